@@ -1,0 +1,1 @@
+"""Experiments and benchmarks. Run one from the top folder: python -m experiments.NAME"""

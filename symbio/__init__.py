@@ -1,0 +1,29 @@
+"""Ask questions of a biochemical pathway whose kinetic parameters are missing.
+
+>>> import symbio
+>>> symbio.abduce(symbio.load("ecoli_glycolysis")).exact
+True
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name loads its module on first use, so that importing symbio costs nothing.
+_HOMES = {
+    "Pathway": "symbio.pathway",
+    "abduce": "symbio.abduction",
+    "load": "symbio.pathway",
+    "read_measurements": "symbio.measurements",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symbio' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,60 @@
+"""The `symbio` program: finds the commands, and turns errors into messages and exit statuses."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from symbio import __version__
+from symbio.cli import commands
+from symbio.errors import SymbioError
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"symbio {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Ask questions of a biochemical pathway whose kinetic parameters are missing.
+
+    Example: symbio abduce --pathway ecoli_glycolysis
+    """
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Return the application, with only the command that the arguments name when they name one."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, callback=_top)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in arguments[:1] if arguments and arguments[0] in names else names:
+        import_module(f"{commands.__name__}.{name}").register(app)
+    return app
+
+
+def main(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        build_app(arguments)(arguments, prog_name="symbio", obj=arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except SymbioError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return error.exit_status
+    except OSError as error:
+        print(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.", file=sys.stderr)
+        return 2
+    return 0
+
+
+def run() -> None:
+    # Most matrices here are small, and on those BLAS threads cost more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,31 @@
+"""Options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Pathways = Annotated[
+    list[str],
+    typer.Option(
+        "--pathway",
+        metavar="SOURCE",
+        help="A bundled name, a file, kegg:ID or biomodels:ID. Repeat it to merge several.",
+    ),
+]
+Data = Annotated[
+    list[Path] | None, typer.Option("--data", metavar="FILE", help="A table of measurements. Repeat it for several.")
+]
+NameMap = Annotated[
+    Path | None,
+    typer.Option("--map", metavar="FILE", help="A table that says which species each measured name is."),
+]
+Unit = Annotated[str | None, typer.Option("--unit", help="The unit of columns that name none, such as mM.")]
+Levels = Annotated[int | None, typer.Option("--levels", min=1, max=15, help="The number of levels.")]
+Steps = Annotated[int, typer.Option("--steps", min=2, help="The most time steps; further times are pooled.")]
+Top = Annotated[int, typer.Option("--top", min=1, max=100_000, help="How many of the best to list.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="The seed of all random draws.")]
+Simulate = Annotated[
+    bool, typer.Option("--simulate/--no-simulate", help="Also simulate, where the pathway has kinetics.")
+]
+Jobs = Annotated[int, typer.Option("--jobs", min=1, help="The number of local processes.")]

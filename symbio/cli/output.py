@@ -1,0 +1,108 @@
+"""How every analysis answers: a table or one JSON document on standard output, notes on standard error."""
+
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symbio.results import Result
+
+if TYPE_CHECKING:
+    from symbio.pathway import Pathway
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a command hands back to `analysis`."""
+
+    result: Result
+    show: Callable[[], None]
+    """Prints the readable form."""
+    pathway: "Pathway | None" = None
+    """The pathway that a report draws."""
+    inputs: Mapping[str, Path] = field(default_factory=dict)
+    """Files that were read, besides those that the options name."""
+    status: int = 0
+
+
+def _option(name: str, kind: Any, default: object, flag: str, text: str) -> inspect.Parameter:
+    annotation = Annotated[kind, typer.Option(flag, help=text)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+_OUTPUT_OPTIONS = (
+    inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
+    _option("as_json", bool, False, "--json", "Print one JSON document."),
+    _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV."),
+)
+
+
+def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
+    """Give a command the output options that all analyses share, and deliver its answer."""
+
+    @functools.wraps(command)
+    def deliver(*, context: typer.Context, as_json: bool, csv: Path | None, **options: Any) -> None:
+        answer = command(**options)
+        for text in answer.result.notes:
+            note(text)
+        if csv:
+            from symbio.export import write_csv
+
+            write_csv(answer.result.rows(), csv)
+        if as_json:
+            from symbio.provenance import provenance
+
+            record = provenance(context.obj, options, answer.inputs)
+            print_json({**answer.result.to_dict(), "notes": answer.result.notes, "provenance": record})
+        else:
+            answer.show()
+        raise typer.Exit(answer.status)
+
+    signature = inspect.signature(command)
+    parameters = [*signature.parameters.values(), *_OUTPUT_OPTIONS]
+    deliver.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    deliver.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return deliver
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    sys.set_int_max_str_digits(0)  # an exact count of hypotheses can be longer than Python's default allows
+    print(json.dumps(document, allow_nan=False, default=str))
+
+
+def note(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
+
+
+def cell(value: object) -> str:
+    """Return a value as a table shows it."""
+    return "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns. Nothing is cut, and users' text is never read as markup."""
+    lines = [list(header), *([cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    print("\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of (done, total) that draws a bar on standard error, when that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,111 @@
+"""The immutable fact base that every reader makes and every analysis takes.
+
+>>> a_to_b = Reaction("R", substrates=(("A", 1),), products=(("B", 1),))
+>>> Pathway("toy", (Species("A"), Species("B")), (a_to_b,)).stoichiometry.tolist()
+[[-1.0], [1.0]]
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from symbio.errors import unknown_name
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Amounts = tuple[tuple[str, float], ...]
+"""Pairs of a species id and a number, each species at most once."""
+
+
+@dataclass(frozen=True)
+class Species:
+    id: str
+    name: str = ""
+    compartment: str = ""
+    fixed: bool = False
+    """Reactions do not change it."""
+    initial: float | None = None
+    """Its initial concentration, in the pathway's unit."""
+    annotations: tuple[str, ...] = ()
+    """Database ids such as "kegg:C00092", "chebi:4170" and "bigg:g6p"."""
+    position: tuple[float, float] | None = None
+    """Where the source draws it."""
+
+
+@dataclass(frozen=True)
+class Reaction:
+    id: str
+    substrates: Amounts = ()
+    products: Amounts = ()
+    reversible: bool = False
+    activators: tuple[str, ...] = ()
+    inhibitors: tuple[str, ...] = ()
+    km: Amounts = ()
+    """Michaelis constants in the pathway's unit. That of a product is for the reverse direction."""
+    km_levels: tuple[tuple[str, int], ...] = ()
+    name: str = ""
+    annotations: tuple[str, ...] = ()
+    position: tuple[float, float] | None = None
+
+    @property
+    def participants(self) -> tuple[str, ...]:
+        """Substrates, products and regulators, each once."""
+        sides = (species for species, _ in (*self.substrates, *self.products))
+        return tuple(dict.fromkeys((*sides, *self.activators, *self.inhibitors)))
+
+
+@dataclass(frozen=True)
+class Pathway:
+    name: str
+    species: tuple[Species, ...]
+    reactions: tuple[Reaction, ...]
+    observed: tuple[tuple[str, int, int], ...] = ()
+    """Levels that a facts file carries itself: species, level, step."""
+    unit: str | None = None
+    """The unit of initial concentrations and Km values, such as "mM"; None when the source names none."""
+    level_edges: tuple[float, ...] = ()
+    """Concentrations that part the levels of `observed` and `km_levels`, when the source gives them."""
+    encoding: str | None = None
+    """The bundled encoding that the source asks for."""
+    sbml: str | None = field(default=None, repr=False, compare=False)
+    """The source document, when it has kinetics to simulate."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What the reader assumed or did not carry into the facts."""
+
+    @cached_property
+    def species_index(self) -> dict[str, int]:
+        return {species.id: row for row, species in enumerate(self.species)}
+
+    @cached_property
+    def reaction_index(self) -> dict[str, int]:
+        return {reaction.id: column for column, reaction in enumerate(self.reactions)}
+
+    def get_species(self, species_id: str) -> Species:
+        """Return a species, or raise an error that suggests near misses."""
+        if species_id not in self.species_index:
+            raise unknown_name("species", species_id, self.name, self.species_index)
+        return self.species[self.species_index[species_id]]
+
+    def get_reaction(self, reaction_id: str) -> Reaction:
+        """Return a reaction, or raise an error that suggests near misses."""
+        if reaction_id not in self.reaction_index:
+            raise unknown_name("reaction", reaction_id, self.name, self.reaction_index)
+        return self.reactions[self.reaction_index[reaction_id]]
+
+    @cached_property
+    def stoichiometry(self) -> NDArray[np.float64]:
+        """Net change of each species (rows) by each reaction (columns). Rows of fixed species are zero."""
+        import numpy as np
+
+        net = np.zeros((len(self.species), len(self.reactions)))
+        for column, reaction in enumerate(self.reactions):
+            for sign, side in ((-1, reaction.substrates), (1, reaction.products)):
+                for species, coefficient in side:
+                    net[self.species_index[species], column] += sign * coefficient
+        net[[species.fixed for species in self.species]] = 0
+        net.flags.writeable = False
+        return net

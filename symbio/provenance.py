@@ -1,0 +1,53 @@
+"""The record that lets someone repeat a run: versions, input hashes, options and seed."""
+
+import hashlib
+import os
+import platform
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from symbio import __version__
+
+_DISTRIBUTIONS = {
+    "clingo": "clingo",
+    "dd": "dd",
+    "hmmlearn": "hmmlearn",
+    "libsbml": "python-libsbml",
+    "numba": "numba",
+    "numpy": "numpy",
+    "pysat": "python-sat",
+    "roadrunner": "libroadrunner",
+    "scipy": "scipy",
+    "torch": "torch",
+    "torch_geometric": "torch-geometric",
+}
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _files(value: object) -> Iterator[Path]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _files(item)
+    elif isinstance(value, str | Path) and os.path.isfile(value):
+        yield Path(value)
+
+
+def provenance(command: list[str], options: Mapping[str, Any], inputs: Mapping[str, Path]) -> dict[str, Any]:
+    """Describe a run. Files that the options name are hashed, and so are `inputs`, under their keys."""
+    named = {str(path): path for path in _files(list(options.values()))}
+    loaded = {name: version(name) for module, name in _DISTRIBUTIONS.items() if module in sys.modules}
+    return {
+        "command": shlex.join(["symbio", *command]),
+        "versions": {"symbio": __version__, "python": platform.python_version(), **loaded},
+        "inputs": {name: file_hash(path) for name, path in {**named, **inputs}.items()},
+        "options": dict(options),
+        "seed": options.get("seed"),
+    }

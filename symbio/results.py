@@ -1,0 +1,34 @@
+"""What every analysis returns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result(ABC):
+    """Base of the results, which are frozen dataclasses. `notes` names each approximation, cut-off and assumption."""
+
+    notes: tuple[str, ...]
+
+    @abstractmethod
+    def rows(self) -> list[dict[str, Any]]:
+        """Return the main table in tidy form, as plain Python values."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON document, less its notes and provenance."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the main table."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
+        return self.to_frame().to_html(max_rows=30, index=False, float_format="{:.3g}".format) + notes
