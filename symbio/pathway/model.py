@@ -7,11 +7,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from symbio.errors import unknown_name
+from symbio.pathway.influence import Influence
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,6 +36,8 @@ class Species:
     """Database ids such as "kegg:C00092", "chebi:4170" and "bigg:g6p"."""
     position: tuple[float, float] | None = None
     """Where the source draws it."""
+    currency: bool | None = None
+    """Whether it is a currency metabolite. None leaves that to its id, name and annotations."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,14 @@ class Reaction:
         """Substrates, products and regulators, each once."""
         sides = (species for species, _ in (*self.substrates, *self.products))
         return tuple(dict.fromkeys((*sides, *self.activators, *self.inhibitors)))
+
+    @property
+    def net_changes(self) -> dict[str, float]:
+        """Products less substrates. A catalyst, which is on both sides alike, is left out."""
+        net = {species: -coefficient for species, coefficient in self.substrates}
+        for species, coefficient in self.products:
+            net[species] = net.get(species, 0) + coefficient
+        return {species: change for species, change in net.items() if change}
 
 
 @dataclass(frozen=True)
@@ -102,10 +114,23 @@ class Pathway:
         import numpy as np
 
         net = np.zeros((len(self.species), len(self.reactions)))
-        for column, reaction in enumerate(self.reactions):
-            for sign, side in ((-1, reaction.substrates), (1, reaction.products)):
-                for species, coefficient in side:
-                    net[self.species_index[species], column] += sign * coefficient
-        net[[species.fixed for species in self.species]] = 0
+        for column, changes in enumerate(self.influence.changes):
+            net[list(changes), column] = list(changes.values())
         net.flags.writeable = False
         return net
+
+    @cached_property
+    def influence(self) -> Influence:
+        return Influence.of(self)
+
+    @cached_property
+    def currency(self) -> frozenset[str]:
+        """Ids of ATP, NAD(P)H, water and the like, in any compartment."""
+        from symbio.pathway.currency import find_currency
+
+        return find_currency(self.species)
+
+    def with_currency(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> Pathway:
+        """Return a copy in which further species are, or are not, currency metabolites."""
+        said = {self.get_species(key).id: value for keys, value in ((add, True), (remove, False)) for key in keys}
+        return replace(self, species=tuple(replace(s, currency=said.get(s.id, s.currency)) for s in self.species))

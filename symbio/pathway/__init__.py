@@ -1,0 +1,15 @@
+"""The fact base, and the readers and writers of pathway files.
+
+>>> pathway = load("ecoli_glycolysis")
+>>> pathway.get_reaction("PGI").km
+(('g6p', 2.9), ('f6p', 0.266))
+>>> to_facts(pathway, structure_only=True).splitlines()[0]
+'species("glucose").'
+"""
+
+from symbio.asp import quote
+from symbio.pathway.facts import to_facts
+from symbio.pathway.formats import bundled_names, load, save, source_files
+from symbio.pathway.model import Pathway, Reaction, Species
+
+__all__ = ["Pathway", "Reaction", "Species", "bundled_names", "load", "quote", "save", "source_files", "to_facts"]

@@ -1,0 +1,115 @@
+"""Finds the file behind a pathway's name, and the reader or writer for its format."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from symbio.bundled import KNOWLEDGE_BASES
+from symbio.errors import InputError, unknown_name
+from symbio.files import Document, local_name
+from symbio.pathway.model import Pathway
+
+Sources = str | Path | Sequence[str | Path]
+FOLDER_FILE = "pathway.lp"
+
+
+@dataclass(frozen=True)
+class Format:
+    """A reader is a function of a `Document`; a writer returns text. Both are "module:function" in this package."""
+
+    name: str
+    endings: tuple[str, ...]
+    reader: str | None = None
+    writer: str | None = None
+    xml_root: str | None = None
+    """XML files are told apart by their root element, whatever their ending."""
+
+
+FORMATS = (
+    Format("facts", (".lp",), "facts:read_facts", "facts:to_facts"),
+    Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml"),
+)
+
+
+def load(source: Sources, *, details: bool = True) -> Pathway:
+    """Read a pathway from a bundled name, a file, or a folder that holds pathway.lp.
+
+    With `details=False` a reader may leave out Km values and annotations, which saves time on many files.
+    """
+    pathways = [_read(Document.open(_locate(one)), details) for one in _listed(source)]
+    if len(pathways) != 1:
+        raise InputError("Give one pathway.")
+    return pathways[0]
+
+
+def save(pathway: Pathway, path: str | Path) -> None:
+    """Write a pathway in the format that the file's ending names. A further .gz packs it."""
+    target = Document(Path(path), b"")
+    writers = {ending: form.writer for form in FORMATS if form.writer for ending in form.endings}
+    if target.ending not in writers:
+        raise InputError(f"The ending of {path} names no format to write. Use one of {', '.join(writers)}.")
+    data = _function(writers[target.ending])(pathway).encode()
+    target.path.write_bytes(gzip.compress(data, mtime=0) if target.path.suffix.lower() == ".gz" else data)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in KNOWLEDGE_BASES.glob(f"*/{FOLDER_FILE}"))
+
+
+def source_files(sources: Sources) -> dict[str, Path]:
+    """Return the file behind each source, for a run's provenance."""
+    return {str(source): _locate(source) for source in _listed(sources)}
+
+
+def _listed(sources: Sources) -> Sequence[str | Path]:
+    return [sources] if isinstance(sources, str | Path) else sources
+
+
+def _locate(source: str | Path) -> Path:
+    path = Path(source)
+    if (path / FOLDER_FILE).is_file():
+        return path / FOLDER_FILE
+    if path.exists() and not path.is_dir():
+        return path
+    if str(source) in bundled_names():
+        return KNOWLEDGE_BASES / source / FOLDER_FILE
+    if path.is_dir():
+        raise InputError(f"{source} is a folder with no {FOLDER_FILE}. Name a pathway file.")
+    neighbours = [str(other) for other in path.parent.glob("*")]
+    bundled = bundled_names()
+    raise unknown_name(
+        "file", str(source), f"reach, nor a bundled pathway ({', '.join(bundled)})", neighbours + bundled
+    )
+
+
+def _read(document: Document, details: bool) -> Pathway:
+    form = _format_of(document)
+    assert form.reader
+    options = {"details": details} if form.name == "SBML" else {}
+    return _function(form.reader)(document, **options)
+
+
+def _format_of(document: Document) -> Format:
+    readable = [form for form in FORMATS if form.reader]
+    if document.is_xml:
+        root = local_name(document.xml.tag)
+        matches = [form for form in readable if form.xml_root == root]
+        kind = "an HTML page" if root.lower() == "html" else f"XML with the root <{root}>"
+    else:
+        matches = [form for form in readable if not form.xml_root and document.ending in form.endings]
+        wants_xml = any(form.xml_root and document.ending in form.endings for form in readable)
+        kind = "not XML, though its ending says so" if wants_xml else "of no kind that symbio reads as a pathway"
+    if not matches:
+        known = ", ".join(f"{form.name} ({form.endings[0]})" for form in readable)
+        raise InputError(f"{document.path} is {kind}. Pathway files are {known}.")
+    return matches[0]
+
+
+def _function(address: str) -> Callable[..., Any]:
+    module, name = address.split(":")
+    return getattr(import_module(f"symbio.pathway.{module}"), name)

@@ -1,0 +1,90 @@
+"""Who acts on whom in a pathway, with signs. Species and reactions are numbered in the pathway's order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from symbio.pathway.model import Pathway, Reaction
+
+EITHER = 0
+"""The sign of an influence that can go both ways, as of a substrate that also inhibits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    species_count: int
+    rates: tuple[dict[int, int], ...]
+    """For each reaction, the species that its net rate depends on, and the sign."""
+    changes: tuple[dict[int, float], ...]
+    """For each reaction, its net change of each species. Fixed species and catalysts are left out."""
+
+    @classmethod
+    def of(cls, pathway: Pathway) -> Influence:
+        index = pathway.species_index
+        rates, changes = [], []
+        for reaction in pathway.reactions:
+            rates.append({index[species]: sign for species, sign in _rate_signs(reaction).items()})
+            net = {index[species]: change for species, change in reaction.net_changes.items()}
+            changes.append({row: change for row, change in net.items() if not pathway.species[row].fixed})
+        return cls(len(pathway.species), tuple(rates), tuple(changes))
+
+    @cached_property
+    def acts_on(self) -> tuple[dict[int, int], ...]:
+        """For each species, the reactions whose rate depends on it, and the sign."""
+        reactions: tuple[dict[int, int], ...] = tuple({} for _ in range(self.species_count))
+        for column, signs in enumerate(self.rates):
+            for row, sign in signs.items():
+                reactions[row][column] = sign
+        return reactions
+
+    @cached_property
+    def changed_by(self) -> tuple[dict[int, float], ...]:
+        """For each species, the reactions that change it, and by how much."""
+        reactions: tuple[dict[int, float], ...] = tuple({} for _ in range(self.species_count))
+        for column, changes in enumerate(self.changes):
+            for row, change in changes.items():
+                reactions[row][column] = change
+        return reactions
+
+    @cached_property
+    def targets(self) -> tuple[dict[int, int], ...]:
+        """For each species, the species whose rate of change depends on it (itself included), and the sign."""
+        targets: tuple[dict[int, int], ...] = tuple({} for _ in range(self.species_count))
+        for signs, changes in zip(self.rates, self.changes, strict=True):
+            for source, sign in signs.items():
+                for target, change in changes.items():
+                    _combine(targets[source], target, sign if change > 0 else -sign)
+        return targets
+
+    @cached_property
+    def rate_signs(self) -> NDArray[np.int8]:
+        """`rates` as a dense matrix of species by reactions, like the stoichiometry. EITHER is 0 in it."""
+        import numpy as np
+
+        matrix = np.zeros((self.species_count, len(self.rates)), np.int8)
+        for column, signs in enumerate(self.rates):
+            matrix[list(signs), column] = list(signs.values())
+        matrix.flags.writeable = False
+        return matrix
+
+
+def _rate_signs(reaction: Reaction) -> dict[str, int]:
+    signs = {species: 1 for species, _ in reaction.substrates}
+    if reaction.reversible:
+        for species, change in reaction.net_changes.items():
+            if change > 0:
+                _combine(signs, species, -1)
+    for sign, regulators in ((1, reaction.activators), (-1, reaction.inhibitors)):
+        for species in regulators:
+            _combine(signs, species, sign)
+    return signs
+
+
+def _combine(signs: dict, key: object, sign: int) -> None:
+    signs[key] = sign if signs.get(key, sign) == sign else EITHER

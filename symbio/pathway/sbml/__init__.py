@@ -1,0 +1,1 @@
+"""SBML: the reader, the analysis of rate laws, and the writer."""
