@@ -1,0 +1,126 @@
+"""The absolute scale: one set of concentration levels for all metabolites, learned from the data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from symbio.discretization.levels import Levels
+from symbio.discretization.result import Discretization, mean_by, put_on_levels
+from symbio.discretization.time_steps import TimeSteps, choose_time_steps
+from symbio.errors import InputError
+from symbio.measurements import Measurements, for_log_scale
+from symbio.units import conversion
+
+if TYPE_CHECKING:
+    from symbio.discretization.hmm import Fit
+
+METHODS = {"vb": "variational free energy", "bic": "BIC", "cs": "Cheeseman-Stutz score"}
+MAX_LEVELS = 8
+RESOLUTION = 0.03
+"""No level is narrower than this error: in ln units, or on a linear scale as a share of the values' spread."""
+
+
+def discretize(
+    measurements: Measurements,
+    *,
+    levels: int | None = None,
+    steps: int = 10,
+    log: bool = True,
+    method: Literal["vb", "bic", "cs"] = "vb",
+    min_levels: int = 1,
+    max_levels: int = MAX_LEVELS,
+    restarts: int = 0,
+    seed: int = 0,
+    time_steps: TimeSteps | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Discretization:
+    """Learn levels that all metabolites share, and pool time into at most `steps` steps.
+
+    `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes it. The result
+    depends on `seed` only when `restarts` adds random starts to the fixed ones.
+    """
+    # These load SciPy, which the relative scale does without.
+    from symbio.discretization.hmm import Chains
+    from symbio.discretization.selection import fit_counts
+
+    if method not in METHODS:
+        raise InputError(f'No method "{method}". Choose {", ".join(METHODS)}.')
+    least, most = (min_levels, max(min_levels, max_levels)) if levels is None else (levels, levels)
+    if least < 1:
+        raise InputError(f"The number of levels must be at least 1, not {least}.")
+    measurements, unit = _in_one_unit(measurements)
+    usable = for_log_scale(measurements) if log else measurements
+    series = [one for one in usable.series if len(one.times)]
+    if not series:
+        raise InputError("The data hold no values to discretize." + (" A log scale needs some above zero." * log))
+
+    means = [mean_by(one.times, one.values) for one in series]
+    scaled = [(times, np.log(values) if log else values) for times, values in means]
+    time_steps = time_steps or choose_time_steps(scaled, steps)
+    chains = [values for _, values in scaled]
+    resolution = RESOLUTION * (1.0 if log else float(np.concatenate(chains).std()))
+    fits = fit_counts(Chains(chains, resolution), most, method, restarts=restarts, seed=seed, progress=progress)
+    scores = {count: fit.score for count, fit in fits.items() if count >= least}
+    count = max(scores, key=scores.__getitem__, default=len(fits))
+
+    notes = list(usable.notes)
+    if count < least:
+        notes.append(
+            f"The data hold only {count} different value{'s' * (count > 1)}, too few for {least} levels. "
+            "The levels that hold no data are assumed."
+        )
+    elif count == most > least:
+        notes.append(
+            f"The score was best at {most} levels, the most that were tried. --levels sets a finer or coarser scale."
+        )
+    bands = _bands(fits[count], max(least - count, 0), log, unit)
+    levelled = (put_on_levels(one.experiment, one.name, one.times, one.values, bands, time_steps) for one in series)
+    return Discretization(bands, time_steps, tuple(levelled), usable.time_unit, method, scores, notes=tuple(notes))
+
+
+def _in_one_unit(measurements: Measurements) -> tuple[Measurements, str | None]:
+    if not measurements.series:
+        return measurements, None
+    first = measurements.series[0]
+    converted = []
+    for series in measurements.series:
+        factor = 1.0 if series.unit == first.unit else conversion(series.unit, first.unit)
+        if factor is None:
+            raise InputError(
+                f'"{first.name}" ({first.unit or "no unit"}) and "{series.name}" ({series.unit or "no unit"}) cannot '
+                "share one scale of levels. Use --scale relative, or name a missing unit with --unit."
+            )
+        converted.append(replace(series, values=series.values * factor, unit=first.unit))
+    return replace(measurements, series=tuple(converted)), first.unit
+
+
+def _bands(fit: Fit, empty: int, log: bool, unit: str | None) -> Levels:
+    """Order a fit's levels by mean and part them by edges, so that a higher value never has a lower level."""
+    order = np.argsort(fit.means)
+    means, deviations, weights = fit.means[order], fit.deviations[order], fit.counts.weights[order]
+    edges = []
+    for low in range(len(means) - 1):
+        # Between two means one weighted density only falls and the other only rises, so they cross at most once.
+        pair = slice(low, low + 2)
+        grid = means[low] + np.linspace(0.1, 0.9, 200) * (means[low + 1] - means[low])
+        densities = (
+            np.log(weights[pair] / deviations[pair]) - ((grid[:, None] - means[pair]) / deviations[pair]) ** 2 / 2
+        )
+        edges.append(float(np.interp(0, densities[:, 1] - densities[:, 0], grid)))
+
+    centres = means.tolist()
+    stride = math.log(3) if log else float(np.abs(means).max()) or 1.0
+    for added in range(empty):
+        if log and added % 2:
+            edges.insert(0, centres[0] - stride / 2)
+            centres.insert(0, centres[0] - stride)
+        else:
+            edges.append(centres[-1] + stride / 2)
+            centres.append(centres[-1] + stride)
+    restore = math.exp if log else float
+    return Levels(tuple(map(restore, centres)), tuple(map(restore, edges)), log, unit)

@@ -1,0 +1,112 @@
+"""Each metabolite's state before the stimulus, against which the relative scale measures change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from symbio.errors import InputError
+from symbio.measurements import Measurements, Series
+from symbio.units import conversion
+
+Source = Literal["time 0", "baseline file", "initial concentration", "first time point"]
+
+
+class BaselineValue(NamedTuple):
+    experiment: str
+    species: str
+    value: float
+    unit: str | None
+    source: Source
+
+
+@dataclass(frozen=True)
+class Baseline:
+    values: tuple[BaselineValue, ...]
+    """One for each measured series, in that series' unit."""
+    notes: tuple[str, ...] = ()
+
+
+def choose_baseline(
+    measurements: Measurements,
+    *,
+    baseline: Measurements | None = None,
+    initial: Mapping[str, float] | None = None,
+    initial_unit: str | None = None,
+    stimulus: str | None = None,
+) -> Baseline:
+    """Give each series the first of these that it has.
+
+    1. The mean of its rows at time 0 or before.
+    2. Its mean in `baseline`.
+    3. Its `initial` concentration, when `initial_unit` converts to the series' unit.
+    4. Its first time point. With a `stimulus` that point is already past the stimulus, and is refused.
+    """
+    given: dict[str, list[Series]] = {}
+    for series in baseline.series if baseline else ():
+        given.setdefault(series.name, []).append(series)
+    initial = initial or {}
+
+    values = []
+    for series in measurements.series:
+        if not len(series.times):
+            continue
+        factor = conversion(initial_unit, series.unit)
+        source: Source
+        if series.times[0] <= 0:
+            value, source = float(series.values[series.times <= 0].mean()), "time 0"
+        elif reference := _reference_for(series, given.get(series.name, [])):
+            value, source = _in_unit_of(series, reference), "baseline file"
+        elif series.name in initial and factor is not None:
+            value, source = initial[series.name] * factor, "initial concentration"
+        else:
+            value, source = float(series.values[series.times == series.times[0]].mean()), "first time point"
+        values.append(BaselineValue(series.experiment, series.name, value, series.unit, source))
+
+    def named(source: Source) -> list[str]:
+        return list(dict.fromkeys(value.species for value in values if value.source == source))
+
+    notes = list(baseline.notes if baseline else ())
+    if overruled := [name for name in named("time 0") if name in given]:
+        notes.append(
+            f"The data's own rows at time 0 or before, not --baseline, are the baseline of {_list(overruled)}."
+        )
+    if names := named("initial concentration"):
+        notes.append(f"With no row at time 0, the pathway's initial concentration is the baseline of {_list(names)}.")
+    if names := named("first time point"):
+        way_out = "Add rows at time 0, or give the values before the stimulus with --baseline FILE."
+        if initial_unit and any(value.unit is None and value.species in initial for value in values):
+            way_out += f" If the data are in {initial_unit}, --unit {initial_unit} lets the pathway's own values serve."
+        if stimulus:
+            raise InputError(
+                f'No baseline for {_list(names)}: the first time point is already past the stimulus "{stimulus}". '
+                + way_out
+            )
+        notes.append(
+            f"The first time point is the baseline of {_list(names)}, so any change before it is missed. {way_out}"
+        )
+    return Baseline(tuple(values), tuple(notes))
+
+
+def _reference_for(series: Series, candidates: list[Series]) -> Series | None:
+    """Prefer the same experiment's baseline to one that names no experiment. Another experiment's never serves."""
+    by_experiment = {candidate.experiment: candidate for candidate in candidates}
+    if not series.experiment and len(candidates) == 1:
+        return candidates[0]
+    return by_experiment.get(series.experiment) or by_experiment.get("")
+
+
+def _in_unit_of(series: Series, reference: Series) -> float:
+    factor = 1.0 if reference.unit in (None, series.unit) else conversion(reference.unit, series.unit)
+    if factor is None:
+        raise InputError(
+            f'{reference.source or "The baseline"}: "{series.name}" is in {reference.unit}, but its time course '
+            + (f"is in {series.unit}. Give both in one unit." if series.unit else "names no unit. Name it with --unit.")
+        )
+    return float(reference.values.mean()) * factor
+
+
+def _list(names: Iterable[str], most: int = 10) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

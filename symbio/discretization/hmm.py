@@ -1,0 +1,196 @@
+"""One Gaussian hidden Markov model for each series, with its own transitions and with means and variances tied.
+
+hmmlearn's models share the transitions too, so only its compiled forward and backward passes are used here. They load
+without scikit-learn. Variational Bayes and MAP estimation share the conjugate update and differ in what they take from
+it: expected logs of the parameters, or the parameters at the mode.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from hmmlearn import _hmmc
+from numpy.typing import NDArray
+from scipy.special import digamma, gammaln
+
+Floats = NDArray[np.float64]
+
+# Each level's normal-gamma prior, on standardised values: a standard deviation near 0.14, held as firmly as two points
+# would hold it, and a mean anywhere in the data's range. Each row of transitions has a total prior weight of 1.
+PRIOR_WEIGHT = 0.01
+PRIOR_SHAPE = 1.0
+PRIOR_RATE = 0.02
+
+_LOG_2PI = math.log(2 * math.pi)
+
+
+class Chains:
+    """Series laid end to end and standardised. `resolution` is a measurement error that no level is narrower than."""
+
+    def __init__(self, series: Sequence[Floats], resolution: float = 0.0) -> None:
+        joined = np.concatenate(series)
+        self.shift = float(joined.mean())
+        self.scale = max(float(joined.std()), resolution) or 1.0
+        self.values = (joined - self.shift) / self.scale
+        self.blur = (resolution / self.scale) ** 2
+        self.lengths = np.array([len(values) for values in series])
+        self.firsts = np.cumsum(self.lengths) - self.lengths
+        self.spans = [slice(first, first + len(values)) for first, values in zip(self.firsts, series, strict=True)]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Expected sufficient statistics."""
+
+    moves: Floats
+    """By series, level left and level entered. A last row stands for the start."""
+    weights: Floats
+    sums: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, chains: Chains, shares: Floats, moves: Floats) -> Counts:
+        """Total up each point's share in each level, beside the moves between levels."""
+        starts = shares[chains.firsts, None]
+        weights = shares.sum(axis=0)
+        squares = chains.values**2 @ shares + chains.blur * weights
+        return cls(np.concatenate([moves, starts], axis=1), weights, chains.values @ shares, squares)
+
+    @classmethod
+    def of_states(cls, chains: Chains, states: NDArray[np.intp], count: int) -> Counts:
+        """Count as if each point's level were known."""
+        owners = np.repeat(np.arange(len(chains.lengths)), chains.lengths)
+        cells = ((owners[1:] * count + states[:-1]) * count + states[1:])[owners[1:] == owners[:-1]]
+        moves = np.bincount(cells, minlength=len(chains.lengths) * count**2).reshape(-1, count, count)
+        return cls.of(chains, np.eye(count)[states], moves.astype(float))
+
+    def normal_gamma(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Return each level's posterior mean, weight, shape and rate."""
+        weights = PRIOR_WEIGHT + self.weights
+        means = self.sums / weights
+        return means, weights, PRIOR_SHAPE + self.weights / 2, PRIOR_RATE + (self.squares - means * self.sums) / 2
+
+    def log_evidence(self) -> float:
+        """Return the log probability of these counts with all parameters integrated out."""
+        _, weights, shapes, rates = self.normal_gamma()
+        prior = 1 / len(weights)
+        moves = gammaln(self.moves + prior).sum() - self.moves.size * math.lgamma(prior)
+        moves -= gammaln(self.moves.sum(axis=2) + 1).sum()
+        levels = (
+            gammaln(shapes) - shapes * np.log(rates) + (np.log(PRIOR_WEIGHT / weights) - self.weights * _LOG_2PI) / 2
+        )
+        return float(moves + (levels - math.lgamma(PRIOR_SHAPE) + PRIOR_SHAPE * math.log(PRIOR_RATE)).sum())
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """A value x has the log density offsets - precisions * (x - means)**2 / 2."""
+
+    log_moves: Floats
+    means: Floats
+    precisions: Floats
+    offsets: Floats
+
+    @classmethod
+    def expected(cls, counts: Counts) -> Parameters:
+        means, weights, shapes, rates = counts.normal_gamma()
+        moves = counts.moves + 1 / len(means)
+        log_moves = digamma(moves) - digamma(moves.sum(axis=2, keepdims=True))
+        return cls(log_moves, means, shapes / rates, (digamma(shapes) - np.log(rates) - 1 / weights - _LOG_2PI) / 2)
+
+    @classmethod
+    def at_mode(cls, counts: Counts) -> Parameters:
+        """The mode of the transitions is taken in the softmax basis, where it is never zero."""
+        means, _, shapes, rates = counts.normal_gamma()
+        moves = counts.moves + 1 / len(means)
+        precisions = (shapes - 0.5) / rates
+        log_moves = np.log(moves / moves.sum(axis=2, keepdims=True))
+        return cls(log_moves, means, precisions, (np.log(precisions) - _LOG_2PI) / 2)
+
+    def log_likelihood(self, counts: Counts) -> float:
+        scatter = counts.squares - 2 * self.means * counts.sums + self.means**2 * counts.weights
+        return float(
+            np.vdot(self.log_moves, counts.moves) + self.offsets @ counts.weights - self.precisions @ scatter / 2
+        )
+
+    def log_prior(self) -> float:
+        """Return the log prior density, less a constant."""
+        rates = PRIOR_RATE + PRIOR_WEIGHT * self.means**2 / 2
+        levels = (PRIOR_SHAPE - 0.5) * np.log(self.precisions) - self.precisions * rates
+        return float(self.log_moves.sum() / len(self.means) + levels.sum())
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The state of EM after some rounds."""
+
+    chains: Chains
+    method: Literal["vb", "bic", "cs"]
+    parameters: Parameters
+    log_likelihood: float
+    """Of the standardised values, over all paths."""
+    counts: Counts
+    shares: Floats
+    """Each point's probability of each level."""
+    objective: float
+    """What EM raises: the free energy, or the log posterior density."""
+
+    @classmethod
+    def after(cls, chains: Chains, counts: Counts, method: Literal["vb", "bic", "cs"]) -> Fit:
+        """Run one round of EM from these counts."""
+        parameters = Parameters.expected(counts) if method == "vb" else Parameters.at_mode(counts)
+        log_likelihood, shares, moves = _forward_backward(chains, parameters)
+        # By conjugacy, the first of these is minus the divergence of the posterior from the prior.
+        rest = counts.log_evidence() - parameters.log_likelihood(counts) if method == "vb" else parameters.log_prior()
+        new_counts = Counts.of(chains, shares, moves)
+        return cls(chains, method, parameters, log_likelihood, new_counts, shares, log_likelihood + rest)
+
+    def next(self) -> Fit:
+        return Fit.after(self.chains, self.counts, self.method)
+
+    @property
+    def means(self) -> Floats:
+        """In the values' own scale, and in no particular order."""
+        return self.parameters.means * self.chains.scale + self.chains.shift
+
+    @property
+    def deviations(self) -> Floats:
+        return self.chains.scale / np.sqrt(self.parameters.precisions)
+
+    @property
+    def score(self) -> float:
+        """Estimate the log marginal likelihood of the values: the free energy, BIC or the Cheeseman-Stutz score."""
+        size, count = self.shares.shape
+        if self.method == "vb":
+            score = self.objective
+        elif self.method == "cs":
+            score = self.log_likelihood + self.counts.log_evidence() - self.parameters.log_likelihood(self.counts)
+        else:
+            # A series' own parameters are charged by its own length, as only its points bear on them.
+            own = (count**2 - 1) * np.log(self.chains.lengths).sum()
+            score = self.log_likelihood - float(own + 2 * count * math.log(size)) / 2
+        return score - size * math.log(self.chains.scale)
+
+
+def _forward_backward(chains: Chains, parameters: Parameters) -> tuple[float, Floats, Floats]:
+    """Return the log likelihood, each point's share in each level, and each series' expected moves."""
+    distances = (chains.values - parameters.means[:, None]) ** 2 + chains.blur
+    log_densities = parameters.offsets[:, None] - parameters.precisions[:, None] / 2 * distances
+    peaks = log_densities.max(axis=0)
+    # The floor keeps products clear of denormal numbers, which are slow.
+    densities = np.ascontiguousarray(np.exp(np.maximum(log_densities - peaks, -200)).T)
+    probabilities = np.exp(parameters.log_moves)
+    log_likelihood = float(peaks.sum())
+    shares, moves = np.empty_like(densities), np.empty_like(probabilities[:, :-1])
+    for index, span in enumerate(chains.spans):
+        start, transitions, frames = probabilities[index, -1], probabilities[index, :-1], densities[span]
+        log_probability, forward, scaling = _hmmc.forward_scaling(start, transitions, frames)
+        backward = _hmmc.backward_scaling(start, transitions, frames, scaling)
+        moves[index] = _hmmc.compute_scaling_xi_sum(forward, transitions, backward, frames)
+        shares[span] = forward * backward
+        log_likelihood += log_probability
+    return log_likelihood, shares / shares.sum(axis=1, keepdims=True), moves
