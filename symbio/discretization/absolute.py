@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from symbio.measurements import Measurements, for_log_scale
 from symbio.units import conversion
 
 if TYPE_CHECKING:
-    from symbio.discretization.hmm import Fit
+    from symbio.discretization.hmm import Fit, Method
 
 METHODS = {"vb": "variational free energy", "bic": "BIC", "cs": "Cheeseman-Stutz score"}
 MAX_LEVELS = 8
@@ -28,10 +28,10 @@ RESOLUTION = 0.03
 def discretize(
     measurements: Measurements,
     *,
-    levels: int | None = None,
+    levels: int | Levels | None = None,
     steps: int = 10,
     log: bool = True,
-    method: Literal["vb", "bic", "cs"] = "vb",
+    method: Method = "vb",
     min_levels: int = 1,
     max_levels: int = MAX_LEVELS,
     restarts: int = 0,
@@ -41,10 +41,26 @@ def discretize(
 ) -> Discretization:
     """Learn levels that all metabolites share, and pool time into at most `steps` steps.
 
-    `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes it. The result
-    depends on `seed` only when `restarts` adds random starts to the fixed ones.
+    `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes the number or gives
+    the levels themselves. The result depends on `seed` only when `restarts` adds random starts to the fixed ones.
     """
-    # These load SciPy, which the relative scale does without.
+    measurements, unit = _in_one_unit(measurements, levels.unit if isinstance(levels, Levels) else None)
+    usable = for_log_scale(measurements) if log else measurements
+    series = [one for one in usable.series if len(one.times)]
+    if not series:
+        raise InputError("The data hold no values to discretize." + " A log scale needs some above zero." * log)
+    means = [mean_by(one.times, one.values) for one in series]
+    scaled = [(times, np.log(values) if log else values) for times, values in means]
+    shared_steps = time_steps or choose_time_steps(scaled, steps)
+
+    def on(bands: Levels) -> Discretization:
+        levelled = (put_on_levels(one, bands, shared_steps) for one in series)
+        return Discretization(bands, shared_steps, tuple(levelled), usable.time_unit, notes=usable.notes)
+
+    if isinstance(levels, Levels):
+        return on(levels)
+
+    # These load SciPy, which given levels and the relative scale do without.
     from symbio.discretization.hmm import Chains
     from symbio.discretization.selection import fit_counts
 
@@ -53,19 +69,11 @@ def discretize(
     least, most = (min_levels, max(min_levels, max_levels)) if levels is None else (levels, levels)
     if least < 1:
         raise InputError(f"The number of levels must be at least 1, not {least}.")
-    measurements, unit = _in_one_unit(measurements)
-    usable = for_log_scale(measurements) if log else measurements
-    series = [one for one in usable.series if len(one.times)]
-    if not series:
-        raise InputError("The data hold no values to discretize." + (" A log scale needs some above zero." * log))
-
-    means = [mean_by(one.times, one.values) for one in series]
-    scaled = [(times, np.log(values) if log else values) for times, values in means]
-    time_steps = time_steps or choose_time_steps(scaled, steps)
-    chains = [values for _, values in scaled]
-    resolution = RESOLUTION * (1.0 if log else float(np.concatenate(chains).std()))
-    fits = fit_counts(Chains(chains, resolution), most, method, restarts=restarts, seed=seed, progress=progress)
-    scores = {count: fit.score for count, fit in fits.items() if count >= least}
+    courses = [values for _, values in scaled]
+    chains = Chains(courses, RESOLUTION * (1.0 if log else float(np.concatenate(courses).std())))
+    # Finer fits give good starts to coarser ones, so they are made even when the number of levels is fixed.
+    fits = fit_counts(chains, max(most, MAX_LEVELS), method, restarts=restarts, seed=seed, progress=progress)
+    scores = {count: fit.score for count, fit in fits.items() if least <= count <= most}
     count = max(scores, key=scores.__getitem__, default=len(fits))
 
     notes = list(usable.notes)
@@ -78,25 +86,25 @@ def discretize(
         notes.append(
             f"The score was best at {most} levels, the most that were tried. --levels sets a finer or coarser scale."
         )
-    bands = _bands(fits[count], max(least - count, 0), log, unit)
-    levelled = (put_on_levels(one.experiment, one.name, one.times, one.values, bands, time_steps) for one in series)
-    return Discretization(bands, time_steps, tuple(levelled), usable.time_unit, method, scores, notes=tuple(notes))
+    learned = on(_bands(fits[count], max(least - count, 0), log, unit))
+    return replace(learned, method=method, scores=scores, notes=tuple(notes))
 
 
-def _in_one_unit(measurements: Measurements) -> tuple[Measurements, str | None]:
+def _in_one_unit(measurements: Measurements, wanted: str | None) -> tuple[Measurements, str | None]:
     if not measurements.series:
-        return measurements, None
+        return measurements, wanted
     first = measurements.series[0]
+    unit, holder = (wanted, "the levels") if wanted else (first.unit, f'"{first.name}"')
     converted = []
     for series in measurements.series:
-        factor = 1.0 if series.unit == first.unit else conversion(series.unit, first.unit)
+        factor = 1.0 if series.unit == unit else conversion(series.unit, unit)
         if factor is None:
             raise InputError(
-                f'"{first.name}" ({first.unit or "no unit"}) and "{series.name}" ({series.unit or "no unit"}) cannot '
-                "share one scale of levels. Use --scale relative, or name a missing unit with --unit."
+                f'"{series.name}" ({series.unit or "no unit"}) cannot be put on one scale with {holder} '
+                f"({unit or 'no unit'}). Use --scale relative, or name a missing unit with --unit."
             )
-        converted.append(replace(series, values=series.values * factor, unit=first.unit))
-    return replace(measurements, series=tuple(converted)), first.unit
+        converted.append(replace(series, values=series.values * factor, unit=unit))
+    return replace(measurements, series=tuple(converted)), unit
 
 
 def _bands(fit: Fit, empty: int, log: bool, unit: str | None) -> Levels:

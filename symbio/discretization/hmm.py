@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
 
 Floats = NDArray[np.float64]
+Method = Literal["vb", "bic", "cs"]
 
 # Each level's normal-gamma prior, on standardised values: a standard deviation near 0.14, held as firmly as two points
 # would hold it, and a mean anywhere in the data's range. Each row of transitions has a total prior weight of 1.
@@ -129,7 +130,7 @@ class Fit:
     """The state of EM after some rounds."""
 
     chains: Chains
-    method: Literal["vb", "bic", "cs"]
+    method: Method
     parameters: Parameters
     log_likelihood: float
     """Of the standardised values, over all paths."""
@@ -140,7 +141,7 @@ class Fit:
     """What EM raises: the free energy, or the log posterior density."""
 
     @classmethod
-    def after(cls, chains: Chains, counts: Counts, method: Literal["vb", "bic", "cs"]) -> Fit:
+    def after(cls, chains: Chains, counts: Counts, method: Method) -> Fit:
         """Run one round of EM from these counts."""
         parameters = Parameters.expected(counts) if method == "vb" else Parameters.at_mode(counts)
         log_likelihood, shares, moves = _forward_backward(chains, parameters)
@@ -162,6 +163,11 @@ class Fit:
         return self.chains.scale / np.sqrt(self.parameters.precisions)
 
     @property
+    def states(self) -> NDArray[np.intp]:
+        """Each point's likeliest level, counted from the lowest mean."""
+        return self.shares[:, np.argsort(self.parameters.means)].argmax(axis=1)
+
+    @property
     def score(self) -> float:
         """Estimate the log marginal likelihood of the values: the free energy, BIC or the Cheeseman-Stutz score."""
         size, count = self.shares.shape
@@ -170,8 +176,8 @@ class Fit:
         elif self.method == "cs":
             score = self.log_likelihood + self.counts.log_evidence() - self.parameters.log_likelihood(self.counts)
         else:
-            # A series' own parameters are charged by its own length, as only its points bear on them.
-            own = (count**2 - 1) * np.log(self.chains.lengths).sum()
+            # Each row of transitions is charged by the number of moves that bear on it, not by all the points.
+            own = (count - 1) * np.log(np.maximum(self.counts.moves.sum(axis=2), 1)).sum()
             score = self.log_likelihood - float(own + 2 * count * math.log(size)) / 2
         return score - size * math.log(self.chains.scale)
 

@@ -44,6 +44,6 @@ def discretize_changes(
     changes = [mean_by(series.times, series.values) for series in folds]
     after = choose_time_steps([(times[1:], np.log(values[1:])) for times, values in changes], steps - 1)
     time_steps = after.led_by((min(earliest, start), start))
-    levelled = (put_on_levels(one.experiment, one.name, one.times, one.values, bands, time_steps) for one in folds)
+    levelled = (put_on_levels(series, bands, time_steps) for series in folds)
     notes = tuple(dict.fromkeys((*usable.notes, *baseline.notes)))
     return Discretization(bands, time_steps, tuple(levelled), usable.time_unit, baseline=baseline, notes=notes)

@@ -17,6 +17,7 @@ from symbio.units import conversion
 
 if TYPE_CHECKING:
     from symbio.discretization.baseline import Baseline
+    from symbio.measurements import Series
     from symbio.pathway import Pathway
 
 
@@ -128,16 +129,10 @@ class Discretization(Result):
         }
 
 
-def put_on_levels(
-    experiment: str,
-    species: str,
-    times: NDArray[np.float64],
-    values: NDArray[np.float64],
-    levels: Levels,
-    steps: TimeSteps,
-) -> LevelledSeries:
+def put_on_levels(series: Series, levels: Levels, steps: TimeSteps) -> LevelledSeries:
+    found = np.searchsorted(levels.edges, series.values, side="right")
     return LevelledSeries(
-        experiment, species, times, values, steps.step_of(times), np.searchsorted(levels.edges, values, side="right")
+        series.experiment, series.name, series.times, series.values, steps.step_of(series.times), found
     )
 
 

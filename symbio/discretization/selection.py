@@ -1,12 +1,12 @@
 """Fit each number of levels from starts that do not depend on luck."""
 
-from collections.abc import Callable, Iterator
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.discretization.hmm import Chains, Counts, Fit
+from symbio.discretization.hmm import Chains, Counts, Fit, Method
 
 States = NDArray[np.intp]
 
@@ -16,11 +16,13 @@ MOST_ROUNDS = 300
 TOLERANCE = 2e-5
 """EM has converged when a round gains less than this for each point."""
 
+_objective = attrgetter("objective")
+
 
 def fit_counts(
     chains: Chains,
     most: int,
-    method: Literal["vb", "bic", "cs"],
+    method: Method,
     *,
     restarts: int = 0,
     seed: int = 0,
@@ -28,30 +30,42 @@ def fit_counts(
 ) -> dict[int, Fit]:
     """Return the best fit for 1, 2, ... `most` levels, as far as the number of different values allows.
 
-    Each count starts from equal shares of the values, from equal widths, and from each level of the fit before it
-    split in two. `restarts` adds random starts, each run to the end.
+    On the way up, each count starts from equal shares of the values, from equal widths, from the widest gaps, and from
+    the fit below with one level split. On the way down it starts from the fit above with two neighbours merged, and
+    from `restarts` random cuts.
     """
     distinct = np.unique(chains.values.round(9))
     between = (distinct[1:] + distinct[:-1]) / 2
-    random = np.random.default_rng(seed)
-    fits: dict[int, Fit] = {}
+    by_gap = between[np.argsort(-np.diff(distinct), kind="stable")]
     most = min(most, len(distinct))
-    for count in range(1, most + 1):
-        cuts = [between[np.arange(1, count) * len(distinct) // count - 1]]
-        cuts.append(np.linspace(distinct[0], distinct[-1], count + 1)[1:-1])
-        starts = [np.searchsorted(edges, chains.values) for edges in cuts]
-        starts.extend(_splits(fits[count - 1]) if fits else ())
+    report = progress or (lambda done, total: None)
+
+    def finish(starts: Iterable[States], count: int) -> list[Fit]:
+        """Give each start a few rounds, and run the most promising to the end."""
         usable = {states.tobytes(): states for states in starts if np.bincount(states, minlength=count).all()}
-        trials = [climb(_first(chains, states, count, method), TRIAL_ROUNDS) for states in usable.values()]
-        finalists = sorted(trials, key=lambda fit: -fit.objective)[:FINALISTS]
-        best = max(map(climb, finalists), key=lambda fit: fit.objective)
+        firsts = (Fit.after(chains, Counts.of_states(chains, states, count), method) for states in usable.values())
+        trials = sorted((climb(fit, TRIAL_ROUNDS) for fit in firsts), key=_objective, reverse=True)
+        return [climb(fit) for fit in trials[:FINALISTS]]
+
+    fits: dict[int, Fit] = {}
+    for count in range(1, most + 1):
+        equal_shares = between[np.arange(1, count) * len(distinct) // count - 1]
+        equal_widths = np.linspace(distinct[0], distinct[-1], count + 1)[1:-1]
+        widest_gaps = np.sort(by_gap[: count - 1])
+        starts = [np.searchsorted(edges, chains.values) for edges in (equal_shares, equal_widths, widest_gaps)]
+        starts.extend(_splits(fits[count - 1]) if fits else ())
+        fits[count] = max(finish(starts, count), key=_objective)
+        report(count, 2 * most - 1)
+
+    random = np.random.default_rng(seed)
+    merges: Iterable[States] = ()
+    for count in range(most, 1, -1):
+        fits[count] = max([fits[count], *finish(merges, count)], key=_objective)
+        merges = _merges(fits[count])
         for _ in range(restarts):
             edges = np.sort(random.choice(between, count - 1, replace=False))
-            rival = climb(_first(chains, np.searchsorted(edges, chains.values), count, method))
-            best = max(best, rival, key=lambda fit: fit.objective)
-        fits[count] = best
-        if progress:
-            progress(count, most)
+            fits[count] = max([fits[count], *finish([np.searchsorted(edges, chains.values)], count)], key=_objective)
+        report(2 * most - count + 1, 2 * most - 1)
     return fits
 
 
@@ -67,11 +81,13 @@ def climb(fit: Fit, rounds: int = MOST_ROUNDS) -> Fit:
     return fit
 
 
-def _first(chains: Chains, states: States, count: int, method: Literal["vb", "bic", "cs"]) -> Fit:
-    return Fit.after(chains, Counts.of_states(chains, states, count), method)
-
-
 def _splits(fit: Fit) -> Iterator[States]:
-    states, means = fit.shares.argmax(axis=1), fit.parameters.means
+    states, means = fit.states, np.sort(fit.parameters.means)
     for level, mean in enumerate(means):
-        yield np.where((states == level) & (fit.chains.values > mean), len(means), states)
+        yield states + ((states > level) | ((states == level) & (fit.chains.values > mean)))
+
+
+def _merges(fit: Fit) -> Iterator[States]:
+    states = fit.states
+    for level in range(len(fit.means) - 1):
+        yield states - (states > level)
