@@ -11,7 +11,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -55,6 +55,10 @@ def is_gap(cell: str) -> bool:
 
 def looks_numeric(cell: str) -> bool:
     return re.fullmatch(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?", cell) is not None
+
+
+def _number_or_gap(cell: str) -> bool:
+    return looks_numeric(cell) or is_gap(cell)
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -125,17 +129,14 @@ class Table:
 
     def _refuse_spilt_cells(self) -> None:
         width = max((n for n, cell in enumerate(self.header, 1) if cell), default=0)
-        if width == len(self.header) or any(looks_numeric(cell) is False and cell for cell in self.rows_beyond(width)):
-            return
+        if width == len(self.header) or not self.rows or not all(map(_number_or_gap, self.rows[0][width:])):
+            return  # words there are a second row of the header, or remarks
         for row, cells in enumerate(self.rows):
-            if any(cells[width:]):
+            if cells[0] and any(map(looks_numeric, cells[width:])):
                 raise InputError(
                     f"{self.place(row)}: there are more values than the {width} headers. Name every column; "
                     "with decimal commas, separate the columns by semicolons or tabs."
                 )
-
-    def rows_beyond(self, width: int) -> list[str]:
-        return self.rows[0][width:] if self.rows else []
 
     def turned(self) -> Table:
         """Return a grid with its columns as rows."""
@@ -175,22 +176,22 @@ class Table:
             return text.replace(".", "") if self._points_group else None
         return text.replace(",", ".")
 
-    def parse(self, text: str, place: Callable[[], str]) -> float:
+    def parse(self, text: str, place: str) -> float:
         """Read a number in this table's style."""
         plain = text if _NUMBER.fullmatch(text) and not self.decimal_comma else self._plain(text)
         if plain is None:
             raise InputError(
-                f'{place()}: "{text}" could have a decimal mark or a thousands mark. '
+                f'{place}: "{text}" could have a decimal mark or a thousands mark. '
                 "Save the numbers with a decimal point and no thousands mark."
             )
         if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
-            raise InputError(f'{place()}: "{text[:60]}" is not a number. Correct it, or leave the cell empty.')
+            raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave the cell empty.')
         return float(plain)
 
     def number(self, row: int, column: int) -> float | None:
         """Return a cell's number, or None for a gap such as NA."""
         cell = self.rows[row][column]
-        return None if is_gap(cell) else self.parse(cell, lambda: self.place(row, column))
+        return None if is_gap(cell) else self.parse(cell, self.place(row, column))
 
 
 def _uncommented(cells: list[str]) -> list[str]:
@@ -244,22 +245,18 @@ def _read_text(source: str, data: bytes) -> Table:
         if separator is None:
             text = re.sub(r"(?m)^[ \t]+|(?<=^#)[ \t]+", "", text).replace("\t", " ")
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator or " ", skipinitialspace=True)
-        widths = []
-        grid = _grid(
-            source, ((reader.line_num, list(map(str.strip, cells))) for cells in reader if not widths.append(len(cells)))
-        )
+        grid = _grid(source, ((reader.line_num, list(map(str.strip, cells))) for cells in reader))
     except csv.Error as error:
         raise InputError(f"{source} is not a readable table: {error}. Check it for an unclosed quote.") from error
-    if not text.endswith(("\n", "\r")) and len(widths) > 2 and widths[-1] < min(widths[-6:-1]):
-        last = grid.rows[-1] if grid.rows else [""]
-        if looks_numeric(last[0]) or widths[-1] > 1:
+    if separator and not text.endswith(("\n", "\r")):
+        *before, last = csv.reader(text[-1_000_000:].splitlines()[-5:], delimiter=separator)
+        if before and len(last) < min(map(len, before)) and (len(last) > 1 or looks_numeric(last[0])):
             raise InputError(f"{source}, row {reader.line_num}: the file stops in mid-row. Save or copy it again.")
     return grid
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        # The exponent keeps a stored 1.234 from being taken for a typed number with a thousands mark.
         return "" if math.isnan(value) else repr(float(value))
     return "" if value is None else str(value).strip()
 
@@ -272,8 +269,12 @@ def _read_workbook(source: str, data: bytes) -> list[Table]:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise _too_large(source)
             for member in archive.namelist():
-                if "worksheets/" in member and re.search(rb"</f>(<v ?/>|<v></v>)?</c>", _numeric_cells(archive, member)):
-                    raise InputError(f"{source} has formulas with no stored value. Open it in a spreadsheet and save it.")
+                if "worksheets/" in member and re.search(
+                    rb"</f>(<v ?/>|<v></v>)?</c>", _numeric_cells(archive, member)
+                ):
+                    raise InputError(
+                        f"{source} has formulas with no stored value. Open it in a spreadsheet and save it."
+                    )
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles, which are not read
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -352,7 +353,7 @@ def filled(cells: Sequence[str]) -> int:
 
 def with_header(grid: Table) -> Table:
     """Take as the header the first row that is about as full as the fullest."""
-    widest = max(filled(cells) for cells in grid.rows[:_HEADER_SEARCH_ROWS] if not _is_comment(cells) or cells is grid.rows[-1])
+    widest = max((filled(cells) for cells in grid.rows[:_HEADER_SEARCH_ROWS] if not _is_comment(cells)), default=1)
     return grid.headed(grid.find_header(lambda cells: filled(cells) >= max(min(2, widest), widest - 1)) or 0)
 
 
@@ -367,3 +368,16 @@ def read_table(source: Source, expect: Iterable[str] = ()) -> Table:
         if (row := grid.find_header(expected)) is not None:
             return grid.headed(row)
     return with_header(grids[0])
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """Return names for a message, each once, saying how many are not shown."""
+    unique = list(dict.fromkeys(names))
+    more = f" and {len(unique) - most} more" if len(unique) > most else ""
+    return ", ".join(f'"{name[:80]}"' for name in unique[:most]) + more
+
+
+def read_pairs(pairs: Mapping[str, object], header: tuple[str, str]) -> Table:
+    """Return a mapping as a grid of two columns, to be read like a file."""
+    rows = [list(header), *([_cell(name), _cell(value)] for name, value in pairs.items())]
+    return Table("the mapping", rows, range(len(rows)))

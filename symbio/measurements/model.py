@@ -20,8 +20,13 @@ class Series:
     experiment: str = ""
     """The condition. Files that name none belong to one experiment."""
     sd: NDArray[np.float64] | None = None
+    """Each value's standard deviation or standard error as the table gives it; NaN where it gives none."""
     source: str = ""
     """The file that it came from."""
+    header: str = ""
+    """The name as written, before a unit or a word such as "mean" was taken off."""
+    formula: str = ""
+    """Set for a PEtab observable that is no single species."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,78 @@
+"""`symbio match`: what was read from the tables, and which species each name is."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symbio.cli import options
+from symbio.cli.output import Answer, analysis, note, print_table
+
+if TYPE_CHECKING:
+    from symbio.measurements import Matching, Measurements
+
+
+def match(
+    pathway: options.Pathways,
+    data: options.Data = None,
+    name_map: options.NameMap = None,
+    unit: options.Unit = None,
+    compartment: Annotated[
+        str | None, typer.Option(help="Where the names that give no compartment were measured, such as cytosol.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="MAP.csv", help="Write a table to edit and pass as --map.")
+    ] = None,
+) -> Answer:
+    """Show what was read from tables of measurements, and which species each name is.
+
+    Example: symbio match --pathway ecoli_glycolysis --data ecoli_glycolysis/pulse.csv -o names.csv
+    """
+    from symbio import measurements
+    from symbio.measurements.matching import NOT_MATCHED
+    from symbio.measurements.name_map import write_map
+    from symbio.pathway import load
+
+    loaded = load(pathway)
+    read = measurements.read_measurements(data or [], unit=unit)
+    matching = measurements.match(read, loaded, name_map, compartment=compartment)
+    # Here the table lists every unmatched name, so the note that sums them up would only repeat it.
+    matching = replace(matching, notes=tuple(text for text in matching.notes if not text.startswith(NOT_MATCHED)))
+    if output:
+        write_map(matching.rows(), output)
+        note(f'Wrote {output}. Edit its "species" column, then pass it as --map.')
+    return Answer(matching, lambda: _show(matching, read), loaded)
+
+
+def _show(matching: "Matching", read: "Measurements") -> None:
+    series = defaultdict(list)
+    for one in read.series:
+        series[one.name].append(one)
+
+    def extent(name: str) -> list[object]:
+        parts = series[name]
+        first, last = min(one.times[0] for one in parts), max(one.times[-1] for one in parts)
+        low, high = min(one.values.min() for one in parts), max(one.values.max() for one in parts)
+        return [
+            sum(len(one.values) for one in parts),
+            f"{first:g} to {last:g} {read.time_unit or ''}",
+            f"{low:.3g} to {high:.3g} {parts[0].unit or ''}",
+        ]
+
+    print(f"Matched {len(matching.species_of)} of {len(series)} names.")
+    if len(read.experiments) > 1:
+        print("Conditions: " + ", ".join(condition or "(unnamed)" for condition in read.experiments))
+    if matching.matches:
+        print()
+        rows = ([one.name, one.species, one.how, *extent(one.name)] for one in matching.matches)
+        print_table(["name", "species", "by", "values", "times", "range"], rows)
+    if matching.unmatched:
+        print()
+        rows = ([one.name, one.reason, ", ".join(one.suggestions)] for one in matching.unmatched)
+        print_table(["not matched", "why", "suggestions"], rows)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(analysis(match))

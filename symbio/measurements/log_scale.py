@@ -1,0 +1,52 @@
+"""Make measured values fit for a logarithm."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from symbio.errors import InputError
+from symbio.measurements.cells import Remarks
+from symbio.measurements.model import Measurements
+from symbio.units import kind
+
+_BASES = {"log2": 2.0, "log10": 10.0, "ln": float(np.e)}
+
+
+def for_log_scale(measurements: Measurements) -> Measurements:
+    """Return the measurements with only positive values, and notes on each change.
+
+    A zero or a small negative value means too little to measure, and becomes half of that metabolite's smallest
+    positive value. A negative value larger in size than all its positive ones is no such noise but a code for a failed
+    measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or ln)
+    are undone first.
+    """
+    remarks = Remarks(list(measurements.notes))
+    plain, positives = [], defaultdict(list)
+    for series in measurements.series:
+        if series.unit and kind(series.unit) == "log":
+            base, _, unit = series.unit.partition(" ")
+            if base not in _BASES:
+                raise InputError(f'{series.source}: "{series.header}" does not say which logarithm. Write log2 or ln.')
+            series = replace(series, values=_BASES[base] ** series.values, unit=unit or "a.u.", sd=None)
+        plain.append(series)
+        positives[series.name].append(series.values[series.values > 0])
+    kept = []
+    for series in plain:
+        if (series.values > 0).all():
+            kept.append(series)
+            continue
+        positive = np.concatenate(positives[series.name])
+        if not len(positive):
+            remarks.about(series.name, "Series with no positive value are left out of the log scale")
+            continue
+        real = series.values >= -positive.max()
+        if not real.all():
+            remarks.about(series.name, "Negative values too large to be noise are left out")
+        if (series.values[real] <= 0).any():
+            remarks.about(series.name, "Zeros and small negative values count as half the smallest positive value")
+        if real.any():
+            values = np.where(series.values > 0, series.values, positive.min() / 2)[real]
+            sd = None if series.sd is None else series.sd[real]
+            kept.append(replace(series, times=series.times[real], values=values, sd=sd))
+    return replace(measurements, series=tuple(kept), notes=remarks.all())
