@@ -1,15 +1,15 @@
-"""Levels written into a pathway, so that one facts file carries both."""
+"""Levels as facts, in one file with their pathway."""
 
 from dataclasses import replace
 
 from symbio.discretization.result import Discretization
 from symbio.errors import InputError
-from symbio.pathway import Pathway, Species
+from symbio.pathway import Pathway, Species, to_facts
 from symbio.units import conversion
 
 
-def as_observed(result: Discretization, pathway: Pathway | None = None) -> Pathway:
-    """Return the pathway, or the bare species, with the result as its `observed` levels.
+def as_facts(result: Discretization, pathway: Pathway | None = None) -> str:
+    """Return the pathway, or the bare species, with the result as `observed/3` facts under a legend.
 
     Whatever the pathway said in terms of its own levels is replaced, as the new ones mean something else.
     """
@@ -20,17 +20,22 @@ def as_observed(result: Discretization, pathway: Pathway | None = None) -> Pathw
             "Give one at a time, or use --csv."
         )
     levels = result.levels
+    factor = conversion(levels.unit, pathway.unit) if pathway else 1.0
+    edges = tuple(edge * factor for edge in levels.edges) if factor and result.scale == "absolute" else ()
     if pathway is None:
         species = tuple(Species(series.species) for series in result.series)
         pathway = Pathway("measurements", species, (), unit=levels.unit)
-    factor = 1.0 if levels.unit is None and not pathway.reactions else conversion(levels.unit, pathway.unit)
-    edges = tuple(edge * factor for edge in levels.edges) if factor and result.scale == "absolute" else ()
+
     km_levels: dict[str, list[tuple[str, int]]] = {reaction.id: [] for reaction in pathway.reactions}
     for km in result.with_km(pathway).km:
         km_levels[km.reaction].append((km.species, km.level))
-    return replace(
+    levelled = replace(
         pathway,
         reactions=tuple(replace(reaction, km_levels=tuple(km_levels[reaction.id])) for reaction in pathway.reactions),
         observed=tuple((found.species, found.level, found.step) for found in result.observations),
         level_edges=edges if min(edges, default=0) > 0 else (),
     )
+    legend = [f"Level {level}: {levels.describe(level)}" for level in range(levels.count)]
+    legend += [f"Step {step}: time {time:g} {result.time_unit or ''}" for step, time in enumerate(result.times)]
+    # A unit is the user's text, and must not end its comment.
+    return "".join(f"% {' '.join(line.split())}\n" for line in legend) + to_facts(levelled)

@@ -30,13 +30,12 @@ def fit_counts(
 ) -> dict[int, Fit]:
     """Return the best fit for 1, 2, ... `most` levels, as far as the number of different values allows.
 
-    On the way up, each count starts from equal shares of the values, from equal widths, from the widest gaps, and from
-    the fit below with one level split. On the way down it starts from the fit above with two neighbours merged, and
-    from `restarts` random cuts.
+    On the way up, each count starts from equal shares of the values, from equal widths, and from the fit below with
+    one level split. On the way down it starts from the fit above with two neighbours merged, and from `restarts`
+    random cuts.
     """
     distinct = np.unique(chains.values.round(9))
     between = (distinct[1:] + distinct[:-1]) / 2
-    by_gap = between[np.argsort(-np.diff(distinct), kind="stable")]
     most = min(most, len(distinct))
     report = progress or (lambda done, total: None)
 
@@ -51,8 +50,7 @@ def fit_counts(
     for count in range(1, most + 1):
         equal_shares = between[np.arange(1, count) * len(distinct) // count - 1]
         equal_widths = np.linspace(distinct[0], distinct[-1], count + 1)[1:-1]
-        widest_gaps = np.sort(by_gap[: count - 1])
-        starts = [np.searchsorted(edges, chains.values) for edges in (equal_shares, equal_widths, widest_gaps)]
+        starts = [np.searchsorted(edges, chains.values) for edges in (equal_shares, equal_widths)]
         starts.extend(_splits(fits[count - 1]) if fits else ())
         fits[count] = max(finish(starts, count), key=_objective)
         report(count, 2 * most - 1)
