@@ -69,6 +69,10 @@ class Reaction:
             net[species] = net.get(species, 0) + coefficient
         return {species: change for species, change in net.items() if change}
 
+    def turned(self) -> Reaction:
+        """Return the reaction with its substrates and products swapped."""
+        return replace(self, substrates=self.products, products=self.substrates)
+
 
 @dataclass(frozen=True)
 class Pathway:

@@ -1,0 +1,75 @@
+"""symbio info: what was read from a pathway."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symbio.cli import options
+from symbio.cli.output import Answer, analysis, print_table
+
+if TYPE_CHECKING:
+    from symbio.pathway.summary import Summary
+
+_SHOWN = 60
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(analysis(info))
+
+
+def info(
+    pathway: options.Pathways,
+    everything: Annotated[bool, typer.Option("--all", help=f"List more than the first {_SHOWN} of a kind.")] = False,
+) -> Answer:
+    """Show what was read from a pathway: species, reactions, directions, regulators and Km values.
+
+    Example: symbio info --pathway ecoli_glycolysis
+    """
+    from symbio.pathway import load, source_files
+    from symbio.pathway.summary import summarize
+
+    summary = summarize(load(pathway))
+    return Answer(
+        summary, lambda: _show(summary, None if everything else _SHOWN), summary.pathway, source_files(pathway)
+    )
+
+
+def _show(summary: "Summary", limit: int | None) -> None:
+    facts = summary.to_dict()
+    print(
+        "{name}: {species} species and {reactions} reactions "
+        "({reversible} reversible, {regulated} regulated, {with_km} with a Km).".format_map(facts)
+    )
+    print("It has kinetics, so answers can be checked by simulation." if facts["kinetics"] else "It has no kinetics.")
+    if facts["unit"]:
+        print(f"Concentrations and Km values are in {facts['unit']}.")
+    if facts["observations"]:
+        print(f"It carries {facts['observations']} observed levels.")
+    for label, key in (("Compartments", "compartments"), ("Fixed", "fixed"), ("Currency metabolites", "currency")):
+        if names := facts[key]:
+            print(f"{label}: {', '.join(names[:limit])}{_rest(names, limit)}")
+    species = [
+        {
+            "species": s.id,
+            "name": s.name,
+            "compartment": s.compartment,
+            "initial": "" if s.initial is None else f"{s.initial:g}",
+        }
+        for s in summary.pathway.species
+    ]
+    reactions = [{key: value for key, value in row.items() if key != "name"} for row in summary.rows()]
+    for rows in filter(None, (species, reactions)):
+        _table(rows, limit)
+
+
+def _table(rows: Sequence[Mapping[str, Any]], limit: int | None) -> None:
+    columns = [column for column in rows[0] if any(row[column] for row in rows[:limit])]
+    print()
+    print_table(columns, ([row[column] for column in columns] for row in rows[:limit]))
+    if rest := _rest(rows, limit):
+        print(f"  ...{rest}")
+
+
+def _rest(items: Sequence[object], limit: int | None) -> str:
+    return f" and {len(items) - limit} more (--all lists them)" if limit and len(items) > limit else ""

@@ -1,0 +1,89 @@
+"""Turns the terms of differential equations into reactions. A term that several equations share is one reaction."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple
+
+from symbio.pathway.model import Reaction
+from symbio.pathway.sbml.mathml import Call, Formula, call
+
+if TYPE_CHECKING:
+    from symbio.pathway.sbml.kinetics import Kinetics
+
+_MOST_TERMS_OF_A_PRODUCT = 16
+
+
+class _Term(NamedTuple):
+    coefficient: float
+    factors: tuple[Formula, ...]
+
+
+def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool) -> Iterator[Reaction]:
+    terms: dict[tuple[tuple[Formula, ...], float], Counter[str]] = {}
+    for variable, rule in rules.items():
+        with kinetics.source.reading(variable):
+            for coefficient, factors in _terms(_opened(rule, kinetics)):
+                law = tuple(sorted(factors, key=repr))
+                # 2·k·A and k·A share a rate constant; 2·A and 3·A have nothing in common.
+                named = any(name not in kinetics.variables for name in kinetics.leaves(call("times", *law)))
+                changes = terms.setdefault((law, 0 if named else abs(coefficient)), Counter())
+                changes.update({variable: coefficient})  # type: ignore[arg-type]
+    taken = set(kinetics.variables)
+    for (law, _), changes in terms.items():
+        if not (sizes := [abs(change) for change in changes.values() if change]):
+            continue
+        smallest = min(sizes)
+        draft = Reaction(
+            f"a term of {next(iter(changes))}",
+            tuple((variable, -change / smallest) for variable, change in changes.items() if change < 0),
+            tuple((variable, change / smallest) for variable, change in changes.items() if change > 0),
+        )
+        with kinetics.source.reading(next(iter(changes))):
+            yield kinetics.describe(draft, call("times", *law), with_km, name=lambda turned: _new_id(turned, taken))
+
+
+def _new_id(reaction: Reaction, taken: set[str]) -> str:
+    lost, made = ("_".join(variable for variable, _ in side) for side in (reaction.substrates, reaction.products))
+    stem = f"{lost}_to_{made}" if lost and made else f"{lost}_loss" if lost else f"{made}_production"
+    key, number = stem, 1
+    while key in taken:
+        number += 1
+        key = f"{stem}_{number}"
+    taken.add(key)
+    return key
+
+
+def _opened(rule: Formula, kinetics: Kinetics) -> Formula:
+    """Return the equation itself where a rule only names it."""
+    kinetics.leaves(rule)  # raises where rules go in a circle
+    while isinstance(rule, str) and rule in kinetics.source.definitions:
+        rule = kinetics.source.definitions[rule]
+    return rule
+
+
+def _terms(formula: Formula) -> list[_Term]:
+    if isinstance(formula, float):
+        return [_Term(formula, ())]
+    if not isinstance(formula, Call) or not formula.operands:
+        return [_Term(1.0, (formula,))]
+    operator, operands, _ = formula
+    if operator == "plus":
+        return [term for operand in operands for term in _terms(operand)]
+    if operator == "minus":
+        kept = _terms(operands[0]) if len(operands) > 1 else []
+        return kept + [_Term(-coefficient, factors) for coefficient, factors in _terms(operands[-1])]
+    if operator == "divide" and len(operands) == 2:
+        divisor = call("divide", 1.0, operands[1])
+        return [_Term(coefficient, (*factors, divisor)) for coefficient, factors in _terms(operands[0])]
+    if operator == "times":
+        expanded = [_terms(operand) for operand in operands]
+        if prod(map(len, expanded)) <= _MOST_TERMS_OF_A_PRODUCT or sum(len(terms) > 1 for terms in expanded) == 1:
+            return [
+                _Term(prod(term.coefficient for term in choice), tuple(f for term in choice for f in term.factors))
+                for choice in product(*expanded)
+            ]
+    return [_Term(1.0, (formula,))]

@@ -1,0 +1,51 @@
+"""Works out the one unit of concentration that a model's species are reported in."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from functools import cache
+
+from symbio.pathway.sbml.source import Source
+
+MOLAR_UNITS = {"M": 0, "mM": -3, "µM": -6, "nM": -9, "pM": -12, "fM": -15}
+_BASES = {"mole": (1.0, 1, 0), "litre": (1.0, 0, 3), "liter": (1.0, 0, 3), "metre": (10.0, 0, 1), "meter": (10.0, 0, 1)}
+
+
+def concentration_unit(source: Source) -> tuple[str | None, dict[str, float]]:
+    """Return the commonest molar unit, and the factor into it for each species that has a molar unit at all.
+
+    Level 2 falls back on mole when a model names no unit of substance. Such models are seldom really in molar,
+    so they get None.
+    """
+    definitions = {one.get("id"): one for one in source.items(source.model, "listOfUnitDefinitions", "unitDefinition")}
+
+    @cache
+    def measure(unit: str | None) -> tuple[float, float, float]:
+        """Return a unit's size in moles and decimetres, and its power of each."""
+        if unit not in definitions:
+            return _BASES.get("litre" if unit == "volume" else unit or "", (math.nan, 0, 0))
+        size, moles, length = 1.0, 0.0, 0.0
+        for part in source.items(definitions[unit], "listOfUnits", "unit"):
+            base, base_moles, base_length = _BASES.get(part.get("kind", ""), (math.nan, 0, 0))
+            exponent, scale = source.number(part, "exponent", 1), source.number(part, "scale", 0)
+            try:
+                size *= math.pow(base * source.number(part, "multiplier", 1) * 10**scale, exponent)
+            except (OverflowError, ValueError):
+                size = math.nan
+            moles, length = moles + base_moles * exponent, length + base_length * exponent
+        return size, moles, length
+
+    molar = {}
+    for key, species in source.species.items():
+        compartment = source.compartments.get(species.get("compartment", ""))
+        if compartment is not None and source.number(compartment, "spatialDimensions", 3) == 3:
+            amount = measure(species.get("substanceUnits", source.model.get("substanceUnits", "substance")))
+            volume = measure(compartment.get("units", source.model.get("volumeUnits", "volume")))
+            if amount[1:] == (1, 0) and volume[1:] == (0, 3) and amount[0] > 0 and volume[0] > 0:
+                molar[key] = amount[0] / volume[0]
+    if not molar or 2 * len(molar) < len(source.species):
+        return None, {}
+    commonest = math.log10(Counter(molar.values()).most_common(1)[0][0])
+    unit = min(MOLAR_UNITS, key=lambda name: abs(MOLAR_UNITS[name] - commonest))
+    return unit, {key: float(f"{size / 10.0 ** MOLAR_UNITS[unit]:.12g}") for key, size in molar.items()}
