@@ -29,3 +29,9 @@ Simulate = Annotated[
     bool, typer.Option("--simulate/--no-simulate", help="Also simulate, where the pathway has kinetics.")
 ]
 Jobs = Annotated[int, typer.Option("--jobs", min=1, help="The number of local processes.")]
+Currency = Annotated[
+    list[str] | None, typer.Option("--currency", metavar="SPECIES", help="Also treat this species as currency.")
+]
+NotCurrency = Annotated[
+    list[str] | None, typer.Option("--not-currency", metavar="SPECIES", help="Do not treat this species as currency.")
+]

@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,11 +45,20 @@ _OUTPUT_OPTIONS = (
 
 
 def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
-    """Give a command the output options that all analyses share, and deliver its answer."""
+    """Give a command the output options that all analyses share, and deliver its answer.
+
+    A parameter whose type is a dataclass stands for one option for each of its fields.
+    """
+    own = inspect.signature(command).parameters.values()
+    bundles = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
 
     @functools.wraps(command)
     def deliver(*, context: typer.Context, as_json: bool, csv: Path | None, **options: Any) -> None:
-        answer = command(**options)
+        arguments = dict(options)
+        for name, bundle in bundles.items():
+            arguments[name] = bundle(**{option: arguments.pop(option) for option in fields[name]})
+        answer = command(**arguments)
         for text in answer.result.notes:
             note(text)
         if csv:
@@ -65,9 +74,9 @@ def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
             answer.show()
         raise typer.Exit(answer.status)
 
-    signature = inspect.signature(command)
-    parameters = [*signature.parameters.values(), *_OUTPUT_OPTIONS]
-    deliver.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    flat = [option for each in own for option in (fields[each.name].values() if each.name in fields else [each])]
+    parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*flat, *_OUTPUT_OPTIONS)]
+    deliver.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     deliver.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return deliver
 

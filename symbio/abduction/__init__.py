@@ -1,0 +1,27 @@
+"""Infer the levels of unmeasured metabolites by abduction, and rank the hypotheses.
+
+>>> from symbio.pathway import load
+>>> result = abduce(load("ecoli_glycolysis"), top=1)
+>>> 'conc("f6p",0,0)' in result.hypotheses[0].atoms
+True
+"""
+
+from symbio.abduction.analysis import abduce
+from symbio.abduction.encoding import Encoding, RuleFile, read_encoding
+from symbio.abduction.preparation import prepare
+from symbio.abduction.problem import Problem
+from symbio.abduction.result import Abduction, Hypothesis, Marginal
+from symbio.abduction.solver import solve
+
+__all__ = [
+    "Abduction",
+    "Encoding",
+    "Hypothesis",
+    "Marginal",
+    "Problem",
+    "RuleFile",
+    "abduce",
+    "prepare",
+    "read_encoding",
+    "solve",
+]

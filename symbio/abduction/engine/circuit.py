@@ -1,0 +1,213 @@
+"""Layered diagrams of sums and products, and the passes over them: weight, gradient, count and best solutions."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+TINY = 1e-300
+
+
+class Layer(NamedTuple):
+    """The choice of one variable. Each edge leaves a state, takes a value, and enters one state of each child."""
+
+    base: int
+    """The literal of the variable's first value: value v has the weight weights[base + v]."""
+    state: Ints
+    """Ascending, with no state missing."""
+    value: Ints
+    children: tuple[int, ...]
+    """Indices of layers that come earlier in the list."""
+    targets: Ints
+    """Edges by children."""
+    summed: bool = False
+    """Whether `best` sums over this choice instead of making it."""
+
+
+class _Level(NamedTuple):
+    """All layers of one height, which are evaluated together."""
+
+    nodes: slice
+    layers: Ints
+    layer_of_node: Ints
+    node: Ints
+    literal: Ints
+    kids: Ints
+    edge_of_kid: Ints | None
+    first_kid: Ints
+
+
+def _starts(counts: Ints) -> Ints:
+    return np.cumsum(counts) - counts
+
+
+def _add(total: Floats, index: Ints, values: Floats) -> Floats:
+    """Add values to a total by index. A second axis holds the restarts of EM, and then whole rows are faster."""
+    if values.ndim == 1:
+        np.add.at(total, index, values)
+    else:
+        for row, value in zip(index.tolist(), values, strict=True):
+            total[row] += value
+    return total
+
+
+def _scatter(index: Ints, values: Floats, size: int) -> Floats:
+    return _add(np.zeros((size, *values.shape[1:])), index, values)
+
+
+def free_choice(base: int, size: int) -> Layer:
+    """Return the layer of a variable that nothing restricts."""
+    return Layer(base, np.zeros(size, int), np.arange(size), (), np.zeros((size, 0), int))
+
+
+class Circuit:
+    """A forest of layers. Node 0 is the constant that ends every path."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        heights: list[int] = []
+        for layer in layers:
+            heights.append(1 + max([heights[child] for child in layer.children], default=0))
+        order = sorted(range(len(layers)), key=heights.__getitem__)
+        widths = np.array([layer.state[-1] + 1 for layer in layers], np.int64)
+        first = np.empty_like(widths)
+        first[order] = 1 + _starts(widths[order])
+        self.size = 1 + int(widths.sum())
+        self.edges = sum(len(layer.state) for layer in layers)
+        self._roots = first[sorted(set(range(len(layers))) - {child for layer in layers for child in layer.children})]
+        self._summed = np.append(False, np.repeat([layers[index].summed for index in order], widths[order])) > 0
+        self._levels = [
+            self._level(layers, np.array(list(group)), first, widths)
+            for _, group in groupby(order, heights.__getitem__)
+        ]
+
+    @staticmethod
+    def _level(layers: Sequence[Layer], indices: Ints, first: Ints, widths: Ints) -> _Level:
+        members = [layers[index] for index in indices.tolist()]
+        edges = np.array([len(layer.state) for layer in members])
+        start = int(first[indices[0]])
+        node = np.concatenate([layer.state for layer in members]) + np.repeat(first[indices] - start, edges)
+        literal = np.concatenate([layer.value for layer in members]) + np.repeat([x.base for x in members], edges)
+        fan = np.repeat([len(layer.children) or 1 for layer in members], edges)
+        if members[0].children:
+            kids = np.concatenate([(layer.targets + first.take(layer.children)).ravel() for layer in members])
+        else:
+            kids = np.zeros(len(node), np.int64)
+        return _Level(
+            slice(start, start + int(widths[indices].sum())),
+            indices,
+            np.repeat(np.arange(len(members)), widths[indices]),
+            node,
+            literal,
+            kids,
+            np.repeat(np.arange(len(node)), fan) if len(kids) > len(node) else None,
+            _starts(fan),
+        )
+
+    def _forward(self, weights: Floats) -> tuple[Any, list[tuple[Floats, Floats, Floats]]]:
+        value = np.ones((self.size, *weights.shape[1:]))
+        log_total, trace = np.zeros(weights.shape[1:]), []
+        for level in self._levels:
+            below = value[level.kids]
+            if level.edge_of_kid is not None:
+                below = np.multiply.reduceat(below, level.first_kid)
+            weight = weights[level.literal]
+            total = _scatter(level.node, weight * below, len(level.layer_of_node))
+            # A solution passes one state of each layer, so a layer can be rescaled as a whole. Nothing underflows.
+            scale = _scatter(level.layer_of_node, total, len(level.layers)) + TINY
+            value[level.nodes] = total / scale[level.layer_of_node]
+            log_total += np.log(scale).sum(0)
+            trace.append((weight, below, total))
+        return log_total, trace
+
+    def log_weight(self, weights: Floats) -> Any:
+        """Return the log of the total weight of all solutions."""
+        return self._forward(weights)[0]
+
+    def satisfiable(self, allowed: Floats) -> bool:
+        """Whether some solution takes only literals of non-zero weight."""
+        trace = self._forward(allowed)[1]
+        return all(
+            np.bincount(x.layer_of_node, total).all() for x, (*_, total) in zip(self._levels, trace, strict=True)
+        )
+
+    def gradient(self, weights: Floats) -> tuple[Any, Floats]:
+        """Return the log weight, and its gradient. A literal's gradient times its weight is its probability."""
+        log_total, trace = self._forward(weights)
+        flow = np.zeros((self.size, *weights.shape[1:]))
+        flow[self._roots] = 1
+        slopes = []
+        for level, (weight, below, total) in zip(reversed(self._levels), reversed(trace), strict=True):
+            slope = (flow[level.nodes] / (total + TINY))[level.node] * below
+            slopes.append(slope)
+            if level.nodes.start > 1:
+                share = slope * weight
+                _add(flow, level.kids, share if level.edge_of_kid is None else share[level.edge_of_kid])
+        if not slopes:
+            return log_total, np.zeros_like(weights)
+        literals = np.concatenate([level.literal for level in reversed(self._levels)])
+        return log_total, _scatter(literals, np.concatenate(slopes), len(weights))
+
+    def count(self) -> int:
+        """Return the exact number of solutions."""
+        value = np.ones(self.size, object)
+        for level in self._levels:
+            below = np.multiply.reduceat(value[level.kids], level.first_kid)
+            value[level.nodes] = np.add.reduceat(below, _starts(np.bincount(level.node)))
+        return int(np.prod(value[self._roots]))
+
+    def best(self, log_weights: Floats, limit: int) -> Iterator[tuple[float, list[int]]]:
+        """Yield up to `limit` solutions, heaviest first, each as its log weight and its literals.
+
+        A solution is the best one with some detours. Each detour takes a worse edge at one node and the best
+        edges below it, at a loss that is known in advance, so the next solution costs one walk.
+        """
+        top = np.zeros(self.size)
+        ranked: list[tuple[_Level, Ints, Floats, Ints]] = []
+        for level in self._levels:
+            weight = log_weights[level.literal] + np.add.reduceat(top[level.kids], level.first_kid)
+            starts = _starts(np.bincount(level.node))
+            heaviest = np.maximum.reduceat(weight, starts)
+            loss = heaviest[level.node] - weight
+            top[level.nodes] = heaviest + self._summed[level.nodes] * np.log(np.add.reduceat(np.exp(-loss), starts))
+            ranked.append((level, np.lexsort((loss.round(9), level.node)), loss, np.append(starts, len(loss))))
+        level_of = np.searchsorted([level.nodes.start for level in self._levels], np.arange(self.size), "right") - 1
+        options: dict[int, list[tuple[float, int, list[int]]]] = {}
+
+        def edges(node: int) -> list[tuple[float, int, list[int]]]:
+            if node not in options:
+                level, order, loss, starts = ranked[level_of[node]]
+                at = node - level.nodes.start
+                options[node] = []
+                for edge in order[starts[at] : starts[at + 1]].tolist():
+                    begin, *end = level.first_kid[edge : edge + 2].tolist()
+                    kids = level.kids[begin : end[0] if end else None].tolist()
+                    open_kids = [kid for kid in kids if kid and not self._summed[kid]]
+                    options[node].append((float(loss[edge]), int(level.literal[edge]), open_kids))
+            return options[node]
+
+        optimum = float(top[self._roots].sum())
+        roots = self._roots[~self._summed[self._roots]].tolist()
+        queue: list[tuple[float, tuple[tuple[int, int], ...], float]] = [(0.0, (), 0.0)]
+        while queue and limit:
+            _, detours, lost = heapq.heappop(queue)
+            limit -= 1
+            taken, last = dict(detours), detours[-1][0] if detours else -1
+            stack, literals, following = list(roots), list[int](), []
+            while stack:
+                position, choices = len(literals), edges(stack.pop())
+                rank = taken.get(position, 0)
+                if position >= last and rank + 1 < len(choices):
+                    following.append((lost + choices[rank + 1][0] - choices[rank][0], position, rank + 1))
+                literals.append(choices[rank][1])
+                stack += choices[rank][2]
+            yield optimum - lost, literals
+            for total, position, rank in heapq.nsmallest(limit, following, key=lambda item: round(item[0], 9)):
+                kept = detours[:-1] if position == last else detours
+                heapq.heappush(queue, (round(total, 9), (*kept, (position, rank)), total))

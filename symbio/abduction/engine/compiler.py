@@ -1,0 +1,144 @@
+"""Turn ground rules into a network of small diagrams: one for each species and step, observation and constraint."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from symbio.abduction.engine.cones import Cone, Test, cone
+from symbio.abduction.engine.diagrams import BDD, Diagram, among, any_of, bits, blocks_for, substitute
+from symbio.abduction.engine.grounding import FALSE, TRUE, Body, GroundProgram
+from symbio.abduction.engine.limits import Deadline
+from symbio.abduction.engine.network import Factor
+
+_Reduced = tuple[Diagram, tuple[int, ...]]
+
+
+class _Definition(NamedTuple):
+    """The variable for one species and step. Each value is a set of levels that the rules can derive together."""
+
+    values: tuple[tuple[int, ...], ...]
+    """For each level, the values in which it holds."""
+    size: int
+    factor: _Reduced
+    renames: bool
+    """Whether it merely renames the one variable that it depends on."""
+
+
+class Network:
+    """Variables and factors. Variable i is the choice in group i; those after the groups are derived levels.
+
+    A group in `optional` has one more value, its last, in which none of its alternatives is chosen. With
+    `inline`, levels get no variables, and every factor is a function of the choices alone.
+    """
+
+    def __init__(
+        self, program: GroundProgram, deadline: Deadline, optional: Collection[int] = (), inline: bool = False
+    ) -> None:
+        self.program = program
+        self.sizes = [len(group.atoms) + (index in optional) for index, group in enumerate(program.groups)]
+        self.factors: list[Factor] = []
+        self.level_variables: dict[tuple[str, int], int] = {}
+        """The variable of each species and step whose level is not a constant."""
+        self.tests: dict[int, Test] = {
+            atom: (index, (value,))
+            for index, group in enumerate(program.groups)
+            for value, atom in enumerate(group.atoms)
+            if atom != TRUE
+        }
+        self._bodies = dict(program.bodies)
+        self._conditions: dict[tuple[Cone, bool], _Reduced] = {}
+        self._definitions: dict[tuple[Cone, int], _Definition] = {}
+
+        own, others = self._sort_constraints()
+        for key, levels in program.levels.items():
+            deadline.check("compiling the rules")
+            if not inline:
+                self._define(key, list(levels.values()), own[key])
+            elif own[key]:
+                self.factors.append(self.condition(own[key], holds=False))
+        together = defaultdict(list)
+        for constraint in others:
+            deadline.check("compiling the constraints")
+            shape, scope = self._cone([constraint])
+            together[frozenset(scope)].append((constraint, shape, scope))
+        for alike in together.values():
+            deadline.check("compiling the constraints")
+            shape, scope = alike[0][1:] if len(alike) == 1 else self._cone([entry[0] for entry in alike])
+            self.factors.append(Factor.over(self._reduce(shape, holds=False), scope))
+
+    def condition(self, atoms: Sequence[int], holds: bool, evidence: int | None = None) -> Factor:
+        """Return the factor that asks for one of the atoms to be derived, or for none of them."""
+        shape, scope = self._cone(atoms)
+        return Factor.over(self._reduce(shape, holds), scope, evidence)
+
+    def always(self, atom: int) -> bool:
+        """Whether a level holds in every world."""
+        return self._bodies.get(atom) == [Body(())]
+
+    def holds(self, atom: int, value: int) -> bool:
+        """Whether a level holds when the variable of its species and step takes this value."""
+        return value in self.tests[atom][1] if atom in self.tests else self.always(atom)
+
+    def _cone(self, roots: Sequence[int]) -> tuple[Cone, list[int]]:
+        return cone(roots, self._bodies, self.tests, self.sizes)
+
+    def _reduce(self, shape: Cone, holds: bool) -> _Reduced:
+        found = self._conditions.get((shape, holds))
+        if found is None:
+            derived = any_of(shape.functions())
+            found = self._conditions[shape, holds] = Diagram.of(derived if holds else ~derived, blocks_for(shape.sizes))
+        return found
+
+    def _sort_constraints(self) -> tuple[dict[tuple[str, int], list[int]], list[int]]:
+        """Part the constraints that read only the levels of one species and step from all others."""
+        owner = {atom: key for key, levels in self.program.levels.items() for atom in levels.values() if atom != TRUE}
+        own, others = defaultdict(list), []
+        for constraint in self.program.constraints:
+            keys = {owner.get(abs(literal)) for literal in self._bodies[constraint][0].literals}
+            key = keys.pop() if len(keys) == 1 else None
+            (others if key is None else own[key]).append(constraint)
+        return own, others
+
+    def _define(self, key: tuple[str, int], atoms: list[int], constraints: list[int]) -> None:
+        shape, scope = self._cone(atoms + constraints)
+        definition = self._definitions.get((shape, len(atoms)))
+        if definition is None:
+            definition = self._definitions[shape, len(atoms)] = _definition(shape, len(atoms))
+        if definition.size > 1:
+            if not definition.renames:
+                scope.append(len(self.sizes))
+                self.sizes.append(definition.size)
+            self.level_variables[key] = scope[-1]
+        self.factors.append(Factor.over(definition.factor, scope))
+        for atom, values in zip(atoms, definition.values, strict=True):
+            if atom not in (TRUE, FALSE):
+                # Later cones stop here, and read the variable.
+                self.tests.pop(atom, None)
+                self._bodies[atom] = [Body(())] if values and definition.size == 1 else []
+                if values and definition.size > 1:
+                    self.tests[atom] = scope[-1], values
+
+
+def _definition(shape: Cone, count: int) -> _Definition:
+    functions = shape.functions()
+    allowed = ~any_of(functions[count:])
+    cases = {(): allowed} if allowed != BDD.false else dict[tuple[int, ...], object]()
+    for level, derived in enumerate(functions[:count]):
+        split = [((*held, level), case & derived) for held, case in cases.items()]
+        split += [(held, case & ~derived) for held, case in cases.items()]
+        cases = {held: case for held, case in split if case != BDD.false}
+    patterns = sorted(cases)
+    blocks = blocks_for((*shape.sizes, max(len(patterns), 1)))
+    renames = shape.sizes == (len(patterns),)
+    if renames:
+        patterns = [
+            next(held for held, case in cases.items() if substitute(case, bits(blocks[0], value)) == BDD.true)
+            for value in range(len(patterns))
+        ]
+        function = allowed
+    else:
+        function = any_of(cases[held] & among(blocks[-1], (value,)) for value, held in enumerate(patterns))
+    values = tuple(tuple(v for v, held in enumerate(patterns) if level in held) for level in range(count))
+    return _Definition(values, len(patterns), Diagram.of(function, blocks), renames)

@@ -1,0 +1,75 @@
+"""The probability of each value of each variable, over the worlds that the factors accept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from symbio.abduction.engine.beliefs import BeliefPropagation, normalised
+from symbio.abduction.engine.circuit import Circuit, Floats
+from symbio.abduction.engine.elimination import eliminate, first_literals
+from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.network import Factor, propagate
+from symbio.abduction.engine.sat import Clauses, satisfiable
+
+_MAX_CHECKED_STATES = 50_000
+"""Belief propagation cannot prove that no world exists, so SAT is asked first, while that is cheap."""
+
+
+class Inference:
+    """Exact for each independent part that is within the limits, and by belief propagation for the others."""
+
+    def __init__(
+        self, sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline, approximate: bool = False
+    ) -> None:
+        self.sizes = sizes
+        self.bases = first_literals(sizes)
+        self.owner = np.repeat(np.arange(len(sizes)), sizes)
+        self.fixed, self.factors = propagate(factors, {})
+        layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
+        self._circuit = Circuit(layers)
+        self.beliefs = BeliefPropagation(sizes, too_wide, deadline) if too_wide else None
+        if too_wide and sum(len(t) for factor in too_wide for t in factor.diagram.tables()) < _MAX_CHECKED_STATES:
+            with Clauses(sizes, too_wide).solver() as solver:
+                if not satisfiable(solver, [], deadline):
+                    raise Unsatisfiable
+
+        self._linked = np.zeros(len(sizes), bool)
+        self._linked[[variable for factor in self.factors for variable in factor.scope]] = True
+        self.constrained = self._linked.copy()
+        """Whether the factors say anything about a variable."""
+        self.constrained[list(self.fixed)] = True
+        self._allowed = self.allowing(self.fixed)
+
+    def allowing(self, values: dict[int, int]) -> Floats:
+        """Return 1 for each literal that agrees with these values, and 0 for the others."""
+        allowed = 1.0 - np.isin(self.owner, list(values))
+        allowed[[self.bases[variable] + value for variable, value in values.items()]] = 1
+        return allowed
+
+    def run(self, weights: Floats) -> tuple[float, Floats]:
+        """Return the log of the accepted worlds' total weight, and the probability of each literal."""
+        if not len(weights):
+            return 0.0, weights
+        alone, sums = normalised(weights * self._allowed, self.bases[:-1], self.owner)
+        log_weight, gradient = self._circuit.gradient(weights)
+        probabilities = np.where(self._linked[self.owner], gradient * weights, alone)
+        log_weight += np.log(sums[~self._linked]).sum()
+        if self.beliefs:
+            share, probabilities[self.beliefs.literals] = self.beliefs.run(weights)
+            log_weight += share
+        return float(log_weight), np.minimum(probabilities, 1)
+
+    def admits(self, values: dict[int, int]) -> bool:
+        """Whether each diagram, taken alone, can still be satisfied under these values."""
+        allowed = self.allowing(values)
+        return self._circuit.satisfiable(allowed) and (not self.beliefs or self.beliefs.admits(allowed))
+
+    def log_probability(self, values: dict[int, int], weights: Floats, probabilities: Floats) -> float:
+        """Return the log probability of a joint assignment, after `run` with these weights."""
+        allowed = self.allowing(values)
+        alone = [self.bases[variable] + value for variable, value in values.items() if not self._linked[variable]]
+        total = self._circuit.log_weight(weights * allowed) - self._circuit.log_weight(weights)
+        total += np.log(probabilities[alone] + 1e-300).sum()
+        return min(0.0, float(total + (self.beliefs.log_probability(allowed) if self.beliefs else 0)))

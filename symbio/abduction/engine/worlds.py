@@ -1,0 +1,101 @@
+"""The worlds that an encoding accepts, once the evidence that nothing can explain is set aside."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clingo import Symbol
+
+from symbio.abduction.engine.circuit import Floats
+from symbio.abduction.engine.compiler import Network
+from symbio.abduction.engine.elimination import eliminate
+from symbio.abduction.engine.grounding import GroundProgram
+from symbio.abduction.engine.inference import Inference
+from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.network import Factor, propagate
+from symbio.abduction.engine.sat import Clauses, conflicts
+
+
+def requirements(network: Network, known: Sequence[Symbol]) -> list[Factor]:
+    """Return the factors that must hold whatever was observed: definitions, constraints and known atoms."""
+    return network.factors + [network.condition([network.program.atom(atom)], holds=True) for atom in known]
+
+
+def evidence_factors(network: Network) -> list[Factor]:
+    program = network.program
+    return [network.condition([program.atom(atom)], True, index) for index, atom in enumerate(program.evidence)]
+
+
+class Worlds:
+    """Raises Unsatisfiable when the facts and `known` break a constraint, whatever is abduced."""
+
+    def __init__(
+        self, program: GroundProgram, deadline: Deadline, known: Sequence[Symbol] = (), approximate: bool = False
+    ) -> None:
+        self.program, self.known, self._deadline = program, known, deadline
+        self.unexplained: dict[int, list[int] | None] = {}
+        """The index of each piece of evidence set aside, with those it conflicts with; None when no rule derives it."""
+        self.undecided: list[int] = []
+        """Groups in which the evidence rules out every alternative."""
+        self.network = network = Network(program, deadline)
+        self.partial: Network | None = None
+        self.explaining: list[Factor] = []
+        """Under a monotone encoding: the factors over `partial` that a consistent explanation meets."""
+        if program.monotone:
+            self.partial = Network(program, deadline, optional=range(len(program.groups)), inline=True)
+            self.explaining = self._explainable(self.partial)
+        try:
+            self.inference = Inference(network.sizes, self._factors(network), deadline, approximate)
+        except Unsatisfiable:
+            if self.partial:
+                self.undecided = self._undecided(self.partial)
+                self.network = network = Network(program, deadline, optional=set(self.undecided))
+            else:
+                self._set_aside(network, requirements(network, known), evidence_factors(network))
+            self.inference = Inference(network.sizes, self._factors(network), deadline, approximate)
+
+    def _kept(self, evidence: Sequence[Factor]) -> list[Factor]:
+        return [factor for factor in evidence if factor.evidence not in self.unexplained]
+
+    def _factors(self, network: Network) -> list[Factor]:
+        return requirements(network, self.known) + self._kept(evidence_factors(network))
+
+    def _explainable(self, partial: Network) -> list[Factor]:
+        required, evidence = requirements(partial, self.known), evidence_factors(partial)
+        self.unexplained = {index: None for index, factor in enumerate(evidence) if factor.diagram.impossible}
+        try:
+            remaining = propagate(required + self._kept(evidence), {})[1]
+            decided = not eliminate(partial.sizes, remaining, self._deadline)[1]
+        except Unsatisfiable:
+            decided = False
+        if not decided:
+            self._set_aside(partial, required, evidence)
+        return required + self._kept(evidence)
+
+    def _set_aside(self, network: Network, required: Sequence[Factor], evidence: Sequence[Factor]) -> None:
+        possible = [index for index, factor in enumerate(evidence) if not factor.diagram.impossible]
+        self.unexplained = dict.fromkeys(set(range(len(evidence))).difference(possible))
+        found = conflicts(network.sizes, required, [evidence[index] for index in possible], self._deadline)
+        self.unexplained |= {possible[lost]: [possible[other] for other in others] for lost, others in found.items()}
+
+    def _undecided(self, partial: Network) -> list[int]:
+        """A consistent explanation may leave a group with no consistent alternative. Find the fewest such groups."""
+        clauses = Clauses(partial.sizes, self.explaining)
+        empty = [clauses.literal(variable, size - 1) for variable, size in enumerate(partial.sizes)]
+        model = clauses.optimum([(-literal, 1) for literal in empty], self._deadline)
+        return [variable for variable, literal in enumerate(empty) if literal in model]
+
+    def marginals(self, probabilities: Floats) -> dict[tuple[str, int], dict[int, float]]:
+        """Return the probability of each level that the rules can derive, by species and step."""
+        flat, bases, tests = probabilities.tolist(), self.inference.bases.tolist(), self.network.tests
+
+        def probability(atom: int) -> float:
+            if atom not in tests:
+                return float(self.network.always(atom))
+            variable, values = tests[atom]
+            return min(1.0, sum([flat[bases[variable] + value] for value in values]))
+
+        return {
+            key: {level: probability(atom) for level, atom in atoms.items()}
+            for key, atoms in self.program.levels.items()
+        }

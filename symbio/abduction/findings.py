@@ -1,0 +1,120 @@
+"""Put what the engine computed into a biologist's terms."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from clingo import Symbol, SymbolType
+
+from symbio.abduction.engine.circuit import Floats
+from symbio.abduction.engine.grounding import GroundProgram
+from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.problem import Problem
+from symbio.abduction.result import Marginal, Status, Unexplained
+
+if TYPE_CHECKING:
+    from symbio.discretization import Levels
+
+_CERTAIN = 1 - 1e-9
+_LEVEL_TYPES = [SymbolType.String, SymbolType.Number, SymbolType.Number]
+
+
+def as_level(atom: Symbol) -> tuple[str, int, int] | None:
+    """Return the species, level and step of an atom shaped like conc/3."""
+    arguments = atom.arguments if atom.type == SymbolType.Function else []
+    if [argument.type for argument in arguments] != _LEVEL_TYPES:
+        return None
+    return arguments[0].string, arguments[1].number, arguments[2].number
+
+
+def _text(symbol: Symbol) -> str:
+    return symbol.string if symbol.type == SymbolType.String else str(symbol)
+
+
+def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[Marginal, ...]:
+    derived = worlds.marginals(probabilities)
+    observed = {(species, step): level for species, level, step in problem.observed}
+    set_aside = {level[::2] for index in worlds.unexplained if (level := as_level(worlds.program.evidence[index]))}
+    accepted = {level[::2] for atom in worlds.known if (level := as_level(atom))}
+    untouched = _untouched(worlds, weights, probabilities)
+    baseline = problem.levels.baseline_level if problem.levels else None
+
+    marginals = []
+    for species in problem.pathway.species_index:
+        for step, time in enumerate(problem.times):
+            key = species, step
+            levels = {observed[key]: 1.0} if key in set_aside and key in observed else derived.get(key, {})
+            chances = tuple(levels.get(level, 0.0) for level in range(problem.level_count))
+            best = max(chances)
+            status: Status = (
+                "measured" if key in observed
+                else "baseline" if step == 0 and baseline is not None
+                else "accepted" if key in accepted
+                else "not derived" if best < 1 - _CERTAIN
+                else "forced" if best > _CERTAIN
+                else "unconstrained" if worlds.network.level_variables.get(key) in untouched
+                else "likely" if best > 0.5
+                else "uncertain"
+            )  # fmt: skip
+            derives = best >= 1 - _CERTAIN
+            estimate = problem.values.get(key)
+            if estimate is None and derives and problem.levels and time is not None:
+                estimate = median(chances, problem.levels)
+            level = chances.index(best) if derives else None
+            sides = () if baseline is None else (sum(chances[baseline + 1 :]), sum(chances[:baseline]))
+            marginals.append(Marginal(species, step, time, key in observed, chances, level, status, estimate, *sides))
+    return tuple(marginals)
+
+
+def _untouched(worlds: Worlds, weights: Floats, probabilities: Floats) -> set[int]:
+    """Return the groups whose probabilities are still those of their kind: the data say nothing about them."""
+    if not len(weights):
+        return set()
+    moved = np.maximum.reduceat(np.abs(probabilities - weights), worlds.inference.bases[:-1]).tolist()
+    return {index for index, group in enumerate(worlds.program.groups) if group.kind and moved[index] < 1e-9}
+
+
+def median(chances: Sequence[float], levels: Levels) -> float:
+    """Return the median value, with each level's probability spread evenly on either side of its centre."""
+    remaining, level = sum(chances) / 2, 0
+    while remaining > chances[level]:
+        remaining -= chances[level]
+        level += 1
+    forward, back = (math.log, math.exp) if levels.log else (float, float)
+    centre, offset = forward(levels.centres[level]), 2 * remaining / chances[level] - 1
+    edge = level if offset > 0 else level - 1
+    if 0 <= edge < len(levels.edges):
+        centre += abs(offset) * (forward(levels.edges[edge]) - centre)
+    return back(centre)
+
+
+def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
+    evidence, reasons = worlds.program.evidence, defaultdict(list)
+    for species, step, text in worlds.program.facts("reason", 3) if worlds.unexplained else ():
+        reasons[_text(species), str(step)].append(_text(text))
+
+    def named(atom: Symbol) -> str:
+        level = as_level(atom)
+        return "{} at level {} in step {}".format(*level) if level else str(atom)
+
+    found = []
+    for index, rivals in sorted(worlds.unexplained.items()):
+        species, level, step = as_level(evidence[index]) or (str(evidence[index]), None, None)
+        if rivals is None:
+            reason = (
+                "; ".join(sorted(reasons[species, str(step)])) or "no rule leads there from what was measured before"
+            )
+        elif rivals:
+            reason = "it cannot be explained together with " + " and ".join(named(evidence[other]) for other in rivals)
+        else:
+            reason = "each explanation breaks a constraint, such as one level for a species at a time"
+        found.append(Unexplained(species, level, step, reason))
+    return tuple(sorted(found, key=lambda observation: (observation.species, observation.step or 0)))
+
+
+def unused_of(program: GroundProgram) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((_text(reaction), _text(reason)) for reaction, reason in program.facts("unused", 2)))

@@ -1,0 +1,183 @@
+"""From a pathway and measurements to a problem: match names, choose the scale, discretize, write the facts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from symbio import units
+from symbio.abduction.encoding import Encoding, Sources, read_encoding
+from symbio.abduction.facts import problem_facts
+from symbio.abduction.problem import Problem, Scale
+from symbio.discretization import Levels, choose_baseline, discretize, discretize_changes
+from symbio.errors import InputError, unknown_name
+from symbio.measurements import Measurements, match
+from symbio.pathway import Pathway
+
+MAX_LEVELS = 15
+MAX_STEPS = 1000
+_FEWEST_LEVELS = 3
+"""Fewer cannot tell "far above Km" from "at Km"."""
+
+
+def prepare(
+    pathway: Pathway,
+    measurements: Measurements | None = None,
+    *,
+    encoding: Encoding | Sources | None = None,
+    scale: Scale | None = None,
+    stimulus: str | None = None,
+    baseline: Measurements | None = None,
+    levels: int | None = None,
+    steps: int = 10,
+    name_map: Path | Mapping[str, str] | None = None,
+    experiment: str | None = None,
+    seed: int = 0,
+) -> Problem:
+    """Set up a problem. Without measurements it takes the levels that the pathway's own facts give."""
+    if not isinstance(encoding, Encoding):
+        encoding = read_encoding(encoding or (pathway.encoding if measurements is None else None) or "kinetic")
+    if scale and encoding.needs_scale not in (None, scale):
+        raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out --scale, or --encoding.")
+    if stimulus is not None:
+        pathway.get_species(stimulus)
+    if measurements is None:
+        problem = _from_levels(pathway, encoding, scale, levels, stimulus)
+        return replace(problem, facts=problem_facts(problem, None, seed))
+
+    matching = match(measurements, pathway, name_map).require_any()
+    measurements, notes = matching.measurements, [*pathway.notes, *matching.notes]
+    if pathway.observed:
+        notes.append(f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries.")
+    if scale is None:
+        scale, why = _choose_scale(measurements, encoding)
+        notes.append(f"The scale is {scale}, because {why}.")
+    if baseline is not None:
+        baseline = match(baseline, pathway, name_map).require_any().measurements
+
+    changes = None
+    if scale == "relative" or encoding.mentions("observed_change"):
+        initial = {species.id: species.initial for species in pathway.species if species.initial is not None}
+        start = choose_baseline(
+            measurements, baseline=baseline, initial=initial, initial_unit=pathway.unit, stimulus=stimulus
+        )
+        changes = discretize_changes(measurements, start, levels=levels if scale == "relative" else None, steps=steps)
+        notes += changes.notes
+    if changes and scale == "relative":
+        discretization, on_levels = changes, _with_km_levels(pathway, {})
+    else:
+        shared = changes.time_steps if changes else None
+        discretization = discretize(
+            measurements, levels=levels, steps=steps, min_levels=_FEWEST_LEVELS, time_steps=shared
+        )
+        on_levels = _on_levels(pathway, discretization.levels, notes)
+    if len(discretization.times) < 2:
+        raise InputError("The data hold one time point. Abduction needs two, or a baseline: give --baseline.")
+
+    names = measurements.experiments
+    if experiment is None:
+        experiment = names[0]
+    elif experiment not in names:
+        raise unknown_name("experiment", experiment, "the data", names)
+    if len(names) > 1:
+        notes.append(
+            f'The answer is for the experiment "{experiment}". The others ({", ".join(n for n in names if n != experiment)}) '
+            "serve only to learn the rules' probabilities; --experiment chooses one."
+        )
+    shared_notes = tuple(dict.fromkeys([*notes, *discretization.notes]))
+
+    def problem_of(name: str) -> Problem:
+        seen = [observation for observation in discretization.observations if observation.experiment == name]
+        problem = Problem(
+            pathway=on_levels,
+            encoding=encoding,
+            facts="",
+            scale=scale,
+            level_count=discretization.levels.count,
+            levels=discretization.levels,
+            times=tuple(discretization.times),
+            observed=tuple((each.species, each.level, each.step) for each in seen),
+            values={(each.species, each.step): each.value for each in seen},
+            stimulus=stimulus,
+            experiment=name,
+            matching=matching,
+            discretization=discretization,
+            notes=shared_notes,
+        )
+        return replace(problem, facts=problem_facts(problem, changes, seed))
+
+    others = tuple(problem_of(name).facts for name in names if name != experiment)
+    return replace(problem_of(experiment), other_facts=others)
+
+
+def _choose_scale(measurements: Measurements, encoding: Encoding) -> tuple[Scale, str]:
+    if encoding.needs_scale:
+        return "absolute" if encoding.needs_scale == "absolute" else "relative", f"{encoding.name} needs it"
+    named = sorted({series.unit or "" for series in measurements.series})
+    if not named[0]:
+        return "relative", "the data name no unit (--unit gives one)"
+    if all(units.is_concentration(unit) and units.conversion(unit, named[0]) for unit in named):
+        return "absolute", f"the data are concentrations ({', '.join(named)}); --scale relative resolves small changes"
+    return "relative", f"the data's units ({', '.join(named)}) are not those of a concentration"
+
+
+def _from_levels(
+    pathway: Pathway, encoding: Encoding, scale: Scale | None, count: int | None, stimulus: str | None
+) -> Problem:
+    if not pathway.observed:
+        raise InputError(f"{pathway.name} has no observations. Give --data, or add observed/3 facts to it.")
+    if scale == "relative":
+        raise InputError("The relative scale needs measurements. Give --data, or leave out --scale.")
+    meaning = Levels.from_edges(pathway.level_edges, pathway.unit) if pathway.level_edges else None
+    used = [level for _, level, _ in pathway.observed] + [k for r in pathway.reactions for _, k in r.km_levels]
+    count = count or (meaning.count if meaning else max(_FEWEST_LEVELS, max(used) + 1))
+    if max(used) >= count or (meaning and meaning.count != count):
+        needed = meaning.count if meaning and meaning.count != count else max(used) + 1
+        raise InputError(f"The facts of {pathway.name} use {needed} levels, not {count}.")
+    steps = max(2, 1 + max(step for _, _, step in pathway.observed))
+    if count > MAX_LEVELS or steps > MAX_STEPS:
+        raise InputError(
+            f"{pathway.name} has {count} levels and {steps} steps. The limits are {MAX_LEVELS} and {MAX_STEPS}."
+        )
+    notes = list(pathway.notes)
+    if meaning:
+        found = {(r.id, species): meaning.level_of(km) for r in pathway.reactions for species, km in r.km}
+        given = {(r.id, species): level for r in pathway.reactions for species, level in r.km_levels}
+        pathway = _with_km_levels(pathway, found | given)
+    elif any(dict(r.km).keys() - dict(r.km_levels).keys() for r in pathway.reactions):
+        notes.append("The km/3 facts are not used: without data or level_edge/1 facts they cannot be put on levels.")
+    times = (None,) * steps
+    return Problem(
+        pathway, encoding, "", "absolute", count, meaning, times, pathway.observed, {}, stimulus, notes=tuple(notes)
+    )
+
+
+def _on_levels(pathway: Pathway, levels: Levels, notes: list[str]) -> Pathway:
+    """Put the pathway's Km values on the data's levels, where both are in one unit."""
+    factor = units.conversion(pathway.unit, levels.unit)
+    km = {(reaction.id, species): value for reaction in pathway.reactions for species, value in reaction.km}
+    if km and factor is None:
+        if levels.unit is None or (pathway.unit is None and units.is_concentration(levels.unit)):
+            factor = 1.0
+            notes.append(
+                f"The data and the Km values are assumed to share one unit ({pathway.unit or levels.unit or 'not named'})."
+            )
+        else:
+            notes.append(f"No Km is used: the data are in {levels.unit}, and Km values in {pathway.unit or 'no unit'}.")
+    found = {key: levels.level_of(value * factor) for key, value in km.items()} if factor else {}
+    given = {(r.id, species): level for r in pathway.reactions for species, level in r.km_levels}
+    given = {key: level for key, level in given.items() if key not in km}
+    if given:
+        notes.append(f"{len(given)} km_level/3 facts with no Km value are assumed to count the data's levels.")
+    return _with_km_levels(pathway, found | {key: min(level, levels.count - 1) for key, level in given.items()})
+
+
+def _with_km_levels(pathway: Pathway, levels: Mapping[tuple[str, str], int]) -> Pathway:
+    reactions = tuple(
+        replace(r, km_levels=tuple((s, levels[r.id, s]) for s in r.participants if (r.id, s) in levels))
+        if r.km or r.km_levels
+        else r
+        for r in pathway.reactions
+    )
+    return replace(pathway, reactions=reactions)

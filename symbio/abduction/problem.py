@@ -1,0 +1,57 @@
+"""An abduction problem: an encoding, and the facts that the pathway and the data give it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from symbio.abduction.encoding import Encoding
+from symbio.pathway import Pathway
+
+if TYPE_CHECKING:
+    from symbio.discretization import Discretization, Levels
+    from symbio.measurements import Matching
+
+Scale = Literal["absolute", "relative"]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    pathway: Pathway
+    encoding: Encoding
+    facts: str = field(repr=False)
+    scale: Scale
+    level_count: int
+    levels: Levels | None
+    """What each level means. None when the input gave levels and no edges."""
+    times: tuple[float | None, ...]
+    """One for each step."""
+    observed: tuple[tuple[str, int, int], ...]
+    """Species, level and step."""
+    values: Mapping[tuple[str, int], float] = field(default_factory=dict)
+    """The concentration or fold change behind each observed level, by species and step."""
+    stimulus: str | None = None
+    experiment: str = ""
+    other_facts: tuple[str, ...] = field(default=(), repr=False)
+    """The facts of each other experiment, from which EM learns too."""
+    matching: Matching | None = None
+    discretization: Discretization | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def currency(self) -> list[str]:
+        """The species that the encoding is told to treat as currency, if it asks."""
+        return sorted(self.pathway.currency) if self.encoding.mentions("currency") else []
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "pathway": self.pathway.name,
+            "encoding": [file.name for file in self.encoding.files],
+            "scale": self.scale,
+            "experiment": self.experiment or None,
+            "stimulus": self.stimulus,
+            "currency": self.currency,
+            "levels": self.levels.rows() if self.levels else None,
+            "matching": self.matching.to_dict() if self.matching else None,
+        }

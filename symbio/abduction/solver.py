@@ -1,0 +1,139 @@
+"""From a prepared problem to its answer: ground, compile, learn, rank and select."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from clingo import Symbol
+
+from symbio.abduction.engine.grounding import ground
+from symbio.abduction.engine.independent import independent_probabilities
+from symbio.abduction.engine.learning import Fit, Parameters, learn, weights_of
+from symbio.abduction.engine.likeliest import likeliest
+from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
+from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.enhancement import Selection, select
+from symbio.abduction.findings import marginals_of, unexplained_of, unused_of
+from symbio.abduction.problem import Problem
+from symbio.abduction.result import Abduction, Enhancement, Hypothesis
+from symbio.errors import ContradictionError, InputError, LimitError
+
+Ranking = Literal["tied", "independent"]
+
+_POOL_ATOMS = 20_000
+_POOL = 200
+"""Enhancement chooses from this many of the best hypotheses, or from fewer when they would hold too many atoms."""
+
+
+def compile_worlds(
+    problem: Problem,
+    deadline: Deadline,
+    facts: str | None = None,
+    known: Sequence[Symbol] = (),
+    approximate: bool = False,
+) -> Worlds:
+    """Ground and compile the problem, or its encoding with other facts."""
+    program = ground(problem.encoding.statements, facts or problem.facts, deadline)
+    try:
+        return Worlds(program, deadline, known, approximate)
+    except Unsatisfiable:
+        raise ContradictionError(
+            f"The facts{' and accepted atoms' if known else ''} break a constraint of {problem.encoding.name}, "
+            "whatever is abduced."
+        ) from None
+    except (TooWide, RecursionError):
+        raise LimitError(
+            "The rules for one species read too many others at once. Set hubs aside with --currency."
+        ) from None
+
+
+def solve(
+    problem: Problem,
+    *,
+    top: int = 10,
+    known: Sequence[Symbol] = (),
+    parameters: Parameters | None = None,
+    ranking: Ranking = "tied",
+    restarts: int = 10_000,
+    selection: Selection = "greedy",
+    approximate: bool = False,
+    seed: int = 0,
+    deadline: Deadline | None = None,
+) -> Abduction:
+    """Answer a problem. With `top` at 0 it gives the marginals alone.
+
+    `known` atoms are accepted knowledge: they hold in every world, but are no evidence for EM. `parameters` are used
+    in place of learning, and the kinds that they leave out keep their priors.
+    """
+    deadline, notes = deadline or Deadline(), list(problem.notes)
+    worlds = compile_worlds(problem, deadline, known=known, approximate=approximate)
+    if parameters is None:
+        unaided = compile_worlds(problem, deadline, approximate=approximate) if known else worlds
+        others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
+        fit = learn([(each.program.groups, each.inference) for each in (unaided, *others)], deadline)
+    else:
+        fit = Fit(parameters, (), True)
+    weights = weights_of(worlds.program.groups, worlds.inference, fit.parameters)
+    probabilities = worlds.inference.run(weights)[1]
+    marginals = marginals_of(problem, worlds, weights, probabilities)
+    notes += _inference_notes(worlds, fit)
+
+    count, ranked, proved = None, list[Ranked](), True
+    if top and worlds.partial:
+        minimal = MinimalHypotheses(worlds, deadline)
+        count, proved = minimal.count, minimal.count is not None
+        if ranking == "tied":
+            chances = minimal.atom_probabilities(worlds, probabilities)
+        elif proved:
+            chances = independent_probabilities(minimal, restarts, seed, deadline)
+        else:
+            raise LimitError("The hypotheses are too entangled for one diagram. Leave out --ranking independent.")
+        ranked = minimal.best(chances, max(top, min(_POOL, _POOL_ATOMS // (1 + len(minimal.sizes)))))
+        if not proved:
+            notes.append(
+                "The hypotheses are too entangled to count. Those listed are minimal, but may not be the best."
+            )
+    elif top:
+        if ranking != "tied":
+            raise InputError(f"--ranking {ranking} needs a monotone encoding, such as michaelis_menten.")
+        hidden = {(marginal.species, marginal.step) for marginal in marginals if not marginal.measured}
+        ranked, proved = likeliest(worlds, weights, probabilities, hidden, top, deadline)
+        if not proved:
+            notes.append("The hypotheses are the likeliest of those near each species' own likeliest level.")
+    if 0 < len(worlds.unexplained) == len(worlds.program.evidence):
+        count, ranked = 0, []
+    if not worlds.program.evidence:
+        notes.append("The rules ask for no observation to be explained.")
+    if count is not None and count > top:
+        notes.append(f"Only the best {top} hypotheses are listed; --top changes that.")
+
+    chosen = select(worlds, ranked, selection, deadline)
+    added = dict.fromkeys(atom for index in chosen for atom in ranked[index].atoms)
+    return Abduction(
+        problem=problem,
+        count=count,
+        exact=proved and not worlds.inference.beliefs,
+        hypotheses=tuple(Hypothesis(rank, *entry) for rank, entry in enumerate(ranked[:top], 1)),
+        marginals=marginals,
+        unexplained=unexplained_of(worlds),
+        unused=unused_of(worlds.program),
+        enhancement=Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(ranked)),
+        fit=fit,
+        worlds=worlds,
+        notes=tuple(notes),
+    )
+
+
+def _inference_notes(worlds: Worlds, fit: Fit) -> list[str]:
+    notes = []
+    if beliefs := worlds.inference.beliefs:
+        settled = "" if beliefs.converged else ", which had not settled when it was stopped"
+        notes.append(f"The probabilities are approximate: they come from belief propagation{settled}.")
+    if not fit.converged:
+        notes.append(f"EM was stopped after {len(fit.objectives)} rounds, before it had converged.")
+    if worlds.undecided:
+        names = ", ".join(str(worlds.program.groups[index].name) for index in worlds.undecided)
+        notes.append(f"The data rule out every alternative of {names}, so none is assumed there.")
+    return notes

@@ -1,0 +1,184 @@
+"""The readable form of an abduction."""
+
+import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from clingo import Symbol
+
+from symbio.abduction import Abduction, Hypothesis, Marginal, Problem
+from symbio.abduction.findings import as_level
+from symbio.cli.output import print_table
+
+_MOST_ROWS = 60
+_MOST_NAMES = 24
+_STEPS_ACROSS = 6
+
+
+def show(result: Abduction) -> None:
+    _show_problem(result.problem)
+    _show_hypotheses(result)
+    _show_levels(result)
+    _show_gaps(result)
+    _show_enhancement(result)
+
+
+def _paragraph(text: str, indent: str = "") -> None:
+    print(textwrap.fill(text, 110, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False))
+
+
+def _some(names: Iterable[str], most: int = _MOST_NAMES) -> str:
+    listed = list(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more (see --json)" if len(listed) > most else "")
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    print_table(header, rows[:_MOST_ROWS])
+    if len(rows) > _MOST_ROWS:
+        print(f"  ... and {len(rows) - _MOST_ROWS} more rows, which --csv and --json have.")
+
+
+def _step(problem: Problem, step: int) -> str:
+    time, unit = problem.times[step], problem.discretization and problem.discretization.time_unit
+    return f"step {step}" if time is None else f"t={time:.3g}{f' {unit}' if unit else ''}"
+
+
+def _show_problem(problem: Problem) -> None:
+    pathway = problem.pathway
+    print(
+        f"{pathway.name}: {len(pathway.species)} species, {len(pathway.reactions)} reactions; "
+        f"rules {problem.encoding.name}; {problem.scale} scale; {len(problem.times)} steps."
+    )
+    if problem.matching:
+        matches = problem.matching.matches
+        _paragraph("Measured: " + _some(m.name if m.name == m.species else f"{m.name} = {m.species}" for m in matches))
+    else:
+        _paragraph("Observed: " + _some(f"{s}={level} at step {step}" for s, level, step in problem.observed))
+    if problem.currency:
+        _paragraph("Currency: " + _some(problem.currency))
+    if levels := problem.levels:
+        _paragraph("Levels:   " + "; ".join(f"{level} is {levels.describe(level)}" for level in range(levels.count)))
+
+
+def _atoms(symbols: Iterable[Symbol], problem: Problem, most: int = _MOST_NAMES) -> str:
+    """Write atoms as species=level, by step."""
+    by_step, others = defaultdict(list), []
+    for symbol in symbols:
+        if level := as_level(symbol):
+            by_step[level[2]].append(f"{level[0]}={level[1]}")
+        else:
+            others.append(str(symbol))
+    named = len(problem.times) > 2 or by_step.keys() != {0}
+    parts = [(f"{_step(problem, step)}: " if named else "") + _some(by_step[step], most) for step in sorted(by_step)]
+    return "; ".join(parts + others)
+
+
+def _difference(hypothesis: Hypothesis, best: Hypothesis, problem: Problem) -> str:
+    before, after = set(best.symbols), set(hypothesis.symbols)
+    added = [symbol for symbol in hypothesis.symbols if symbol not in before]
+    replaced = {level[::2] for symbol in added if (level := as_level(symbol))}
+    dropped = [s for s in best.symbols if s not in after and (as_level(s) or ())[::2] not in replaced]
+    parts = [f"{word} {_atoms(atoms, problem, 8)}" for word, atoms in (("with", added), ("without", dropped)) if atoms]
+    return ", ".join(parts)
+
+
+def _power_of_ten(exponent: float) -> str:
+    return f"{10 ** (exponent % 1):.2f}e{math.floor(exponent):+d}"
+
+
+def _show_hypotheses(result: Abduction) -> None:
+    if not result.hypotheses:
+        print("\nThese rules explain none of the observations.")
+        return
+    best, problem, count = result.hypotheses[0], result.problem, result.count
+    if count is None:
+        print("\nThe likeliest hypotheses" + (":" if result.exact else " that were found:"))
+    else:
+        number = f"{count:,}" if count < 10**15 else f"About {_power_of_ten(math.log10(count))}"
+        print(f"\n{number} minimal hypothes{'is' if count == 1 else 'es'}.")
+    whole = result.worlds.partial is not None or len(best.symbols) <= _MOST_NAMES
+    if whole:
+        start = " at step 0" if len(problem.times) == 2 and result.worlds.partial else ""
+        _paragraph(f"The best{start}: " + (_atoms(best.symbols, problem) or "nothing needs to be assumed"))
+    rows = [
+        (
+            h.rank,
+            h.score if h.log_score > -700 else _power_of_ten(h.log_score / math.log(10)),
+            _difference(h, best, problem) or ("-" if whole else f"{len(best.symbols)} levels, which --json lists"),
+        )
+        for h in result.hypotheses
+    ]
+    print_table(("rank", "score", "how it differs from the best"), rows)
+
+
+def _verdict(marginal: Marginal) -> str:
+    if marginal.status == "measured":
+        return f"[{marginal.level}]" if marginal.p_up is None else f"[x{marginal.estimate:.2f}]"
+    if marginal.level is None:
+        return "not derived"
+    if marginal.p_up is not None and marginal.p_down is not None:
+        sides = {"up": marginal.p_up, "down": marginal.p_down}
+        sides["same"] = sum(marginal.probabilities) - marginal.p_up - marginal.p_down
+        side = max(sides, key=sides.__getitem__)
+        return f"x{marginal.estimate:.2f} {side} {sides[side]:.0%}"
+    if marginal.status in ("unconstrained", "forced", "accepted"):
+        return marginal.status if marginal.status == "unconstrained" else f"{marginal.level} {marginal.status}"
+    return f"{marginal.level} {marginal.status} {marginal.probabilities[marginal.level]:.0%}"
+
+
+def _show_levels(result: Abduction) -> None:
+    problem, by_species = result.problem, defaultdict(list)
+    relative = problem.scale == "relative"
+    for marginal in result.marginals:
+        by_species[marginal.species].append(marginal)
+    hidden = {name: row[relative:] for name, row in by_species.items() if not all(m.measured for m in row[relative:])}
+    silent = [name for name, row in hidden.items() if all(m.status in ("unconstrained", "not derived") for m in row)]
+    for name in silent:
+        del hidden[name]
+    if hidden:
+        what = "fold change, and the likeliest direction with its probability" if relative else "level and probability"
+        bracket = "; measured in brackets" if any(m.measured for row in hidden.values() for m in row) else ""
+        print(f"\nUnmeasured metabolites ({what}{bracket}):")
+        names = list(hidden)
+        if relative and len(names) > _MOST_ROWS:
+            names.sort(key=lambda name: -max(max(m.p_up or 0, m.p_down or 0) for m in hidden[name] if not m.measured))
+        steps = range(relative, len(problem.times))
+        blocks = math.ceil(len(steps) / _STEPS_ACROSS)
+        across = math.ceil(len(steps) / blocks)
+        for start in range(0, len(steps), across):
+            header = ["species", *(_step(problem, step) for step in steps[start : start + across])]
+            print(end="\n" if start else "")
+            _table(header, [[name, *map(_verdict, hidden[name][start : start + across])] for name in names])
+    if silent:
+        _paragraph("Unconstrained by the data: " + _some(silent), "  " if hidden else "")
+
+
+def _show_gaps(result: Abduction) -> None:
+    if result.unexplained:
+        print(
+            f"\nObservations that nothing explains ({len(result.unexplained)} of {len(result.worlds.program.evidence)}):"
+        )
+        steps = defaultdict(list)
+        for each in result.unexplained:
+            steps[each.species, each.reason] += [] if each.step is None else [str(each.step)]
+        _table(("species", "steps", "reason"), [(name, ",".join(at), why) for (name, why), at in steps.items()])
+    if result.unused:
+        print("\nReactions that the rules could not use:")
+        by_reason = defaultdict(list)
+        for reaction, reason in result.unused:
+            by_reason[reason].append(reaction)
+        for reason, reactions in by_reason.items():
+            _paragraph(f"{reason}: {_some(reactions)}", "  ")
+
+
+def _show_enhancement(result: Abduction) -> None:
+    enhancement = result.enhancement
+    if not enhancement.symbols:
+        return
+    ranks, many = ", ".join(map(str, enhancement.ranks)), len(enhancement.ranks) > 1
+    print(f"\nEnhancement would add hypothes{'es' if many else 'is'} {ranks} (of the best {enhancement.considered}):")
+    if len(enhancement.symbols) > 4 * _MOST_NAMES:
+        print(f"  {len(enhancement.symbols)} levels, which --json lists.")
+    else:
+        _paragraph(_atoms(enhancement.symbols, result.problem), "  ")
