@@ -97,7 +97,7 @@ def whole_command(logs):
         header = ",".join(["time", *(f"m{row}" for row in range(len(logs)))])
         np.savetxt(path, np.c_[np.arange(logs.shape[1]), np.exp(logs.T)], "%.5g", ",", header=header, comments="")
         run = run_process(SYMBIO, "discretize", "--data", path)
-    print(f"symbio discretize, {len(logs)} x {logs.shape[1]}: {run.seconds:.2f} s, {run.megabytes:.0f} MB")
+    print(f"symbio discretize, {len(logs)} x {logs.shape[1]}: {run.seconds:.2f} s")
 
 
 def main():

@@ -32,6 +32,7 @@ def discretize(
     steps: int = 10,
     log: bool = True,
     method: Method = "vb",
+    smooth: bool = False,
     min_levels: int = 1,
     max_levels: int = MAX_LEVELS,
     restarts: int = 0,
@@ -42,10 +43,11 @@ def discretize(
     """Learn levels that all metabolites share, and pool time into at most `steps` steps.
 
     `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes the number or gives
-    the levels themselves. The result depends on `seed` only when `restarts` adds random starts to the fixed ones.
+    the levels themselves. A value's level follows from the edges alone; with `smooth`, as in Synnaeve et al. 2011, it
+    is the hidden state, which heeds the neighbouring times too. `seed` matters only when `restarts` adds random starts.
     """
-    measurements, unit = _in_one_unit(measurements, levels.unit if isinstance(levels, Levels) else None)
     usable = for_log_scale(measurements) if log else measurements
+    usable, unit = _in_one_unit(usable, levels.unit if isinstance(levels, Levels) else None)
     series = [one for one in usable.series if len(one.times)]
     if not series:
         raise InputError("The data hold no values to discretize." + " A log scale needs some above zero." * log)
@@ -87,6 +89,14 @@ def discretize(
             f"The score was best at {most} levels, the most that were tried. --levels sets a finer or coarser scale."
         )
     learned = on(_bands(fits[count], max(least - count, 0), log, unit))
+    if smooth and count >= least:
+        states = np.split(fits[count].states, chains.firsts[1:])
+        smoothed = (
+            one._replace(levels=path[np.searchsorted(times, one.times)])
+            for one, (times, _), path in zip(learned.series, means, states, strict=True)
+        )
+        learned = replace(learned, series=tuple(smoothed), smooth=True)
+        notes.append("Levels are hidden states, so a value near an edge can lie on the other side of it.")
     return replace(learned, method=method, scores=scores, notes=tuple(notes))
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from symbio.errors import InputError
-from symbio.measurements import Measurements, Series
-from symbio.units import conversion
+from symbio.measurements import Measurements, Series, for_log_scale
+from symbio.units import conversion, kind
 
 Source = Literal["time 0", "baseline file", "initial concentration", "first time point"]
 
@@ -24,7 +24,7 @@ class BaselineValue(NamedTuple):
 @dataclass(frozen=True)
 class Baseline:
     values: tuple[BaselineValue, ...]
-    """One for each measured series, in that series' unit."""
+    """One for each series, in that series' unit. One with no baseline and no value above zero has none."""
     notes: tuple[str, ...] = ()
 
 
@@ -44,24 +44,28 @@ def choose_baseline(
     4. Its first time point. With a `stimulus` that point is already past the stimulus, and is refused.
     """
     given: dict[str, list[Series]] = {}
-    for series in baseline.series if baseline else ():
+    for series in without_logs(baseline).series if baseline else ():
         given.setdefault(series.name, []).append(series)
     initial = initial or {}
+    plain = without_logs(measurements)
+    # A row that a log scale leaves out, such as the code for a failed measurement, is no baseline.
+    usable = {(series.experiment, series.name): series for series in for_log_scale(plain).series}
 
     values = []
-    for series in measurements.series:
-        if not len(series.times):
-            continue
+    for series in plain.series:
+        own = usable.get((series.experiment, series.name))
         factor = conversion(initial_unit, series.unit)
         source: Source
-        if series.times[0] <= 0:
-            value, source = float(series.values[series.times <= 0].mean()), "time 0"
+        if (own or series).times[0] <= 0:
+            value, source = first_value(own or series), "time 0"
         elif reference := _reference_for(series, given.get(series.name, [])):
             value, source = _in_unit_of(series, reference), "baseline file"
         elif series.name in initial and factor is not None:
             value, source = initial[series.name] * factor, "initial concentration"
+        elif own:
+            value, source = first_value(own), "first time point"
         else:
-            value, source = float(series.values[series.times == series.times[0]].mean()), "first time point"
+            continue
         values.append(BaselineValue(series.experiment, series.name, value, series.unit, source))
 
     def named(source: Source) -> list[str]:
@@ -87,6 +91,21 @@ def choose_baseline(
             f"The first time point is the baseline of {_list(names)}, so any change before it is missed. {way_out}"
         )
     return Baseline(tuple(values), tuple(notes))
+
+
+def first_value(series: Series) -> float:
+    """Return the mean of the rows at time 0 or before, else of those at the first time."""
+    return float(series.values[series.times <= max(series.times[0], 0)].mean())
+
+
+def without_logs(measurements: Measurements) -> Measurements:
+    """Return the series that have values, with any that came as logarithms turned back."""
+    plain = (
+        for_log_scale(Measurements((series,))).series[0] if kind(series.unit) == "log" else series
+        for series in measurements.series
+        if len(series.times)
+    )
+    return replace(measurements, series=tuple(plain))
 
 
 def _reference_for(series: Series, candidates: list[Series]) -> Series | None:

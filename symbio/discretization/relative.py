@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from symbio.discretization.baseline import Baseline
+from symbio.discretization.baseline import Baseline, first_value, without_logs
 from symbio.discretization.levels import fold_levels
 from symbio.discretization.result import Discretization, mean_by, put_on_levels
 from symbio.discretization.time_steps import choose_time_steps
@@ -23,24 +23,31 @@ def discretize_changes(
     """
     bands = fold_levels() if levels is None else fold_levels(levels)
     references = {(value.experiment, value.species): value for value in baseline.values}
-    measured = [series for series in measurements.series if len(series.times)]
-    for series in measured:
-        if (series.experiment, series.name) not in references:
-            raise InputError(f'The baseline has no value for "{series.name}". Choose it from the same measurements.')
-    earliest = min((float(series.times[0]) for series in measured), default=0.0)
-    start = earliest if all(value.source == "first time point" for value in baseline.values) else 0.0
-
-    anchored = []
-    for series in measured:
-        reference = references[series.experiment, series.name]
-        later = series.times > (series.times[0] if reference.source == "first time point" else 0)
-        times, values = np.append(start, series.times[later]), np.append(reference.value, series.values[later])
-        anchored.append(replace(series, times=times, values=values, sd=None))
-    usable = for_log_scale(replace(measurements, series=tuple(anchored)))
+    # A baseline from elsewhere joins its series ahead of all times, so that one rule treats the zeros of both.
+    joined = []
+    for series in without_logs(measurements).series:
+        reference = references.get((series.experiment, series.name))
+        if reference and reference.source in ("baseline file", "initial concentration"):
+            times, values = np.append(-np.inf, series.times), np.append(reference.value, series.values)
+            series = replace(series, times=times, values=values, sd=None)
+        joined.append(series)
+    usable = for_log_scale(replace(measurements, series=tuple(joined)))
     if not usable.series:
         raise InputError("The data hold no values above zero, so there is no fold change to take.")
+    earliest = min(float(series.times[np.isfinite(series.times)].min(initial=np.inf)) for series in usable.series)
+    start = earliest if all(value.source == "first time point" for value in baseline.values) else 0.0
 
-    folds = [replace(series, values=series.values / series.values[0]) for series in usable.series]
+    folds = []
+    for series in usable.series:
+        reference = references.get((series.experiment, series.name))
+        if reference is None or (reference.value < 0 and series.times[0] > 0):
+            raise InputError(
+                f'"{series.name}" has no usable baseline. Give it one of zero or more with --baseline FILE.'
+            )
+        before = series.values[0] if series.times[0] == -np.inf else first_value(series)
+        later = series.times > max(series.times[0], 0)
+        times, values = np.append(start, series.times[later]), np.append(1.0, series.values[later] / before)
+        folds.append(replace(series, times=times, values=values, sd=None))
     changes = [mean_by(series.times, series.values) for series in folds]
     after = choose_time_steps([(times[1:], np.log(values[1:])) for times, values in changes], steps - 1)
     time_steps = after.led_by((min(earliest, start), start))

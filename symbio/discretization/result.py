@@ -59,6 +59,8 @@ class Discretization(Result):
     """How `scores` were computed. None on the relative scale, where nothing is fitted."""
     scores: Mapping[int, float] = field(default_factory=dict)
     """The estimated log marginal likelihood of each number of levels tried. Higher is better."""
+    smooth: bool = False
+    """Whether a point's level is its hidden state, and a step's level the rounded mean of those."""
     baseline: Baseline | None = field(default=None, repr=False)
     km: tuple[KmLevel, ...] = ()
     notes: tuple[str, ...] = ()
@@ -80,10 +82,13 @@ class Discretization(Result):
         """One for each series and step in which it has a point."""
         found = []
         for series in self.series:
-            times, means = mean_by(series.times, series.values)
-            steps, means = mean_by(self.time_steps.step_of(times), means)
-            for step, mean in zip(steps.tolist(), means.tolist(), strict=True):
-                found.append(Observation(series.experiment, series.species, step, self.levels.level_of(mean), mean))
+            steps, means = _mean_by_step(series, series.values)
+            if self.smooth:
+                levels = np.floor(_mean_by_step(series, series.levels.astype(float))[1] + 0.5).astype(int).tolist()
+            else:
+                levels = list(map(self.levels.level_of, means.tolist()))
+            rows = zip(steps.tolist(), levels, means.tolist(), strict=True)
+            found += [Observation(series.experiment, series.species, *row) for row in rows]
         return tuple(found)
 
     def with_km(self, pathway: Pathway) -> Discretization:
@@ -117,6 +122,7 @@ class Discretization(Result):
             "levels": self.levels.rows(),
             "baseline_level": self.levels.baseline_level,
             "method": self.method,
+            "smooth": self.smooth,
             "scores": [{"levels": count, "score": score} for count, score in self.scores.items()],
             "spacing": self.time_steps.spacing,
             "steps": [
@@ -134,6 +140,12 @@ def put_on_levels(series: Series, levels: Levels, steps: TimeSteps) -> LevelledS
     return LevelledSeries(
         series.experiment, series.name, series.times, series.values, steps.step_of(series.times), found
     )
+
+
+def _mean_by_step(series: LevelledSeries, values: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """Average replicates first, so that each time counts once."""
+    times, means = mean_by(series.times, values)
+    return mean_by(series.steps[np.searchsorted(series.times, times)], means)
 
 
 def mean_by(keys: NDArray[Any], values: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.float64]]:

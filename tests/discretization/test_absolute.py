@@ -140,3 +140,13 @@ def test_km_is_placed_only_in_a_unit_that_converts(unit, placed):
 def test_bad_input(measurements, options, message):
     with pytest.raises(InputError, match=message):
         discretize(measurements, **options)
+
+
+def test_smoothing_finds_more_true_levels_and_rounds_their_mean():
+    logs, states = generate(4, 30, 30)
+    plain, smooth = (discretize(as_measurements(logs), levels=4, smooth=flag) for flag in (False, True))
+    right = [np.mean([series.levels for series in result.series] == states) for result in (plain, smooth)]
+    assert right[1] > right[0] > 0.9
+    for found in smooth.observations:
+        series = smooth.series[int(found.species[1:])]
+        assert abs(found.level - series.levels[series.steps == found.step].mean()) <= 0.5

@@ -95,3 +95,29 @@ def test_a_rise_from_nothing_is_a_rise(before):
 def test_a_baseline_alone():
     still = table(series("a", [(0, 2)]))
     assert folds(discretize_changes(still, choose_baseline(still)), "a") == {0: 1}
+
+
+def test_a_failed_measurement_is_no_baseline():
+    failed = table(series("a", [(0, -999), (1, 2), (2, 8)]))
+    assert choose_baseline(failed).values[0][2:] == (2, "mM", "first time point")
+    rescued = choose_baseline(failed, initial={"a": 4}, initial_unit="mM")
+    assert folds(discretize_changes(failed, rescued), "a") == {0: 1, 1: 0.5, 2: 2}
+    with pytest.raises(InputError, match="no usable baseline"):
+        late = table(series("a", [(1, 2)]))
+        discretize_changes(late, choose_baseline(late, baseline=table(series("a", [(0, -999)]))))
+
+
+def test_zeros_against_a_baseline_from_elsewhere():
+    data = table(series("gone", [(1, 0), (2, 0)]), series("new", [(1, 0), (2, 6)]), series("never", [(1, 0)]))
+    result = discretize_changes(
+        data, choose_baseline(data, initial={"gone": 1, "new": 0}, initial_unit="mM", stimulus="s")
+    )
+    assert (folds(result, "gone"), folds(result, "new")) == ({0: 1, 1: 0.5, 2: 0.5}, {0: 1, 1: 1, 2: 2})
+    assert any('"never"' in note for note in result.notes)
+
+
+def test_logarithms_are_undone_before_dividing():
+    logged = table(series("a", [(0, -1), (1, 2)], "log2 a.u."), series("b", [(1, 2)], "log2 a.u."))
+    baseline = choose_baseline(logged, baseline=table(series("b", [(0, 3)], "log2 a.u.")))
+    result = discretize_changes(logged, baseline)
+    assert (folds(result, "a"), folds(result, "b")) == ({0: 1, 1: 8}, {0: 1, 1: 0.5})

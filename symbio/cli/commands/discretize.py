@@ -54,6 +54,9 @@ def discretize(
     method: Annotated[
         Method, typer.Option(help="Choose the number of levels by free energy, BIC or the Cheeseman-Stutz score.")
     ] = Method.vb,
+    smooth: Annotated[
+        bool, typer.Option("--smooth", help="Let neighbouring times sway each level, as in Synnaeve et al. 2011.")
+    ] = False,
     restarts: Annotated[int, typer.Option(min=0, max=1000, help="Random starts to try beside the fixed ones.")] = 0,
     seed: options.Seed = 0,
     output: Annotated[
@@ -87,8 +90,10 @@ def discretize(
         scale, measurements = (Scale.relative, measurements) if baseline else _scale_by_units(measurements)
 
     if scale is Scale.relative:
-        if linear or restarts or method is not Method.vb:
-            raise InputError("--linear, --method and --restarts learn levels of concentration. Add --scale absolute.")
+        if linear or smooth or restarts or method is not Method.vb:
+            raise InputError(
+                "--linear, --method, --smooth and --restarts are for concentrations. Add --scale absolute."
+            )
         initial = {one.id: one.initial for one in pathway.species if one.initial is not None} if pathway else {}
         before = discretization.choose_baseline(
             measurements, baseline=reference, initial=initial, initial_unit=pathway.unit if pathway else None
@@ -104,6 +109,7 @@ def discretize(
                 steps=steps,
                 log=not linear,
                 method=method.value,
+                smooth=smooth,
                 restarts=restarts,
                 seed=seed,
                 progress=advance,
@@ -140,7 +146,7 @@ def _show(result: "Discretization") -> None:
 
     levels = result.levels
     points = Counter(level for series in result.series for level in series.levels.tolist())
-    print(f"Metabolites: {len({series.species for series in result.series})}. Values: {points.total()}.")
+    print(f"Metabolites: {len({series.species for series in result.series})}. Time steps: {len(result.times)}.")
 
     if result.scale == "relative":
         print("\nLevels of fold change against each metabolite's baseline")
