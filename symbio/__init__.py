@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Pathway": "symbio.pathway",
     "abduce": "symbio.abduction",
+    "discretize": "symbio.discretization",
     "load": "symbio.pathway",
     "read_measurements": "symbio.measurements",
 }
