@@ -75,9 +75,13 @@ class Influence:
 
 
 def _rate_signs(reaction: Reaction) -> dict[str, int]:
-    signs = {species: 1 for species, _ in reaction.substrates}
+    changes = reaction.net_changes
+    # A catalyst speeds a reaction up unless it is named as an inhibitor.
+    signs = {
+        species: 1 for species, _ in reaction.substrates if species in changes or species not in reaction.inhibitors
+    }
     if reaction.reversible:
-        for species, change in reaction.net_changes.items():
+        for species, change in changes.items():
             if change > 0:
                 _combine(signs, species, -1)
     for sign, regulators in ((1, reaction.activators), (-1, reaction.inhibitors)):

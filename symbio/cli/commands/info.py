@@ -20,6 +20,8 @@ def register(app: typer.Typer) -> None:
 
 def info(
     pathway: options.Pathways,
+    currency: options.Currency = None,
+    not_currency: options.NotCurrency = None,
     everything: Annotated[bool, typer.Option("--all", help=f"List more than the first {_SHOWN} of a kind.")] = False,
 ) -> Answer:
     """Show what was read from a pathway: species, reactions, directions, regulators and Km values.
@@ -29,7 +31,7 @@ def info(
     from symbio.pathway import load, source_files
     from symbio.pathway.summary import summarize
 
-    summary = summarize(load(pathway))
+    summary = summarize(load(pathway).with_currency(currency or (), not_currency or ()))
     return Answer(
         summary, lambda: _show(summary, None if everything else _SHOWN), summary.pathway, source_files(pathway)
     )

@@ -12,6 +12,12 @@ from symbio.errors import InputError
 from symbio.files import Document
 from symbio.pathway.sbml.mathml import TIME, Formula, FormulaError, MathReader, call, rate_of
 
+_FLUX_BALANCE_NAMES = {"FLUX_VALUE", "LOWER_BOUND", "UPPER_BOUND", "OBJECTIVE_COEFFICIENT", "REDUCED_COST"}
+
+
+def _is_placeholder(law: Element) -> bool:
+    return all((name.text or "").strip() in _FLUX_BALANCE_NAMES for name in law.iterfind(".//{*}ci"))
+
 
 def is_true(element: Element, attribute: str, default: bool = False) -> bool:
     text = element.get(attribute)
@@ -114,10 +120,12 @@ class Source:
         laws = {}
         for key, reaction in self.reactions.items():
             local = {name: f"{key}/{name}" for name in self.local_parameters(reaction)}
+            element = reaction.find(self.namespace + "kineticLaw")
+            if element is None or (local.keys() & _FLUX_BALANCE_NAMES and _is_placeholder(element)):
+                continue
             with self.reading(key):
-                law = self.math.read(reaction.find(self.namespace + "kineticLaw"), local)
-            if law is not None and law != f"{key}/FLUX_VALUE":
-                laws[key] = law
+                if (law := self.math.read(element, local)) is not None:
+                    laws[key] = law
         return laws
 
     def is_amount(self, species: str) -> bool:
