@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import gzip
 import io
 import math
 import os
@@ -19,6 +18,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError
+from symbio.files import MAX_BYTES, Document
 from symbio.units import split_unit
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 MAX_HEADER_LENGTH = 1000
 _HEADER_SEARCH_ROWS = 100
@@ -129,8 +128,10 @@ class Table:
 
     def _refuse_spilt_cells(self) -> None:
         width = max((n for n, cell in enumerate(self.header, 1) if cell), default=0)
-        if width == len(self.header) or not self.rows or not all(map(_number_or_gap, self.rows[0][width:])):
-            return  # words there are a second row of the header, or remarks
+        if width == len(self.header) or not self.rows:
+            return
+        if not self.rows[0][0] or not all(map(_number_or_gap, self.rows[0][width:])):
+            return  # a second row of the header, or remarks
         for row, cells in enumerate(self.rows):
             if cells[0] and any(map(looks_numeric, cells[width:])):
                 raise InputError(
@@ -230,16 +231,10 @@ def _separator(text: str) -> str | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _read_text(source: str, data: bytes) -> Table:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f'{source} is not UTF-8 text or an xlsx workbook. Save it as "CSV UTF-8" or xlsx.') from error
-    if "\0" in text:
-        raise InputError(f'{source} holds binary data, not a table. Save it as "CSV UTF-8" or xlsx.')
+def _read_text(source: str, text: str) -> Table:
     if re.match(r"\s*(<[?!a-zA-Z]\w*[\s>]|[{\[]\s*[\"{\[])", text):
         raise InputError(f"{source} is XML, HTML or JSON, not a table. Give a CSV, TSV or xlsx file.")
-    text = re.sub(r'\A"?sep=.*', "", text)
+    text = re.sub(r'\A("?sep=|```).*', "", text, count=1).removesuffix("```\n").removesuffix("```")
     try:
         separator = _separator(text)
         if separator is None:
@@ -248,6 +243,9 @@ def _read_text(source: str, data: bytes) -> Table:
         grid = _grid(source, ((reader.line_num, list(map(str.strip, cells))) for cells in reader))
     except csv.Error as error:
         raise InputError(f"{source} is not a readable table: {error}. Check it for an unclosed quote.") from error
+    if text.count('"') % 2 and grid.rows and any("\n" in cell for cell in grid.rows[-1]):
+        line = grid.lines[-2] + 1 if len(grid.rows) > 1 else 1
+        raise InputError(f"{source}, row {line}: a quote opens and never closes. Remove it.")
     if separator and not text.endswith(("\n", "\r")):
         *before, last = csv.reader(text[-1_000_000:].splitlines()[-5:], delimiter=separator)
         if before and len(last) < min(map(len, before)) and (len(last) > 1 or looks_numeric(last[0])):
@@ -267,7 +265,7 @@ def _read_workbook(source: str, data: bytes) -> list[Table]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise _too_large(source)
+                raise InputError(f"{source} unpacks to more than {MAX_BYTES >> 20} MB, which is the limit.")
             for member in archive.namelist():
                 if "worksheets/" in member and re.search(
                     rb"</f>(<v ?/>|<v></v>)?</c>", _numeric_cells(archive, member)
@@ -305,10 +303,6 @@ def _read_frame(frame: pd.DataFrame) -> Table:
     return _grid("the data frame", enumerate((list(map(_cell, row)) for row in rows), 1))
 
 
-def _too_large(source: str) -> InputError:
-    return InputError(f"{source} holds more than {MAX_BYTES // 10**6} MB, which is the limit. Split or thin it.")
-
-
 def locate(path: str | os.PathLike[str]) -> Path:
     """Return a file's path. One that does not exist is looked for among the bundled knowledge bases."""
     given = Path(path).expanduser()
@@ -321,23 +315,14 @@ def locate(path: str | os.PathLike[str]) -> Path:
     raise InputError(f"{given}: no such file.")
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """Return a file's content, unpacked if its name ends in .gz."""
-    try:
-        with (gzip.open if str(path).lower().endswith(".gz") else open)(locate(path), "rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged or is not a gzip file. Copy it again.") from error
-    if len(data) > MAX_BYTES:
-        raise _too_large(str(path))
-    return bytes(data)
-
-
 def read_grids(source: Source) -> list[Table]:
     """Return a source's cells with no header chosen: one grid, or one for each visible sheet that has any."""
     if isinstance(source, str | os.PathLike):
-        name, data = str(source), read_bytes(source)
-        grids = _read_workbook(name, data) if data.startswith(b"PK\x03\x04") else [_read_text(name, data)]
+        name, document = str(source), Document.open(locate(source))
+        if document.ending in (".xls", ".ods", ".numbers") and document.data.startswith((b"PK", b"\xd0\xcf")):
+            raise InputError(f"{name}: {document.ending} workbooks are not read. Save it as xlsx or CSV.")
+        is_workbook = document.data.startswith(b"PK\x03\x04")
+        grids = _read_workbook(name, document.data) if is_workbook else [_read_text(name, document.text)]
     elif hasattr(source, "itertuples"):
         name, grids = "The data frame", [_read_frame(source)]
     else:
@@ -351,23 +336,24 @@ def filled(cells: Sequence[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def with_header(grid: Table) -> Table:
-    """Take as the header the first row that is about as full as the fullest."""
-    widest = max((filled(cells) for cells in grid.rows[:_HEADER_SEARCH_ROWS] if not _is_comment(cells)), default=1)
-    return grid.headed(grid.find_header(lambda cells: filled(cells) >= max(min(2, widest), widest - 1)) or 0)
+def _expected_header(grid: Table, expect: Iterable[str]) -> int | None:
+    wanted = set(map(word, expect))
+    return grid.find_header(lambda cells: filled(cells) > 1 and any(word(split_unit(c)[0]) in wanted for c in cells))
 
 
-def read_table(source: Source, expect: Iterable[str] = ()) -> Table:
-    """Read the table whose header has one of the expected words, or failing that the first table."""
-    wanted, grids = set(map(word, expect)), read_grids(source)
+def with_header(grid: Table, expect: Iterable[str] = ()) -> Table:
+    """Take as the header the first row with an expected word, or else the first that is about as full as any."""
+    row = _expected_header(grid, expect)
+    if row is None:
+        widest = max((filled(cells) for cells in grid.rows[:_HEADER_SEARCH_ROWS] if not _is_comment(cells)), default=1)
+        row = grid.find_header(lambda cells: filled(cells) >= (max(2, widest - 1) if cells[0] else max(1, widest - 1)))
+    return grid.headed(row or 0)
 
-    def expected(cells: list[str]) -> bool:
-        return filled(cells) > 1 and any(word(split_unit(cell)[0]) in wanted for cell in cells)
 
-    for grid in grids:
-        if (row := grid.find_header(expected)) is not None:
-            return grid.headed(row)
-    return with_header(grids[0])
+def read_table(source: Source, expect: Sequence[str] = ()) -> Table:
+    """Read the first sheet whose header has one of the expected words, or failing that the first sheet."""
+    grids = read_grids(source)
+    return with_header(next((grid for grid in grids if _expected_header(grid, expect) is not None), grids[0]), expect)
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

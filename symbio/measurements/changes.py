@@ -14,6 +14,7 @@ import numpy as np
 from symbio.errors import InputError
 from symbio.measurements import headers
 from symbio.measurements.cells import Remarks, holds_values, read_values
+from symbio.measurements.rows import named_rows
 from symbio.measurements.times import time_rank
 from symbio.tables import Source, Table, filled, listed, read_grids, read_pairs, with_header, word
 from symbio.units import conversion, kind, split_unit
@@ -68,10 +69,10 @@ def _is_condition(label: str) -> bool:
 
 def _by_name(grid: Table) -> Table:
     """Return the table with a row for each name, turning one that has a row for each condition."""
-    table = with_header(grid)
+    table = with_header(grid, headers.NAME_WORDS)
     if any(time_rank(cell) > 2 for cell in table.header):
         raise InputError(f"{table.source} is a time course, not a table of changes. {_WAY_OUT}")
-    if not table.rows or filled(table.header) < 2 and len(table.header) < 2:
+    if not table.rows or len(table.header) < 2:
         raise InputError(f"{table.source} needs a column of names and at least one row of values. {_WAY_OUT}")
     labels = table.columns[0]
     sideways = table.words[0] in (*headers.CONDITION_WORDS, *headers.SAMPLE_WORDS) or all(
@@ -145,6 +146,7 @@ def read_changes(source: Source | Mapping[str, float]) -> Changes:
     name = name if name in texts else next(iter(texts), None)
     if name is None:
         raise InputError(f"{table.source} has no column of names. {_WAY_OUT}")
+    table = named_rows(table, name, [n for n in range(len(table.header)) if n not in texts])
     skipped = (*headers.FEATURE_WORDS, *headers.REPLICATE_WORDS, *headers.SAMPLE_WORDS, "")
     numeric = [
         n
@@ -164,7 +166,7 @@ def read_changes(source: Source | Mapping[str, float]) -> Changes:
         raise InputError(f"{table.source} has changes for {listed(table.columns[condition])}. Keep the rows of one.")
     found = defaultdict(list)
     for label, fold in (_from_folds if folds else _from_levels)(table, name, folds or numeric, remarks):
-        if fold > 0 and label:
+        if fold > 0:
             found[split_unit(label)[0]].append(fold)
     for label in table.columns[name]:
         if split_unit(label)[0] not in found:

@@ -16,7 +16,10 @@ VALUE_WORDS = (
     *("value", "values", "concentration", "concentrations", "conc", "measurement", "mean", "average", "avg", "median"),
     *("amount", "level", "abundance", "intensity", "area", "peakarea", "signal", "baseline"),
 )
-CONDITION_WORDS = ("condition", "conditionid", "experiment", "strain", "genotype", "treatment", "group", "medium")
+CONDITION_WORDS = (
+    *("condition", "conditions", "conditionid", "experiment", "strain", "genotype", "treatment", "group", "medium"),
+    *("dose", "cellline"),
+)
 UNIT_WORDS = ("unit", "units", "valueunit", "concentrationunit", "concunit")
 TIME_UNIT_WORDS = ("timeunit", "timeunits")
 REPLICATE_WORDS = ("replicate", "replicates", "rep", "repeat", "biorep", "biologicalreplicate", "technicalreplicate")
@@ -24,10 +27,13 @@ SAMPLE_WORDS = ("sample", "sampleid", "samplename", "sampleno", "run", "batch", 
 REMARK_WORDS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "operator", "date")
 FEATURE_WORDS = ("mz", "rt", "retentiontime", "mass", "formula", "kegg", "keggid", "chebi", "hmdb", "pubchem", "n")
 
+SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "min", "max", "lod", "loq")
+
 Role = Literal["value", "mean", "sd", "replicate", "other"]
 
 _ROLES: dict[Role, str] = {
-    "sd": r"s\.?d\.?|std\.?(?:[ _]?(?:dev|err)\.?)?|st\.?[ _]?dev|standard[ _](?:deviation|error)|s\.?e\.?m?\.?|err(?:or)?",
+    "sd": r"s\.?d\.?|std\.?(?:[ _]?(?:dev|err)\.?)?|st\.?[ _]?dev|standard[ _](?:deviation|error)"
+    r"|s\.?e\.?m?\.?|err(?:or)?",
     "mean": r"mean|average|avg|median",
     "replicate": r"(?:bio)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|#\d+",
     "other": r"%?[ _]?(?:cv|rsd)[ _]?%?|ci(?:95)?|95%[ _]?ci",
@@ -71,10 +77,16 @@ def lone_unit(cell: str) -> str | None:
 
 
 def is_replicate_label(text: str) -> bool:
-    return re.fullmatch(r"(r|rep|replicate|biorep|sample|run|y|value|s)?(\d{1,2}|[a-h]|i{1,3})", word(text)) is not None
+    pattern = r"(rep|replicate|biorep|sample|run|value)?(\d{1,2}|[a-h]|i{1,3})|[rsy]\d{1,2}"
+    return re.fullmatch(pattern, word(text)) is not None
 
 
 def numbered_stem(name: str) -> str | None:
     """Return G6P for G6P_1, G6P.2 or "G6P R3", which may be replicates."""
     found = re.fullmatch(r"(.*?[^\s_.-])(?:[ _.-]+[rR]?\d{1,2}|[ _][A-Ca-c]| ?\(\d{1,2}\))", name)
     return found[1] if found else None
+
+
+def qualifies(cell: str) -> bool:
+    """Tell a cell that only qualifies a name, as a unit, "SD" or "rep 2" does, from a name."""
+    return not cell or bool(lone_unit(cell) or role_of(split_unit(cell)[0])) or is_replicate_label(cell)

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements import headers
 from symbio.measurements.cells import Remarks, holds_values, read_values
 from symbio.measurements.compounds import compounds_named
-from symbio.measurements.headers import Label, lone_unit, parse_label, role_of
+from symbio.measurements.header_rows import join_header_rows, read_labels
+from symbio.measurements.headers import Label, parse_label
 from symbio.measurements.model import Series
-from symbio.measurements.times import Times, looks_like_time, parse_times, time_rank
-from symbio.tables import Table, filled, is_gap, listed, looks_numeric, word
+from symbio.measurements.rows import group_rows, is_label, named_rows, row_conditions, row_units, timed_rows
+from symbio.measurements.times import looks_like_time, parse_times, time_column, time_rank
+from symbio.tables import Table, filled, listed, looks_numeric, word
 from symbio.units import canonical, split_unit, time_unit
 
-_SUMMARY_WORDS = {"total", "totals", "sum", "mean", "average", "median", "sd", "min", "max", "lod", "loq"}
 _LABEL_WORDS = {*headers.REPLICATE_WORDS, *headers.SAMPLE_WORDS, *headers.REMARK_WORDS, *headers.TIME_UNIT_WORDS}
 
 
@@ -36,7 +35,9 @@ class Piece:
 
 def cut(grid: Table, remarks: Remarks) -> list[Piece] | None:
     """Return the series in a grid, or None when it has no times."""
-    row = grid.find_header(lambda cells: _heads_times(cells) or _timed_columns(cells) != [])
+    row = grid.find_header(lambda cells: _heads_times(cells) or _heads_transposed(cells))
+    if row is None:
+        row = grid.find_header(_ascends)
     if row is None:
         return None
     cells = grid.rows[row]
@@ -61,12 +62,23 @@ def _heads_times(cells: list[str]) -> bool:
 
 
 def _timed_columns(cells: list[str]) -> list[int]:
-    """Return the columns headed by a time, if there are enough to make a transposed table."""
-    columns = [n for n, cell in enumerate(cells) if n and looks_like_time(_time_label(cell).name)]
+    return [n for n, cell in enumerate(cells) if n and looks_like_time(_time_label(cell).name)]
+
+
+def _heads_transposed(cells: list[str]) -> bool:
+    columns = _timed_columns(cells)
     corner = word(split_unit(cells[0])[0])
     named = not corner or corner.startswith((*headers.NAME_WORDS, *headers.WEAK_NAME_WORDS)) or time_rank(cells[0]) > 1
-    with_units = not any(looks_numeric(cells[n]) for n in columns) and not looks_like_time(cells[0])
-    return columns if len(columns) > 1 and (named or with_units) else []
+    with_units = not any(looks_numeric(cells[n]) or re.fullmatch(r"[^tT]\d+", cells[n]) for n in columns)
+    return len(columns) > 1 and (named or (with_units and not looks_like_time(cells[0])))
+
+
+def _ascends(cells: list[str]) -> bool:
+    """Tell times that start at 0, whatever heads them, from a row of values."""
+    if len(cells) < 4 or looks_numeric(cells[0]) or not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells[1:]):
+        return False
+    times = list(map(float, cells[1:]))
+    return times[0] == 0 < times[-1] and times == sorted(times) and not compounds_named(cells[0])
 
 
 def _time_label(cell: str) -> Label:
@@ -78,16 +90,11 @@ def _time_label(cell: str) -> Label:
 
 
 def cut_headed(table: Table, remarks: Remarks) -> list[Piece]:
-    table, groups = _join_header_rows(table)
-    time = _time_column(table)
+    table, groups = join_header_rows(table)
+    time = time_column(table.header)
     name = _name_column(table, time)
     pieces = list(_wide(table, groups, remarks) if name is None else _long(table, time, name, remarks))
     return _with_title_unit(table, pieces, remarks)
-
-
-def _time_column(table: Table) -> int:
-    ranks = [time_rank(cell) for cell in table.header]
-    return ranks.index(max(ranks))
 
 
 def _name_column(table: Table, time: int) -> int | None:
@@ -114,151 +121,31 @@ def _text_columns(table: Table, time: int) -> list[int]:
     return [n for n, cells in columns if n != time and table.words[n] not in skipped and not holds_values(cells)]
 
 
-def _spread(cells: Sequence[str], start: int) -> list[str]:
-    """Carry each label rightwards over the empty cells that merging leaves."""
-    spread = list(cells)
-    for column in range(start + 2, len(spread)):
-        spread[column] = spread[column] or spread[column - 1]
-    return spread
-
-
-def _join_header_rows(table: Table) -> tuple[Table, list[str]]:
-    """Fold rows of units, statistics or conditions into the header. Also return each column's condition."""
-    time = _time_column(table)
-    layers, skip = [table.header], 0
-    for cells in table.rows[:3]:
-        others = [cell for n, cell in enumerate(cells) if cell and n != time]
-        worded = not any(looks_numeric(cell) or is_gap(cell) for cell in others)
-        numbered = "" in table.header[time:] and all(map(headers.is_replicate_label, others))
-        if looks_like_time(cells[time]) or not (worded or numbered) or not (others or time_unit(cells[time])):
-            break
-        layers.append(cells)
-        skip += 1
-    repeats = len({*table.header} - {""}) < filled(table.header)
-    if table.title and (repeats or all(map(_qualifies, table.header[time + 1 :]))) and any(table.title[-1][time + 1 :]):
-        layers.insert(0, table.title[-1])
-    if len(layers) == 1:
-        return table, [""] * len(table.header)
-    named = [cells for cells in layers if not all(map(_qualifies, cells[time + 1 :]))] or [table.header]
-    names = max(named, key=lambda cells: (sum(bool(compounds_named(c)) for c in set(cells)), cells is table.header))
-    header, groups = _spread(names, time), [""] * len(names)
-    header = [cell if any(row[n] for row in layers) else "" for n, cell in enumerate(header)]
-    distinct = len(set(header[time + 1 :])) == len(header[time + 1 :])
-    header[: time + 1] = table.header[: time + 1]
-    for cells in (cells for cells in layers if cells is not names):
-        if time_unit(cells[time].strip("()[]")):
-            header[time] += f" ({cells[time].strip('()[]')})"
-        is_units = any(map(lone_unit, cells))
-        for column, cell in enumerate(cells if is_units else _spread(cells, time)):
-            if column <= time or not header[column] or not cell or headers.is_replicate_label(cell):
-                continue
-            if lone_unit(cell) or role_of(split_unit(cell)[0]):
-                header[column] += f" ({cell.strip('()[]')})" if lone_unit(cell) else f" {cell}"
-            elif not distinct and not is_units:
-                groups[column] = cell
-    return replace(table.keep(range(skip, len(table.rows))), header=header), groups
-
-
-def _qualifies(cell: str) -> bool:
-    return not cell or bool(lone_unit(cell) or role_of(split_unit(cell)[0])) or headers.is_replicate_label(cell)
-
-
-def _timed_rows(table: Table, time: int, columns: Sequence[int], remarks: Remarks) -> tuple[Table, Times]:
-    """Drop the rows that hold no measurement, such as footnotes and totals, and read the times of the rest."""
-    kept = []
-    for row, cell in enumerate(table.columns[time]):
-        if cell[:1].isdigit() and cell[-1].isdigit():
-            kept.append(row)
-        elif word(cell or table.rows[row][0]) in _SUMMARY_WORDS:
-            remarks.notes.append(f'{table.place(row)}: the "{cell or table.rows[row][0]}" row is left out.')
-        elif any(looks_numeric(table.rows[row][column]) for column in columns) or looks_like_time(cell):
-            if is_gap(cell):
-                raise InputError(f"{table.place(row, time)}: there are values but no time. Give each row its time.")
-            kept.append(row)
-    if not kept:
-        raise InputError(f"{table.source} has a header but no rows of measurements.")
-    table = table.keep(kept)
-    cells, date = table.columns[time], table.column("date")
-    if date not in (None, time) and ":" in cells[0] and len(cells[0]) < 13:
-        cells = tuple(f"{row[date].removesuffix(' 00:00:00')} {row[time]}" for row in table.rows)
-    if (units := table.column(*headers.TIME_UNIT_WORDS)) is not None:
-        cells = tuple(f"{row[time]} {row[units]}".strip() for row in table.rows)
-    return table, parse_times(table, cells, table.header[time], lambda row: table.place(row, time), remarks.notes)
-
-
-def _conditions(table: Table, keys: Sequence[int], remarks: Remarks) -> list[str]:
-    """Return each row's condition. `keys` are the columns that, with it, tell one measurement from another."""
-    columns = [n for n, name in enumerate(table.words) if name in headers.CONDITION_WORDS and any(table.columns[n])]
-    for column, cells in enumerate(table.columns):
-        if column in (*keys, *columns) or holds_values(cells) or not all(cells):
-            continue
-        if table.words[column] in (*headers.REPLICATE_WORDS, *headers.REMARK_WORDS, *headers.UNIT_WORDS):
-            continue
-        # Words that recur, and that part otherwise equal rows, name conditions whatever their header.
-        kinds, known = Counter(cells), [table.columns[n] for n in (*keys, *columns)]
-        if min(kinds.values()) > 1 and not all(map(headers.is_replicate_label, kinds)):
-            if len(set(zip(*known, cells, strict=True))) > len(set(zip(*known, strict=True))):
-                columns.append(column)
-                remarks.notes.append(f'{table.source}: the column "{table.header[column]}" is read as the condition.')
-    for column in columns:
-        if "" in table.columns[column]:
-            place = table.place(table.columns[column].index(""), column)
-            raise InputError(f"{place}: the condition is missing. Give it in every row.")
-    return [" / ".join(row[column] for column in columns) for row in table.rows] if columns else [""] * len(table.rows)
-
-
-def _groups(*columns: Sequence[str]) -> dict[tuple[str, ...], NDArray[np.intp]]:
-    rows = defaultdict(list)
-    for row, key in enumerate(zip(*columns, strict=True)):
-        rows[key].append(row)
-    return {key: np.array(found) for key, found in rows.items()}
-
-
-def _units(table: Table) -> Sequence[str]:
-    column = table.column(*headers.UNIT_WORDS)
-    return [""] * len(table.rows) if column is None else table.columns[column]
-
-
-def _labels(cells: Sequence[str]) -> list[Label]:
-    """Read headers together: "X_se" is an error only beside an X, and a bare "SD" is that of the name before it."""
-    labels = [parse_label(cell) for cell in cells]
-    measured = {label.name for label in labels if label.role not in ("sd", "other")}
-    for n, label in enumerate(labels):
-        if not label.name and label.role in ("sd", "other") and n:
-            labels[n] = label._replace(name=labels[n - 1].name)
-        if not labels[n].name or labels[n].name not in measured or (not label.name and _is_species_like(cells, n)):
-            labels[n] = Label(*split_unit(cells[n]), "value")
-    replicated = {label.name for label in labels if label.role == "replicate"}
-    derived = [label.name in replicated and label.role in ("mean", "sd") for label in labels]
-    return [label._replace(role="other") if skip else label for label, skip in zip(labels, derived, strict=True)]
-
-
-def _is_species_like(cells: Sequence[str], n: int) -> bool:
-    """SE, CI and CV are also names of complexes. As statistics they follow every measured column."""
-    short = word(cells[n]) in ("se", "ci", "cv", "err", "rsd")
-    return short and 2 * sum(map(bool, map(role_of, cells))) < len(cells)
-
-
 def _wide(table: Table, groups: Sequence[str], remarks: Remarks) -> Iterator[Piece]:
-    first = _time_column(table)
+    first = time_column(table.header)
 
-    def repeats_time(cell: str) -> bool:
-        rank = time_rank(cell)
-        return rank == 4 or (rank == 3 and cell.split(".")[0] == table.header[first])
-
-    starts = [n for n, cell in enumerate(table.header) if n == first or (n > first and repeats_time(cell))]
-    skipped = {*_LABEL_WORDS, *headers.CONDITION_WORDS, *headers.UNIT_WORDS}
+    known = {*_LABEL_WORDS, *headers.CONDITION_WORDS, *headers.UNIT_WORDS}
+    skipped = {n for n, name in enumerate(table.words) if name in known and is_label(table.columns[n])}
+    starts = [first]
+    for n, cell in enumerate(table.header):
+        if n > first and (time_rank(cell) == 4 or cell.split(".")[0] == table.header[first]):
+            # After values, a further time column starts a block with its own times. Before any, it restates the first.
+            if any(table.header[between] and between not in skipped for between in range(starts[-1] + 1, n)):
+                starts.append(n)
+            else:
+                skipped.add(n)
     for time, end in zip(starts, [*starts[1:], len(table.header)], strict=True):
-        span = range(0 if time == first else time, end)
-        columns = [n for n in span if n != time and table.words[n] not in skipped]
+        columns = [n for n in range(0 if time == first else time, end) if n != time and n not in skipped]
         for column in columns:
             if not table.header[column] and column > time and any(map(looks_numeric, table.columns[column])):
                 raise InputError(f"{table.source}: column {column + 1} has values but no name. Name it, or delete it.")
         if not (columns := [n for n in columns if table.header[n]]):
             continue
-        block, times = _timed_rows(table, time, columns, remarks)
-        rows_of = _groups(_conditions(block, [time], remarks), _units(block))
-        for column, label in zip(columns, _labels([block.header[n] for n in columns]), strict=True):
+        block, times = timed_rows(table, time, columns, remarks)
+        rows_of = group_rows(row_conditions(block, [time], remarks), row_units(block))
+        if any(len(set(times.values[rows].tolist())) < len(rows) for rows in rows_of.values()):
+            remarks.notes.append(f"{table.source}: rows that share a time are read as replicates.")
+        for column, label in zip(columns, read_labels([block.header[n] for n in columns]), strict=True):
             if label.role == "other" or not holds_values(block.columns[column]):
                 remarks.about(block.header[column], "Columns that hold no measurements are left out")
                 continue
@@ -277,15 +164,6 @@ def _wide(table: Table, groups: Sequence[str], remarks: Remarks) -> Iterator[Pie
                 yield Piece(series, times.unit, times.absolute, label.role == "sd")
 
 
-def _named_rows(table: Table, name: int, columns: Sequence[int]) -> Table:
-    kept = [row for row, cells in enumerate(table.rows) if not all(is_gap(cells[column]) for column in columns)]
-    table = table.keep([row for row in kept if word(table.rows[row][name]) not in ("total", "sum")])
-    if "" in table.columns[name]:
-        place = table.place(table.columns[name].index(""), name)
-        raise InputError(f"{place}: there are values but no name. Give each row its name.")
-    return table
-
-
 def _long(table: Table, time: int, name: int, remarks: Remarks) -> Iterator[Piece]:
     skipped = {*_LABEL_WORDS, *headers.CONDITION_WORDS, *headers.UNIT_WORDS, *headers.FEATURE_WORDS, ""}
     numeric = [n for n, cells in enumerate(table.columns) if n not in (time, name) and holds_values(cells)]
@@ -302,8 +180,8 @@ def _long(table: Table, time: int, name: int, remarks: Remarks) -> Iterator[Piec
     as_conditions = len(columns) > 1 and not replicates
     if as_conditions:
         remarks.notes.append(f"{table.source}: {listed(labels[n].name for n in columns)} are read as conditions.")
-    table, times = _timed_rows(_named_rows(table, name, columns), time, columns, remarks)
-    rows_of = _groups(table.columns[name], _conditions(table, [time, name], remarks), _units(table))
+    table, times = timed_rows(named_rows(table, name, columns), time, columns, remarks)
+    rows_of = group_rows(table.columns[name], row_conditions(table, [time, name], remarks), row_units(table))
     for column in columns:
         values, sd, unit = read_values(table, column, labels[column].unit, remarks)
         own = [n for n in errors if len(columns) == 1 or labels[n].name == labels[column].name != ""]
@@ -327,9 +205,13 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     """Read a table with one row for each name and one column for each time."""
     columns = _timed_columns(table.header)
     name = table.column(*headers.NAME_WORDS, *headers.WEAK_NAME_WORDS) or 0
-    table = _named_rows(table, name, columns)
+    table = named_rows(table, name, columns)
     if not table.rows:
         raise InputError(f"{table.source} has a header but no rows of measurements.")
+    described = {*_LABEL_WORDS, *headers.CONDITION_WORDS, *headers.FEATURE_WORDS, *headers.WEAK_NAME_WORDS}
+    for column in set(range(len(table.header))) - {name, *columns}:
+        if table.words[column] not in described and any(map(looks_numeric, table.columns[column])):
+            remarks.about(table.header[column] or f"column {column + 1}", "Columns headed by no time are left out")
     heads = [_time_label(table.header[n]) for n in columns]
     corner = " ".join([table.header[0], *(cell for cells in table.title[-1:] for cell in cells if time_rank(cell))])
     clock = corner[corner.lower().find("time") :] if "time" in corner.lower() else ""
@@ -345,7 +227,7 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     names = [cells[name] + ("" if statistic is None else f" {cells[statistic]}") for cells in table.rows]
     keys = [name] if statistic is None else [name, statistic]
     pieces = []
-    rows = zip(_labels(names), _conditions(table, keys, remarks), _units(table), strict=True)
+    rows = zip(read_labels(names), row_conditions(table, keys, remarks), row_units(table), strict=True)
     for row, (label, condition, row_unit) in enumerate(rows):
         unit = label.unit or canonical(row_unit) or read[0].unit or corner_unit
         for is_sd in (False, True) if label.role != "other" else ():

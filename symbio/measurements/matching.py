@@ -94,7 +94,7 @@ def _find(name: _Name, matcher: Matcher, choices: Choices) -> list[Match] | Unma
     if name.formula:
         named = dict.fromkeys(symbol for symbol in re.findall(r"\w+", name.formula) if symbol in index)
         return Unmatched(name.name, "an observable that is no multiple of one species", tuple(named))
-    if name.header in index and name.header.startswith(name.name):  # an id such as Ca_uM
+    if name.header in index:  # an id such as Ca_uM
         return [Match(name.name, name.header, "id")]
     found = matcher.find(name.name)
     return [found] if isinstance(found, Match) else found
@@ -109,11 +109,12 @@ def _match(names: Sequence[_Name], pathway: Pathway, name_map: NameMap, compartm
     stems = {name: numbered_stem(name) for name, one in found.items() if isinstance(one, Unmatched)}
     siblings, replicates = Counter([*stems.values(), *found]), set()
     for name, stem in stems.items():
-        if stem and siblings[stem] > 1 and choices.of(name) is None:
-            if isinstance(of_stem := _find(_Name(stem), matcher, choices), list):
-                found[name] = [replace(one, name=name) for one in of_stem]
-                replicates.add(name)
-                remarks.about(name, "Numbered names are read as replicates")
+        if not stem or siblings[stem] == 1 or choices.of(name) is not None:
+            continue
+        if isinstance(of_stem := _find(_Name(stem), matcher, choices), list):
+            found[name] = [replace(one, name=name) for one in of_stem]
+            replicates.add(name)
+            remarks.about(name, "Numbered names are read as replicates")
 
     # Two names in one table are seldom one species, so only the surer match stands.
     rivals = defaultdict(list)

@@ -61,10 +61,12 @@ def _compartment_named(text: str) -> str | None:
 def split_compartment(name: str) -> tuple[str, str | None]:
     """Part g6p_c, "glc[e]", "Extracellular glucose" or GLCi into a name and a compartment."""
     for pattern in (r"(.+?)\s*[(\[]([\w ]+)[)\]]", r"(.+?)[\s_.,]+([a-zA-Z]+0?)", r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)"):
-        if (found := re.fullmatch(pattern, name)) and (compartment := _compartment_named(found[2])):
-            # X_p and X_i are also the phosphorylated and the inactive X, so one letter counts only after a metabolite.
-            if len(found[2]) > 1 or _known(found[1]) or found[2] in "ce" or name.startswith("M_"):
-                return found[1], compartment
+        found = re.fullmatch(pattern, name)
+        if not found or not (compartment := _compartment_named(found[2])):
+            continue
+        # X_p and X_i are also the phosphorylated and the inactive X, so one letter counts only after a metabolite.
+        if len(found[2]) > 1 or name.startswith("M_") or _known(found[1]):
+            return found[1], compartment
     first, _, rest = name.partition(" ")
     return (rest, _compartment_named(first)) if rest and len(first) > 4 and _compartment_named(first) else (name, None)
 
@@ -191,11 +193,7 @@ class Matcher:
             members = [one for part in parts for one in self._candidates(part)[0]]
             return self._unmatched(name, "a pool or ratio of several compounds", members)
         candidates, how = self._candidates(stem)
-        if (
-            how == "synonym"
-            and (rivals or len(compounds.compounds_perhaps(stem)) > 1)
-            and not (candidates and not rivals)
-        ):
+        if how == "synonym" and rivals:
             meanings = [*compounds.compounds_named(stem), *compounds.compounds_perhaps(stem)]
             reason = "ambiguous: it can mean " + " or ".join(compound.name for compound in meanings)
             return self._unmatched(

@@ -15,6 +15,7 @@ import numpy as np
 
 from symbio import tables
 from symbio.errors import InputError
+from symbio.files import read_bytes
 from symbio.measurements.cells import Remarks, read_values
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Series
@@ -68,7 +69,7 @@ def _definitions(observables: Iterable[Path], parameters: Iterable[Path], models
             fixed = estimated.lower() in ("0", "false") and looks_numeric(value)
             known.parameters[name] = table.parse(value, table.source) if fixed else None
     for path in filter(Path.is_file, models):
-        text = tables.read_bytes(path).decode("utf-8", "replace")
+        text = read_bytes(path).decode("utf-8", "replace")
         known.species.update(re.findall(r"""<(?:\w+:)?species\b[^<>]*?\sid=["']([^"']+)""", text))
     return known
 
@@ -78,7 +79,7 @@ def _files(path: Path) -> dict[str, list[Path]]:
     import yaml
 
     try:
-        problem = yaml.safe_load(tables.read_bytes(path)) if path.stat().st_size < _MAX_PROBLEM_BYTES else None
+        problem = yaml.safe_load(read_bytes(path)) if path.stat().st_size < _MAX_PROBLEM_BYTES else None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())[:200]}") from error
     files = defaultdict(list)
@@ -107,7 +108,7 @@ def read_table(grid: Table, source: Source, remarks: Remarks) -> list[Piece]:
         return _pieces(grid, _Definitions(), remarks)
     path = tables.locate(source)
     for problem in sorted(path.parent.glob("*.y*ml")):
-        if problem.is_file() and path.name.encode() in tables.read_bytes(problem):
+        if problem.is_file() and path.name.encode() in read_bytes(problem):
             files = _files(problem)
             return _pieces(grid, _definitions(files["observable"], files["parameter"], files["sbml"]), remarks)
     beside = list(path.parent.glob("observables*.tsv"))
@@ -128,7 +129,7 @@ def _factors(node: ast.expr, power: int = 1) -> list[tuple[str | float, int]]:
 
 
 def _resolve(formula: str, overrides: str, known: _Definitions) -> tuple[str, float, str] | None:
-    """Return an observable's species, its known scale and the names of its unknown scales; None if it is no multiple."""
+    """Return an observable's species, known scale and unknown scales; None if it is no multiple of a species."""
     if re.fullmatch(r"\w+", formula) and formula in (known.species or {formula}):
         return formula, 1.0, ""
     try:

@@ -18,7 +18,17 @@ from symbio.measurements.layouts import Piece, cut, cut_headed
 from symbio.measurements.merging import merge
 from symbio.measurements.model import Measurements
 from symbio.measurements.times import time_rank
-from symbio.tables import Source, Table, filled, listed, locate, read_grids, read_pairs, with_header, word
+from symbio.tables import (
+    Source,
+    Table,
+    filled,
+    listed,
+    locate,
+    looks_numeric,
+    read_grids,
+    read_pairs,
+    with_header,
+)
 
 _ERRORS_NAME = re.compile(r"(?:(.*)[ _.-])?(sd|sds|std|stds|stdev|stddev|sem|stderr)", re.I)
 
@@ -109,7 +119,7 @@ def read_baseline(source: Source | Mapping[str, float], *, unit: str | None = No
     """
     grid = read_pairs(source, ("name", "value")) if isinstance(source, Mapping) else read_grids(source)[0]
     remarks = Remarks()
-    table = with_header(grid)
+    table = with_header(grid, headers.NAME_WORDS)
     pieces = cut(grid, remarks) if any(time_rank(cell) > 1 for cell in table.header) else None
     if pieces is None:
         pieces = cut_headed(_at_time_zero(grid, table), remarks)
@@ -132,14 +142,14 @@ def read_baseline(source: Source | Mapping[str, float], *, unit: str | None = No
 def _at_time_zero(grid: Table, table: Table) -> Table:
     """Give a baseline table a time column, and pairs of names and values a header, so that it reads like any other."""
     header = list(table.header)
-    if filled(header) == 2 and header[1] and holds_values((header[1],)) and not holds_values((header[0],)):
+    if filled(header) == 2 and header[0] and not looks_numeric(header[0]) and looks_numeric(header[1]):
         table = grid.keep(range(len(table.title), len(grid.rows)))
         header = ["metabolite", "value", *header[2:]]
-    elif table.rows and not holds_values(table.columns[0]) and word(header[0]) not in headers.CONDITION_WORDS:
-        names_known = table.words[0] in (*headers.NAME_WORDS, *headers.WEAK_NAME_WORDS)
-        if names_known or (filled(header[1:]) == 1 and table.words[0] not in headers.SAMPLE_WORDS):
-            unit = units.split_unit(header[0])[1]
+    elif table.rows and not holds_values(table.columns[0]):
+        labels_rows = table.words[0] in (*headers.CONDITION_WORDS, *headers.SAMPLE_WORDS)
+        if table.words[0] in headers.WEAK_NAME_WORDS or (filled(header[1:]) == 1 and not labels_rows):
             header[0] = "metabolite"
-            if len(header) > 1 and (unit := headers.lone_unit(header[1]) or unit):
+            if unit := headers.lone_unit(header[1]):
                 header[1] = f"value ({unit})"
-    return replace(table, header=[*header, "time"], rows=[[*cells, "0"] for cells in table.rows])
+    rows = [["0" if any(map(looks_numeric, cells)) else "", *cells] for cells in table.rows]
+    return replace(table, header=["time", *header], rows=rows, title=[["", *cells] for cells in table.title])

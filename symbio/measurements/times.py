@@ -19,7 +19,11 @@ _TIME_HEADER = re.compile(
 _WITH_UNIT = re.compile(r"(?:(?:t|time)[\s_=:]*)?([+−-]?[\d.,]*\d(?:e[+-]?\d+)?)[\s_]*\(?([a-z]*)\.?\)?", re.I)
 _UNIT_FIRST = re.compile(r"(day|hour|min|minute|d|h)[\s_]*(\d[\d.,]*)", re.I)
 _CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?\s*([ap]m)?", re.I)
-_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}\b.*|(?=.*\d{2})(\d{1,2}\w{0,2}[ .-]+)?[a-z]{3,9}[ .-]+\d.*\d", re.I)
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?!\d).*"  # 2024-02-01, 1.2.24
+    r"|(?=.*\d{2})(\d{1,2}\w{0,2}[ .-]+)?[a-z]{3,9}[ .-]+\d.*\d(\s*[ap]m)?",  # 1 Feb 2024, February 1, 2024
+    re.I,
+)
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^\\d+[-/.]\\d", re.I)
 
 Place = Callable[[int], str]
@@ -48,6 +52,11 @@ def time_rank(header: str) -> int:
     if time_unit(tokens[0]) and len(tokens[0]) > 2 and (len(tokens) == 1 or tokens[1] in ("after", "post", "since")):
         return 2
     return int(word(header) in ("date", "datetime", "dateandtime", "clock", "datum"))
+
+
+def time_column(header: Sequence[str]) -> int:
+    ranks = [time_rank(cell) for cell in header]
+    return ranks.index(max(ranks))
 
 
 def header_time_unit(header: str) -> str | None:
@@ -133,6 +142,17 @@ def _clock_times(cells: Sequence[str], header: str, place: Place, notes: list[st
     return Times(np.array(values), "s", of_day)
 
 
+def _numbered_times(values: NDArray[np.float64], header: str, place: Place) -> Times:
+    unit = header_time_unit(header)
+    if time_rank(header) == 1:
+        if not 20_000 < values.min() <= values.max() < 80_000:  # a spreadsheet's count of days, 1954 to 2119
+            raise InputError(f'{place(0)}: {values[0]:.10g} is not a date. Write 2024-02-01, or head it "time".')
+        return Times(np.round(values * 86400), "s", absolute=True)
+    if "stamp" in header.lower() and not unit and 1e9 < values.min() <= values.max() < 5e9:  # Unix time
+        return Times(values, "s", absolute=True)
+    return Times(values, unit)
+
+
 def parse_times(table: Table, cells: Sequence[str], header: str, place: Place, notes: list[str]) -> Times:
     """Read the cells of a time column, or the headers of a table with one column for each time."""
     unit = header_time_unit(header)
@@ -140,7 +160,7 @@ def parse_times(table: Table, cells: Sequence[str], header: str, place: Place, n
         try:
             values = np.array(cells, dtype=float)
             if np.isfinite(values).all():
-                return Times(values, unit)
+                return _numbered_times(values, header, place)
         except ValueError:
             pass
     if _is_date(cells[0]):

@@ -33,7 +33,7 @@ def match(
     from symbio import measurements
     from symbio.measurements.matching import NOT_MATCHED
     from symbio.measurements.name_map import write_map
-    from symbio.pathway import load
+    from symbio.pathway import load, source_files
 
     loaded = load(pathway)
     read = measurements.read_measurements(data or [], unit=unit)
@@ -43,7 +43,7 @@ def match(
     if output:
         write_map(matching.rows(), output)
         note(f'Wrote {output}. Edit its "species" column, then pass it as --map.')
-    return Answer(matching, lambda: _show(matching, read), loaded)
+    return Answer(matching, lambda: _show(matching, read), loaded, source_files(pathway))
 
 
 def _show(matching: "Matching", read: "Measurements") -> None:
