@@ -1,7 +1,7 @@
 % The three Michaelis-Menten rules of Synnaeve et al. (2011), for any number of levels.
 %
 % Reads: species/1, fixed/1, reaction/1, substrate/3, product/3, reversible/1, km_level/3,
-%        observed/3, level/1, step/1.
+%        currency/1, observed/3, level/1, step/1.
 %
 % Each pair of consecutive steps is a problem of its own. conc(S,L,T) is the level at which S starts step T,
 % measured or abduced, and reaches(S,L,T+1) is where the rules take it from there.
@@ -23,7 +23,11 @@ prior(starting_level, L, 2) :- level(L).
 % A reaction converts S into P, and a reversible one also P into S. The Km is that of the species consumed.
 converts(R,S,P,K) :- substrate(R,S,_), product(R,P,_), km_level(R,S,K), S != P.
 converts(R,P,S,K) :- substrate(R,S,_), product(R,P,_), km_level(R,P,K), S != P, reversible(R).
-feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P).
+
+% Currency is turned into currency: in a kinase, ATP becomes ADP and not the sugar phosphate.
+pairs_off(R,S) :- converts(R,S,P,_), currency(S), currency(P).
+feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), not pairs_off(R,S).
+feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), currency(P).
 
 % Far below Km the reaction is too slow to change its product.
 reaches(P,L,T+1) :- feeds(_,S,P,K), conc(S,LS,T), LS <= K-2, conc(P,L,T), step(T), not last(T).

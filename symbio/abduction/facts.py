@@ -1,19 +1,118 @@
-"""The facts that an encoding reads. docs/encodings.md lists them."""
+"""The facts that an encoding reads, besides the pathway's own."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from symbio import units
 from symbio.abduction.problem import Problem
-from symbio.discretization import Discretization
+from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote, to_facts
 
+PREDICATES = {
+    ("scale", 1): "scale(absolute) or scale(relative)",
+    ("level", 1): "level(L): each level, from 0",
+    ("step", 1): "step(T): each time step, from 0",
+    ("observed", 3): "observed(S,L,T): S was measured at level L in step T",
+    ("stimulus", 1): "stimulus(S): the species that --stimulus names",
+    ("currency", 1): "currency(S): a currency metabolite, such as ATP or water",
+    ("band", 1): "band(D): each band of fold change; 0 is no change, and negative bands are falls",
+    ("observed_change", 3): "observed_change(S,D,T): S was measured D bands from its baseline in step T",
+    ("baseline", 2): "baseline(S,L): the level of S before the stimulus, where it is known",
+    ("moves", 4): "moves(S,L0,D,L): a change of D bands takes S from the baseline level L0 to level L",
+    ("forecast", 4): "forecast(S,D,T,W): sampled kinetics put S in band D at step T with the weight W",
+}
 
-def problem_facts(problem: Problem, changes: Discretization | None, seed: int) -> str:
+_FORECAST_SCALE = 1_000_000
+
+
+def with_facts(problem: Problem, changes: Discretization | None, seed: int) -> Problem:
+    """Return the problem with its facts. `changes` are its measurements as fold changes."""
     lines = [
-        to_facts(problem.pathway, structure_only=True),
+        *to_facts(problem.pathway, structure_only=True).split("\n"),
         f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
         *(f"observed({quote(species)},{level},{step})." for species, level, step in problem.observed),
         *(f"currency({quote(species)})." for species in problem.currency),
     ]
+    notes: list[str] = []
     if problem.stimulus is not None:
         lines.append(f"stimulus({quote(problem.stimulus)}).")
-    return "\n".join(lines) + "\n"
+    if problem.encoding.mentions("moves"):
+        lines += _band_facts(problem, changes, notes) if changes else _level_facts(problem)
+    if changes and problem.encoding.mentions("forecast"):
+        lines += _forecast_facts(problem, changes, seed, notes)
+    # Sorted, so that ties never depend on the order of a file.
+    return replace(problem, facts="\n".join(sorted(lines)) + "\n", notes=(*problem.notes, *notes))
+
+
+def _bands(levels: Levels) -> range:
+    return range(-(levels.count // 2), levels.count // 2 + 1)
+
+
+def _level_facts(problem: Problem) -> Iterator[str]:
+    """With levels and no values, a band is one level."""
+    levels = range(problem.level_count)
+    yield f"band({1 - len(levels)}..{len(levels) - 1})."
+    for species in map(quote, problem.pathway.species_index):
+        yield from (f"moves({species},{start},{end - start},{end})." for start in levels for end in levels)
+
+
+def _band_facts(problem: Problem, changes: Discretization, notes: list[str]) -> Iterator[str]:
+    assert problem.levels is not None
+    levels, bands = problem.levels, _bands(changes.levels)
+    yield f"band({bands[0]}..{bands[-1]})."
+    for each in changes.observations:
+        if each.experiment == problem.experiment:
+            yield f"observed_change({quote(each.species)},{bands[each.level]},{each.step})."
+    known = _baselines(problem, changes, notes)
+    measured = {species: level for species, level, step in problem.observed if step == 0}
+    for species in problem.pathway.species_index:
+        name, starts = quote(species), dict(enumerate(levels.centres))
+        if species in known:
+            level = measured.get(species, levels.level_of(known[species]))
+            starts = {level: known[species]}
+            yield f"baseline({name},{level})."
+        for start, value in starts.items():
+            for band, fold in zip(bands, changes.levels.centres, strict=True):
+                yield f"moves({name},{start},{band},{levels.level_of(value * fold) if band else start})."
+
+
+def _baselines(problem: Problem, changes: Discretization, notes: list[str]) -> dict[str, float]:
+    """Return each species' value before the stimulus on the problem's scale, where it is known."""
+    assert problem.levels is not None and changes.baseline is not None
+    pathway, unit = problem.pathway, problem.levels.unit
+    if problem.scale == "relative":
+        return dict.fromkeys(pathway.species_index, 1.0)
+    measured = {
+        each.species: each.value * (units.conversion(each.unit, unit) or 1)
+        for each in changes.baseline.values
+        if each.experiment == problem.experiment
+    }
+    factor = units.conversion(pathway.unit, unit)
+    initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in measured}
+    if initial:
+        notes.append(
+            f"The pathway's initial concentrations are taken as the baseline of {len(initial)} unmeasured species."
+        )
+    return initial | measured
+
+
+def _forecast_facts(problem: Problem, changes: Discretization, seed: int, notes: list[str]) -> Iterator[str]:
+    from symbio.linear_response import predict_changes
+
+    measured: dict[str, np.ndarray] = {}
+    for each in changes.observations:
+        if each.experiment == problem.experiment:
+            measured.setdefault(each.species, np.full(len(changes.times), np.nan))[each.step] = np.log(each.value)
+    forecast = predict_changes(problem.pathway, changes.times, measured, stimulus=problem.stimulus, seed=seed)
+    notes += forecast.notes
+    weights = 1 + np.rint(forecast.band_probabilities(np.log(changes.levels.edges)) * _FORECAST_SCALE).astype(int)
+    seen = {(species, step) for species, _, step in problem.observed}
+    for species, rows in zip(problem.pathway.species_index, weights.tolist(), strict=True):
+        for step, row in enumerate(rows):
+            if step and (species, step) not in seen:
+                pairs = zip(_bands(changes.levels), row, strict=True)
+                yield from (f"forecast({quote(species)},{band},{step},{weight})." for band, weight in pairs)

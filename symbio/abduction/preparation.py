@@ -8,7 +8,7 @@ from pathlib import Path
 
 from symbio import units
 from symbio.abduction.encoding import Encoding, Sources, read_encoding
-from symbio.abduction.facts import problem_facts
+from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
 from symbio.discretization import Levels, choose_baseline, discretize, discretize_changes
 from symbio.errors import InputError, unknown_name
@@ -44,7 +44,7 @@ def prepare(
         pathway.get_species(stimulus)
     if measurements is None:
         problem = _from_levels(pathway, encoding, scale, levels, stimulus)
-        return replace(problem, facts=problem_facts(problem, None, seed))
+        return with_facts(problem, None, seed)
 
     matching = match(measurements, pathway, name_map).require_any()
     measurements, notes = matching.measurements, [*pathway.notes, *matching.notes]
@@ -57,7 +57,7 @@ def prepare(
         baseline = match(baseline, pathway, name_map).require_any().measurements
 
     changes = None
-    if scale == "relative" or encoding.mentions("observed_change"):
+    if scale == "relative" or encoding.mentions("moves"):
         initial = {species.id: species.initial for species in pathway.species if species.initial is not None}
         start = choose_baseline(
             measurements, baseline=baseline, initial=initial, initial_unit=pathway.unit, stimulus=stimulus
@@ -105,7 +105,7 @@ def prepare(
             discretization=discretization,
             notes=shared_notes,
         )
-        return replace(problem, facts=problem_facts(problem, changes, seed))
+        return with_facts(problem, changes, seed)
 
     others = tuple(problem_of(name).facts for name in names if name != experiment)
     return replace(problem_of(experiment), other_facts=others)

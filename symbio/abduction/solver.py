@@ -15,13 +15,14 @@ from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Selection, select
-from symbio.abduction.findings import marginals_of, unexplained_of, unused_of
+from symbio.abduction.findings import as_level, marginals_of, unexplained_of, unused_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction, Enhancement, Hypothesis
 from symbio.errors import ContradictionError, InputError, LimitError
 
 Ranking = Literal["tied", "independent"]
 
+SURE = 0.9
 _POOL_ATOMS = 20_000
 _POOL = 200
 """Enhancement chooses from this many of the best hypotheses, or from fewer when they would hold too many atoms."""
@@ -111,6 +112,9 @@ def solve(
 
     chosen = select(worlds, ranked, selection, deadline)
     added = dict.fromkeys(atom for index in chosen for atom in ranked[index].atoms)
+    if not worlds.partial:  # a whole assignment is never likely, so only its sure levels are offered
+        sure = {(m.species, m.level, m.step) for m in marginals if max(m.probabilities) >= SURE}
+        added = dict.fromkeys(atom for atom in added if as_level(atom) in sure)
     return Abduction(
         problem=problem,
         count=count,

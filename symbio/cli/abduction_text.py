@@ -9,6 +9,7 @@ from clingo import Symbol
 
 from symbio.abduction import Abduction, Hypothesis, Marginal, Problem
 from symbio.abduction.findings import as_level
+from symbio.abduction.solver import SURE
 from symbio.cli.output import print_table
 
 _MOST_ROWS = 60
@@ -177,7 +178,12 @@ def _show_enhancement(result: Abduction) -> None:
     if not enhancement.symbols:
         return
     ranks, many = ", ".join(map(str, enhancement.ranks)), len(enhancement.ranks) > 1
-    print(f"\nEnhancement would add hypothes{'es' if many else 'is'} {ranks} (of the best {enhancement.considered}):")
+    if result.worlds.partial:
+        print(
+            f"\nEnhancement would add hypothes{'es' if many else 'is'} {ranks} (of the best {enhancement.considered}):"
+        )
+    else:
+        print(f"\nEnhancement would add the levels of hypothesis 1 whose own probability is {SURE:.0%} or more:")
     if len(enhancement.symbols) > 4 * _MOST_NAMES:
         print(f"  {len(enhancement.symbols)} levels, which --json lists.")
     else:

@@ -1,5 +1,6 @@
 """The `symbio` program: finds the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -57,4 +58,5 @@ def main(arguments: list[str]) -> int:
 def run() -> None:
     # Most matrices here are small, and on those BLAS threads cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
     sys.exit(main(sys.argv[1:]))

@@ -129,12 +129,12 @@ def test_a_hub_with_forty_sources_stays_exact():
 
 
 def test_past_the_limits_the_result_says_so_and_its_hypotheses_are_still_minimal(monkeypatch):
-    pathway = random_pathway(30, 3, links=0.5)
+    pathway = random_pathway(30, 4, links=0.5, share=0.3)
     exact = published(pathway, top=100_000)
     monkeypatch.setattr(limits, "MAX_LAYER_EDGES", 4)
     result = published(pathway)
     assert (result.count, result.exact) == (None, False)
-    assert len(set(as_sets(result))) == 10
+    assert len(set(as_sets(result))) == min(10, exact.count) > 1
     assert set(as_sets(result)) <= set(as_sets(exact))
     assert any("belief propagation" in note for note in result.notes)
 

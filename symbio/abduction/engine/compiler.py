@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from symbio.abduction.engine.cones import Cone, Test, cone
-from symbio.abduction.engine.diagrams import BDD, Diagram, among, any_of, bits, blocks_for, substitute
+from symbio.abduction.engine.diagrams import BDD, Diagram, Function, among, any_of, blocks_for
 from symbio.abduction.engine.grounding import FALSE, TRUE, Body, GroundProgram
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor
@@ -22,8 +22,8 @@ class _Definition(NamedTuple):
     """For each level, the values in which it holds."""
     size: int
     factor: _Reduced
-    renames: bool
-    """Whether it merely renames the one variable that it depends on."""
+    renames: int | None
+    """The position of the variable that it merely renames, if any."""
 
 
 class Network:
@@ -94,9 +94,16 @@ class Network:
     def _sort_constraints(self) -> tuple[dict[tuple[str, int], list[int]], list[int]]:
         """Part the constraints that read only the levels of one species and step from all others."""
         owner = {atom: key for key, levels in self.program.levels.items() for atom in levels.values() if atom != TRUE}
+
+        def owners(atom: int, depth: int) -> set[tuple[str, int] | None]:
+            if atom in owner or atom in self.tests or not depth:
+                return {owner.get(atom)}
+            literals = (literal for body in self._bodies.get(atom, ()) for literal in body.literals)
+            return {key for literal in literals for key in owners(abs(literal), depth - 1)}
+
         own, others = defaultdict(list), []
         for constraint in self.program.constraints:
-            keys = {owner.get(abs(literal)) for literal in self._bodies[constraint][0].literals}
+            keys = owners(constraint, 2)  # through the atom that clingo makes for `not conc(S,_,T)`
             key = keys.pop() if len(keys) == 1 else None
             (others if key is None else own[key]).append(constraint)
         return own, others
@@ -107,10 +114,10 @@ class Network:
         if definition is None:
             definition = self._definitions[shape, len(atoms)] = _definition(shape, len(atoms))
         if definition.size > 1:
-            if not definition.renames:
+            if definition.renames is None:
                 scope.append(len(self.sizes))
                 self.sizes.append(definition.size)
-            self.level_variables[key] = scope[-1]
+            self.level_variables[key] = scope[-1 if definition.renames is None else definition.renames]
         self.factors.append(Factor.over(definition.factor, scope))
         for atom, values in zip(atoms, definition.values, strict=True):
             if atom not in (TRUE, FALSE):
@@ -118,27 +125,27 @@ class Network:
                 self.tests.pop(atom, None)
                 self._bodies[atom] = [Body(())] if values and definition.size == 1 else []
                 if values and definition.size > 1:
-                    self.tests[atom] = scope[-1], values
+                    self.tests[atom] = self.level_variables[key], values
 
 
 def _definition(shape: Cone, count: int) -> _Definition:
     functions = shape.functions()
     allowed = ~any_of(functions[count:])
-    cases = {(): allowed} if allowed != BDD.false else dict[tuple[int, ...], object]()
+    cases: dict[tuple[int, ...], Function] = {(): allowed}
     for level, derived in enumerate(functions[:count]):
         split = [((*held, level), case & derived) for held, case in cases.items()]
         split += [(held, case & ~derived) for held, case in cases.items()]
         cases = {held: case for held, case in split if case != BDD.false}
     patterns = sorted(cases)
     blocks = blocks_for((*shape.sizes, max(len(patterns), 1)))
-    renames = shape.sizes == (len(patterns),)
-    if renames:
-        patterns = [
-            next(held for held, case in cases.items() if substitute(case, bits(blocks[0], value)) == BDD.true)
-            for value in range(len(patterns))
-        ]
-        function = allowed
+    for position, block in enumerate(blocks[:-1]):
+        if block.size == len(patterns):
+            named = {v: held for held in patterns for v in range(block.size) if cases[held] <= among(block, (v,))}
+            if len(named) == block.size:
+                renames, function, patterns = position, allowed, [named[value] for value in range(block.size)]
+                break
     else:
+        renames = None
         function = any_of(cases[held] & among(blocks[-1], (value,)) for value, held in enumerate(patterns))
     values = tuple(tuple(v for v, held in enumerate(patterns) if level in held) for level in range(count))
     return _Definition(values, len(patterns), Diagram.of(function, blocks), renames)

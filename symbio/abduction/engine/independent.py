@@ -23,7 +23,7 @@ _CELLS = 2_000_000
 def independent_probabilities(hypotheses: MinimalHypotheses, restarts: int, seed: int, deadline: Deadline) -> Floats:
     """Return each atom's probability, averaged over the restarts. An atom that every hypothesis has gets 1."""
     chances, random = np.ones(hypotheses.bases[-1]), np.random.default_rng(seed)
-    nones = set((hypotheses.bases[1:] - 1).tolist())
+    nones = {literal for literal, atom in enumerate(hypotheses.symbols) if atom is None}
     layers = hypotheses.layers
     for root in sorted(set(range(len(layers))) - {child for layer in layers for child in layer.children}):
         diagram, literals = _disjunction(layers, root, nones)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice
+from functools import lru_cache
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import numpy as np
 from clingo import Symbol
 
-from symbio.abduction.engine.circuit import Circuit, Floats, Layer
+from symbio.abduction.engine.circuit import Circuit, Floats
 from symbio.abduction.engine.diagrams import Diagram, all_of, among, bits, blocks_for, substitute
 from symbio.abduction.engine.elimination import eliminate, first_literals
 from symbio.abduction.engine.limits import Deadline
@@ -24,43 +24,45 @@ class Ranked(NamedTuple):
 
 
 class MinimalHypotheses:
-    """A hypothesis gives each group one alternative or none. The last value of each variable is none."""
+    """A hypothesis gives each group one alternative or none, which is the last value of its variable.
+
+    Under monotone rules a set is subset-minimal when no single atom can be dropped from it. So each piece of evidence
+    flags the groups that it would fail without, and a group takes an alternative only if some flag of its own is up.
+    The flags follow from the choices, so they leave the count as it is.
+    """
 
     def __init__(self, worlds: Worlds, deadline: Deadline) -> None:
         assert worlds.partial is not None
-        self.sizes, self._groups, self._deadline = worlds.partial.sizes, worlds.program.groups, deadline
-        self.bases = first_literals(self.sizes)
-        self._known = set(worlds.known)
-        self._shapes: dict[object, tuple[Diagram, tuple[int, ...]]] = {}
+        self.sizes, self._groups, self._deadline = list(worlds.partial.sizes), worlds.program.groups, deadline
 
-        # What is forced is needed. What no remaining evidence reads is never needed. The rest gets a condition.
+        # What is forced is needed, and what no remaining evidence reads is never needed.
         fixed, factors = propagate(worlds.explaining, {})
         evidence = [factor for factor in factors if factor.evidence is not None]
         readers = by_variable(evidence)
         unread = {v: size - 1 for v, size in enumerate(self.sizes) if v not in fixed and v not in readers}
-        needed = [self._needed(variable, [evidence[i] for i in indices]) for variable, indices in readers.items()]
-        self.fixed, self._factors = propagate(factors + needed, fixed | unread)
-        self.layers: list[Layer]
-        self.layers, self._too_wide = eliminate(self.sizes, self._factors, deadline)
+        factors = [factor for factor in factors if factor.evidence is None]
+        flags: dict[int, list[int]] = {variable: [] for variable, indices in readers.items() if len(indices) > 1}
+        for diagram, read, _ in evidence:
+            deadline.check("minimising the hypotheses")
+            scope = []
+            for variable in read:
+                scope.append(variable)
+                if variable in flags:
+                    flags[variable].append(len(self.sizes))
+                    scope.append(len(self.sizes))
+                    self.sizes.append(2)
+            factors.append(Factor.over(_flagging(diagram, tuple(variable in flags for variable in read)), scope))
+        factors += [Factor.over(_flagged(self.sizes[v], len(own)), [v, *own]) for v, own in flags.items()]
+
+        self.bases = first_literals(self.sizes)
+        known = set(worlds.known)
+        self.symbols = [None if atom in known else atom for group in self._groups for atom in (*group.symbols, None)]
+        """The atom that each literal adds to a hypothesis, if any."""
+        self.symbols += [None] * (self.bases[-1] - len(self.symbols))
+        self.fixed, factors = propagate(factors, fixed | unread)
+        self.layers, self._too_wide = eliminate(self.sizes, factors, deadline)
         self._circuit = Circuit(self.layers)
         self.count = None if self._too_wide else self._circuit.count()
-
-    def _needed(self, variable: int, evidence: Sequence[Factor]) -> Factor:
-        """Return the condition that the group is left out, or that some evidence would fail without it.
-
-        Under monotone rules, a set from which no single atom can be dropped is subset-minimal.
-        """
-        self._deadline.check("minimising the hypotheses")
-        scope = list(dict.fromkeys([variable, *(other for factor in evidence for other in factor.scope)]))
-        slot = {other: position for position, other in enumerate(scope)}
-        shape = tuple((factor.diagram, tuple(slot[other] for other in factor.scope)) for factor in evidence)
-        if shape not in self._shapes:
-            blocks = blocks_for([self.sizes[other] for other in scope])
-            none = self.sizes[variable] - 1
-            explained = all_of(diagram.moved([blocks[at] for at in slots]) for diagram, slots in shape)
-            function = among(blocks[0], (none,)) | ~substitute(explained, bits(blocks[0], none))
-            self._shapes[shape] = Diagram.of(function, blocks)
-        return Factor.over(self._shapes[shape], scope)
 
     def atom_probabilities(self, worlds: Worlds, probabilities: Floats) -> Floats:
         """Return, for each literal here, its atom's probability over the accepted worlds; 1 for choosing none."""
@@ -78,7 +80,7 @@ class MinimalHypotheses:
             found = [found[0] + rest for rest in self._some(logs, limit)] + [
                 literals + rest for rest in self._some(logs, 1) for literals in found[1:]
             ]
-        symbols = [None if atom in self._known else atom for group in self._groups for atom in (*group.symbols, None)]
+        symbols = self.symbols
         ranked = [
             Ranked(float(logs[literals].sum()), tuple([a for x in sorted(literals) if (a := symbols[x]) is not None]))
             for literals in found
@@ -90,6 +92,28 @@ class MinimalHypotheses:
         preferred = {
             variable: int(logs[self.bases[variable] : self.bases[variable + 1] - 1].argmax())
             for variable in by_variable(self._too_wide)
+            if variable < len(self._groups)
         }
         found = islice(solutions(self.sizes, self._too_wide, preferred, self._deadline), limit)
         return [[int(self.bases[variable]) + value for variable, value in values.items()] for values in found]
+
+
+@lru_cache(maxsize=4096)
+def _flagging(evidence: Diagram, shared: tuple[bool, ...]) -> tuple[Diagram, tuple[int, ...]]:
+    """Require the evidence. A shared group is followed by its flag; any other must be needed here or left out."""
+    sizes = [size for block, flag in zip(evidence.blocks, shared, strict=True) for size in (block.size, 2)[: 1 + flag]]
+    blocks = blocks_for(sizes)
+    positions = list(accumulate((1 + flag for flag in shared[:-1]), initial=0))
+    function = explained = evidence.moved([blocks[at] for at in positions])
+    for at, flag in zip(positions, shared, strict=True):
+        none = blocks[at].size - 1
+        needed = ~substitute(explained, bits(blocks[at], none))
+        function &= needed.equiv(among(blocks[at + 1], (1,))) if flag else needed | among(blocks[at], (none,))
+    return Diagram.of(function, blocks)
+
+
+@lru_cache(maxsize=4096)
+def _flagged(size: int, flags: int) -> tuple[Diagram, tuple[int, ...]]:
+    """A group is left out exactly when none of its flags is up."""
+    group, *others = blocks = blocks_for([size] + [2] * flags)
+    return Diagram.of(among(group, (size - 1,)).equiv(all_of(among(flag, (0,)) for flag in others)), blocks)

@@ -1,0 +1,120 @@
+% Qualitative kinetics: a species leaves its baseline only when the reactions around it push it.
+%
+% Reads: species/1, fixed/1, currency/1, stimulus/1, reaction/1, substrate/3, product/3, reversible/1,
+%        activator/2, inhibitor/2, km_level/3, observed/3, observed_change/3, baseline/2, moves/4,
+%        forecast/4, band/1, level/1, step/1.
+%
+% change(S,D,T) says that S lies D bands above its baseline at step T; step 0 is the baseline. Unmeasured changes
+% are abduced, and a world stands only if these rules account for every change, measured or not.
+
+% No rule is certain, so no measurement can make the problem unsatisfiable.
+noisy.
+
+later(T) :- step(T), T > 0.
+measured(S,T) :- observed(S,_,T).
+
+% ---- What is measured, and what is abduced
+
+conc(S,L,T) :- observed(S,L,T).
+change(S,0,0) :- species(S).
+change(S,D,T) :- observed_change(S,D,T), later(T).
+change(S,L-L0,T) :- observed(S,L,T), later(T), conc(S,L0,0), not observed_change(S,_,T).
+
+% A fixed species stays where it is, unless it is the stimulus or was seen to move.
+steady(S) :- fixed(S), not stimulus(S), not measured(S,T) : later(T).
+change(S,0,T) :- steady(S), later(T).
+
+% Any other change may be assumed. Its prior is the forecast of sampled kinetics; with none, small is likelier.
+abducible(change(S,D,T), shift(S,T), D) :- species(S), later(T), band(D), not measured(S,T), not steady(S).
+prior(shift(S,T), D, W) :- forecast(S,D,T,W).
+prior(shift(S,T), D, 64 / (1 + 3 * |D|)) :- abducible(_, shift(S,T), D), not forecast(S,D,T,_).
+
+% So may a baseline level that is not known.
+conc(S,L,0) :- baseline(S,L), not measured(S,0).
+abducible(conc(S,L,0), start(S), L) :- species(S), level(L), not baseline(S,_), not measured(S,0).
+
+% ---- How a change in one species acts on a reaction
+
+speeds(X,R) :- substrate(R,X,_).
+speeds(X,R) :- activator(R,X).
+slows(X,R) :- product(R,X,_), reversible(R), not substrate(R,X,_).
+slows(X,R) :- inhibitor(R,X).
+
+% An enzyme runs at full speed when its substrate is well above Km. Where Km is unknown, that is abduced.
+saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2.
+saturated(R,X) :- unknown_km(R,X,far_below).
+abducible(unknown_km(R,X,Where), km(R,X), Where) :-
+    substrate(R,X,_), not km_level(R,X,_), not currency(X), not steady(X), Where = (near; far_below).
+kind(km(R,X), km) :- abducible(_, km(R,X), _).
+
+% Currency takes part in too many reactions to say anything, unless it was measured or regulates.
+heeded(X,R,T) :- speeds(X,R), later(T), not currency(X).
+heeded(X,R,T) :- slows(X,R), later(T), not currency(X).
+heeded(X,R,T) :- speeds(X,R), later(T), stimulus(X).
+heeded(X,R,T) :- speeds(X,R), measured(X,T), later(T).
+heeded(X,R,T) :- slows(X,R), measured(X,T), later(T).
+heeded(X,R,T) :- activator(R,X), later(T).
+heeded(X,R,T) :- inhibitor(R,X), later(T).
+
+above(S,T) :- change(S,D,T), D > 0.
+below(S,T) :- change(S,D,T), D < 0.
+
+% More substrate or activator makes a reaction faster, unless the enzyme is saturated. Less makes it slower.
+faster(R,X,T) :- speeds(X,R), heeded(X,R,T), above(X,T), not saturated(R,X).
+slower(R,X,T) :- speeds(X,R), heeded(X,R,T), below(X,T), not saturated(R,X).
+
+% More inhibitor, or more product of a reversible reaction, makes it slower. Less makes it faster.
+slower(R,X,T) :- slows(X,R), heeded(X,R,T), above(X,T).
+faster(R,X,T) :- slows(X,R), heeded(X,R,T), below(X,T).
+
+% ---- How a reaction acts on a species
+
+makes(R,S) :- product(R,S,N), N > M : substrate(R,S,M).
+uses(R,S) :- substrate(R,S,N), N > M : product(R,S,M).
+balanced(S) :- species(S), not fixed(S), not currency(S), not stimulus(S).
+
+% X raises S when it makes S's production faster or its consumption slower, and lowers it the other way round.
+pushes(X,S,up,T) :- makes(R,S), faster(R,X,T), X != S, balanced(S).
+pushes(X,S,up,T) :- uses(R,S), slower(R,X,T), X != S, balanced(S).
+pushes(X,S,down,T) :- makes(R,S), slower(R,X,T), X != S, balanced(S).
+pushes(X,S,down,T) :- uses(R,S), faster(R,X,T), X != S, balanced(S).
+pushed(S,Way,T) :- pushes(_,S,Way,T).
+
+% ---- What accounts for a change
+
+% A species may lie above its baseline when it is pushed up, and below when it is pushed down.
+caused(S,T) :- above(S,T), pushed(S,up,T).
+caused(S,T) :- below(S,T), pushed(S,down,T).
+
+% With no push it may stay where it was, or relax towards its baseline.
+caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 < D, D <= Before.
+caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 > D, D >= Before.
+
+% Any other change takes a cause outside the pathway, or an error of measurement.
+abducible(cause(S,Where,T), cause(S,T), Where) :- balanced(S), later(T), Where = (pathway; outside).
+kind(cause(S,T), cause) :- balanced(S), later(T).
+moved(S,T) :- change(S,D,T), D != 0.
+accounted(S,T) :- caused(S,T), cause(S,pathway,T).
+accounted(S,T) :- moved(S,T), not caused(S,T), cause(S,outside,T).
+
+% A species stays at its baseline when nothing pushes it, or when the pushes cancel, or when it is buffered.
+one_way(S,T) :- pushed(S,up,T), not pushed(S,down,T).
+one_way(S,T) :- pushed(S,down,T), not pushed(S,up,T).
+accounted(S,T) :- balanced(S), later(T), change(S,0,T).
+
+% The stimulus, fixed species and currency are not held to a balance.
+accounted(S,T) :- species(S), later(T), not balanced(S).
+
+% ---- Levels
+
+% A change that is accounted for takes a species from its baseline level to another.
+conc(S,L,T) :- accounted(S,T), change(S,D,T), conc(S,L0,0), moves(S,L0,D,L), not measured(S,T).
+
+evidence(accounted(S,T)) :- measured(S,T), later(T).
+:- species(S), later(T), not conc(S,_,T).
+
+unused(R, "it changes only fixed species, currency or the stimulus") :-
+    reaction(R), not balanced(S) : makes(R,S); not balanced(S) : uses(R,S).
+
+prior(cause, pathway, 950). prior(cause, outside, 50).
+prior(km, near, 900). prior(km, far_below, 100).
