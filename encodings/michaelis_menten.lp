@@ -1,7 +1,7 @@
 % The three Michaelis-Menten rules of Synnaeve et al. (2011), for any number of levels.
 %
 % Reads: species/1, fixed/1, reaction/1, substrate/3, product/3, reversible/1, km_level/3,
-%        currency/1, observed/3, level/1, step/1.
+%        currency/1, observed/3, discretized/0, level/1, step/1.
 %
 % Each pair of consecutive steps is a problem of its own. conc(S,L,T) is the level at which S starts step T,
 % measured or abduced, and reaches(S,L,T+1) is where the rules take it from there.
@@ -30,14 +30,22 @@ feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), not pairs_off(R,S).
 feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), currency(P).
 
 % Far below Km the reaction is too slow to change its product.
-reaches(P,L,T+1) :- feeds(_,S,P,K), conc(S,LS,T), LS <= K-2, conc(P,L,T), step(T), not last(T).
+keeps(R,S,LS,P) :- feeds(R,S,P,K), level(LS), LS <= K-2.
 
 % At Km it runs at half speed, which is too little to change a level.
-reaches(P,L,T+1) :- feeds(_,S,P,K), conc(S,K,T), conc(P,L,T), step(T), not last(T).
+keeps(R,S,K,P) :- feeds(R,S,P,K).
 
 % Far above Km it runs at full speed, and takes its product to the top level.
-reaches(P,Top,T+1) :- feeds(_,S,P,K), conc(S,LS,T), LS >= K+2, conc(P,_,T), step(T), not last(T), top(Top).
+fills(R,S,LS,P) :- feeds(R,S,P,K), level(LS), LS >= K+2.
+
+reaches(P,L,T+1) :- keeps(R,S,LS,P), conc(S,LS,T), conc(P,L,T), applies(P,T).
+reaches(P,Top,T+1) :- fills(R,S,LS,P), conc(S,LS,T), conc(P,_,T), applies(P,T), top(Top).
 top(L) :- level(L), not level(L+1).
+
+% Real time courses can make two rules disagree before anything is assumed. That species and step is then set aside.
+torn(P,T) :- discretized, keeps(_,S1,L1,P), observed(S1,L1,T), fills(_,S2,L2,P), observed(S2,L2,T),
+    observed(P,L,T), not top(L).
+applies(P,T) :- species(P), step(T), not last(T), not torn(P,T).
 
 % A species has one level at a time.
 :- conc(S,L1,T), conc(S,L2,T), L1 < L2.
@@ -59,3 +67,4 @@ reason(S,T, "no reaction with a known Km makes it") :- measured(S,T), not fixed(
 reason(S,T, "it falls, and these rules never lower a level") :- observed(S,L,T), observed(S,L0,T-1), L < L0.
 reason(S,T, "it rises, and these rules raise a species only to the top level") :-
     observed(S,L,T), observed(S,L0,T-1), L > L0, not top(L).
+reason(S,T+1, "the measurements make one rule keep it and another raise it") :- torn(S,T).

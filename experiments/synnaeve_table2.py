@@ -49,9 +49,7 @@ def main():
         for name, level in H76.items()
     ]
     print_table(("step 0", "H76", "best", "best, paper's ranking", "likeliest level", "P(level of H76)"), rows)
-    print(
-        f"\nAgreement with H76: {sum(H76.get(s) == level for s, level in best.items())} of the best's {len(best)} atoms;"
-    )
+    print(f"\nSame as H76: {sum(H76.get(s) == level for s, level in best.items())} of the best's {len(best)} atoms;")
     print(f"{sum(row[1] == row[4] for row in rows)} of H76's {len(H76)} levels are the likeliest here.\n")
 
     rows = []

@@ -17,6 +17,7 @@ PREDICATES = {
     ("level", 1): "level(L): each level, from 0",
     ("step", 1): "step(T): each time step, from 0",
     ("observed", 3): "observed(S,L,T): S was measured at level L in step T",
+    ("discretized", 0): "discretized: the observed levels come from measured values, and were not given as facts",
     ("stimulus", 1): "stimulus(S): the species that --stimulus names",
     ("currency", 1): "currency(S): a currency metabolite, such as ATP or water",
     ("band", 1): "band(D): each band of fold change; 0 is no change, and negative bands are falls",
@@ -38,6 +39,8 @@ def with_facts(problem: Problem, changes: Discretization | None, seed: int) -> P
         *(f"currency({quote(species)})." for species in problem.currency),
     ]
     notes: list[str] = []
+    if problem.discretization:
+        lines.append("discretized.")
     if problem.stimulus is not None:
         lines.append(f"stimulus({quote(problem.stimulus)}).")
     if problem.encoding.mentions("moves"):

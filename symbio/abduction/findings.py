@@ -64,9 +64,9 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
             estimate = problem.values.get(key)
             if estimate is None and derives and problem.levels and time is not None:
                 estimate = median(chances, problem.levels)
-            level = chances.index(best) if derives else None
+            mode = chances.index(best) if derives else None
             sides = () if baseline is None else (sum(chances[baseline + 1 :]), sum(chances[:baseline]))
-            marginals.append(Marginal(species, step, time, key in observed, chances, level, status, estimate, *sides))
+            marginals.append(Marginal(species, step, time, key in observed, chances, mode, status, estimate, *sides))
     return tuple(marginals)
 
 
@@ -94,12 +94,12 @@ def median(chances: Sequence[float], levels: Levels) -> float:
 
 def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
     evidence, reasons = worlds.program.evidence, defaultdict(list)
-    for species, step, text in worlds.program.facts("reason", 3) if worlds.unexplained else ():
-        reasons[_text(species), str(step)].append(_text(text))
+    for subject, when, text in worlds.program.facts("reason", 3) if worlds.unexplained else ():
+        reasons[_text(subject), str(when)].append(_text(text))
 
-    def named(atom: Symbol) -> str:
+    def named(atom: Symbol, step: int | None) -> str:
         level = as_level(atom)
-        return "{} at level {} in step {}".format(*level) if level else str(atom)
+        return f"{level[0]}={level[1]}" + f" at step {level[2]}" * (level[2] != step) if level else str(atom)
 
     found = []
     for index, rivals in sorted(worlds.unexplained.items()):
@@ -109,7 +109,9 @@ def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
                 "; ".join(sorted(reasons[species, str(step)])) or "no rule leads there from what was measured before"
             )
         elif rivals:
-            reason = "it cannot be explained together with " + " and ".join(named(evidence[other]) for other in rivals)
+            reason = "it cannot be explained together with " + ", ".join(
+                named(evidence[other], step) for other in rivals
+            )
         else:
             reason = "each explanation breaks a constraint, such as one level for a species at a time"
         found.append(Unexplained(species, level, step, reason))

@@ -82,8 +82,8 @@ def prepare(
         raise unknown_name("experiment", experiment, "the data", names)
     if len(names) > 1:
         notes.append(
-            f'The answer is for the experiment "{experiment}". The others ({", ".join(n for n in names if n != experiment)}) '
-            "serve only to learn the rules' probabilities; --experiment chooses one."
+            f'The answer is for "{experiment}", one of the experiments {", ".join(names)}. '
+            "The others serve only to learn the rules' probabilities; --experiment chooses one."
         )
     shared_notes = tuple(dict.fromkeys([*notes, *discretization.notes]))
 
@@ -160,9 +160,8 @@ def _on_levels(pathway: Pathway, levels: Levels, notes: list[str]) -> Pathway:
     if km and factor is None:
         if levels.unit is None or (pathway.unit is None and units.is_concentration(levels.unit)):
             factor = 1.0
-            notes.append(
-                f"The data and the Km values are assumed to share one unit ({pathway.unit or levels.unit or 'not named'})."
-            )
+            unit = pathway.unit or levels.unit or "not named"
+            notes.append(f"The data and the Km values are assumed to share one unit ({unit}).")
         else:
             notes.append(f"No Km is used: the data are in {levels.unit}, and Km values in {pathway.unit or 'no unit'}.")
     found = {key: levels.level_of(value * factor) for key, value in km.items()} if factor else {}

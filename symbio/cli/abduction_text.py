@@ -157,10 +157,9 @@ def _show_levels(result: Abduction) -> None:
 
 def _show_gaps(result: Abduction) -> None:
     if result.unexplained:
-        print(
-            f"\nObservations that nothing explains ({len(result.unexplained)} of {len(result.worlds.program.evidence)}):"
-        )
-        steps = defaultdict(list)
+        total = len(result.worlds.program.evidence)
+        print(f"\nObservations that nothing explains ({len(result.unexplained)} of {total}):")
+        steps: dict[tuple[str, str], list[str]] = defaultdict(list)
         for each in result.unexplained:
             steps[each.species, each.reason] += [] if each.step is None else [str(each.step)]
         _table(("species", "steps", "reason"), [(name, ",".join(at), why) for (name, why), at in steps.items()])

@@ -50,7 +50,7 @@ def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
     A parameter whose type is a dataclass stands for one option for each of its fields.
     """
     own = inspect.signature(command).parameters.values()
-    bundles = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    bundles: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
     fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
 
     @functools.wraps(command)

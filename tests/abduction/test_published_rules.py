@@ -109,7 +109,7 @@ def test_an_unexplained_observation_is_named_with_its_reason():
     assert "no reaction with a known Km" in reasons.pop("a")
     assert "never lower" in reasons.pop("e")
     ((lost, why),) = reasons.items()
-    assert f"together with {'c' if lost == 'b' else 'b'} at level 0" in why
+    assert f"together with {'c' if lost == 'b' else 'b'}=0" in why
     assert result.count == 1
 
 

@@ -23,7 +23,7 @@ def chains(factors: Sequence[Factor], bases: Sequence[int]) -> list[Layer]:
     layers: list[Layer] = []
     for diagram, scope, _ in factors:
         if diagram not in edges:
-            edges[diagram] = [(*(t >= 0).nonzero(), t[t >= 0][:, None]) for t in diagram.tables()]
+            edges[diagram] = [(s, v, t[s, v][:, None]) for t in diagram.tables() for s, v in [(t >= 0).nonzero()]]
         start = len(layers)
         for position in reversed(range(len(scope))):
             state, value, targets = edges[diagram][position]

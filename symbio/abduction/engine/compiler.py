@@ -101,7 +101,7 @@ class Network:
             literals = (literal for body in self._bodies.get(atom, ()) for literal in body.literals)
             return {key for literal in literals for key in owners(abs(literal), depth - 1)}
 
-        own, others = defaultdict(list), []
+        own, others = defaultdict[tuple[str, int], list[int]](list), list[int]()
         for constraint in self.program.constraints:
             keys = owners(constraint, 2)  # through the atom that clingo makes for `not conc(S,_,T)`
             key = keys.pop() if len(keys) == 1 else None

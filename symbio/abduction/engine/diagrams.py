@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 import dd
@@ -74,7 +74,7 @@ def substitute(function: Function, definitions: dict[str, Any]) -> Function:
 class Diagram:
     """A Boolean function that depends on each of its blocks. Get one from `Diagram.of`."""
 
-    _known: WeakValueDictionary[tuple[Function, tuple[Block, ...]], Diagram] = WeakValueDictionary()
+    _known: ClassVar[WeakValueDictionary[tuple[Function, tuple[Block, ...]], Diagram]] = WeakValueDictionary()
 
     def __init__(self, function: Function, blocks: tuple[Block, ...]) -> None:
         self.function = function

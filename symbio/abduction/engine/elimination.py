@@ -19,8 +19,10 @@ from symbio.abduction.engine.circuit import Ints, Layer
 from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.network import Factor, independent_parts
 
+_Edges = tuple[int, Ints, Ints, dict[int, Ints]]
 
-def first_literals(sizes: Sequence[int]) -> Ints:
+
+def first_literals(sizes: Sequence[int] | Ints) -> Ints:
     """Number the values of all variables in one run. The last entry is their total."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
@@ -41,7 +43,7 @@ def eliminate(
             too_wide += part
             continue
         budget -= sum(len(state) for _, state, _, _ in edges.values())
-        index, renumbered = {}, dict[int, Ints]()
+        index, renumbered = dict[int, int](), dict[int, Ints]()
         for variable in parents:  # children first, so that dead ends are cut from below
             width, state, value, below = edges[variable]
             targets = np.array([renumbered[child][target] for child, target in below.items()], np.int64)
@@ -97,7 +99,7 @@ def _tree(sizes: Sequence[int], factors: Sequence[Factor], last: Collection[int]
 
 def _descend(
     sizes: Sequence[int], factors: Sequence[Factor], parents: dict[int, int], budget: int, deadline: Deadline
-) -> dict[int, tuple[int, Ints, Ints, dict[int, Ints]]]:
+) -> dict[int, _Edges]:
     """Return each variable's number of states, and its edges: state, value, and the state entered in each child."""
     rank = {variable: position for position, variable in enumerate(parents)}
     children, open_at, reads = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -115,7 +117,7 @@ def _descend(
             variable = parents[variable]
 
     contexts: dict[int, tuple[int, dict[int, Ints]]] = {children[-1][0]: (1, {})}
-    edges = {}
+    edges: dict[int, _Edges] = {}
     for variable in reversed(parents):
         deadline.check("combining the diagrams")
         width, context = contexts.pop(variable)

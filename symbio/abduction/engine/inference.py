@@ -44,7 +44,7 @@ class Inference:
 
     def allowing(self, values: dict[int, int]) -> Floats:
         """Return 1 for each literal that agrees with these values, and 0 for the others."""
-        allowed = 1.0 - np.isin(self.owner, list(values))
+        allowed = np.where(np.isin(self.owner, list(values)), 0.0, 1.0)
         allowed[[self.bases[variable] + value for variable, value in values.items()]] = 1
         return allowed
 

@@ -42,7 +42,7 @@ class Fit:
 def learn(problems: Sequence[tuple[Sequence[Group], Inference]], deadline: Deadline) -> Fit:
     """Maximise the posterior. The prior weights count as observations, and EM starts from them, so no seed is used."""
     cells: dict[tuple[str, str], int] = {}
-    priors, tied = [], []
+    priors, tied = list[float](), []
     for groups, inference in problems:
         literals, shared = [], []
         for variable, group in enumerate(groups):
@@ -71,7 +71,7 @@ def learn(problems: Sequence[tuple[Sequence[Group], Inference]], deadline: Deadl
             counts += np.bincount(shared, probabilities[literals], len(counts))
         return objective, normalise(counts)
 
-    theta, objectives, converged = normalise(prior), [], False
+    theta, objectives, converged = normalise(prior), list[float](), False
     while len(objectives) < MAX_ROUNDS and not converged:
         objective, following = step(theta)
         objectives.append(objective)
