@@ -33,6 +33,12 @@ class Format:
 FORMATS = (
     Format("facts", (".lp",), "facts:read_facts", "facts:to_facts"),
     Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml"),
+    Format("PNML", (".pnml",), "petri.pnml:read_pnml", "petri.pnml:to_pnml", xml_root="pnml"),
+    Format("Snoopy", (".pn", ".xpn", ".spn", ".cpn", ".hpn", ".spped"), "petri.snoopy:read_snoopy", xml_root="Snoopy"),
+    Format("INA", (".pnt",), "petri.ina:read_ina"),
+    Format("a reaction list", (".txt",), "reaction_list:read_reaction_list", "reaction_list:to_reaction_list"),
+    Format("GraphML", (".graphml",), writer="graphs:to_graphml"),
+    Format("DOT", (".dot", ".gv"), writer="graphs:to_dot"),
 )
 
 
