@@ -12,7 +12,7 @@ import numpy as np
 from experiments.timing import SHARED, cpu_seconds, run_process
 from symbio.errors import InputError
 from symbio.measurements import match, match_names, read_measurements
-from symbio.measurements.compounds import compound_with_id
+from symbio.measurements.compounds import all_compounds, compound_with_id
 from symbio.pathway import Pathway, Species, load
 
 
@@ -29,6 +29,7 @@ def annotated_as(species):
 def names(models, folder):
     """Score the matching against the curators' annotations, which are hidden from it."""
     ids, common, wrong = Counter(), Counter(), []
+    every_name = [compound.name for compound in all_compounds()]
     for model in models:
         header = [species.id for species in model.species]
         if not header:
@@ -44,15 +45,17 @@ def names(models, folder):
 
         truth = {species.id: annotated_as(species) for species in model.species}
         bare = replace(model, species=tuple(replace(species, annotations=()) for species in model.species))
-        asked = sorted({name for own in truth.values() if len(own) == 1 for name in own})
-        matching = match_names(asked, bare)
+        present = {name for own in truth.values() if len(own) == 1 for name in own}
+        if not present:
+            continue
+        matching = match_names(every_name, bare)
         for one in matching.matches:
             verdict = "right" if one.name in truth[one.species] else "other" if truth[one.species] else "unannotated"
             common[verdict] += 1
             if verdict != "right":
                 species = model.get_species(one.species)
                 wrong.append(f"{model.name}: {one.name} -> {species.id} ({species.name}) {truth[species.id] or ''}")
-        for one in matching.unmatched:
+        for one in (one for one in matching.unmatched if one.name in present):
             common["suggested" if any(one.name in truth[other] for other in one.suggestions) else "missed"] += 1
     print("\n".join(wrong))
     print(f"Columns headed by a species id, read back as that species: {ids[True]} of {ids.total()}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import gc
 import io
 import math
 import os
@@ -10,9 +11,11 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
 MAX_HEADER_LENGTH = 1000
 _HEADER_SEARCH_ROWS = 100
 
@@ -94,7 +97,8 @@ class Table:
 
     @cached_property
     def columns(self) -> list[tuple[str, ...]]:
-        return list(zip(*self.rows, strict=True)) or [()] * len(self.header)
+        cells, width = tuple(chain.from_iterable(self.rows)), len(self.rows[0] if self.rows else self.header)
+        return [cells[column::width] for column in range(width)]
 
     def column(self, *names: str) -> int | None:
         """Return the column headed by the first of these names that occurs."""
@@ -147,7 +151,7 @@ class Table:
 
     @cached_property
     def _text(self) -> str:
-        return "\n".join(map("\n".join, [self.header, *self.rows]))
+        return "\n".join(chain(self.header, chain.from_iterable(self.rows)))
 
     @cached_property
     def decimal_comma(self) -> bool:
@@ -199,6 +203,23 @@ def _uncommented(cells: list[str]) -> list[str]:
     return [cells[0].lstrip("# "), *cells[1:]]
 
 
+def _too_many_cells(source: str) -> InputError:
+    return InputError(f"{source} has more than {MAX_CELLS:,} cells, which is the limit. Split or thin it.")
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Rows hold no cycles, and searching a million of them for one again and again triples the time to read."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "") -> Table:
     lines, rows, width, seen = [], [], 0, 0
     for line, cells in numbered:
@@ -206,13 +227,12 @@ def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "
         if any(cells):
             lines.append(line)
             rows.append(cells)
-            width = max(width, len(cells))
-        if max(seen, width * len(rows)) > MAX_CELLS:
-            raise InputError(f"{source} has more than {MAX_CELLS:,} cells, which is the limit. Split or thin it.")
+            width = width if width > len(cells) else len(cells)
+        if seen > MAX_CELLS or width * len(rows) > MAX_CELLS:
+            raise _too_many_cells(source)
     margin = next((column for column in range(width) if any(any(cells[column : column + 1]) for cells in rows)), 0)
-    for cells in rows:
-        cells.extend([""] * (width - len(cells)))
-        del cells[:margin]
+    if margin or len(set(map(len, rows))) > 1:
+        rows = [cells[margin:] + [""] * (width - max(margin, len(cells))) for cells in rows]
     return Table(source, rows, lines, sheet=sheet)
 
 
@@ -235,6 +255,8 @@ def _read_text(source: str, text: str) -> Table:
     if re.match(r"\s*(<[?!a-zA-Z]\w*[\s>]|[{\[]\s*[\"{\[])", text):
         raise InputError(f"{source} is XML, HTML or JSON, not a table. Give a CSV, TSV or xlsx file.")
     text = re.sub(r'\A("?sep=|```).*', "", text, count=1).removesuffix("```\n").removesuffix("```")
+    if max(map(text.count, "\n\r,;\t|")) > MAX_CELLS:
+        raise _too_many_cells(source)
     try:
         separator = _separator(text)
         if separator is None:

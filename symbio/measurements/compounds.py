@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 _GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "′": "'", "’": "'"})
 _CHEMICAL_SPELLINGS = (
+    (re.compile(r"\(\d?[+−-]\)$"), ""),
     (re.compile(r"(?<=\w)ic[\W_]*acid"), "ate"),
     (re.compile(r"(di|bi|bis)[\W_]?phosph"), "bisphosph"),
     (re.compile(r"(?<=\d)[\W_]*(bis[\W_]?p|bp|dp|p2)$"), "bisphosphate"),
     (re.compile(r"(?<=[\d\s-])p$"), "phosphate"),
     (re.compile(r"^(\d)[ -]p[ -]"), r"\1phospho"),
-    (re.compile(r"\(?\+\)?$|[^\w*+/]|_"), ""),
+    (re.compile(r"\+$|[^\w*+/]|_"), ""),
 )
 _ANOMER = re.compile(r"(alpha|beta|a|b)[-_ ]+(?=d[-_ ])|(alpha|beta)[-_ ]+", re.I)
 _DATABASE_IDS = {
@@ -71,7 +72,8 @@ def _index() -> _Index:
         words = [word for word in synonyms.split("; ") if word]
         doubtful = {_chemical_key(word[1:]) for word in words if word[0] == "?"}
         hand, plain = (name[:2], name[2:]) if name[:2] in ("D-", "L-") else ("", name)
-        sure = [prefix + word for word in (plain, bigg, *words) if word[0] != "?" for prefix in ("", hand)]
+        spellings = [plain, *words] if "_" in bigg else [plain, bigg, *words]  # rib__D is no other spelling of ribD
+        sure = [prefix + word for word in spellings if word[0] != "?" for prefix in ("", hand)]
         for key in dict.fromkeys(map(_chemical_key, sure)):
             if key not in doubtful:
                 index.by_name[key].append(compound)
@@ -80,13 +82,22 @@ def _index() -> _Index:
     return index
 
 
+def all_compounds() -> list[Compound]:
+    return list(dict.fromkeys(_index().by_id.values()))
+
+
 def compound_with_id(identifier: str) -> Compound | None:
     return _index().by_id.get(identifier)
 
 
 def compounds_named(name: str) -> list[Compound]:
     """Return the compounds that go by a name: one, none, or both hands of a name such as lactate."""
-    return _index().by_name.get(_chemical_key(name), [])
+    by_name = _index().by_name
+    if "_" in name and (compound := compound_with_id(f"bigg:{name}")):
+        return [compound]
+    if (suffixed := re.fullmatch(r"([A-Z\d]{3,})_?[a-z]", name)) and suffixed[1].lower() in by_name:
+        return []  # ADP_g and GLCn are ADP and glucose in some compartment, not ADPG and gluconate
+    return by_name.get(_chemical_key(name), [])
 
 
 def compounds_perhaps(name: str) -> list[Compound]:
@@ -95,6 +106,7 @@ def compounds_perhaps(name: str) -> list[Compound]:
 
 
 def without_anomer(name: str) -> str:
-    """Return "D-glucose" for "alpha-D-glucose"."""
+    """Return "D-glucose" for "alpha-D-glucose". Only sugars have anomers: beta-alanine is no form of alanine."""
     text = name.translate(_GREEK)
-    return text[found.end() :] if (found := _ANOMER.match(text)) else name
+    rest = text[found.end() :] if (found := _ANOMER.match(text)) else ""
+    return rest if rest and any(compound.name.startswith("D-") for compound in compounds_named(rest)) else name

@@ -1,5 +1,6 @@
 """Headers that are read together: across a row, or in several rows."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -71,7 +72,16 @@ def read_labels(cells: Sequence[str]) -> list[Label]:
             labels[n] = label._replace(name=labels[n - 1].name)
         if not labels[n].name or labels[n].name not in measured or (not label.name and _is_species_like(cells, n)):
             labels[n] = Label(*split_unit(cells[n]), "value")
+    spellings = defaultdict(set)
+    for cell, label in zip(cells, labels, strict=True):
+        if label.role in ("value", "mean"):
+            spellings[label.name].add(cell)
+    for n, (cell, label) in enumerate(zip(cells, labels, strict=True)):
+        if label.role in ("value", "mean") and len(spellings[label.name]) > 1 and cell.isidentifier():
+            labels[n] = label._replace(name=cell)  # K beside K_mmol or K_mean: two quantities, not replicates
     replicated = {label.name for label in labels if label.role == "replicate"}
+    stems = Counter(headers.numbered_stem(label.name) for label in labels if label.role == "value")
+    replicated |= {stem for stem, count in stems.items() if stem and count > 1}
     derived = [label.name in replicated and label.role in ("mean", "sd") for label in labels]
     return [label._replace(role="other") if skip else label for label, skip in zip(labels, derived, strict=True)]
 

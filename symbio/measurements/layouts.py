@@ -40,14 +40,16 @@ def cut(grid: Table, remarks: Remarks) -> list[Piece] | None:
         row = grid.find_header(_ascends)
     if row is None:
         return None
-    cells = grid.rows[row]
-    if not _heads_times(cells) and (time_rank(cells[0]) and len(_timed_columns(cells)) == filled(cells) - 1):
-        # "time, 0, 5, 10" is the first column of a wide table on its side, unless units or conditions stand beside it.
-        above = [n for n in range(row) if filled(grid.rows[n]) >= filled(cells) - 1 and grid.rows[n][0]]
-        if _timed_columns(cells)[0] == 1:
-            return cut_headed(grid.keep([*above, *range(row, len(grid.rows))]).turned().headed(0), remarks)
-    table = grid.headed(row)
-    return cut_headed(table, remarks) if _heads_times(table.header) else _transposed(table, remarks)
+    cells, below = grid.rows[row], grid.rows[row + 1 : row + 12]
+    time = time_column(cells)
+    columns = _timed_columns(cells)
+    if time_rank(cells[time]) and (len(columns) < 2 or any(looks_like_time(other[time]) for other in below)):
+        return cut_headed(grid.headed(row), remarks)
+    if time_rank(cells[0]) and columns == list(range(1, filled(cells))):
+        # "time, 0, 5, 10" is the first column of a wide table on its side.
+        above = [n for n in range(row) if filled(grid.rows[n]) >= len(columns) and grid.rows[n][0]]
+        return cut_headed(grid.keep([*above, *range(row, len(grid.rows))]).turned().headed(0), remarks)
+    return _transposed(grid.headed(row), remarks)
 
 
 def _heads_times(cells: list[str]) -> bool:
@@ -55,9 +57,7 @@ def _heads_times(cells: list[str]) -> bool:
     if filled(cells) < 2 or not any(map(time_rank, cells)):
         return False
     others = [cell for cell in cells if cell and not time_rank(cell)]
-    times = sum(map(looks_like_time, others))
-    if times and all(re.fullmatch(r"[a-zA-Z]+\d+", cell) for cell in others if looks_like_time(cell)):
-        return True  # T1 and D2 beside a time column are names
+    times = sum(looks_like_time(cell) and not cell.isidentifier() for cell in others)  # T1 and D2 may be names
     return 2 * times < len(others) and not (len(others) == 1 and time_unit(others[0]) and len(others[0]) > 1)
 
 
@@ -140,6 +140,7 @@ def _wide(table: Table, groups: Sequence[str], remarks: Remarks) -> Iterator[Pie
             if not table.header[column] and column > time and any(map(looks_numeric, table.columns[column])):
                 raise InputError(f"{table.source}: column {column + 1} has values but no name. Name it, or delete it.")
         if not (columns := [n for n in columns if table.header[n]]):
+            remarks.about(table.header[time], "Time columns with no values after them are left out")
             continue
         block, times = timed_rows(table, time, columns, remarks)
         rows_of = group_rows(row_conditions(block, [time], remarks), row_units(block))

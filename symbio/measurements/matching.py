@@ -118,10 +118,10 @@ def _match(names: Sequence[_Name], pathway: Pathway, name_map: NameMap, compartm
 
     # Two names in one table are seldom one species, so only the surer match stands.
     rivals = defaultdict(list)
-    for name in {(name.source, name.name): name for name in names}.values():
-        if isinstance(matches := found[name.name], list) and name.name not in replicates:
+    for source, name in dict.fromkeys((one.source, one.name) for one in names):
+        if isinstance(matches := found[name], list) and name not in replicates:
             for one in matches:
-                rivals[name.source, one.species].append(one)
+                rivals[source, one.species].append(one)
     for (_, species), claims in rivals.items():
         for one in claims:
             surer = [c.name for c in claims if c is not one and HOWS.index(c.how) <= HOWS.index(one.how)]

@@ -145,6 +145,10 @@ def merge(pieces: list[Piece], unit: str | None, remarks: Remarks) -> Measuremen
     for one in series:
         if one.name not in measured:
             remarks.about(one.name, "Columns with no values are left out")
+    first_source: dict[tuple[str, str], str] = {}
+    for one in series:
+        if first_source.setdefault((one.name, one.experiment), one.source) != one.source:
+            remarks.about(one.name, 'Names in several tables are replicates (a "condition" column keeps them apart)')
     series = join_replicates(_fewest_units([one for one in series if not np.isnan(one.values).all()], remarks))
     if not series:
         raise InputError(f"{', '.join(sources) or 'The table'}: there are no measured values.")

@@ -29,7 +29,7 @@ _COMPARTMENTS = {
     "periplasm": "p|periplasm|periplasmic",
     "nucleus": "n|nuc|nucleus|nuclear",
     "glycosome": "glycosome|glycosomal",
-    "chloroplast": "chloroplast|stroma|plastid",
+    "chloroplast": "ch|chl|chloroplast|stroma|plastid",
     "vacuole": "vac|vacuole|vacuolar",
 }
 _COMPARTMENT_OF = {word: name for name, words in _COMPARTMENTS.items() for word in words.split("|")}
@@ -149,6 +149,15 @@ class Matcher:
     def _by_compound(self) -> dict[object, list[str]]:
         return self._index(map(_compounds_of, self.pathway.species))
 
+    @cached_property
+    def _by_doubtful_name(self) -> dict[object, list[str]]:
+        """The species whose own name, such as GLY or G6P_g, might mean a compound."""
+        labels = (split_compartment(one.name or one.id)[0] for one in self.pathway.species)
+        return self._index(
+            [*compounds.compounds_perhaps(label), *compounds.compounds_named(label.rpartition("_")[0])]
+            for label in labels
+        )
+
     def _being(self, kinds: Iterable[Compound]) -> list[str]:
         return list(dict.fromkeys(species for kind in kinds for species in self._by_compound.get(kind, ())))
 
@@ -222,8 +231,9 @@ class Matcher:
                 reason = f'"{found[2]}" is no known unit or compartment, nor another name for "{found[1]}"'
                 return self._unmatched(name, reason, [one.species for one in matches])
         reason = "not in the pathway"
-        if compounds.compounds_named(split_compartment(bare)[0]) and self._by_compound:
-            return Unmatched(name, reason, tuple(self._similar(bare, 0.8)))
+        if meant := compounds.compounds_named(split_compartment(bare)[0]):
+            abbreviated = [species for compound in meant for species in self._by_doubtful_name.get(compound, ())]
+            return self._unmatched(name, reason, abbreviated + self._similar(bare, 0.8))
         words = [one for word in re.split(r"[\s_]+", bare)[:6] if len(word) > 1 for one in self._candidates(word)[0]]
         return self._unmatched(name, reason, words + self._similar(bare, 0.7))
 

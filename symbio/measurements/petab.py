@@ -19,7 +19,7 @@ from symbio.files import read_bytes
 from symbio.measurements.cells import Remarks, read_values
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Series
-from symbio.tables import Source, Table, looks_numeric, word
+from symbio.tables import Source, Table, looks_numeric
 
 _MAX_FORMULA_LENGTH = 1000
 _MAX_PROBLEM_BYTES = 1_000_000
@@ -37,7 +37,7 @@ class _Definitions:
 
 
 def _is_header(cells: list[str]) -> bool:
-    words = set(map(word, cells))
+    words = {cell.lower() for cell in cells}
     return {"observableid", "measurement", "time"} <= words and bool(words & {"simulationconditionid", "experimentid"})
 
 
@@ -82,7 +82,7 @@ def _files(path: Path) -> dict[str, list[Path]]:
         problem = yaml.safe_load(read_bytes(path)) if path.stat().st_size < _MAX_PROBLEM_BYTES else None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())[:200]}") from error
-    files = defaultdict(list)
+    files: dict[str, list[Path]] = defaultdict(list)
     if isinstance(problem, dict):
         parts = problem.get("problems")
         for part in [problem, *(parts if isinstance(parts, list) else [])]:
@@ -178,7 +178,8 @@ def _pieces(grid: Table, known: _Definitions, remarks: Remarks) -> list[Piece]:
     for row, key in enumerate(keys):
         rows_of[key].append(row)
 
-    pieces, scales = [], {}
+    pieces = []
+    scales: dict[tuple[str, str], str] = {}
     for (condition, observable, before, overrides), rows in rows_of.items():
         formula = known.formulas.get(observable, observable)
         resolved = _resolve(formula, overrides, known) if observable in known.formulas else (observable, 1.0, "")

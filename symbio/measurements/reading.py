@@ -91,7 +91,7 @@ def read_measurements(source: Source | Sequence[Source], *, unit: str | None = N
     A table may be wide, long or transposed. Tables that name no condition are one experiment, and a name that occurs
     twice is replicates. `unit` applies to the columns that name none.
     """
-    sources = list(source) if isinstance(source, list | tuple) else [source]
+    sources = list(source) if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     files = [locate(one).resolve() for one in sources if isinstance(one, str | os.PathLike)]
     if not sources:
         raise InputError("There is no table of measurements. Give one with --data.")
@@ -145,7 +145,7 @@ def _at_time_zero(grid: Table, table: Table) -> Table:
     if filled(header) == 2 and header[0] and not looks_numeric(header[0]) and looks_numeric(header[1]):
         table = grid.keep(range(len(table.title), len(grid.rows)))
         header = ["metabolite", "value", *header[2:]]
-    elif table.rows and not holds_values(table.columns[0]):
+    elif table.rows and len(header) > 1 and not holds_values(table.columns[0]):
         labels_rows = table.words[0] in (*headers.CONDITION_WORDS, *headers.SAMPLE_WORDS)
         if table.words[0] in headers.WEAK_NAME_WORDS or (filled(header[1:]) == 1 and not labels_rows):
             header[0] = "metabolite"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ def _tokens(header: str) -> list[str]:
     return re.findall(r"[^\W_]+", header.casefold())
 
 
+@lru_cache(maxsize=65536)
 def time_rank(header: str) -> int:
     """Say how surely a header names the time: 0 for not at all, up to 4."""
     tokens = _tokens(header)

@@ -45,7 +45,8 @@ def test_every_name_of_a_compound_finds_every_form_of_it(name, species):
         ("lactate", ["M_lac__D_c"], "M_lac__D_c"),
         ("Glc_ext", ["GLCi", "GLCo"], "GLCo"),
         ("Extracellular glucose", ["M_glc__D_c", "M_glc__D_e"], "M_glc__D_e"),
-        ("GLU", ["glutamate"], "glutamate"),
+        ("MAL", ["malate"], "malate"),
+        ("citrate", [Species("s1", "citrate(3-) [intracellular]")], "s1"),
         ("pERK", ["pERK", "PERK"], "pERK"),
     ],
 )
@@ -62,6 +63,10 @@ def test_matches(name, species, expected):
         ("Glc_ext", ["GLCi"], {"GLCi"}),
         ("G3P", ["gap"], {"gap"}),
         ("GLU", ["glucose", "glutamate"], {"glucose", "glutamate"}),
+        ("glycine", ["GLY"], {"GLY"}),
+        ("ALA", [Species("s1", "beta-alanine")], set()),
+        ("ADP-glucose", ["ADP_g"], set()),
+        ("ribose", ["ribD"], set()),
         ("L-lactate", ["M_lac__D_c"], set()),
         ("RU5P+X5P", ["ru5p", "xu5p"], {"ru5p", "xu5p"}),
         ("G6P/F6P", ["g6p"], {"g6p"}),
@@ -90,7 +95,9 @@ def test_a_compartment_settles_all_names_at_once():
 
 
 def test_series_take_the_pathways_ids_and_unit(file):
-    first = file("t,G6P_1 (uM),G6P_2 (uM),Ca_uM,FBP,FDP,pyr,pyruvate | 0,1000,2000,1,1,1,1,1", "1.csv")
+    first = file(
+        "t,G6P_1 (uM),G6P_2 (uM),G6P mean (uM),Ca_uM,FBP,FDP,pyr,pyruvate | 0,1000,2000,1500,1,1,1,1,1", "1.csv"
+    )
     second = file("t,glucose-6-phosphate (mM) | 5,3", "2.csv")
     matching = match(read_measurements([first, second]), pathway("g6p", "Ca_uM", "F16BP", "pyr", unit="mM"))
     g6p = matching.measurements.series[0]

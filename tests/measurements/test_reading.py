@@ -126,8 +126,10 @@ def test_conditions_are_kept_apart(file, text):
     assert points(read_measurements(file(text))) == {("G6P", "WT"): [(0, 1), (5, 2)], ("G6P", "KO"): [(0, 3), (5, 4)]}
 
 
-def test_species_named_like_header_words_are_kept(file):
-    names = ["T", "Rep", "SE", "X_sd", "mean", "Medium", "N", "Name", "S1", "S2", "D1"]
+@pytest.mark.parametrize(
+    "names", [["T", "Rep", "SE", "X_sd", "mean", "Medium", "N", "Name", "K", "K_mmol"], ["T_1", "T_2"], ["t0", "D2"]]
+)
+def test_species_named_like_header_words_are_kept(file, names):
     read = read_measurements(file(f"time,{','.join(names)} | 0{',1.5' * len(names)} | 5{',2.5' * len(names)}"))
     assert [series.name for series in read.series] == names
 
