@@ -15,7 +15,11 @@ _HOMES = {
     "Pathway": "symbio.pathway",
     "abduce": "symbio.abduction",
     "discretize": "symbio.discretization",
+    "label": "symbio.simulation",
     "load": "symbio.pathway",
+    "reaction_effects": "symbio.simulation",
+    "robustness_values": "symbio.simulation",
+    "simulate": "symbio.simulation",
     "read_measurements": "symbio.measurements",
 }
 

@@ -35,3 +35,6 @@ Currency = Annotated[
 NotCurrency = Annotated[
     list[str] | None, typer.Option("--not-currency", metavar="SPECIES", help="Do not treat this species as currency.")
 ]
+TimeLimit = Annotated[
+    float, typer.Option("--time-limit", metavar="SECONDS", help="The processor time that one simulation may take.")
+]

@@ -1,0 +1,110 @@
+"""symbio simulate: time courses, pulses and steady states."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symbio.cli import options
+from symbio.cli.output import Answer, analysis, print_table
+from symbio.errors import InputError
+
+if TYPE_CHECKING:
+    from symbio.simulation import Simulation
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(analysis(simulate))
+
+
+def simulate(
+    pathway: options.Pathways,
+    until: Annotated[
+        float | None, typer.Option(help="The end time. Default: 250, or the length of a pulse's response.")
+    ] = None,
+    points: Annotated[int | None, typer.Option(help="The number of rows. Default: 51, or 11 for a pulse.")] = None,
+    times: Annotated[str | None, typer.Option(metavar="T1,T2,...", help="The times of the rows.")] = None,
+    pulse: Annotated[
+        str | None, typer.Option(metavar="SPECIES", help="Start from the steady state, and raise this species.")
+    ] = None,
+    fold: Annotated[float | None, typer.Option(help="The factor of the pulse. Default: 5.")] = None,
+    to: Annotated[float | None, typer.Option(help="The value that the pulse sets, in place of a factor.")] = None,
+    steady_state: Annotated[bool, typer.Option("--steady-state", help="Give the steady state alone.")] = False,
+    species: Annotated[
+        list[str] | None, typer.Option("--species", metavar="SPECIES", help="Keep this column. Repeat it for several.")
+    ] = None,
+    initial: Annotated[
+        list[str] | None, typer.Option(metavar="SPECIES=VALUE", help="Start from this value instead.")
+    ] = None,
+    rate: Annotated[
+        list[str] | None, typer.Option(metavar="REACTION=FOLD", help="Multiply this reaction's rate throughout.")
+    ] = None,
+    amounts: Annotated[bool, typer.Option("--amounts", help="Use amounts in place of concentrations.")] = False,
+    time_limit: options.TimeLimit = 120.0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write the table, as abduce reads it.")
+    ] = None,
+) -> Answer:
+    """Simulate a pathway that has kinetics: a time course, a pulse from its steady state, or that steady state.
+
+    Example: symbio simulate --pathway bove_example --pulse B -o pulse.csv
+    """
+    from symbio import simulation
+    from symbio.export import write_csv
+    from symbio.pathway import load, source_files
+
+    if output and output.suffix.lower() != ".csv":
+        raise InputError(f"{output}: -o writes CSV, so the name ends in .csv.")
+    model = load(pathway, details=False)
+    result = simulation.simulate(
+        model,
+        until=until,
+        points=points,
+        times=None if times is None else [_number(word, "--times") for word in re.findall(r"[^,\s]+", times)],
+        pulse=pulse,
+        fold=fold,
+        to=to,
+        steady_state=steady_state,
+        species=[key.strip() for keys in species for key in keys.split(",")] if species else None,
+        initial=_assignments(initial, "--initial"),
+        rates=_assignments(rate, "--rate"),
+        amounts=amounts,
+        time_limit=time_limit,
+    )
+    if output:
+        write_csv(result.rows(), output)
+    return Answer(result, lambda: _show(result, output), model, source_files(pathway))
+
+
+def _number(word: str, option: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        raise InputError(f'{option}: "{word}" is not a number.') from None
+
+
+def _assignments(words: list[str] | None, option: str) -> dict[str, float]:
+    values = {}
+    for word in words or ():
+        key, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f'{option} takes NAME=NUMBER, such as A=2, not "{word}".')
+        values[key.strip()] = _number(value, option)
+    return values
+
+
+def _show(result: "Simulation", output: Path | None) -> None:
+    rows = result.rows()
+    if output:
+        print(f"Wrote the {result.kind} of {len(result.species)} species to {output}.")
+    elif result.kind == "steady state":
+        print_table(["species", "steady state"], ([name, _cell(value)] for name, value in list(rows[0].items())[1:]))
+    else:
+        print_table(list(rows[0]), ([_cell(value) for value in row.values()] for row in rows))
+    if result.kind == "pulse":
+        print("The row at time 0 is the steady state before the pulse.")
+
+
+def _cell(value: float | None) -> str:
+    return "-" if value is None else f"{value:.5g}"

@@ -1,0 +1,257 @@
+"""Labels many models, on local processes or a cluster. It survives bad models, and resumes where it stopped."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event, Semaphore
+from typing import Any, NamedTuple
+
+from symbio.errors import InputError, SymbioError
+from symbio.export import write_csv
+from symbio.files import Document
+from symbio.pathway import Pathway, load, source_files, to_facts
+from symbio.provenance import file_hash
+from symbio.results import Result
+from symbio.simulation import cluster, effects, robustness
+from symbio.simulation.families import FAMILIES_FILE, group, read_families, wiring_hash
+from symbio.simulation.isolation import TIME_LIMIT, OutOfTimeError, Progress, UndeterminedError, end_children, isolated
+from symbio.simulation.labels import Labels, file_of
+from symbio.simulation.model import NO_KINETICS
+from symbio.simulation.resampling import resampled
+
+FAILURES_FILE = "failures.csv"
+_ENDINGS = (".xml", ".sbml")
+
+
+class Failure(NamedTuple):
+    model: str
+    part: str
+    """"robustness" or "effects"."""
+    reason: str
+
+
+class Labelled(NamedTuple):
+    model: str
+    family: str
+    pairs: int
+    """How many have a value; so too `effects`."""
+    robust: int
+    effects: int
+    settled: bool | None
+
+
+@dataclass(frozen=True)
+class Batch(Result):
+    folder: Path
+    models: tuple[Labelled, ...]
+    failures: tuple[Failure, ...]
+    resumed: int
+    """How many models an earlier run had finished."""
+    notes: tuple[str, ...] = ()
+
+    def labels(self) -> Iterator[Labels]:
+        return (Labels.open(file_of(self.folder, one.model)) for one in self.models)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return every value of every model: `cause` is an input for robustness, and a reaction for an effect."""
+        columns = ("model", "family", "kind", "cause", "species", "value", "settled", "reason")
+        rows: list[tuple[Any, ...]] = []
+        for one in self.labels():
+            rows += [(one.id, one.family, "robustness", *pair) for pair in one.pairs()]
+            rows += [(one.id, one.family, "effect", *each[:3], None, each.reason) for each in one.reaction_effects()]
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder),
+            "resumed": self.resumed,
+            "models": [one._asdict() for one in self.models],
+            "failures": [one._asdict() for one in self.failures],
+        }
+
+
+def label(
+    sources: str | Path | Iterable[str | Path],
+    folder: str | Path,
+    *,
+    until: float = robustness.UNTIL,
+    fold: float = effects.FOLD,
+    with_effects: bool = True,
+    resample: int = 0,
+    seed: int = 0,
+    families: str | Path | None = None,
+    time_limit: float = TIME_LIMIT,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Batch:
+    """Write every pair's robustness value and every reaction's effect, for SBML files or folders of them.
+
+    Each model also gets `resample` copies with other kinetics. `time_limit` is in seconds of processor time, for
+    a model's pairs and again for its effects. `read_labels` reads the folder.
+    """
+    robustness.check_until(until)
+    effects.check_fold(fold)
+    files = model_files(sources)
+    beside = sorted({table for path in files.values() if (table := path.parent / FAMILIES_FILE).is_file()})
+    given = {k: v for table in ([Path(families)] if families else beside) for k, v in read_families(table).items()}
+    settings = {"until": until, "fold": fold if with_effects else None, "seed": seed}
+    run = _Run(Path(folder), settings, time_limit, given, Semaphore(jobs), Event())
+    run.folder.mkdir(parents=True, exist_ok=True)
+    tasks = [(name, path, variant) for variant in range(resample + 1) for name, path in files.items()]
+    with cluster.connect(scheduler) if scheduler else nullcontext((operator.call, jobs)) as (call, width):
+        threads = ThreadPoolExecutor(width)
+        try:
+            futures = [threads.submit(run.finish, *task, call) for task in tasks]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if progress:
+                    progress(done, len(tasks))
+        except BaseException:
+            run.stopped.set()
+            end_children()
+            raise
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+    return run.conclude([future.result() for future in futures])
+
+
+def model_files(sources: str | Path | Iterable[str | Path]) -> dict[str, Path]:
+    """Return the file of each model by its name. A folder stands for the SBML files in it."""
+    files: dict[str, Path] = {}
+    for source in [sources] if isinstance(sources, str | Path) else sources:
+        if Path(source).is_dir():
+            inside = [path for path in sorted(Path(source).iterdir()) if not path.name.startswith(".")]
+            paths = [path for path in inside if Document(path, b"").ending in _ENDINGS and path.is_file()]
+            if not paths:
+                raise InputError(f"{source} holds no SBML files ({' or '.join(_ENDINGS)}, gzipped or not).")
+        else:
+            paths = list(source_files(source).values())
+        for path in paths:
+            stem = Document(path, b"").name
+            name = path.resolve().parent.name if stem == "pathway" else stem
+            if not files.setdefault(name, path).samefile(path):
+                raise InputError(f'{files[name]} and {path} would both be labelled as "{name}". Rename one.')
+    if not files:
+        raise InputError("Give SBML files, or a folder of them.")
+    return dict(sorted(files.items()))
+
+
+class _Outcome(NamedTuple):
+    outline: Labels
+    """The labels without their bulk."""
+    summary: Labelled
+    failures: list[Failure]
+    resumed: bool
+
+
+@dataclass(frozen=True)
+class _Run:
+    folder: Path
+    settings: dict[str, Any]
+    time_limit: float
+    families: dict[str, str]
+    readers: Semaphore
+    stopped: Event
+
+    def finish(self, name: str, path: Path, variant: int, call: Callable[..., Labels]) -> _Outcome:
+        key = f"{name}~{variant}" if variant else name
+        family = self.families.get(name, name)
+        labels = Labels(key, name, variant, family, file_hash(path), self.settings, [], "", "", None, {}, None)
+        if earlier := self._earlier(labels):
+            return _outcome(earlier, resumed=True)
+        try:
+            with self.readers:
+                labels, pathway = isolated(_read, labels, path, time_limit=max(self.time_limit, TIME_LIMIT))
+        except SymbioError as error:
+            labels = replace(labels, robustness=f"it cannot be read: {error}".replace(str(path), path.name))
+        else:
+            labels = call(_measure, labels, pathway, self.time_limit) if not self.stopped.is_set() else labels
+        if not self.stopped.is_set():
+            labels.save(self.folder)
+        return _outcome(labels, resumed=False)
+
+    def _earlier(self, wanted: Labels) -> Labels | None:
+        """Return what an earlier run wrote, if that still stands."""
+        path = file_of(self.folder, wanted.id)
+        if not path.exists():
+            return None
+        found = Labels.open(path)
+        for name, value in wanted.settings.items():
+            before = found.settings[name]
+            if None not in (before, value) and before != value and (name != "seed" or wanted.variant):
+                raise InputError(f"{path} was made with {name} {before:g}, not {value:g}. Write to another folder.")
+        lacks_effects = found.settings["fold"] is None and wanted.settings["fold"] is not None
+        more_time = found.time_limit is not None and found.time_limit < self.time_limit
+        return None if found.source_hash != wanted.source_hash or lacks_effects or more_time else found
+
+    def conclude(self, outcomes: list[_Outcome]) -> Batch:
+        originals = [one.outline for one in outcomes if not one.outline.variant]
+        families = group({one.id: (one.wiring or one.id, one.species) for one in originals}, self.families)
+        models, notes = [], []
+        for outline, summary, _, _ in outcomes:
+            if (family := families[outline.model]) != outline.family:
+                replace(Labels.open(file_of(self.folder, outline.id)), family=family).save(self.folder)
+            models.append(summary._replace(family=family))
+        failures = sorted(failure for one in outcomes for failure in one.failures)
+        write_csv([failure._asdict() for failure in failures], self.folder / FAILURES_FILE)
+        if (ungrouped := len(families.keys() - self.families.keys())) and len(families) > 1:
+            notes.append(f"{ungrouped} model(s) are in no {FAMILIES_FILE}, and were grouped by wiring and species.")
+        if late := sum(one.outline.time_limit is not None for one in outcomes):
+            notes.append(f"{late} model(s) reached the time limit. Run again with a higher one to retry only those.")
+        resumed = sum(one.resumed for one in outcomes)
+        return Batch(self.folder, tuple(sorted(models)), tuple(failures), resumed, tuple(notes))
+
+
+def _outcome(labels: Labels, resumed: bool) -> _Outcome:
+    parts = {"robustness": labels.robustness, "effects": labels.effects}
+    failures = [Failure(labels.id, part, table) for part, table in parts.items() if isinstance(table, str)]
+    values = _numbers(labels.robustness, operator.itemgetter("r"))
+    robust = sum(value > robustness.ROBUST_ABOVE for value in values)
+    count = len(_numbers(labels.effects, list))
+    summary = Labelled(labels.id, labels.family, len(values), robust, count, labels.settled)
+    return _Outcome(replace(labels, facts="", robustness={}, effects=None), summary, failures, resumed)
+
+
+def _numbers(table: dict[str, Any] | str | None, values_of: Callable[[Any], list[Any]]) -> list[float]:
+    rows = [row for row in table.values() if not isinstance(row, str)] if isinstance(table, dict) else []
+    return [value for row in rows for value in values_of(row) if not isinstance(value, str)]
+
+
+def _read(labels: Labels, path: Path) -> tuple[Labels, Pathway]:
+    pathway = load(path, details=False)
+    if labels.variant and pathway.sbml:
+        pathway = resampled(pathway, f"{labels.settings['seed']} {labels.id}")
+    facts = to_facts(pathway, structure_only=True)
+    return replace(labels, species=list(pathway.species_index), wiring=wiring_hash(pathway), facts=facts), pathway
+
+
+def _measure(labels: Labels, pathway: Pathway, time_limit: float) -> Labels:
+    """Fill in the values. This runs on a cluster's worker just as it does locally."""
+    if not pathway.sbml:
+        return replace(labels, robustness=NO_KINETICS)
+    species, until, fold = labels.species, labels.settings["until"], labels.settings["fold"]
+    errors = []
+
+    def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return isolated(function, pathway, *arguments, time_limit=time_limit)
+        except UndeterminedError as error:
+            errors.append(error)
+            return str(error)
+
+    table = attempt(robustness.measure, species, species, until, robustness.SPAN)
+    if isinstance(table, str):
+        labels = replace(labels, robustness=table)
+    else:
+        rows = {key: row if isinstance(row, str) else row._asdict() for key, row in table.rows.items()}
+        labels = replace(labels, robustness=rows, settled=table.settled)
+    if fold is not None:
+        labels = replace(labels, effects=attempt(effects.measure, list(pathway.reaction_index), fold))
+    late = any(isinstance(error, OutOfTimeError) for error in errors)
+    return replace(labels, time_limit=time_limit if late else None)

@@ -1,0 +1,149 @@
+"""Runs a function in a child process, which may hang or crash without harm to the caller.
+
+A child is a fresh interpreter, so it is safe beside threads, in notebooks and inside Dask workers. Idle ones are
+kept for the next call. Their limit counts processor time, so that a busy machine gives the same answers.
+"""
+
+from __future__ import annotations
+
+import atexit
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from symbio.errors import InputError, SymbioError
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+TIME_LIMIT = 120.0
+_WALL_TIME_PER_PROCESSOR_TIME = 30
+
+
+class UndeterminedError(SymbioError):
+    """A simulation gave no verdict. The message is the reason."""
+
+
+class OutOfTimeError(UndeterminedError):
+    """A longer time limit may give a verdict."""
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))} | _ONE_THREAD,
+        )
+
+    def ask(self, request: object, progress: Progress | None) -> tuple[str, Any]:
+        assert self.process.stdin and self.process.stdout
+        pickle.dump(request, self.process.stdin)
+        self.process.stdin.flush()
+        while (reply := pickle.load(self.process.stdout))[0] == "progress":
+            if progress:
+                progress(*reply[1])
+        return reply
+
+    def end(self) -> None:
+        self.process.kill()
+        with suppress(OSError), self.process:
+            pass
+
+
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_idle: deque[_Child] = deque()
+_busy: set[_Child] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: (_idle.clear(), _busy.clear()))
+
+
+def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, progress: Progress | None = None) -> T:
+    """Return `function(*arguments)`, or raise what it raised. With `progress`, the function gets one by that name."""
+    if not 0 < time_limit <= 1e7:
+        raise InputError(f"The time limit is {time_limit:g} s. It must be above 0 and at most 1e7.")
+    child = _take_child()
+    _busy.add(child)
+    try:
+        outcome, value = child.ask((function, arguments, time_limit, progress is not None), progress)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        status = child.process.wait()
+        child.end()
+        raise _cause_of_death(status, time_limit) from None
+    except BaseException:
+        child.end()
+        raise
+    finally:
+        _busy.discard(child)
+    _idle.append(child)
+    if outcome == "error":
+        raise value
+    return value
+
+
+@atexit.register
+def end_children() -> None:
+    """End every child. Calls that wait for one raise `UndeterminedError`."""
+    for child in list(_busy):
+        child.process.kill()
+    while _idle:
+        _idle.pop().end()
+
+
+def _take_child() -> _Child:
+    with suppress(IndexError):
+        while (child := _idle.pop()).process.poll() is not None:
+            child.end()
+        return child
+    return _Child()
+
+
+def _cause_of_death(status: int, time_limit: float) -> UndeterminedError:
+    if status == 1 or -status == getattr(signal, "SIGPROF", None):
+        return OutOfTimeError(f"the time limit of {time_limit:g} s was reached")
+    cause = signal.strsignal(-status) if status < 0 else f"status {status}"
+    return UndeterminedError(f"the simulator crashed ({cause})")
+
+
+def _set_alarm(seconds: float) -> None:
+    """End this process after that much processor time, even inside C code. Zero turns the alarm off."""
+    counts_processor_time = hasattr(signal, "setitimer")
+    if counts_processor_time:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    if seconds:
+        wall = seconds * (_WALL_TIME_PER_PROCESSOR_TIME if counts_processor_time else 1)
+        faulthandler.dump_traceback_later(wall, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def serve() -> None:
+    """Answer the parent's requests until it goes away."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # libRoadRunner and CVODE print from C
+
+    def reply(outcome: str, value: object) -> None:
+        replies.write(pickle.dumps((outcome, value)))
+        replies.flush()
+
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        try:
+            function, arguments, time_limit, reports = pickle.load(sys.stdin.buffer)
+            _set_alarm(time_limit)
+            keywords = {"progress": lambda *count: reply("progress", count)} if reports else {}
+            outcome = "value", function(*arguments, **keywords)
+        except SymbioError as error:
+            outcome = "error", error
+        except Exception as error:
+            outcome = "error", UndeterminedError(f"the simulator failed ({type(error).__name__}: {error})")
+        _set_alarm(0)
+        reply(*outcome)

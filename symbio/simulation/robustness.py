@@ -1,0 +1,212 @@
+"""Bove et al.'s robustness value: how little an output depends on an input's initial concentration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symbio.errors import InputError
+from symbio.pathway import Pathway
+from symbio.results import Result
+from symbio.simulation.isolation import TIME_LIMIT, Progress, UndeterminedError, isolated
+from symbio.simulation.model import NO_KINETICS, Array, Model
+from symbio.simulation.steady import ZERO
+
+UNTIL = 250.0
+SPAN = (0.8, 1.2)
+ROBUST_ABOVE = 0.5
+_DIVISOR = 0.4
+_TOLERANCE, _MOST_STEPS = 1e-6, 200_000
+_CLOSING_TIMES = np.array([0.8, 0.863, 0.947, 1.0])
+"""Uneven, so that no period fits them all."""
+_SETTLED = 1e-3
+_MOST_POINTS = 65
+
+
+class Pair(NamedTuple):
+    input: str
+    output: str
+    r: float | None
+    settled: bool | None = None
+    """Whether the output stayed within 0.1% over the last fifth of every run."""
+    reason: str | None = None
+    """Why `r` is None."""
+
+    @property
+    def robust(self) -> bool | None:
+        return None if self.r is None else self.r > ROBUST_ABOVE
+
+
+@dataclass(frozen=True)
+class RobustnessValues(Result):
+    pairs: tuple[Pair, ...]
+    until: float
+    settled: bool | None
+    """Whether every species had settled in the unperturbed run. None when that run failed."""
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [pair._asdict() | {"robust": pair.robust} for pair in self.pairs]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"until": self.until, "settled": self.settled, "pairs": self.rows()}
+
+
+class Row(NamedTuple):
+    """One input's values, in the order of the outputs. A text stands for a value that is undetermined, and says why."""
+
+    r: list[float | str]
+    settled: list[bool]
+
+
+class Table(NamedTuple):
+    rows: dict[str, Row | str]
+    settled: bool | None
+    runs: int = 0
+
+
+def robustness_values(
+    pathway: Pathway,
+    inputs: Iterable[str] | None = None,
+    outputs: Iterable[str] | None = None,
+    until: float = UNTIL,
+    *,
+    span: tuple[float, float] = SPAN,
+    time_limit: float = TIME_LIMIT,
+    progress: Progress | None = None,
+) -> RobustnessValues:
+    """Return r = 1 − min(1, range / |reference| / 0.4) at time `until` for each input and output; by default, all.
+
+    Each input's initial concentration is scaled over `span`. A model that fails gives reasons, never an exception.
+    """
+    check_until(until)
+    if not 0 <= span[0] <= 1 <= span[1] or span[0] == span[1]:
+        raise InputError(f"The span {span} must run from at most 1 to at least 1, such as {SPAN}.")
+    inputs, outputs = species_ids(pathway, inputs), species_ids(pathway, outputs)
+    notes = []
+    try:
+        if not pathway.sbml:
+            raise UndeterminedError(NO_KINETICS)
+        table = isolated(measure, pathway, inputs, outputs, until, span, time_limit=time_limit, progress=progress)
+    except UndeterminedError as error:
+        table = Table(dict.fromkeys(inputs, str(error)), None)
+        notes.append(f"Simulation gave no robustness values: {error}.")
+    pairs = tuple(pair for key, row in table.rows.items() for pair in pairs_of(key, outputs, row))
+    if unsettled := sum(pair.settled is False for pair in pairs):
+        notes.append(f"In {unsettled} pair(s) the output had not settled by time {until:g}, so r depends on that time.")
+    return RobustnessValues(pairs, until, table.settled, tuple(notes))
+
+
+def check_until(until: float) -> None:
+    if not 0 < until < np.inf:
+        raise InputError(f"The end time is {until:g}. It must be a number above 0.")
+
+
+def species_ids(pathway: Pathway, chosen: Iterable[str] | None) -> list[str]:
+    if chosen is None:
+        return list(pathway.species_index)
+    return list(dict.fromkeys(pathway.get_species(key).id for key in ([chosen] if isinstance(chosen, str) else chosen)))
+
+
+def pairs_of(key: str, outputs: Sequence[str], row: Row | str) -> list[Pair]:
+    if isinstance(row, str):
+        return [Pair(key, output, None, None, row) for output in outputs]
+    return [
+        Pair(key, output, None, None, r) if isinstance(r, str) else Pair(key, output, r, settled)
+        for output, r, settled in zip(outputs, row.r, row.settled, strict=True)
+    ]
+
+
+def measure(
+    pathway: Pathway,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    until: float,
+    span: tuple[float, float],
+    progress: Progress | None = None,
+) -> Table:
+    with np.errstate(all="ignore"):
+        sweep = _Sweep(Model(pathway), until, span)
+        columns = [pathway.species_index[key] for key in outputs]
+        rows: dict[str, Row | str] = {}
+        for done, key in enumerate(inputs, 1):
+            try:
+                rows[key] = sweep.row(key, columns)
+            except UndeterminedError as error:
+                rows[key] = str(error)
+            if progress:
+                progress(done, len(inputs))
+    return Table(rows, bool(sweep.settled[sweep.readable].all()), sweep.runs)
+
+
+class _Sweep:
+    def __init__(self, model: Model, until: float, span: tuple[float, float]) -> None:
+        self.model, self.span = model, span
+        self.times = until * _CLOSING_TIMES
+        self.runs = 0
+        model.restart()
+        self.starts = model.read()
+
+        # The same run at two tolerances tells a small value from the solver's noise around zero.
+        model.set_accuracy(_TOLERANCE / 100, _MOST_STEPS)
+        exact = model.run([*until * np.geomspace(1e-6, 0.5, 12), *self.times])
+        model.set_accuracy(_TOLERANCE, _MOST_STEPS)
+        rows = model.run(self.times)
+        peaks = np.abs(exact).max(axis=0)
+        noisy = ~(np.abs(rows[-1] - exact[-1]) <= 0.01 * np.abs(exact[-1]))
+        zero = np.abs(exact[-1]) <= np.where(noisy, 1e-6, ZERO) * np.fmax(peaks, noisy * np.nanmedian(peaks))
+        self.reference = rows[-1]
+        finite = np.isfinite(self.reference)
+        self.readable = finite & ~zero
+        self.reasons = np.where(finite, "the output ends at zero", "the output is not a finite number").tolist()
+        self.settled = _settled(rows)
+
+    def row(self, key: str, columns: Sequence[int]) -> Row:
+        start = float(self.starts[self.model.pathway.species_index[key]])
+        if key in self.model.source.assignment_rules:
+            raise UndeterminedError("a rule sets the input, so it has no initial value to change")
+        if not start or not np.isfinite(start):
+            raise UndeterminedError("the input starts at zero" if not start else "the input has no initial value")
+        ends, settled = {1.0: self.reference}, self.settled.copy()
+        factors = set(self.span) - {1.0} if 1.0 not in self.span else {*self.span, sum(self.span) / 2} - {1.0}
+        while factors:
+            for factor in sorted(factors):
+                rows = self._run(key, start * factor)
+                ends[factor] = rows[-1]
+                settled &= _settled(rows)
+            grid = np.array(sorted(ends))
+            scaled = np.array([ends[factor] for factor in grid]) / (np.abs(self.reference) * _DIVISOR)
+            factors = _further_factors(grid, scaled[:, self.readable])
+        values = np.round(1 - np.minimum(1, np.ptp(scaled, axis=0)), 4).tolist()
+        valid = (self.readable & np.isfinite(scaled).all(axis=0)).tolist()
+        reasons = np.where(self.readable, "the output is not a finite number", self.reasons).tolist()
+        return Row([values[c] if valid[c] else reasons[c] for c in columns], settled[list(columns)].tolist())
+
+    def _run(self, key: str, start: float) -> Array:
+        self.runs += 1
+        self.model.restart({key: start})
+        rows = self.model.run(self.times)
+        if not abs(rows[0, self.model.pathway.species_index[key]] / start - 1) < 1e-6:
+            raise UndeterminedError("the change did not take effect: the model overwrites the input at time 0")
+        return rows
+
+
+def _settled(rows: Array) -> Any:
+    return np.ptp(rows[1:], axis=0) <= _SETTLED * np.abs(rows[-1])
+
+
+def _further_factors(grid: Array, scaled: Array) -> set[float]:
+    """Return the midpoints of the intervals that may hide enough of an output's range to matter."""
+    if len(grid) >= _MOST_POINTS:
+        return set()
+    spread = np.ptp(scaled, axis=0)
+    steps = np.diff(scaled, axis=0)
+    turning = (steps.max(axis=0) > 0) & (steps.min(axis=0) < 0)
+    bend = np.abs(np.diff(steps, axis=0)).max(axis=0)
+    doubtful = (spread < 1) & (bend > 0.02) & (turning | (len(grid) == 3))
+    if len(grid) > 5:
+        doubtful &= (spread < 0.5) & (spread + bend > 0.5)
+    return set(((grid[1:] + grid[:-1]) / 2).tolist()) if doubtful.any() else set()
