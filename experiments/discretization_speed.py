@@ -1,6 +1,6 @@
 """Choose among 1 to 8 levels for 200 metabolites at 50 times, beside hmmlearn with 10 restarts.
 
-Run: python -m experiments.discretization_speed [--no-peer]. hmmlearn's part takes several minutes.
+Run: python -m experiments.discretization_speed [--no-peer].
 """
 
 import argparse
@@ -12,6 +12,8 @@ import numpy as np
 
 from experiments.timing import SYMBIO, cpu_seconds, run_process
 from symbio.discretization import discretize
+from symbio.discretization.hmm import Chains, Counts, Fit
+from symbio.discretization.selection import TOLERANCE, climb, fit_counts
 from symbio.measurements import Measurements, Series
 
 
@@ -34,7 +36,7 @@ def as_measurements(logs):
 
 
 def fit_hmmlearn(logs):
-    """Return hmmlearn's best of 10 restarts for each number of levels, with its defaults and its faster pass."""
+    """Return hmmlearn's best of 10 restarts for each number of levels, with its faster pass and symbio's tolerance."""
     from hmmlearn.vhmm import VariationalGaussianHMM
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
@@ -42,16 +44,13 @@ def fit_hmmlearn(logs):
     best = {}
     for count in range(1, 9):
         # Its default tolerance is far stricter than symbio's, and would flatter the ratio.
-        settings = {"implementation": "scaling", "tol": 2e-5 * logs.size}
+        settings = {"implementation": "scaling", "tol": TOLERANCE * logs.size}
         fits = [VariationalGaussianHMM(count, random_state=seed, **settings).fit(values, lengths) for seed in range(10)]
         best[count] = max(fits, key=lambda fit: fit.monitor_.history[-1])
     return best
 
 
 def beside_hmmlearn(logs, states, seconds):
-    from symbio.discretization.hmm import Chains, Counts, Fit
-    from symbio.discretization.selection import climb, fit_counts
-
     peer_seconds, peers = cpu_seconds(lambda: fit_hmmlearn(logs))
     chosen = max(peers, key=lambda count: peers[count].monitor_.history[-1])
     print(f"hmmlearn: {peer_seconds:.0f} s, {peer_seconds / seconds:.0f} times as long; {chosen} levels")

@@ -19,6 +19,11 @@ def as_facts(result: Discretization, pathway: Pathway | None = None) -> str:
             f"observed/3 facts hold one experiment, and the data have {len(experiments)}: {', '.join(experiments)}. "
             "Give one at a time, or use --csv."
         )
+    if pathway and result.scale == "relative":
+        raise InputError(
+            "A pathway's observed/3 facts are levels of concentration, and these are fold changes. "
+            "Use --scale absolute or --csv, or give the data to symbio abduce directly."
+        )
     levels = result.levels
     factor = conversion(levels.unit, pathway.unit) if pathway else 1.0
     edges = tuple(edge * factor for edge in levels.edges) if factor and result.scale == "absolute" else ()

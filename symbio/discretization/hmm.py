@@ -57,7 +57,7 @@ class Counts:
     def of(cls, chains: Chains, shares: Floats, moves: Floats) -> Counts:
         """Total up each point's share in each level, beside the moves between levels."""
         starts = shares[chains.firsts, None]
-        weights = shares.sum(axis=0)
+        weights = np.ones(len(shares)) @ shares
         squares = chains.values**2 @ shares + chains.blur * weights
         return cls(np.concatenate([moves, starts], axis=1), weights, chains.values @ shares, squares)
 
@@ -184,19 +184,24 @@ class Fit:
 
 def _forward_backward(chains: Chains, parameters: Parameters) -> tuple[float, Floats, Floats]:
     """Return the log likelihood, each point's share in each level, and each series' expected moves."""
-    distances = (chains.values - parameters.means[:, None]) ** 2 + chains.blur
-    log_densities = parameters.offsets[:, None] - parameters.precisions[:, None] / 2 * distances
-    peaks = log_densities.max(axis=0)
-    # The floor keeps products clear of denormal numbers, which are slow.
-    densities = np.ascontiguousarray(np.exp(np.maximum(log_densities - peaks, -200)).T)
+    # In place throughout: on a large table, fresh arrays cost more than the arithmetic.
+    logs = np.subtract.outer(parameters.means, chains.values)
+    logs *= logs
+    logs *= -parameters.precisions[:, None] / 2
+    logs += (parameters.offsets - parameters.precisions * chains.blur / 2)[:, None]
+    peaks = logs.max(axis=0)
+    logs -= peaks
+    np.maximum(logs, -200, out=logs)  # keeps products clear of denormal numbers, which are slow
+    shares = np.ascontiguousarray(np.exp(logs, out=logs).T)  # densities, until each series' shares replace them
     probabilities = np.exp(parameters.log_moves)
     log_likelihood = float(peaks.sum())
-    shares, moves = np.empty_like(densities), np.empty_like(probabilities[:, :-1])
+    moves = np.empty_like(probabilities[:, :-1])
     for index, span in enumerate(chains.spans):
-        start, transitions, frames = probabilities[index, -1], probabilities[index, :-1], densities[span]
+        start, transitions, frames = probabilities[index, -1], probabilities[index, :-1], shares[span]
         log_probability, forward, scaling = _hmmc.forward_scaling(start, transitions, frames)
         backward = _hmmc.backward_scaling(start, transitions, frames, scaling)
         moves[index] = _hmmc.compute_scaling_xi_sum(forward, transitions, backward, frames)
-        shares[span] = forward * backward
+        np.multiply(forward, backward, out=frames)
         log_likelihood += log_probability
-    return log_likelihood, shares / shares.sum(axis=1, keepdims=True), moves
+    shares /= (shares @ np.ones(len(parameters.means)))[:, None]
+    return log_likelihood, shares, moves

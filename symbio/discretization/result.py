@@ -103,7 +103,10 @@ class Discretization(Result):
                 f"({self.levels.unit or 'no unit given; --unit names it'}), so they have no levels."
             )
             return replace(self, notes=(*self.notes, note))
-        placed = (KmLevel(*names, self.levels.level_of(km * factor), km * factor) for *names, km in constants)
+        placed = (
+            KmLevel(reaction, species, self.levels.level_of(km * factor), km * factor)
+            for reaction, species, km in constants
+        )
         return replace(self, km=tuple(placed))
 
     def rows(self) -> list[dict[str, Any]]:

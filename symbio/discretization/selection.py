@@ -1,6 +1,7 @@
 """Fit each number of levels from starts that do not depend on luck."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
@@ -59,6 +60,7 @@ def fit_counts(
     merges: Iterable[States] = ()
     for count in range(most, 1, -1):
         fits[count] = max([fits[count], *finish(merges, count)], key=_objective)
+        fits[count] = max(fits[count], climb(_loosened(fits[count])), key=_objective)
         merges = _merges(fits[count])
         for _ in range(restarts):
             edges = np.sort(random.choice(between, count - 1, replace=False))
@@ -77,6 +79,12 @@ def climb(fit: Fit, rounds: int = MOST_ROUNDS) -> Fit:
         if gain < TOLERANCE * len(fit.shares):
             break
     return fit
+
+
+def _loosened(fit: Fit) -> Fit:
+    """Blend each series' transitions with everyone's. A move that a series' start never made is otherwise shut out."""
+    moves = (fit.counts.moves + fit.counts.moves.mean(axis=0)) / 2
+    return Fit.after(fit.chains, replace(fit.counts, moves=moves), fit.method)
 
 
 def _splits(fit: Fit) -> Iterator[States]:

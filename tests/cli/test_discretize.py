@@ -65,6 +65,7 @@ def test_peak_areas_mean_fold_changes(cli, write):
         ("--data data.csv --scale relative --linear", "--scale absolute"),
         ("--data data.csv -o out.csv", "--csv"),
         ("--data data.csv --pathway mine.lp -o mine.lp", "overwritten"),
+        ("--data data.csv --pathway mine.lp --scale relative -o out.lp", "fold changes"),
         ("--data two.csv -o out.lp", "one experiment"),
     ],
 )
