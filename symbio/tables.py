@@ -8,6 +8,7 @@ import io
 import math
 import os
 import re
+import unicodedata
 import warnings
 import zipfile
 import zlib
@@ -38,6 +39,7 @@ _GAP = re.compile(
     r"|#(n/a|nv|div/0!|value!|num!|ref!)",
     re.IGNORECASE,
 )
+_FULL_WIDTH_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ",."}
 _DECIMAL = {
@@ -255,6 +257,8 @@ def _read_text(source: str, text: str) -> Table:
     if re.match(r"\s*(<[?!a-zA-Z]\w*[\s>]|[{\[]\s*[\"{\[])", text):
         raise InputError(f"{source} is XML, HTML or JSON, not a table. Give a CSV, TSV or xlsx file.")
     text = re.sub(r'\A("?sep=|```).*', "", text, count=1).removesuffix("```\n").removesuffix("```")
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH_DIGITS)
     if max(map(text.count, "\n\r,;\t|")) > MAX_CELLS:
         raise _too_many_cells(source)
     try:

@@ -10,6 +10,7 @@ from symbio.measurements.cells import Remarks
 from symbio.measurements.model import Measurements
 from symbio.units import kind
 
+_ROUNDING_ERROR = 1e-9
 _BASES = {"log2": 2.0, "log10": 10.0, "ln": float(np.e)}
 
 
@@ -17,9 +18,9 @@ def for_log_scale(measurements: Measurements) -> Measurements:
     """Return the measurements with only positive values, and notes on each change.
 
     A zero or a small negative value means too little to measure, and becomes half of that metabolite's smallest
-    positive value. A negative value larger in size than all its positive ones is no such noise but a code for a failed
-    measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or ln)
-    are undone first.
+    positive value. Below a billionth of its largest value counts as zero, being the rounding error of a fit. A negative
+    value larger in size than all its positive ones is no noise but a code for a failed measurement, and is left out.
+    So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or ln) are undone first.
     """
     remarks = Remarks(list(measurements.notes))
     plain, positives = [], defaultdict(list)
@@ -33,20 +34,22 @@ def for_log_scale(measurements: Measurements) -> Measurements:
         positives[series.name].append(series.values[series.values > 0])
     kept = []
     for series in plain:
-        if (series.values > 0).all():
+        positive = np.concatenate(positives[series.name])
+        zero = _ROUNDING_ERROR * positive.max(initial=0)
+        positive = positive[positive > zero]
+        if (series.values > zero).all():
             kept.append(series)
             continue
-        positive = np.concatenate(positives[series.name])
         if not len(positive):
             remarks.about(series.name, "Series with no positive value are left out of the log scale")
             continue
         real = series.values >= -positive.max()
         if not real.all():
             remarks.about(series.name, "Negative values too large to be noise are left out")
-        if (series.values[real] <= 0).any():
+        if (series.values[real] <= zero).any():
             remarks.about(series.name, "Zeros and small negative values count as half the smallest positive value")
         if real.any():
-            values = np.where(series.values > 0, series.values, positive.min() / 2)[real]
+            values = np.where(series.values > zero, series.values, positive.min() / 2)[real]
             sd = None if series.sd is None else series.sd[real]
             kept.append(replace(series, times=series.times[real], values=values, sd=sd))
     return replace(measurements, series=tuple(kept), notes=remarks.all())

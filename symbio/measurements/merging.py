@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements.cells import Remarks
@@ -54,6 +55,12 @@ def join_replicates(series: Iterable[Series]) -> list[Series]:
     return [joined(replicates) for replicates in parts.values()]
 
 
+def _without_dust(times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Round to 13 digits, so that 63.79712 in one table and 63.79711999999999 in another are one time."""
+    scale = 10.0 ** np.clip(12 - np.floor(np.log10(np.maximum(np.abs(times), 1e-30))), 0, 22)
+    return np.round(times * scale) / scale
+
+
 def _one_clock(pieces: list[Piece], remarks: Remarks) -> tuple[list[Piece], str | None]:
     sources = {piece.time_unit: piece.series.source for piece in pieces}
     if len({piece.absolute for piece in pieces}) > 1:
@@ -81,9 +88,7 @@ def _one_clock(pieces: list[Piece], remarks: Remarks) -> tuple[list[Piece], str 
 
     def moved(piece: Piece) -> Piece:
         factor = lengths[piece.time_unit] / lengths[unit] if piece.time_unit and unit and len(lengths) > 1 else 1
-        if factor == 1 and not origins:
-            return piece
-        times = np.round(piece.series.times * factor - origins.get(piece.series.experiment, 0), 9)
+        times = _without_dust(piece.series.times * factor - origins.get(piece.series.experiment, 0))
         return replace(piece, series=replace(piece.series, times=times))
 
     return [moved(piece) for piece in pieces], unit

@@ -186,6 +186,11 @@ def test_detection_limits_zeros_and_negatives(file):
     assert (len(read.notes), len(logged.notes)) == (4, 7)
 
 
+def test_rounding_errors_are_neither_values_nor_times(file):
+    read = read_measurements([file("t,A | 0,4 | 63.79712,3e-20"), file("t,B | 63.79711999999999,1", "b.csv")])
+    assert points(for_log_scale(read)) == {"A": [(0, 4), (63.79712, 2)], "B": [(63.79712, 1)]}
+
+
 def test_logarithms_are_undone_before_a_log_scale(file):
     assert points(for_log_scale(read_measurements(file("t,A (log2 FC) | 0,0 | 1,-2")))) == {"A": [(0, 1), (1, 0.25)]}
 
