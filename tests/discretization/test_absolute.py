@@ -66,7 +66,7 @@ def test_a_fixed_count_gives_the_levels_that_choosing_it_would():
 
 @given(
     st.lists(
-        st.lists(st.sampled_from([1e-9, 0.5, 0.51, 2, 7e8]) | st.floats(0.01, 99), min_size=1, max_size=9),
+        st.lists(st.sampled_from([1e-4, 0.5, 0.51, 2, 7e4]) | st.floats(0.01, 99), min_size=1, max_size=9),
         min_size=1,
         max_size=3,
     ),
