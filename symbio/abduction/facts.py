@@ -13,18 +13,16 @@ from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote, to_facts
 
 PREDICATES = {
-    ("scale", 1): "scale(absolute) or scale(relative)",
-    ("level", 1): "level(L): each level, from 0",
-    ("step", 1): "step(T): each time step, from 0",
-    ("observed", 3): "observed(S,L,T): S was measured at level L in step T",
-    ("discretized", 0): "discretized: the observed levels come from measured values, and were not given as facts",
-    ("stimulus", 1): "stimulus(S): the species that --stimulus names",
-    ("currency", 1): "currency(S): a currency metabolite, such as ATP or water",
-    ("band", 1): "band(D): each band of fold change; 0 is no change, and negative bands are falls",
-    ("observed_change", 3): "observed_change(S,D,T): S was measured D bands from its baseline in step T",
-    ("baseline", 2): "baseline(S,L): the level of S before the stimulus, where it is known",
-    ("moves", 4): "moves(S,L0,D,L): a change of D bands takes S from the baseline level L0 to level L",
-    ("forecast", 4): "forecast(S,D,T,W): sampled kinetics put S in band D at step T with the weight W",
+    "scale": ("Scale",),  # absolute or relative
+    "level": ("Level",),
+    "step": ("Step",),
+    "discretized": (),  # the observed levels come from measured values, and were not given as facts
+    "stimulus": ("Species",),
+    "band": ("Band",),  # of fold change: 0 is no change, and negative bands are falls
+    "observed_change": ("Species", "Band", "Step"),
+    "baseline": ("Species", "Level"),  # the level before the stimulus, where it is known
+    "moves": ("Species", "Level", "Band", "Level"),  # a change of this band takes the first level to the second
+    "forecast": ("Species", "Band", "Step", "Weight"),  # what sampled kinetics expect, in millionths
 }
 
 _FORECAST_SCALE = 1_000_000

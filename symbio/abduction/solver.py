@@ -28,21 +28,14 @@ _POOL = 200
 """Enhancement chooses from this many of the best hypotheses, or from fewer when they would hold too many atoms."""
 
 
-def compile_worlds(
-    problem: Problem,
-    deadline: Deadline,
-    facts: str | None = None,
-    known: Sequence[Symbol] = (),
-    approximate: bool = False,
-) -> Worlds:
+def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = None, approximate: bool = False) -> Worlds:
     """Ground and compile the problem, or its encoding with other facts."""
     program = ground(problem.encoding.statements, facts or problem.facts, deadline)
     try:
-        return Worlds(program, deadline, known, approximate)
+        return Worlds(program, deadline, approximate)
     except Unsatisfiable:
         raise ContradictionError(
-            f"The facts{' and accepted atoms' if known else ''} break a constraint of {problem.encoding.name}, "
-            "whatever is abduced."
+            f"The facts break a constraint of {problem.encoding.name}, whatever is abduced."
         ) from None
     except (TooWide, RecursionError):
         raise LimitError(
@@ -69,9 +62,12 @@ def solve(
     in place of learning, and the kinds that they leave out keep their priors.
     """
     deadline, notes = deadline or Deadline(), list(problem.notes)
-    worlds = compile_worlds(problem, deadline, known=known, approximate=approximate)
+    unaided = compile_worlds(problem, deadline, approximate=approximate)
+    try:
+        worlds = unaided.knowing(known) if known else unaided
+    except Unsatisfiable:
+        raise ContradictionError("The accepted atoms contradict the measurements or the rules.") from None
     if parameters is None:
-        unaided = compile_worlds(problem, deadline, approximate=approximate) if known else worlds
         others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
         fit = learn([(each.program.groups, each.inference) for each in (unaided, *others)], deadline)
     else:

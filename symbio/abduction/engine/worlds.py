@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 from clingo import Symbol
 
@@ -27,17 +28,16 @@ def evidence_factors(network: Network) -> list[Factor]:
 
 
 class Worlds:
-    """Raises Unsatisfiable when the facts and `known` break a constraint, whatever is abduced."""
+    """Raises Unsatisfiable when the facts break a constraint, whatever is abduced."""
 
-    def __init__(
-        self, program: GroundProgram, deadline: Deadline, known: Sequence[Symbol] = (), approximate: bool = False
-    ) -> None:
-        self.program, self.known, self._deadline = program, known, deadline
+    def __init__(self, program: GroundProgram, deadline: Deadline, approximate: bool = False) -> None:
+        self.program, self._deadline, self._approximate = program, deadline, approximate
+        self.known: Sequence[Symbol] = ()
         self.unexplained: dict[int, list[int] | None] = {}
         """The index of each piece of evidence set aside, with those it conflicts with; None when no rule derives it."""
         self.undecided: list[int] = []
         """Groups in which the evidence rules out every alternative."""
-        self.network = network = Network(program, deadline)
+        self.network = Network(program, deadline)
         self.partial: Network | None = None
         self.explaining: list[Factor] = []
         """Under a monotone encoding: the factors over `partial` that a consistent explanation meets."""
@@ -45,14 +45,29 @@ class Worlds:
             self.partial = Network(program, deadline, optional=range(len(program.groups)), inline=True)
             self.explaining = self._explainable(self.partial)
         try:
-            self.inference = Inference(network.sizes, self._factors(network), deadline, approximate)
+            self.inference = self._infer()
         except Unsatisfiable:
-            if self.partial:
-                self.undecided = self._undecided(self.partial)
-                self.network = network = Network(program, deadline, optional=set(self.undecided))
-            else:
-                self._set_aside(network, requirements(network, known), evidence_factors(network))
-            self.inference = Inference(network.sizes, self._factors(network), deadline, approximate)
+            self._set_aside(self.network, self.network.factors, evidence_factors(self.network))
+            self.inference = self._infer()
+
+    def knowing(self, known: Sequence[Symbol]) -> Worlds:
+        """Return the worlds in which these atoms hold too. No evidence is set aside for their sake."""
+        worlds = copy(self)
+        worlds.known = known
+        if self.partial:
+            worlds.explaining = requirements(self.partial, known) + self._kept(evidence_factors(self.partial))
+        worlds.inference = worlds._infer()
+        return worlds
+
+    def _infer(self) -> Inference:
+        try:
+            return Inference(self.network.sizes, self._factors(self.network), self._deadline, self._approximate)
+        except Unsatisfiable:
+            if not self.partial:
+                raise
+        self.undecided = self._undecided(self.partial)
+        self.network = Network(self.program, self._deadline, optional=set(self.undecided))
+        return Inference(self.network.sizes, self._factors(self.network), self._deadline, self._approximate)
 
     def _kept(self, evidence: Sequence[Factor]) -> list[Factor]:
         return [factor for factor in evidence if factor.evidence not in self.unexplained]
@@ -61,7 +76,7 @@ class Worlds:
         return requirements(network, self.known) + self._kept(evidence_factors(network))
 
     def _explainable(self, partial: Network) -> list[Factor]:
-        required, evidence = requirements(partial, self.known), evidence_factors(partial)
+        required, evidence = partial.factors, evidence_factors(partial)
         self.unexplained = {index: None for index, factor in enumerate(evidence) if factor.diagram.impossible}
         try:
             remaining = propagate(required + self._kept(evidence), {})[1]
