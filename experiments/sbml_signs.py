@@ -36,6 +36,7 @@ def observe(sbml, path):
     runner = roadrunner.RoadRunner(sbml)
     model, reactions = runner.model, runner.model.getReactionIds()
     concentrations = [name for name in ruled if model[name] >= 0]
+    signed = {name for name in free if model[name] < 0}  # for the others, a value below 0 is the integrator's error
     rates, slopes = defaultdict(set), defaultdict(list)
 
     def rates_at(values):
@@ -51,12 +52,14 @@ def observe(sbml, path):
     def look():
         state = {name: model[name] for name in free}
         floor = 1e-6 * np.median([abs(value) for value in state.values() if value] or [1])
-        lifted = {name: value if abs(value) > floor * 1e-3 else floor for name, value in state.items()}
+        lifted = {name: value if value > floor * 1e-3 or name in signed else floor for name, value in state.items()}
         for name, value in lifted.items():
             model[name] = value
         base = rates_at({})
         for name, value in lifted.items():
-            change = rates_at({name: value + 1e-3 * abs(value)}) - base
+            change = rates_at({name: value + 1e-4 * abs(value)}) - base
+            longer = rates_at({name: value + 1e5 * floor}) - base  # for a species too scarce to show its effect
+            change = np.where(np.abs(change) > 1e-10 * np.abs(base), change, longer)
             for column in np.flatnonzero(np.abs(change) > 1e-10 * np.abs(base)):
                 slopes[reactions[column], name].append((np.sign(base[column]), np.sign(change[column])))
         for column, key in enumerate(reactions):

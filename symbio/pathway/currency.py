@@ -49,14 +49,14 @@ _ANNOTATIONS = {
 _AMBIGUOUS = {"h", "pi", "o2", "q8", "fad", "phos", "gdp", "amp", "ctp", "cdp", "ppi"}
 _PLACES = "cytosol|cytoplasm|cyto?|mitochondria|mitochondrion|mito?|matrix|extracellular|ext?|out|int?|nuc|chl|per|gly"
 _DECORATION = re.compile(
-    rf"^(?:m_|s_|cpd:)|\s*\[[^\]]*\]$|\s*\((?:[a-z]|{_PLACES})\)$|\(\d?-\)$|[_ ](?:[a-z]0?|{_PLACES})$"
+    rf"^(?:m_|s_|cpd:)|\s*\[[^\]]*\]$|\s*\((?:[a-z]|{_PLACES})\)$|\(\d?-\)$|_[a-z]0?$|[_ ](?:{_PLACES})$"
 )
 _ATTACHED_PLACE = re.compile(rf"^c(?=atp|adp|nad)|(?<=...)(?:[cmei]|{_PLACES})$")
 
 
 def find_currency(species: Iterable[Species]) -> frozenset[str]:
     """Return the ids of currency metabolites. What a species says of itself in `currency` comes first."""
-    sure, ambiguous, declared = set(), set(), set()
+    sure, ambiguous, declared = set[str](), set[str](), set[str]()
     for one in species:
         if one.currency is not None:
             declared |= {one.id} if one.currency else set()

@@ -45,7 +45,11 @@ PREDICATES = {
     "encoding": ("Text",),
     "level_edge": ("Number",),
 }
-_NOT_A_FACT = re.compile(rf'(?:{asp.STRING}|[\w\s(),;\-\']++|\.(?!\.))*+(:-|\.\.|#\w*|[^"])')
+_NOT_A_FACT = re.compile(
+    rf"""(?:{asp.STRING} | [\w\s),;']++ | \.(?!\.) | -(?=\w+\s*[,;()]) | \((?=(?:{asp.STRING}|[^()"]++)*+(?!\()))*+
+        (:- | \.\. | \#\w* | [^"])""",
+    re.VERBOSE,
+)
 Row = list[Any]
 
 
@@ -108,10 +112,9 @@ def _reactions(facts: _Facts, described: dict[str, dict[str, Any]]) -> tuple[Rea
                 raise facts.error(predicate, [key, species], cause)
             parts[key][field].append((species, value))
     reversible = {key for (key,) in facts.rows["reversible"]}
-    fields: dict[str, Any]
     reactions = []
     for key, lists in parts.items():
-        fields = {field: tuple(values) for field, values in lists.items()}
+        fields: dict[str, Any] = {field: tuple(values) for field, values in lists.items()}
         reactions.append(Reaction(key, reversible=key in reversible, **fields, **described.get(key, {})))
     return tuple(reactions)
 
@@ -123,9 +126,12 @@ class _Facts:
         import clingo
 
         self.file = str(document.path)
-        self.program = asp.screen(document.text, self.file)
+        text = document.text if "\n" in document.text else document.text.replace("\r", "\n")
+        self.program = asp.screen(text, self.file)
         if other := _NOT_A_FACT.match(self.program):
             cause = f'"{other[1]}" is no part of a fact. A pathway holds facts only; rules go in an encoding.'
+            if other[1] == "(":
+                cause = "this bracket is not closed before the next one opens. Arguments are strings or integers."
             raise asp.error_at(self.program, other.start(1), self.file, cause)
         with asp.reporting(self.file) as log:
             control = clingo.Control(logger=log)

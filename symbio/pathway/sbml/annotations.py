@@ -26,7 +26,7 @@ def read_annotations(annotation: Element | None) -> tuple[str, ...]:
         for qualifier in description:
             for item in qualifier.iter(RDF + "li") if qualifier.tag in _SAME else ():
                 if match := _RESOURCE.search(unquote(item.get(RDF + "resource", ""))):
-                    found.append(f"{match[1].lower()}:{match[2]}")
+                    found.append(f"{match[1].lower()}:{match[2].strip()}")
     found += [other.get("value", "") for other in annotation.iter(OWN + "annotation")]
     return tuple(dict.fromkeys(found))
 

@@ -28,10 +28,11 @@ def plain_document(document: Document) -> tuple[Document, list[str]]:
 
     count = _Hierarchy(document).submodels(document, None, ())
     source = _parse(document)
+    source.setConsistencyChecks(libsbml.LIBSBML_CAT_UNITS_CONSISTENCY, False)
     source.setLocationURI(f"file:{document.path.resolve()}")
     options = libsbml.ConversionProperties()
     options.addOption("flatten comp", True)
-    options.addOption("performValidation", False)
+    options.addOption("performValidation", True)  # without it, an invalid file can kill the process
     _check(document, source, source.convert(options) == 0, "has submodels that cannot be flattened")
     return _rewritten(document, source), [f"Flattened {count} submodel(s); their ids read submodel__id."]
 
@@ -46,7 +47,7 @@ def _check(document: Document, source: Any, succeeded: bool, problem: str) -> No
     if not succeeded or source.getModel() is None:
         errors = [source.getError(index) for index in range(source.getNumErrors())]
         causes = [" ".join(error.getMessage().split()) for error in errors if error.isError() or error.isFatal()]
-        raise InputError(f"{document.path} {problem}. {causes[-1] if causes else 'libSBML gives no cause.'}")
+        raise InputError(f"{document.path} {problem}. {causes[0] if causes else 'libSBML gives no cause.'}")
 
 
 def _rewritten(document: Document, source: Any) -> Document:
@@ -68,7 +69,10 @@ class _Hierarchy:
         here = (document.path.resolve(), model_id)
         if here in above:
             raise InputError(f'{self.top.path}: the submodel "{model_id}" contains itself.')
-        model = next((one for one in _models(document.xml) if model_id in (None, _attribute(one, "id"))), None)
+        models = {_attribute(one, "id"): one for one in _models(document.xml)}
+        if len(models) < len(list(_models(document.xml))):
+            raise InputError(f"{document.path} defines two models with the same id. Rename one.")
+        model = document.xml.find("{*}model") if model_id is None else models.get(model_id)
         if model is None:
             raise InputError(f'{document.path} defines no model "{model_id}", which a submodel refers to.')
         if source := _attribute(model, "source"):

@@ -18,13 +18,15 @@ if TYPE_CHECKING:
 # effect decides its sign. A variable is raised by the ring's step, in the last long enough to cross thresholds.
 _WIDTHS = np.array([0.0, 0.3, 1.0, 3.0, 6.0])
 _RING = np.repeat(np.arange(5), [1, 15, 16, 32, 32])
-_STEPS = np.array([0.01, 0.05, 0.2, 1.0, 100.0])[_RING]
+_STEPS = np.array([1e-5, 1e-4, 1e-3, 1.0, 100.0])[_RING]
 _RING_STARTS = np.flatnonzero(np.diff(_RING, prepend=-1))
 _NEAR = _RING <= 2
 STATES = len(_RING)
 _SPREADS = 10 ** (np.random.default_rng(0).uniform(-1, 1, (257, STATES)) * _WIDTHS[_RING])
 # Substrates are lowered and products raised by these factors, and the other way, to see if the reaction turns round.
-_PUSHES = 10.0 ** np.resize([12, 1, 3, 6, 12], STATES)
+_RAISED = 10.0 ** np.resize([12, 0, 1, 3, 6], STATES)
+_LOWERED = 10.0 ** -np.resize([12, 12, 0, 12, 3, 12, 30], STATES)
+_STILL_ZERO = np.resize([1, 1, 1e-30], STATES)
 _NEAR_AGAIN = np.resize(np.flatnonzero(_NEAR), STATES)
 _ROUNDING = 1e-11
 
@@ -49,8 +51,8 @@ class Probe:
                 rates = np.where(state[name] < 0, np.nan, rates)  # no real state has a negative concentration
         base, pushed = rates[0], rates[1:3]
         self.is_defined = bool(np.isfinite(base).any())
-        self.directions = _signs_among(np.append(base[_NEAR], pushed)) or _signs_among(base)
         self._turns_when_pushed = bool((np.sign(pushed[0]) * pushed[1] < 0).any())
+        self.directions = {-1, 1} if self._turns_when_pushed else self._directions(base, pushed, reaction)
         self.forward = -1 if self.directions == {-1} else 1
         self.signs: dict[str, int] = {}
         self.two_faced: list[str] = []
@@ -67,11 +69,19 @@ class Probe:
             rows[:] = drawn
             rows[1:3] = drawn[_NEAR_AGAIN]
             if name in changes:
-                rows[1 if changes[name] > 0 else 2] *= _PUSHES
-                rows[2 if changes[name] > 0 else 1] /= _PUSHES
+                rows[1 if changes[name] > 0 else 2] *= _RAISED
+                rows[2 if changes[name] > 0 else 1] *= _LOWERED
+            elif kinetics.start[name] == 0:
+                rows[1:3] *= _STILL_ZERO
             rows[place + 3] += np.abs(drawn) * _STEPS
             states[name] = rows
         return states
+
+    def _directions(self, base: Value, pushed: Value, reaction: Reaction) -> set[int]:
+        """A law that ignores the products is seldom meant to run backwards: it must do so close to the start."""
+        if any(product in self.used for product, _ in reaction.products):
+            return _signs_among(np.append(base[_NEAR], pushed)) or _signs_among(base)
+        return _signs_among(base[_RING <= 1]) or _signs_among(pushed) or _signs_among(base)
 
     def _vote(self, base: Value, raised: Value) -> None:
         change = raised - base
@@ -79,7 +89,7 @@ class Probe:
         running = np.add.reduceat(effects * (base >= 0), _RING_STARTS, axis=1).tolist()
         anywhere = effects.sum(axis=1).tolist()
         near = effects[:, _NEAR & (base > 0)]
-        both = ((near > 0).any(axis=1) & (near < 0).any(axis=1)).tolist()
+        both = np.logical_and((near > 0).any(axis=1), (near < 0).any(axis=1))
         for name, votes, overall, mixed in zip(self._free, running, anywhere, both, strict=True):
             if vote := next(filter(None, [*votes, overall]), 0):
                 self.signs[name] = 1 if vote > 0 else -1

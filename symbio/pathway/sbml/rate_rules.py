@@ -31,7 +31,7 @@ def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool
                 # 2·k·A and k·A share a rate constant; 2·A and 3·A have nothing in common.
                 named = any(name not in kinetics.variables for name in kinetics.leaves(call("times", *law)))
                 changes = terms.setdefault((law, 0 if named else abs(coefficient)), Counter())
-                changes.update({variable: coefficient})  # type: ignore[arg-type]
+                changes.update({variable: coefficient})
     taken = set(kinetics.variables)
     for (law, _), changes in terms.items():
         if not (sizes := [abs(change) for change in changes.values() if change]):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement, indent, register_namespace, tostring
+from xml.etree.ElementTree import Element, SubElement, register_namespace
 
-from symbio.errors import InputError
+from symbio.pathway.markup import xml_text
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.sbml.annotations import BIOLOGY, OWN, RDF, resource_of
 from symbio.pathway.sbml.declared import INHIBITOR, STIMULATOR
@@ -14,7 +14,6 @@ from symbio.pathway.sbml.extras import item_extras, model_extras
 from symbio.pathway.sbml.units import MOLAR_UNITS
 
 _CORE = "http://www.sbml.org/sbml/level3/version2/core"
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_sbml(pathway: Pathway) -> str:
@@ -40,13 +39,7 @@ def to_sbml(pathway: Pathway) -> str:
         _write_reaction(model, reaction, reaction_ids[reaction.id], ids)
     for prefix, namespace in (("rdf", RDF), ("bqbiol", BIOLOGY), ("symbio", OWN)):
         register_namespace(prefix, namespace.strip("{}"))
-    indent(root)
-    text = tostring(root, encoding="unicode")
-    if found := _NOT_IN_XML.search(text):
-        raise InputError(
-            f"A name in {pathway.name} holds the character {found[0]!r}, which XML cannot hold. Remove it."
-        )
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+    return xml_text(root, pathway.name)
 
 
 def _valid_ids(names: Iterable[str], taken: set[str]) -> dict[str, str]:
