@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from experiments.timing import SHARED, cpu_seconds, run_process
+from symbio.compounds import all_compounds, compound_with_id
 from symbio.errors import InputError
 from symbio.measurements import match, match_names, read_measurements
-from symbio.measurements.compounds import all_compounds, compound_with_id
 from symbio.pathway import Pathway, Species, load
 
 

@@ -1,8 +1,6 @@
 """Columns of measured values, with their gaps, detection limits and errors."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +8,8 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements.headers import lone_unit
-from symbio.tables import Table, is_gap, listed, looks_numeric
+from symbio.remarks import Remarks
+from symbio.tables import Table, is_gap, looks_numeric
 from symbio.units import conversion
 
 _BELOW_LIMIT = re.compile(r"([<≤]=?|below|b\.?)\s*(l?l\.?o\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?|l?lo[dq]", re.I)
@@ -24,20 +23,6 @@ _WHAT_WAS_DONE = {
     "above": "Values above the measuring range are left out",
     "n.d.": '"n.d." can mean not determined or not detected, and is read as a gap (write "<LOD" for the second)',
 }
-
-
-@dataclass
-class Remarks:
-    """What a reader has to tell, gathered so that each kind of thing is said once."""
-
-    notes: list[str] = field(default_factory=list)
-    names: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-
-    def about(self, name: str, text: str) -> None:
-        self.names[text].append(name)
-
-    def all(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.notes, *(f"{text}: {listed(names)}." for text, names in self.names.items())]))
 
 
 class Values(NamedTuple):

@@ -13,9 +13,10 @@ import numpy as np
 
 from symbio.errors import InputError
 from symbio.measurements import headers
-from symbio.measurements.cells import Remarks, holds_values, read_values
+from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.rows import named_rows
 from symbio.measurements.times import time_rank
+from symbio.remarks import Remarks
 from symbio.tables import Source, Table, filled, listed, read_grids, read_pairs, with_header, word
 from symbio.units import conversion, kind, split_unit
 

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbio.compounds import compounds_named
 from symbio.measurements import headers
-from symbio.measurements.compounds import compounds_named
 from symbio.measurements.headers import Label, lone_unit, parse_label, qualifies, role_of
 from symbio.measurements.times import looks_like_time, time_column
 from symbio.tables import Table, filled, is_gap, looks_numeric, word

@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from symbio.compounds import compounds_named
 from symbio.errors import InputError
 from symbio.measurements import headers
-from symbio.measurements.cells import Remarks, holds_values, read_values
-from symbio.measurements.compounds import compounds_named
+from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.header_rows import join_header_rows, read_labels
 from symbio.measurements.headers import Label, parse_label
 from symbio.measurements.model import Series
 from symbio.measurements.rows import group_rows, is_label, named_rows, row_conditions, row_units, timed_rows
 from symbio.measurements.times import looks_like_time, parse_times, time_column, time_rank
+from symbio.remarks import Remarks
 from symbio.tables import Table, filled, listed, looks_numeric, word
 from symbio.units import canonical, split_unit, time_unit
 

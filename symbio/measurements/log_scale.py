@@ -6,21 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.measurements.cells import Remarks
 from symbio.measurements.model import Measurements
+from symbio.remarks import Remarks
 from symbio.units import kind
 
 _ROUNDING_ERROR = 1e-9
+_ZEROS = "Zeros and small negative values count as half the least positive value, and at most a tenth of the median"
 _BASES = {"log2": 2.0, "log10": 10.0, "ln": float(np.e)}
 
 
 def for_log_scale(measurements: Measurements) -> Measurements:
     """Return the measurements with only positive values, and notes on each change.
 
-    A zero or a small negative value means too little to measure, and becomes half of that metabolite's smallest
-    positive value. Below a billionth of its largest value counts as zero, being the rounding error of a fit. A negative
-    value larger in size than all its positive ones is no noise but a code for a failed measurement, and is left out.
-    So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or ln) are undone first.
+    A zero or a small negative value means too little to measure. It becomes half of that metabolite's smallest positive
+    value, or a tenth of their median if that is less. Below a billionth of its largest value counts as zero, being the
+    rounding error of a fit. A negative value larger in size than all its positive ones is no noise but a code for a
+    failed measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or
+    ln) are undone first.
     """
     remarks = Remarks(list(measurements.notes))
     plain, positives = [], defaultdict(list)
@@ -47,9 +49,11 @@ def for_log_scale(measurements: Measurements) -> Measurements:
         if not real.all():
             remarks.about(series.name, "Negative values too large to be noise are left out")
         if (series.values[real] <= zero).any():
-            remarks.about(series.name, "Zeros and small negative values count as half the smallest positive value")
+            remarks.about(series.name, _ZEROS)
         if real.any():
-            values = np.where(series.values > zero, series.values, positive.min() / 2)[real]
+            values = np.where(series.values > zero, series.values, min(positive.min() / 2, np.median(positive) / 10))[
+                real
+            ]
             sd = None if series.sd is None else series.sd[real]
             kept.append(replace(series, times=series.times[real], values=values, sd=sd))
     return replace(measurements, series=tuple(kept), notes=remarks.all())

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symbio.errors import InputError
-from symbio.measurements.cells import Remarks
 from symbio.measurements.headers import numbered_stem
 from symbio.measurements.merging import converted, join_replicates
 from symbio.measurements.model import Measurements
 from symbio.measurements.name_map import Choices, read_map
 from symbio.measurements.names import HOWS, Match, Matcher, Unmatched
+from symbio.remarks import Remarks
 from symbio.results import Result
 from symbio.tables import listed, word
 from symbio.units import conversion

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.measurements.cells import Remarks
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Measurements, Series
+from symbio.remarks import Remarks
 from symbio.tables import listed
 from symbio.units import conversion, is_concentration, kind, seconds
 

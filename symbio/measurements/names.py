@@ -10,9 +10,9 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from symbio import compounds
+from symbio.compounds import Compound, database_id, normalise
 from symbio.errors import unknown_name
-from symbio.measurements import compounds
-from symbio.measurements.compounds import Compound, database_id, normalise
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway, Species

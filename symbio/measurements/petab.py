@@ -16,9 +16,10 @@ import numpy as np
 from symbio import tables
 from symbio.errors import InputError
 from symbio.files import read_bytes
-from symbio.measurements.cells import Remarks, read_values
+from symbio.measurements.cells import read_values
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Series
+from symbio.remarks import Remarks
 from symbio.tables import Source, Table, looks_numeric
 
 _MAX_FORMULA_LENGTH = 1000

@@ -13,11 +13,12 @@ import numpy as np
 from symbio import units
 from symbio.errors import InputError
 from symbio.measurements import headers, petab
-from symbio.measurements.cells import Remarks, holds_values
+from symbio.measurements.cells import holds_values
 from symbio.measurements.layouts import Piece, cut, cut_headed
 from symbio.measurements.merging import merge
 from symbio.measurements.model import Measurements
 from symbio.measurements.times import time_rank
+from symbio.remarks import Remarks
 from symbio.tables import (
     Source,
     Table,

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements import headers
-from symbio.measurements.cells import Remarks, holds_values
+from symbio.measurements.cells import holds_values
 from symbio.measurements.times import Times, looks_like_time, parse_times
+from symbio.remarks import Remarks
 from symbio.tables import Table, filled, is_gap, looks_numeric, word
 
 

@@ -182,13 +182,13 @@ def test_detection_limits_zeros_and_negatives(file):
     assert points(read)["A"] == [(0, 0), (1, 0.2), (2, 4)]
     assert points(read)["B"] == [(0, -1.7), (1, 0.02), (2, -0.001)]
     logged = for_log_scale(read)
-    assert points(logged) == {"A": [(0, 0.1), (1, 0.2), (2, 4)], "B": [(1, 0.02), (2, 0.01)]}
+    assert points(logged) == {"A": [(0, 0.1), (1, 0.2), (2, 4)], "B": [(1, 0.02), (2, 0.002)]}
     assert (len(read.notes), len(logged.notes)) == (4, 7)
 
 
 def test_rounding_errors_are_neither_values_nor_times(file):
     read = read_measurements([file("t,A | 0,4 | 63.79712,3e-20"), file("t,B | 63.79711999999999,1", "b.csv")])
-    assert points(for_log_scale(read)) == {"A": [(0, 4), (63.79712, 2)], "B": [(63.79712, 1)]}
+    assert points(for_log_scale(read)) == {"A": [(0, 4), (63.79712, 0.4)], "B": [(63.79712, 1)]}
 
 
 def test_logarithms_are_undone_before_a_log_scale(file):
