@@ -33,24 +33,33 @@ class Format:
 FORMATS = (
     Format("facts", (".lp",), "facts:read_facts", "facts:to_facts"),
     Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml"),
+    Format("KGML", (".kgml",), "kegg.kgml:read_kgml", xml_root="pathway"),
     Format("PNML", (".pnml",), "petri.pnml:read_pnml", "petri.pnml:to_pnml", xml_root="pnml"),
     Format("Snoopy", (".pn", ".xpn", ".spn", ".cpn", ".hpn", ".spped"), "petri.snoopy:read_snoopy", xml_root="Snoopy"),
     Format("INA", (".pnt",), "petri.ina:read_ina"),
-    Format("a reaction list", (".txt",), "reaction_list:read_reaction_list", "reaction_list:to_reaction_list"),
+    Format("a reaction list", (".txt", ".rxn"), "spreadsheet:read_typed", "reaction_list:to_reaction_list"),
+    Format("a table", (".csv", ".tsv", ".xlsx"), "spreadsheet:read_typed"),
     Format("GraphML", (".graphml",), writer="graphs:to_graphml"),
     Format("DOT", (".dot", ".gv"), writer="graphs:to_dot"),
 )
 
 
 def load(source: Sources, *, details: bool = True) -> Pathway:
-    """Read a pathway from a bundled name, a file, or a folder that holds pathway.lp.
+    """Read a pathway from a bundled name, a file, a folder that holds pathway.lp, kegg:ID or biomodels:ID.
 
+    Several sources are merged, and tables of Km values and regulators among them are applied to the result.
     With `details=False` a reader may leave out Km values and annotations, which saves time on many files.
     """
-    pathways = [_read(Document.open(_locate(one)), details) for one in _listed(source)]
-    if len(pathways) != 1:
-        raise InputError("Give one pathway.")
-    return pathways[0]
+    parts = [_read(Document.open(path), details) for path in dict.fromkeys(map(_locate, _listed(source)))]
+    pathways = [part for part in parts if isinstance(part, Pathway)]
+    if not pathways:
+        only = f"{parts[0].source} has no equations, and only adds to a pathway. " if parts else ""
+        raise InputError(f"{only}Give a pathway{' as well' * bool(parts)}.")
+    pathway = _function("merging:merge")(pathways) if len(pathways) > 1 else pathways[0]
+    for table in parts:
+        if not isinstance(table, Pathway):
+            pathway = _function("constants:with_constants")(pathway, table)
+    return pathway
 
 
 def save(pathway: Pathway, path: str | Path) -> None:
@@ -76,7 +85,13 @@ def _listed(sources: Sources) -> Sequence[str | Path]:
     return [sources] if isinstance(sources, str | Path) else sources
 
 
+def is_remote(source: str | Path) -> bool:
+    return isinstance(source, str) and source.lower().startswith(("kegg:", "biomodels:"))
+
+
 def _locate(source: str | Path) -> Path:
+    if is_remote(source):
+        return _function("remote.downloads:cached_or_fetched")(source)
     path = Path(source)
     if (path / FOLDER_FILE).is_file():
         return path / FOLDER_FILE
@@ -93,7 +108,8 @@ def _locate(source: str | Path) -> Path:
     )
 
 
-def _read(document: Document, details: bool) -> Pathway:
+def _read(document: Document, details: bool) -> Any:
+    """Return a pathway, or a table that adds to one."""
     form = _format_of(document)
     assert form.reader
     options = {"details": details} if form.name == "SBML" else {}

@@ -73,7 +73,7 @@ class Line:
         return self.shown(text)
 
     def names(self, text: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self.name, _items(text))))
+        return tuple(dict.fromkeys(map(self.name, items(text))))
 
     def number(self, text: str) -> float:
         top, _, bottom = text.strip("() ").replace(",", ".").partition("/")
@@ -113,9 +113,8 @@ class Line:
         word, _, rest = clause.partition(":")
         field = _CLAUSES.get(word.strip().lower().removesuffix("s"))
         if field == "km":
-            pairs = [re.fullmatch(r"(.+?) ?[= ] ?([^\s=]+)", " ".join(item.split())) for item in _items(rest)]
-            if all(pairs):
-                km = {self.name(pair[1]): self.number(pair[2]) for pair in pairs if pair}
+            if pairs := km_pairs(rest):
+                km = {self.name(name): self.number(number) for name, number in pairs}
                 return replace(reaction, km=tuple((dict(reaction.km) | km).items()))
         elif field == "activators":
             return replace(reaction, activators=tuple(dict.fromkeys(reaction.activators + self.names(rest))))
@@ -125,9 +124,15 @@ class Line:
         raise self.error(f'"{self.shown(clause)[:60]}" is not understood. After ";" come {known}.')
 
 
-def _items(text: str) -> list[str]:
+def items(text: str) -> list[str]:
     """Part a list at its commas, though not at that of 1,3-BPG or 0,5."""
     return [item for item in re.split(r"(?<!\d),|,(?!\d)", text) if item.strip()]
+
+
+def km_pairs(text: str) -> list[tuple[str, str]]:
+    """Part "A = 0.5, B 2" into names and numbers. The result is empty for any other text."""
+    pairs = [re.fullmatch(r"(.+?) ?[= ] ?([^\s=]+)", " ".join(item.split())) for item in items(text)]
+    return [(pair[1], pair[2]) for pair in pairs if pair and all(pairs)]
 
 
 def read_reaction_list(document: Document) -> Pathway:

@@ -77,7 +77,7 @@ def _names(net: Net, document: Document, lines: Lines, kind: str) -> dict[str, s
             raise InputError(f"{document.path}, line {line[0]}: number {number} is named twice. Keep one name.")
         names[key] = ids.fresh(name or key)
         if name and names[key] != name:
-            net.remark("Nodes that share a name are numbered", names[key])
+            net.remarks.about(names[key], "Nodes that share a name are numbered")
         if delay != "0" or limit not in (_UNLIMITED if kind == "p" else ("0",)):
-            net.remark("Capacities, priorities and times are not kept", names[key])
+            net.remarks.about(names[key], "Capacities, priorities and times are not kept")
     return names

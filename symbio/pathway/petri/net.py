@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from symbio.errors import InputError
+from symbio.remarks import Remarks
 from symbio.pathway.model import Pathway, Reaction, Species
-from symbio.tables import listed
 
 TOKENS = "tokens"
 _KINDS = {"normal": "normal", "inhibitor": "inhibitor", "read": "read", "test": "read", "equal": "read"}
@@ -19,13 +19,10 @@ class Net:
         self.path = path
         self.nodes: dict[str, Species | Reaction] = {}
         self._arcs: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        self._remarks: dict[str, list[str]] = defaultdict(list)
+        self.remarks = Remarks()
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}: {cause}")
-
-    def remark(self, text: str, about: str) -> None:
-        self._remarks[text].append(about)
 
     def add(self, key: str | None, node: Species | Reaction) -> None:
         if not key:
@@ -45,13 +42,13 @@ class Net:
             both = "places" if isinstance(start, Species) else "transitions"
             raise self.error(f"the arc {label} joins two {both}. An arc joins a place and a transition.")
         if kind not in _KINDS:
-            return self.remark(f"These {kind} arcs have no sign or coefficient, and are left out", label)
+            return self.remarks.about(label, f"These {kind} arcs have no sign or coefficient, and are left out")
         if weight is None or weight < 0:
             raise self.error(f"the weight of the arc {label} is not a constant number of 0 or more. Make it one.")
         if kind == "equal":
-            self.remark("Equal arcs are read as read arcs", label)
+            self.remarks.about(label, "Equal arcs are read as read arcs")
         if kind == "inhibitor" and weight != 1:
-            self.remark("The thresholds of inhibitor arcs are not kept", label)
+            self.remarks.about(label, "The thresholds of inhibitor arcs are not kept")
         place, transition = (start, end) if isinstance(start, Species) else (end, start)
         roles = {
             "normal": ("substrates" if place is start else "products",),
@@ -76,6 +73,5 @@ class Net:
             for node in self.nodes.values()
             if isinstance(node, Reaction)
         )
-        notes = tuple(f"{text}: {listed(about)}." for text, about in self._remarks.items())
         unit = TOKENS if any(one.initial is not None for one in species) else None
-        return Pathway(name, species, reactions, unit=unit, notes=notes)
+        return Pathway(name, species, reactions, unit=unit, notes=self.remarks.all())

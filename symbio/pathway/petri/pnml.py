@@ -31,7 +31,7 @@ def read_pnml(document: Document) -> Pathway:
     if any(element.find(f".//{{*}}{tag}") is not None for tag in ("hlinscription", "hlinitialMarking")):
         raise net.error("this is a coloured net. Unfold it to a place/transition net first.")
     for other in others:
-        net.remark("Only the file's first net is read, and not", other.get("id", ""))
+        net.remarks.about(other.get("id", ""), "Only the file's first net is read, and not")
     for node in _on_pages(element, "place"):
         marking = _label(node, "initialMarking") or "0"
         if (tokens := _count(marking)) is None:

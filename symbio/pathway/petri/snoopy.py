@@ -27,13 +27,13 @@ def read_snoopy(document: Document) -> Pathway:
             wanted = _text(node, "Name") or f"{what[0].lower()}{_text(node, 'ID')}"
             key, position = ids[what].fresh(wanted), position_of(node.find("graphics/graphic"))
             if key != wanted:
-                net.remark("Nodes that share a name are numbered", key)
+                net.remarks.about(key, "Nodes that share a name are numbered")
             if what == "Transition":
                 net.add(node.get("id"), _transition(net, node, Reaction(key, position=position)))
                 continue
             tokens = _value(_text(node, "Marking", "MarkingList") or "0", constants)
             if tokens is None:
-                net.remark("Markings that are formulas are not kept", key)
+                net.remarks.about(key, "Markings that are formulas are not kept")
             net.add(node.get("id"), Species(key, fixed=_text(node, "Fixed") == "1", initial=tokens, position=position))
     for group in root.iter("edgeclass"):
         arc_kind = group.get("name", "").removesuffix("Edge").strip().lower() or "normal"
@@ -46,7 +46,7 @@ def read_snoopy(document: Document) -> Pathway:
 
 def _transition(net: Net, node: Element, reaction: Reaction) -> Reaction:
     if _text(node, "FunctionList", "Function"):
-        net.remark("Rate functions are not kept", reaction.id)
+        net.remarks.about(reaction.id, "Rate functions are not kept")
     if _text(node, "Reversible") == "1":
         return Reaction(reaction.id, reversible=True, position=reaction.position)
     return reaction

@@ -1,0 +1,67 @@
+"""The boxes, circles and lines of a KEGG map."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from symbio.errors import InputError
+from symbio.files import Document
+from symbio.compounds import compound_with_id
+from symbio.pathway.markup import finite, position_of
+from symbio.pathway.model import Species
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    names: tuple[str, ...]
+    """KEGG ids with their database, such as "cpd:C00022" or "eco:b3916"."""
+    label: str
+    position: tuple[float, float] | None
+    reactions: tuple[str, ...]
+    components: tuple[str, ...]
+
+    @property
+    def symbol(self) -> str:
+        """The first of the gene's names, which is what the map prints."""
+        return self.label.partition(",")[0].removesuffix("...").strip() or "".join(map(bare, self.names[:1]))
+
+
+def bare(name: str) -> str:
+    """Return C00022 for cpd:C00022."""
+    return name.rpartition(":")[2]
+
+
+def compound(key: str, name: str = "", position: tuple[float, float] | None = None) -> Species:
+    annotation = f"kegg:{key}"
+    if not name and (known := compound_with_id(annotation)):
+        name = f"anomer of {known.name}" if annotation in known.anomers else known.name
+    return Species(key, name, annotations=(annotation,), position=position)
+
+
+def read_entries(document: Document) -> dict[str, Entry]:
+    entries = {}
+    for element in document.xml.iterfind("entry"):
+        key, graphics = element.get("id", ""), element.find("graphics")
+        if key in entries:
+            raise InputError(f'{document.path}: two entries have the id "{key}". Download the map again.')
+        entries[key] = Entry(
+            element.get("type", ""),
+            tuple(element.get("name", "").split()),
+            "" if graphics is None else graphics.get("name", ""),
+            None if graphics is None else position_of(graphics) or _middle(graphics),
+            tuple(map(bare, element.get("reaction", "").split())),
+            tuple(part.get("id", "") for part in element.iterfind("component")),
+        )
+    return entries
+
+
+def _middle(line: Element) -> tuple[float, float] | None:
+    """Return the middle of a line's central segment."""
+    numbers = [number for text in line.get("coords", "").split(",") if (number := finite(text)) is not None]
+    if len(numbers) < 4:
+        return None
+    start = (len(numbers) // 2 - 2) // 2 * 2
+    x1, y1, x2, y2 = numbers[start : start + 4]
+    return (x1 + x2) / 2, (y1 + y2) / 2

@@ -1,0 +1,1 @@
+"""Pathways from KEGG and BioModels: `downloads` asks, `client` carries the requests, and `cache` keeps the replies."""
