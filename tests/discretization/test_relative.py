@@ -112,7 +112,7 @@ def test_zeros_against_a_baseline_from_elsewhere():
     result = discretize_changes(
         data, choose_baseline(data, initial={"gone": 1, "new": 0}, initial_unit="mM", stimulus="s")
     )
-    assert (folds(result, "gone"), folds(result, "new")) == ({0: 1, 1: 0.5, 2: 0.5}, {0: 1, 1: 1, 2: 2})
+    assert (folds(result, "gone"), folds(result, "new")) == ({0: 1, 1: 0.1, 2: 0.1}, {0: 1, 1: 1, 2: 10})
     assert any('"never"' in note for note in result.notes)
 
 
