@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from symbio.simulation.effects import check_fold
 from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
 from symbio.simulation.model import Array, Model
 from symbio.simulation.robustness import UNTIL, check_until, species_ids
-from symbio.simulation.steady import TOLERANCE, SteadyState, prepare_to_settle, settle
+from symbio.simulation.steady import TOLERANCE, ZERO, SteadyState, settle
+from symbio.simulation.steady import steady_state as find_steady_state
 from symbio.tables import listed
 
 if TYPE_CHECKING:
@@ -167,7 +169,7 @@ def _simulate(pathway: Pathway, request: _Request) -> Simulation:
     unit, known = (None, {}) if request.amounts else concentration_unit(model.source)
     factors = np.array([known.get(key, 1.0) for key in model.ids])
     starts = {key: value / known.get(key, 1.0) for key, value in request.initial.items()}
-    notes = []
+    notes = list(document.approximations(pathway))
 
     def start() -> None:
         with _changing(", ".join(starts)):
@@ -177,22 +179,24 @@ def _simulate(pathway: Pathway, request: _Request) -> Simulation:
                 model.multiply_rate(reaction, fold)
 
     if request.steady_state or request.pulse:
-        prepare_to_settle(model)
-        start()
-        state = settle(model)
+        state = find_steady_state(model, start)
         times, values = np.zeros(1), np.where(state.drifting, np.nan, state.values)[None]
         if request.pulse:
             to = None if request.to is None else request.to / known.get(request.pulse, 1.0)
-            come_back = model.bookmark(lambda: (start(), settle(model)), start)
+            come_back = model.bookmark(start, lambda: settle(model))
             times, after = _pulse(model, state, request._replace(to=to), come_back)
             values = np.vstack([values, np.where(state.drifting, np.nan, after)])
         if drifting := [key for key in request.species if state.drifting[pathway.species_index[key]]]:
             notes.append(f"Left empty, as they have no steady state and act on no rate: {listed(drifting)}.")
     else:
         assert request.times is not None
-        model.set_accuracy(TOLERANCE, _MOST_STEPS)
-        start()
-        times, values = np.append(0.0, request.times), model.run(request.times)
+        times = np.append(0.0, request.times)
+
+        def course() -> Array:
+            start()
+            return model.run(times[1:])
+
+        values = model.solve(course, TOLERANCE, _MOST_STEPS)
         if broken := [key for key in request.species if not np.isfinite(values[:, pathway.species_index[key]]).all()]:
             notes.append(f"Left empty where the model gives no finite number: {listed(broken)}.")
 
@@ -208,48 +212,51 @@ def _simulate(pathway: Pathway, request: _Request) -> Simulation:
         (values * factors)[:, columns],
         tuple(unit if key in known else None for key in request.species),
         document.time_unit(model.source),
-        (*model.notes, *notes),
+        tuple(notes),
     )
 
 
-def _pulse(model: Model, state: SteadyState, request: _Request, come_back: Any) -> tuple[Array, Array]:
+def _pulse(model: Model, state: SteadyState, request: _Request, come_back: Callable[[], None]) -> tuple[Array, Array]:
     """Return the times from 0, and the values at those after it."""
     key = request.pulse
     assert key
     index = model.pathway.species_index[key]
     if state.drifting[index]:
         raise UndeterminedError(f'"{key}" has no steady state')
-    value = state.values[index] * request.fold if request.to is None else request.to
+    value = float(state.values[index]) * request.fold if request.to is None else request.to
     if value == state.values[index]:
         way_out = "Give the value to set it to" if request.to is None and not value else "Give another size"
         raise InputError(f'The pulse would leave "{key}" at {value:g}. {way_out}.')
 
-    def respond(delays: Array) -> Array:
+    def attempt(spans: Array) -> Array:
         come_back()
         with _changing(key):
-            model.set(key, float(value))
-        rows = model.run(delays)
-        if not math.isclose(rows[0, index], value, rel_tol=1e-6):
+            model.set(key, value)
+        rows = model.run(spans)
+        if not model.keeps(key, value, rows[0]):
             raise UndeterminedError(f'the pulse did not take effect, as the model overwrites "{key}"')
-        return rows[1:]
+        # What had run out before the pulse, and is not brought back by it, is the solver's noise.
+        return np.where((state.values == 0) & (np.abs(rows[1:]) <= ZERO * state.peaks), 0.0, rows[1:])
+
+    def respond(spans: Array) -> Array:
+        return model.solve(partial(attempt, spans), TOLERANCE, _MOST_STEPS)
 
     times = request.times
     if times is None:
-        end = _response_time(respond, state, index)
+        end = _response_time(respond, state)
         spread = np.geomspace(end / 100, end, request.points - 1) if request.points > 2 else [end]
         times = np.unique([float(f"{time:.{2 + request.points // 30}g}") for time in spread])
     return np.append(0.0, times), respond(times)
 
 
-def _response_time(respond: Any, state: SteadyState, pulsed: int) -> float:
-    """Return when the typical species that responds has come within a tenth of its swing from where it ends."""
+def _response_time(respond: Callable[[Array], Array], state: SteadyState) -> float:
+    """Return when three quarters of the species that respond are within a tenth of their swing from where they end."""
     probes = np.geomspace(1e-6, 1e7, 53)
     try:
         rows = respond(probes)
     except UndeterminedError as error:
         raise UndeterminedError(f"the response does not die down ({error}), so give the times") from None
     away = np.abs(rows - rows[-1])
-    moved = (away.max(axis=0) > 1e-3 * np.abs(state.values)) & (state.values != 0) & ~state.drifting
-    moved[pulsed] = away[:, pulsed].max() > 0
+    moved = (away.max(axis=0) > 1e-3 * np.fmax(np.abs(rows[-1]), np.abs(state.values))) & ~state.drifting
     ends = [probes[np.flatnonzero(column > 0.1 * column.max())[-1] + 1] for column in away.T[moved]]
     return float(np.quantile(ends, 0.75, method="higher")) if ends else UNTIL

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Collection
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -11,9 +12,12 @@ from symbio import units
 from symbio.files import Document, local_name
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.mathml import MATH
-from symbio.pathway.sbml.source import Source
+from symbio.pathway.sbml.source import Source, is_true
 
-_MATHML = MATH.removesuffix("math")
+MATHML = MATH.removesuffix("math").strip("{}")
+_LISTS = ("listOfParameters", "listOfInitialAssignments", "listOfRules", "listOfReactions", "listOfEvents")
+SPEED = "symbio_speed_of_fast_reactions"
+FAST = 1e6
 _WITHOUT_DYNAMICS = {"notes", "annotation", "listOfConstraints", "listOfUnitDefinitions"}
 
 
@@ -29,19 +33,16 @@ def dial_of(reaction: str) -> str:
 
 def bare_copy(source: Source) -> Element:
     """Return the document without notes, annotations and packages, and with tags free of namespaces."""
+    namespaces = (source.namespace, f"{{{MATHML}}}")
 
     def copy(element: Element) -> Element:
         kept = Element(local_name(element.tag), {k: v for k, v in element.items() if "{" not in k and k != "metaid"})
         kept.text, kept.tail = element.text, element.tail
         if element.tag == MATH:
-            kept.set("xmlns", _MATHML.strip("{}"))
-        kept.extend(
-            [
-                copy(child)
-                for child in element
-                if child.tag.startswith((source.namespace, _MATHML)) and local_name(child.tag) not in _WITHOUT_DYNAMICS
-            ]
-        )
+            kept.set("xmlns", MATHML)
+        for child in element:
+            if child.tag.startswith(namespaces) and local_name(child.tag) not in _WITHOUT_DYNAMICS:
+                kept.append(copy(child))
         return kept
 
     root = copy(source.root)
@@ -53,25 +54,55 @@ def as_text(root: Element) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode")
 
 
-def add_dials(root: Element, settings: Mapping[str, float]) -> None:
-    """Multiply each named reaction's law by a new parameter with that value."""
+def approximations(pathway: Pathway) -> tuple[str, ...]:
+    """Return a note for each feature of the model that libRoadRunner lacks, and that is approximated here."""
+    notes = {
+        r"""\sfast=["'](true|1)""": f"Reactions marked as fast run {FAST:,.0f} times faster than their laws say.",
+        "/sbml/symbols/delay": "Delayed terms are interpolated, and before time 0 they keep their initial values.",
+    }
+    return tuple(note for pattern, note in notes.items() if re.search(pattern, pathway.sbml or ""))
+
+
+def uses_symbol(element: Element, symbol: str) -> bool:
+    return any(one.get("definitionURL", "").endswith(f"/{symbol}") for one in element.iter("csymbol"))
+
+
+def add_dials(root: Element, reactions: Collection[str]) -> None:
+    """Multiply each named reaction's law by a new parameter that starts at 1."""
     for reaction in root.iterfind("model/listOfReactions/reaction"):
-        key, law = reaction.attrib["id"], reaction.find("kineticLaw/math")
-        if key in settings and law is not None:
-            law[:] = [apply("times", name(add_parameter(root, dial_of(key), settings[key])), law[0])]
+        if (key := reaction.attrib["id"]) in reactions:
+            _multiply(reaction, add_parameter(root, dial_of(key), 1.0))
 
 
-def add_parameter(root: Element, key: str, value: float) -> str:
-    model = root.find("model")
-    assert model is not None
-    parameters = model.find("listOfParameters")
-    if parameters is None:
-        # Level 2 fixes the order of a model's lists.
-        later = ("listOfInitialAssignments", "listOfRules", "listOfReactions", "listOfEvents")
-        parameters = Element("listOfParameters")
-        model.insert(next(place for place, child in enumerate(model) if child.tag in later), parameters)
-    SubElement(parameters, "parameter", id=key, value=repr(value), constant="true")
+def speed_up_fast_reactions(root: Element) -> bool:
+    """Turn reactions that are marked as always at equilibrium into very fast ones. Return whether there are any."""
+    fast = [reaction for reaction in root.iterfind("model/listOfReactions/reaction") if is_true(reaction, "fast")]
+    if fast:
+        add_parameter(root, SPEED, FAST)
+    for reaction in fast:
+        reaction.set("fast", "false")
+        _multiply(reaction, SPEED)
+    return bool(fast)
+
+
+def _multiply(reaction: Element, parameter: str) -> None:
+    for law in reaction.iterfind("kineticLaw/math"):
+        law[:] = [apply("times", name(parameter), *law)]
+
+
+def add_parameter(root: Element, key: str, value: float, constant: bool = True) -> str:
+    parameters = listing(root, "listOfParameters")
+    SubElement(parameters, "parameter", id=key, value=repr(value), constant=str(constant).lower())
     return key
+
+
+def listing(root: Element, tag: str) -> Element:
+    """Return one of the model's lists. A new one goes where Level 2 wants it."""
+    model = root.findall("model")[0]
+    if model.find(tag) is None:
+        later = _LISTS[_LISTS.index(tag) :]
+        model.insert(next((at for at, child in enumerate(model) if child.tag in later), len(model)), Element(tag))
+    return model.findall(tag)[0]
 
 
 def apply(operator: str, *operands: Element) -> Element:

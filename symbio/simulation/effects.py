@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from symbio.errors import InputError
 from symbio.pathway import Pathway
 from symbio.results import Result
+from symbio.simulation.document import approximations
 from symbio.simulation.isolation import TIME_LIMIT, Progress, UndeterminedError, isolated
 from symbio.simulation.model import NO_KINETICS, Model
-from symbio.simulation.steady import SteadyState, prepare_to_settle, settle
+from symbio.simulation.steady import SteadyState, settle, steady_state
 
 FOLD = 2.0
 Row = list[float | str]
@@ -56,7 +58,7 @@ def reaction_effects(
     check_fold(fold)
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
     keys = list(dict.fromkeys(pathway.get_reaction(key).id for key in chosen))
-    notes = []
+    notes = list(approximations(pathway))
     try:
         if not pathway.sbml:
             raise UndeterminedError(NO_KINETICS)
@@ -86,20 +88,17 @@ def measure(
     pathway: Pathway, reactions: Sequence[str], fold: float, progress: Progress | None = None
 ) -> dict[str, Row | str]:
     model = Model(pathway, dials=reactions)
-    prepare_to_settle(model)
+    before = steady_state(model, model.restart)
+    come_back = model.bookmark(model.restart, lambda: settle(model))
 
-    def from_the_start() -> SteadyState:
-        model.restart()
-        return settle(model)
+    def change(reaction: str) -> None:
+        come_back()
+        model.multiply_rate(reaction, fold)
 
-    before = from_the_start()
-    come_back = model.bookmark(from_the_start, model.restart)
     rows: dict[str, Row | str] = {}
     for done, reaction in enumerate(reactions, 1):
         try:
-            come_back()
-            model.multiply_rate(reaction, fold)
-            after = settle(model, before.peaks)
+            after = steady_state(model, partial(change, reaction), before.peaks)
             rows[reaction] = [_log_fold(before, after, index) for index in range(len(pathway.species))]
         except UndeterminedError as error:
             rows[reaction] = str(error)

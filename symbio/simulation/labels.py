@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from symbio.errors import InputError
+from symbio.files import Document
+from symbio.pathway import Pathway
 from symbio.simulation.effects import Effect, effects_of
 from symbio.simulation.robustness import Pair, Row, pairs_of
 
@@ -37,6 +39,12 @@ class Labels:
     """For each reaction: natural logs of fold changes, in the order of `species`. None when they were skipped."""
     time_limit: float | None = None
     """The limit that cut this model short, if one did."""
+
+    def pathway(self) -> Pathway:
+        """Return the structure, without kinetics."""
+        from symbio.pathway.facts import read_facts
+
+        return read_facts(Document(Path(f"{self.id}.lp"), self.facts.encode()))
 
     def pairs(self) -> Iterator[Pair]:
         for key, row in () if isinstance(self.robustness, str) else self.robustness.items():

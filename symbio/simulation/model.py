@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import roadrunner
@@ -15,10 +16,21 @@ from symbio.pathway import Pathway
 from symbio.pathway.sbml.evaluation import State
 from symbio.pathway.sbml.mathml import names_in
 from symbio.simulation import document
+from symbio.simulation.delays import Delays
 from symbio.simulation.isolation import UndeterminedError
 
 Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
+_INSTANT = 1e-12
+T = TypeVar("T")
+
+
+class SolverError(UndeterminedError):
+    """Other tolerances may succeed."""
+
+
+class TooManyStepsError(SolverError):
+    pass
 
 
 class Model:
@@ -28,9 +40,11 @@ class Model:
         self.pathway = pathway
         self.source = source = document.source_of(pathway)
         root = document.bare_copy(source)
-        document.add_dials(root, dict.fromkeys(dials, 1.0))
+        document.add_dials(root, set(dials))
+        self.has_fast_reactions = document.speed_up_fast_reactions(root)
+        self.delays = Delays(root) if document.uses_symbol(root, "delay") else None
         self.has_events = root.find("model/listOfEvents/event") is not None
-        self.reads_time = any(symbol.get("definitionURL", "").endswith("/time") for symbol in root.iter("csymbol"))
+        self.reads_time = document.uses_symbol(root, "time")
         roadrunner.Logger.disableLogging()
         roadrunner.Config.setValue(roadrunner.Config.ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES, True)
         roadrunner.Config.setValue(roadrunner.Config.RANDOM_SEED, 0)  # breaks ties between simultaneous events
@@ -43,7 +57,9 @@ class Model:
         self.selections = [key if amounts or not self.has_volume(key) else f"[{key}]" for key in self.ids]
         self.runner.timeCourseSelections = self.selections
         self.time = 0.0
-        self.notes: list[str] = []
+        present = [value for value in np.abs(self.read()) if 0 < value < math.inf]
+        self._scale = float(np.clip(np.median(present), 1e-12, 1)) if present else 1.0
+        self._accuracy: tuple[float, float, int] | None = None
 
     def has_volume(self, key: str) -> bool:
         if key not in self.source.species:
@@ -51,15 +67,29 @@ class Model:
         compartment = self.source.compartments.get(self.source.species[key].get("compartment", ""))
         return compartment is not None and self.source.number(compartment, "spatialDimensions", 3) != 0
 
-    def set_accuracy(self, relative: float, most_steps: int) -> None:
-        """Set the tolerances. The absolute one follows each species' start, and the model's scale where that is 0."""
-        self.restart()
-        present = [value for value in np.abs(self.read()) if 0 < value < math.inf]
-        scale = min(1.0, float(np.median(present))) if present else 1.0
-        integrator = self.runner.integrator
-        integrator.setValue("relative_tolerance", relative)
-        integrator.setValue("absolute_tolerance", relative * 1e-6 * max(scale, 1e-12))
-        integrator.setValue("maximum_num_steps", most_steps)
+    def solve(self, action: Callable[[], T], tolerance: float, most_steps: int) -> T:
+        """Return what an action gives at a relative tolerance. Where the solver stumbles, try tighter ones.
+
+        libRoadRunner multiplies the absolute tolerance by each species' start. For a species that starts at 0 it does
+        not, so the tolerance here also follows the model's scale: a nanomolar model is solved as well as any.
+        """
+        absolute = tolerance * 1e-6
+        ladder = [(tolerance, absolute * self._scale), (tolerance / 10, absolute), (tolerance / 100, absolute / 100)]
+        while True:
+            self._set_accuracy((*ladder.pop(0), most_steps))
+            try:
+                return action()
+            except SolverError as error:
+                if not ladder or (isinstance(error, TooManyStepsError) and (len(ladder) < 2 or self._scale > 1e-3)):
+                    raise
+
+    def _set_accuracy(self, accuracy: tuple[float, float, int]) -> None:
+        if accuracy != self._accuracy:
+            self.restart()
+            settings = ("relative_tolerance", "absolute_tolerance", "maximum_num_steps")
+            for setting, value in zip(settings, accuracy, strict=True):
+                self.runner.integrator.setValue(setting, value)
+            self._accuracy = accuracy
 
     def read(self) -> Array:
         return np.array([self.values.getValue(selection) for selection in self.selections])
@@ -68,6 +98,8 @@ class Model:
         """Go back to time 0, with some initial values changed, and with them the initial assignments that use them."""
         self.runner.resetAll()
         self.time = 0.0
+        if self.delays:
+            self.delays.forget()
         if not starts:
             return
         for key, value in starts.items():
@@ -99,34 +131,70 @@ class Model:
         if not math.isclose(self.values.getValue(reaction), fold * before, rel_tol=1e-9):
             raise UndeterminedError("the change of its rate did not take effect")
 
-    def run(self, delays: Sequence[float] | Array) -> Array:
-        """Advance by the last of the ascending `delays`. Return a row for now, and one after each delay."""
-        times = [self.time, *(self.time + float(delay) for delay in delays)]
+    def run(self, spans: Sequence[float] | Array) -> Array:
+        """Advance by the last of the ascending `spans` of time. Return a row for now, and one after each span."""
+        times = [self.time, *(self.time + float(span) for span in spans)]
         try:
-            rows = np.array(self.runner.simulate(times=times))
+            if self.has_fast_reactions and not self.time:
+                self._equilibrate()
+            if self.delays:
+                rows = self.delays.run(self.runner, self.selections, times)
+            else:
+                rows = np.array(self.runner.simulate(times=times))
         except (RuntimeError, ValueError) as error:
-            raise UndeterminedError(f"the solver failed ({_solver_failure(error)})") from None
+            raise _solver_error(error) from None
         self.time = times[-1]
         return rows
 
-    def bookmark(self, replay: Callable[[], object], restart: Callable[[], None]) -> Callable[[], object]:
-        """Return a function that comes back to this moment: `replay` itself, where events leave hidden state."""
-        if self.has_events:
-            return replay
-        changing = [*self.source.rate_rules, *self.values.getFloatingSpeciesIds()]
-        free = [key for key in dict.fromkeys(changing) if key not in self.source.assignment_rules]
-        free.sort(key=lambda key: key not in self.source.compartments)
-        saved = {key: self.values.getValue(key) for key in free}
+    def keeps(self, key: str, value: float, first_row: Array) -> bool:
+        """Whether a run began from the value that was set. An event at that moment can overwrite it."""
+        found = first_row[self.pathway.species_index[key]]
+        return self.has_fast_reactions or math.isclose(found, value, rel_tol=1e-6)
+
+    def _equilibrate(self) -> None:
+        """Give the fast reactions an instant in which nothing else moves."""
+        self.values.setValue(document.SPEED, document.FAST / _INSTANT)
+        self.runner.oneStep(0, _INSTANT)
+        self.values.setValue(document.SPEED, document.FAST)
+        self.values.setTime(0)
+
+    def bookmark(self, start: Callable[[], object], replay: Callable[[], object]) -> Callable[[], None]:
+        """Return a function that comes back to this moment. Events leave hidden state, so those models `replay`."""
+        saved = {key: self.values.getValue(key) for key in self.state_variables}
         time = self.time if self.reads_time else 0.0  # far from 0, the clock is too coarse for fast changes
 
         def come_back() -> None:
-            restart()
+            start()
+            if self.has_events:
+                replay()
+                return
             self.time = time
             self.values.setTime(time)
             for key, value in saved.items():
                 self.values.setValue(key, value)
 
         return come_back
+
+    @cached_property
+    def state_variables(self) -> list[str]:
+        """What the solver integrates, compartments first."""
+        changing = dict.fromkeys([*self.source.rate_rules, *self.values.getFloatingSpeciesIds()])
+        free = [key for key in changing if key not in self.source.assignment_rules]
+        return sorted(free, key=lambda key: key not in self.source.compartments)
+
+    def jacobian(self, keys: Sequence[str]) -> Array:
+        """Return how the rate of change of each variable depends on each, by central differences."""
+        rates = [self.runner.createSelection(f"{key}'") for key in keys]
+        columns = []
+        for key in keys:
+            value = self.values.getValue(key)
+            step = 1e-5 * abs(value) or 1e-12
+            sides = []
+            for moved in (value + step, value - step, value):
+                self.values.setValue(key, moved)
+                sides.append(np.array([self.runner.getValue(rate) for rate in rates]) if moved != value else 0)
+            columns.append((sides[0] - sides[1]) / (2 * step))
+        return np.array(columns).T
 
     def _symbol(self, key: str) -> str:
         """Return the selection for what an id means in formulas."""
@@ -155,10 +223,9 @@ def _plain(error: Exception) -> str:
     return " ".join(re.split(r",? at \w[^(]*::|; In ", str(error))[0].split()).rstrip(".")[:200]
 
 
-def _solver_failure(error: Exception) -> str:
-    causes = {
-        "TOO_MUCH_WORK": "it took too many steps",
-        "CONV_FAILURE": "its steps did not converge",
-        "ERR_FAILURE": "it could not keep to its tolerance",
-    }
-    return next((cause for code, cause in causes.items() if code in str(error)), _plain(error))
+def _solver_error(error: Exception) -> SolverError:
+    if "TOO_MUCH_WORK" in str(error):
+        return TooManyStepsError("the solver failed (it took too many steps)")
+    causes = {"CONV_FAILURE": "its steps did not converge", "ERR_FAILURE": "it could not keep to its tolerance"}
+    cause = next((cause for code, cause in causes.items() if code in str(error)), _plain(error))
+    return SolverError(f"the solver failed ({cause})")

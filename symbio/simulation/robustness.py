@@ -11,6 +11,7 @@ import numpy as np
 from symbio.errors import InputError
 from symbio.pathway import Pathway
 from symbio.results import Result
+from symbio.simulation.document import approximations
 from symbio.simulation.isolation import TIME_LIMIT, Progress, UndeterminedError, isolated
 from symbio.simulation.model import NO_KINETICS, Array, Model
 from symbio.simulation.steady import ZERO
@@ -86,7 +87,7 @@ def robustness_values(
     if not 0 <= span[0] <= 1 <= span[1] or span[0] == span[1]:
         raise InputError(f"The span {span} must run from at most 1 to at least 1, such as {SPAN}.")
     inputs, outputs = species_ids(pathway, inputs), species_ids(pathway, outputs)
-    notes = []
+    notes = list(approximations(pathway))
     try:
         if not pathway.sbml:
             raise UndeterminedError(NO_KINETICS)
@@ -147,14 +148,15 @@ class _Sweep:
         self.model, self.span = model, span
         self.times = until * _CLOSING_TIMES
         self.runs = 0
-        model.restart()
         self.starts = model.read()
 
         # The same run at two tolerances tells a small value from the solver's noise around zero.
-        model.set_accuracy(_TOLERANCE / 100, _MOST_STEPS)
-        exact = model.run([*until * np.geomspace(1e-6, 0.5, 12), *self.times])
-        model.set_accuracy(_TOLERANCE, _MOST_STEPS)
-        rows = model.run(self.times)
+        rows = self._run({}, self.times)
+        whole_course = np.append(until * np.geomspace(1e-6, 0.5, 12), self.times)
+        try:
+            exact = self._run({}, whole_course, _TOLERANCE / 100)
+        except UndeterminedError:
+            exact = self._run({}, whole_course)
         peaks = np.abs(exact).max(axis=0)
         noisy = ~(np.abs(rows[-1] - exact[-1]) <= 0.01 * np.abs(exact[-1]))
         zero = np.abs(exact[-1]) <= np.where(noisy, 1e-6, ZERO) * np.fmax(peaks, noisy * np.nanmedian(peaks))
@@ -174,7 +176,9 @@ class _Sweep:
         factors = set(self.span) - {1.0} if 1.0 not in self.span else {*self.span, sum(self.span) / 2} - {1.0}
         while factors:
             for factor in sorted(factors):
-                rows = self._run(key, start * factor)
+                rows = self._run({key: start * factor}, self.times)
+                if not self.model.keeps(key, start * factor, rows[0]):
+                    raise UndeterminedError("the change did not take effect: the model overwrites the input at time 0")
                 ends[factor] = rows[-1]
                 settled &= _settled(rows)
             grid = np.array(sorted(ends))
@@ -185,13 +189,13 @@ class _Sweep:
         reasons = np.where(self.readable, "the output is not a finite number", self.reasons).tolist()
         return Row([values[c] if valid[c] else reasons[c] for c in columns], settled[list(columns)].tolist())
 
-    def _run(self, key: str, start: float) -> Array:
+    def _run(self, starts: dict[str, float], times: Array, tolerance: float = _TOLERANCE) -> Array:
+        def attempt() -> Array:
+            self.model.restart(starts)
+            return self.model.run(times)
+
         self.runs += 1
-        self.model.restart({key: start})
-        rows = self.model.run(self.times)
-        if not abs(rows[0, self.model.pathway.species_index[key]] / start - 1) < 1e-6:
-            raise UndeterminedError("the change did not take effect: the model overwrites the input at time 0")
-        return rows
+        return self.model.solve(attempt, tolerance, _MOST_STEPS)
 
 
 def _settled(rows: Array) -> Any:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.simulation.isolation import UndeterminedError
-from symbio.simulation.model import Array, Model
+from symbio.simulation.model import Array, Model, SolverError, TooManyStepsError
 from symbio.tables import listed
 
 TOLERANCE = 1e-8
@@ -20,6 +21,8 @@ ZERO = 1e-9
 _FIRST_LOOK = np.geomspace(1e-3, 1e5, 9)
 _SPAN = np.array([1.37, 3.91, 9.0])
 _LAST_SPAN = 1e11
+_UNSTABLE = 1e-5
+"""The slowest growth, against the fastest change, that the finite differences can tell from none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +34,30 @@ class SteadyState:
     peaks: Array
 
 
-def prepare_to_settle(model: Model) -> None:
-    model.set_accuracy(TOLERANCE, _MOST_STEPS)
+def steady_state(model: Model, prepare: Callable[[], object], peaks: Array | None = None) -> SteadyState:
+    """Run on from where `prepare` puts the model until nothing that acts on a rate changes."""
+
+    def attempt() -> SteadyState:
+        prepare()
+        return settle(model, peaks)
+
+    if model.delays:
+        raise UndeterminedError("steady states of models with delays are not simulated")
+    try:
+        return model.solve(attempt, TOLERANCE, _MOST_STEPS)
+    except TooManyStepsError:
+        raise UndeterminedError("there is no steady state: it oscillates or keeps changing") from None
+    except SolverError as error:
+        raise UndeterminedError(f"no steady state was reached: {error}") from None
 
 
 def settle(model: Model, peaks: Array | None = None) -> SteadyState:
-    """Run on until nothing that acts on a rate changes, or raise `UndeterminedError`."""
     inert = np.array([not reactions for reactions in model.pathway.influence.acts_on])
-    rows = _run(model, _FIRST_LOOK)
+    rows = model.run(_FIRST_LOOK)
     peaks = np.fmax(np.fmax.reduce(np.abs(rows)), 0 if peaks is None else peaks)
     elapsed = _FIRST_LOOK[-1]
     while True:
-        rows = _run(model, elapsed * _SPAN)
+        rows = model.run(elapsed * _SPAN)
         elapsed *= 10
         peaks = np.fmax(peaks, np.fmax.reduce(np.abs(rows)))
         gone = np.abs(rows).max(axis=0) <= ZERO * peaks
@@ -62,14 +77,12 @@ def settle(model: Model, peaks: Array | None = None) -> SteadyState:
     return state
 
 
-def _run(model: Model, delays: Array) -> Array:
-    try:
-        return model.run(delays)
-    except UndeterminedError as error:
-        cause = "it oscillates or keeps changing" if "too many steps" in str(error) else error
-        raise UndeterminedError(f"no steady state was reached: {cause}") from None
-
-
 def _is_unstable(model: Model, state: SteadyState) -> bool:
     """Long implicit steps can damp a slowly growing oscillation, and a model can start on an unstable point."""
-    return False
+    source = model.source
+    resting = dict(zip(model.ids, (state.values != 0) & ~state.drifting, strict=True))
+    keys = [key for key in model.state_variables if resting.get(key, True) and key not in source.compartments]
+    if not keys:
+        return False
+    growth = np.linalg.eigvals(np.nan_to_num(model.jacobian(keys), posinf=0, neginf=0))
+    return bool(growth.real.max() > _UNSTABLE * np.abs(growth).max() + 1 / _LAST_SPAN)
