@@ -11,13 +11,13 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from symbio.errors import InputError, unknown_name
-from symbio.remarks import Remarks
 from symbio.compounds import compounds_named, database_id
+from symbio.errors import InputError, unknown_name
 from symbio.measurements.names import Match, Matcher
 from symbio.pathway.merging import in_unit
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.reaction_list import items, km_pairs
+from symbio.remarks import Remarks
 from symbio.tables import Table, is_gap, listed, word
 from symbio.units import canonical, conversion, is_concentration, split_unit
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from symbio.errors import InputError
-from symbio.remarks import Remarks
 from symbio.compounds import compound_with_id
+from symbio.errors import InputError
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
+from symbio.remarks import Remarks
 from symbio.tables import listed
 from symbio.units import conversion, is_concentration
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
+from symbio.compounds import compound_with_id
 from symbio.errors import InputError
 from symbio.files import Document
-from symbio.compounds import compound_with_id
 from symbio.pathway.markup import finite, position_of
 from symbio.pathway.model import Species
 

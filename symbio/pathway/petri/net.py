@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from symbio.errors import InputError
-from symbio.remarks import Remarks
 from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.remarks import Remarks
 
 TOKENS = "tokens"
 _KINDS = {"normal": "normal", "inhibitor": "inhibitor", "read": "read", "test": "read", "equal": "read"}
