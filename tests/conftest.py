@@ -1,4 +1,5 @@
 import json
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,19 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_network(tmp_path_factory):
+    """Point the services at a loopback port that is held and never answers, and the cache at an empty folder."""
+    with socket.socket() as held, pytest.MonkeyPatch.context() as patch:
+        held.bind(("127.0.0.1", 0))
+        for service in ("KEGG", "BIOMODELS"):
+            patch.setenv(f"SYMBIO_{service}_URL", f"http://127.0.0.1:{held.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1")
+        patch.setenv("SYMBIO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))  # bioservices writes its settings there
+        yield
 
 
 @dataclass

@@ -41,6 +41,8 @@ _OUTPUT_OPTIONS = (
     inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
     _option("as_json", bool, False, "--json", "Print one JSON document."),
     _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV."),
+    _option("escher", Path | None, None, "--escher", "Write one value a species, as CSV that Escher loads."),
+    _option("escher_at", list[str] | None, None, "--escher-at", "The step (default: last) or reaction for --escher."),
 )
 
 
@@ -55,6 +57,7 @@ def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def deliver(*, context: typer.Context, as_json: bool, csv: Path | None, **options: Any) -> None:
+        escher, escher_at = options.pop("escher"), options.pop("escher_at")
         arguments = dict(options)
         for name, bundle in bundles.items():
             arguments[name] = bundle(**{option: arguments.pop(option) for option in fields[name]})
@@ -65,6 +68,10 @@ def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
             from symbio.export import write_csv
 
             write_csv(answer.result.rows(), csv)
+        if escher:
+            from symbio.export import write_escher
+
+            note(f"{escher} holds: {write_escher(answer.result.rows(), escher, answer.pathway, escher_at or ())}.")
         if as_json:
             from symbio.provenance import provenance
 
