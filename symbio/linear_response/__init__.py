@@ -7,9 +7,11 @@
 [[1.0, 0.0]]
 """
 
+from symbio.linear_response.forecast import ChangeForecast
 from symbio.linear_response.kinetics import Kinetics
+from symbio.linear_response.prediction import predict_changes
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.sampling import sample_kinetics
 from symbio.linear_response.structure import Structure
 
-__all__ = ["Kinetics", "Priors", "Structure", "sample_kinetics"]
+__all__ = ["ChangeForecast", "Kinetics", "Priors", "Structure", "predict_changes", "sample_kinetics"]

@@ -24,6 +24,7 @@ from symbio.pathway import Pathway
 _DRAWS_PER_FLUX = 4
 """Balancing costs most, so this many draws share each set of rates."""
 _MOST_ROUNDS = 4
+_LEAST_FLOW = 1e-30
 
 
 def sample_kinetics(
@@ -86,7 +87,7 @@ def _draw_concentrations(structure: Structure, rates: Floats, priors: Priors, ra
     flows = rates[:, structure.change_reaction] * np.abs(structure.change_amount)
     throughput = sum_into(structure.change_species, flows, structure.species_count) / 2
     changing = structure.made | structure.used
-    throughput[:, ~changing] = 1
+    throughput = np.where(changing, throughput.clip(min=_LEAST_FLOW), 1)
     drawn = throughput**priors.flux_coupling * random.lognormal(0, priors.concentration_spread, throughput.shape)
     if changing.any():
         drawn /= np.median((drawn / throughput)[:, changing], axis=1, keepdims=True)
