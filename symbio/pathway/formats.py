@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gzip
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from symbio.files import Document, local_name
 from symbio.pathway.model import Pathway
 
 Sources = str | Path | Sequence[str | Path]
-FOLDER_FILE = "pathway.lp"
+FOLDER_FILES = ("pathway.lp", "pathway.xml")
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,13 @@ FORMATS = (
 
 
 def load(source: Sources, *, details: bool = True) -> Pathway:
-    """Read a pathway from a bundled name, a file, a folder that holds pathway.lp, kegg:ID or biomodels:ID.
+    """Read a pathway from a bundled name, a file, a folder that holds pathway.lp or .xml, kegg:ID or biomodels:ID.
 
     Several sources are merged, and tables of Km values and regulators among them are applied to the result.
     With `details=False` a reader may leave out Km values and annotations, which saves time on many files.
     """
-    parts = [_read(Document.open(path), details) for path in dict.fromkeys(map(_locate, _listed(source)))]
+    files = {_locate(one): one for one in _listed(source)}
+    parts = [_named(_read(Document.open(path), details), path, one) for path, one in files.items()]
     pathways = [part for part in parts if isinstance(part, Pathway)]
     if not pathways:
         only = f"{parts[0].source} has no equations, and only adds to a pathway. " if parts else ""
@@ -73,7 +74,7 @@ def save(pathway: Pathway, path: str | Path) -> None:
 
 
 def bundled_names() -> list[str]:
-    return sorted(path.parent.name for path in KNOWLEDGE_BASES.glob(f"*/{FOLDER_FILE}"))
+    return sorted({path.parent.name for name in FOLDER_FILES for path in KNOWLEDGE_BASES.glob(f"*/{name}")})
 
 
 def source_files(sources: Sources) -> dict[str, Path]:
@@ -93,19 +94,23 @@ def _locate(source: str | Path) -> Path:
     if is_remote(source):
         return _function("remote.downloads:cached_or_fetched")(source)
     path = Path(source)
-    if (path / FOLDER_FILE).is_file():
-        return path / FOLDER_FILE
     if path.exists() and not path.is_dir():
         return path
-    if str(source) in bundled_names():
-        return KNOWLEDGE_BASES / source / FOLDER_FILE
-    if path.is_dir():
-        raise InputError(f"{source} is a folder with no {FOLDER_FILE}. Name a pathway file.")
-    neighbours = [str(other) for other in path.parent.glob("*")]
     bundled = bundled_names()
-    raise unknown_name(
-        "file", str(source), f"reach, nor a bundled pathway ({', '.join(bundled)})", neighbours + bundled
-    )
+    for folder in (path, KNOWLEDGE_BASES / source) if str(source) in bundled else (path,):
+        for name in FOLDER_FILES:
+            if (folder / name).is_file():
+                return folder / name
+    if path.is_dir():
+        raise InputError(f"{source} is a folder with no {' or '.join(FOLDER_FILES)}. Name a pathway file.")
+    place = f"{path.parent.absolute()}, nor such a bundled pathway ({', '.join(bundled)})"
+    raise unknown_name("file", path.name, place, [*(other.name for other in path.parent.glob("*")), *bundled])
+
+
+def _named(part: Any, path: Path, source: str | Path) -> Any:
+    """A folder's pathway goes by the folder's name, unless it has its own."""
+    unnamed = isinstance(part, Pathway) and part.name == "pathway" and path != Path(source)
+    return replace(part, name=path.resolve().parent.name) if unnamed else part
 
 
 def _read(document: Document, details: bool) -> Any:

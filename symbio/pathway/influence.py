@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     import numpy as np
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from symbio.pathway.model import Pathway, Reaction
 
+Number = TypeVar("Number", int, float)
 EITHER = 0
 """The sign of an influence that can go both ways, as of a substrate that also inhibits."""
 
@@ -37,19 +38,18 @@ class Influence:
     @cached_property
     def acts_on(self) -> tuple[dict[int, int], ...]:
         """For each species, the reactions whose rate depends on it, and the sign."""
-        reactions: tuple[dict[int, int], ...] = tuple({} for _ in range(self.species_count))
-        for column, signs in enumerate(self.rates):
-            for row, sign in signs.items():
-                reactions[row][column] = sign
-        return reactions
+        return self._by_species(self.rates)
 
     @cached_property
     def changed_by(self) -> tuple[dict[int, float], ...]:
         """For each species, the reactions that change it, and by how much."""
-        reactions: tuple[dict[int, float], ...] = tuple({} for _ in range(self.species_count))
-        for column, changes in enumerate(self.changes):
-            for row, change in changes.items():
-                reactions[row][column] = change
+        return self._by_species(self.changes)
+
+    def _by_species(self, by_reaction: tuple[dict[int, Number], ...]) -> tuple[dict[int, Number], ...]:
+        reactions: tuple[dict[int, Number], ...] = tuple({} for _ in range(self.species_count))
+        for column, values in enumerate(by_reaction):
+            for row, value in values.items():
+                reactions[row][column] = value
         return reactions
 
     @cached_property

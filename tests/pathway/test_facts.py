@@ -76,6 +76,7 @@ def test_typed_facts_in_a_folder(tmp_path, newline):
     lines = ["\ufeff% Glucose → G6P", 'species("a"; "6pg").', 'reaction("r").', 'substrate("r", "a", "0.5").']
     (tmp_path / "pathway.lp").write_bytes(newline.join(lines).encode())
     pathway = load(tmp_path)
+    assert pathway.name == tmp_path.name
     assert {species.id for species in pathway.species} == {"a", "6pg"}
     assert pathway.reactions == (Reaction("r", (("a", 0.5),)),)
     assert source_files(tmp_path) == {str(tmp_path): tmp_path / "pathway.lp"}

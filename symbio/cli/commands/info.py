@@ -1,6 +1,8 @@
 """symbio info: what was read from a pathway."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from textwrap import wrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from symbio.pathway.summary import Summary
 
 _SHOWN = 60
+_WIDTH = 60
 
 
 def register(app: typer.Typer) -> None:
@@ -68,7 +71,9 @@ def _show(summary: "Summary", limit: int | None) -> None:
 def _table(rows: Sequence[Mapping[str, Any]], limit: int | None) -> None:
     columns = [column for column in rows[0] if any(row[column] for row in rows[:limit])]
     print()
-    print_table(columns, ([row[column] for column in columns] for row in rows[:limit]))
+    # A long cell, such as the equation of a biomass reaction, continues on further lines.
+    cells = ([wrap(row[column], _WIDTH, break_long_words=False) for column in columns] for row in rows[:limit])
+    print_table(columns, (line for row in cells for line in zip_longest(*row, fillvalue="")))
     if rest := _rest(rows, limit):
         print(f"  ...{rest}")
 
