@@ -67,9 +67,18 @@ def uses_symbol(element: Element, symbol: str) -> bool:
     return any(one.get("definitionURL", "").endswith(f"/{symbol}") for one in element.iter("csymbol"))
 
 
+def fill_unread_parameters(root: Element) -> None:
+    """libRoadRunner refuses a parameter with no value, even one that only records when an event fired."""
+    if blank := [one for one in root.iterfind("model/listOfParameters/parameter") if "value" not in one.attrib]:
+        read = {(one.text or "").strip() for one in root.iter("ci")}
+        for parameter in blank:
+            if parameter.get("id") not in read:
+                parameter.set("value", "NaN")
+
+
 def add_dials(root: Element, reactions: Collection[str]) -> None:
     """Multiply each named reaction's law by a new parameter that starts at 1."""
-    for reaction in root.iterfind("model/listOfReactions/reaction"):
+    for reaction in root.findall("model/listOfReactions/reaction"):
         if (key := reaction.attrib["id"]) in reactions:
             _multiply(reaction, add_parameter(root, dial_of(key), 1.0))
 

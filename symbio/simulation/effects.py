@@ -14,7 +14,7 @@ from symbio.results import Result
 from symbio.simulation.document import approximations
 from symbio.simulation.isolation import TIME_LIMIT, Progress, UndeterminedError, isolated
 from symbio.simulation.model import NO_KINETICS, Model
-from symbio.simulation.steady import SteadyState, settle, steady_state
+from symbio.simulation.steady import SteadyState, steady_state
 
 FOLD = 2.0
 Row = list[float | str]
@@ -51,9 +51,9 @@ def reaction_effects(
     time_limit: float = TIME_LIMIT,
     progress: Progress | None = None,
 ) -> ReactionEffects:
-    """From the steady state, multiply each reaction's whole rate in turn, and compare the steady state that follows.
+    """Multiply each reaction's whole rate in turn, and compare the steady state with the unchanged model's.
 
-    A model that fails gives reasons, never an exception.
+    Both start from the initial state, as a mutant and its wild type do. A failure gives reasons, not an exception.
     """
     check_fold(fold)
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
@@ -89,10 +89,9 @@ def measure(
 ) -> dict[str, Row | str]:
     model = Model(pathway, dials=reactions)
     before = steady_state(model, model.restart)
-    come_back = model.bookmark(model.restart, lambda: settle(model))
 
     def change(reaction: str) -> None:
-        come_back()
+        model.restart()
         model.multiply_rate(reaction, fold)
 
     rows: dict[str, Row | str] = {}

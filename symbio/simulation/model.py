@@ -22,6 +22,10 @@ from symbio.simulation.isolation import UndeterminedError
 Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
 _INSTANT = 1e-12
+_OPTIONS = {
+    "RANDOM_SEED": 0,  # it breaks ties between simultaneous events
+    "ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES": True,
+}
 T = TypeVar("T")
 
 
@@ -40,14 +44,15 @@ class Model:
         self.pathway = pathway
         self.source = source = document.source_of(pathway)
         root = document.bare_copy(source)
+        document.fill_unread_parameters(root)
         document.add_dials(root, set(dials))
         self.has_fast_reactions = document.speed_up_fast_reactions(root)
         self.delays = Delays(root) if document.uses_symbol(root, "delay") else None
         self.has_events = root.find("model/listOfEvents/event") is not None
         self.reads_time = document.uses_symbol(root, "time")
         roadrunner.Logger.disableLogging()
-        roadrunner.Config.setValue(roadrunner.Config.ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES, True)
-        roadrunner.Config.setValue(roadrunner.Config.RANDOM_SEED, 0)  # breaks ties between simultaneous events
+        for option, value in _OPTIONS.items():
+            roadrunner.Config.setValue(getattr(roadrunner.Config, option), value)
         try:
             self.runner = roadrunner.RoadRunner(document.as_text(root))
         except (RuntimeError, ValueError) as error:
@@ -128,7 +133,7 @@ class Model:
             raise UndeterminedError("it is a term of a differential equation, with no rate law of its own")
         before = self.values.getValue(reaction)
         self.values.setValue(document.dial_of(reaction), fold)
-        if not math.isclose(self.values.getValue(reaction), fold * before, rel_tol=1e-9):
+        if not math.isclose(self.values.getValue(reaction), fold * before, rel_tol=1e-9) and math.isfinite(before):
             raise UndeterminedError("the change of its rate did not take effect")
 
     def run(self, spans: Sequence[float] | Array) -> Array:
@@ -184,7 +189,7 @@ class Model:
 
     def jacobian(self, keys: Sequence[str]) -> Array:
         """Return how the rate of change of each variable depends on each, by central differences."""
-        rates = [self.runner.createSelection(f"{key}'") for key in keys]
+        rates = [f"{key}'" for key in keys]
         columns = []
         for key in keys:
             value = self.values.getValue(key)
@@ -192,7 +197,7 @@ class Model:
             sides = []
             for moved in (value + step, value - step, value):
                 self.values.setValue(key, moved)
-                sides.append(np.array([self.runner.getValue(rate) for rate in rates]) if moved != value else 0)
+                sides.append(np.array([self.values.getValue(rate) for rate in rates]) if moved != value else 0)
             columns.append((sides[0] - sides[1]) / (2 * step))
         return np.array(columns).T
 
@@ -220,7 +225,9 @@ class Model:
 
 def _plain(error: Exception) -> str:
     """Return libRoadRunner's message without its place in the C++ source."""
-    return " ".join(re.split(r",? at \w[^(]*::|; In ", str(error))[0].split()).rstrip(".")[:200]
+    return " ".join(re.split(r",? at \w[^(]*::|; In |\s+While roadrunner|, define ", str(error))[0].split()).rstrip(
+        "."
+    )[:200]
 
 
 def _solver_error(error: Exception) -> SolverError:

@@ -154,7 +154,7 @@ class _Sweep:
         rows = self._run({}, self.times)
         whole_course = np.append(until * np.geomspace(1e-6, 0.5, 12), self.times)
         try:
-            exact = self._run({}, whole_course, _TOLERANCE / 100)
+            exact = self._run({}, whole_course, _TOLERANCE / 100, _MOST_STEPS // 20)
         except UndeterminedError:
             exact = self._run({}, whole_course)
         peaks = np.abs(exact).max(axis=0)
@@ -189,13 +189,15 @@ class _Sweep:
         reasons = np.where(self.readable, "the output is not a finite number", self.reasons).tolist()
         return Row([values[c] if valid[c] else reasons[c] for c in columns], settled[list(columns)].tolist())
 
-    def _run(self, starts: dict[str, float], times: Array, tolerance: float = _TOLERANCE) -> Array:
+    def _run(
+        self, starts: dict[str, float], times: Array, tolerance: float = _TOLERANCE, steps: int = _MOST_STEPS
+    ) -> Array:
         def attempt() -> Array:
             self.model.restart(starts)
             return self.model.run(times)
 
         self.runs += 1
-        return self.model.solve(attempt, tolerance, _MOST_STEPS)
+        return self.model.solve(attempt, tolerance, steps)
 
 
 def _settled(rows: Array) -> Any:
