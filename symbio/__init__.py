@@ -12,8 +12,11 @@ __version__ = "0.1.0"
 
 # Each name loads its module on first use, so that importing symbio costs nothing.
 _HOMES = {
+    "KnowledgeBase": "symbio.knowledge",
     "Pathway": "symbio.pathway",
     "abduce": "symbio.abduction",
+    "explain": "symbio.abduction",
+    "compare": "symbio.graphlets",
     "discretize": "symbio.discretization",
     "label": "symbio.simulation",
     "load": "symbio.pathway",

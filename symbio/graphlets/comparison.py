@@ -1,0 +1,120 @@
+"""Compares two pathways, many, or one with many."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from symbio.errors import InputError
+from symbio.graphlets.agreement import Profile, profile, profiles, scores
+from symbio.graphlets.catalogue import MAX_NODES, catalogue
+from symbio.graphlets.counting import OrbitCounts, count_orbits
+from symbio.graphlets.differences import differing_orbits, differing_species
+from symbio.graphlets.result import Comparison, Pair
+from symbio.graphlets.significance import significance
+from symbio.graphlets.sources import Member, NetReader, Source, entries, gather, is_collection
+from symbio.pathway.model import Pathway
+from symbio.tables import listed
+
+RANDOM_PAIRS = 99
+MOST_ARCS_UNASKED = 500
+MOST_NETS_IN_A_MATRIX = 3000
+
+
+def compare(
+    *sources: Source | Sequence[Source],
+    max_nodes: int = MAX_NODES,
+    drop_currency: bool = False,
+    currency: Collection[str] = (),
+    not_currency: Collection[str] = (),
+    reverse: bool = True,
+    nearest: int | None = None,
+    random: int | None = None,
+    top: int = 10,
+    seed: int = 0,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Comparison:
+    """Score all pairs of pathways, which may also be given as lists, as what `load` takes, or as folders of files.
+
+    With `nearest`, only the first is compared with the others, and that many of them are kept. `random` is the number
+    of rewired pairs behind each significance; by default two small nets get 99. Two pathways also get their `top`
+    differing orbits, and their shared species.
+    """
+    catalogue(max_nodes)
+    given = [one for source in sources for one in ([source] if isinstance(source, Source) else source)]
+    if min(top, seed + 1, 1 if nearest is None else nearest, 1 + (random or 0)) < 1:
+        raise InputError("`top` and `nearest` must be 1 or more, and `random` and `seed` 0 or more.")
+    if nearest and given and is_collection(given[0]):
+        raise InputError(f"--nearest finds the neighbours of the first pathway. Name one before the folder {given[0]}.")
+    found = entries(given)
+    if len(found) > MOST_NETS_IN_A_MATRIX and not nearest:
+        raise InputError(
+            f"A matrix takes at most {MOST_NETS_IN_A_MATRIX:,} pathways, not {len(found):,}. Use --nearest."
+        )
+    reader = NetReader(drop_currency, currency, not_currency, reverse)
+    members, skipped = gather(found, reader, progress)
+    if len(members) < 2:
+        reason = f" Files that were left out: {len(skipped)}. {next(iter(skipped.values()))}" if skipped else ""
+        raise InputError(f"A comparison needs two pathways or more, and got {len(members)}.{reason}")
+    notes = reader.notes([member.summary for member in members])
+    if skipped:
+        names = listed(Path(source).name for source in skipped)
+        notes.append(f"These gave no net and are left out; `skipped` in the JSON says why: {names}.")
+
+    counts = [count_orbits(member.net, max_nodes) for member in members] if len(members) == 2 else []
+    known = [profile(one) for one in counts] or list(profiles([member.net for member in members], max_nodes))
+    if nearest:
+        order = _nearest(known, members, max_nodes)
+        if len(order) > nearest:
+            notes.append(f"These are the nearest {nearest:,} of {len(order):,} pathways.")
+        members, known = ([items[n] for n in (0, *order[:nearest])] for items in (members, known))
+    if random is None:
+        random = RANDOM_PAIRS * bool(counts and sum(one.summary.arcs for one in members) <= MOST_ARCS_UNASKED)
+        if not random:
+            notes.append(f"Agreement rises with size. --random {RANDOM_PAIRS} sets each score beside random nets.")
+    pairs = _pairs(members, known, bool(nearest), max_nodes, random, seed, progress)
+    if len({pair.orbits for pair in pairs}) > 1:
+        notes.append("Pairs with read arcs have a larger catalogue than those without, so rank by gdda_present.")
+    notes.append("In rgf_distance, a graphlet that only one net has counts as half an occurrence in the other.")
+    summaries = tuple(member.summary for member in members)
+    query = summaries[0].name if nearest else None
+    result = Comparison(summaries, pairs, max_nodes, random, query, skipped=skipped, notes=tuple(notes))
+    return _with_differences(result, members, counts, known, top) if counts else result
+
+
+def _nearest(known: Sequence[Profile], members: Sequence[Member], max_nodes: int) -> list[int]:
+    others = np.arange(1, len(known))
+    agreement = scores(known, 0 * others, others, max_nodes).gdda_present
+    return sorted(others.tolist(), key=lambda n: (-agreement[n - 1], members[n].summary.name))
+
+
+def _pairs(
+    members: Sequence[Member],
+    known: Sequence[Profile],
+    first_only: bool,
+    max_nodes: int,
+    random: int,
+    seed: int,
+    progress: Callable[[int, int], None],
+) -> tuple[Pair, ...]:
+    first, second = np.triu_indices(1 if first_only else len(members), 1, len(members))
+    observed = scores(known, first, second, max_nodes)
+    names = np.array([member.summary.name for member in members], object)
+    columns = [column.tolist() for column in (names[first], names[second], *observed)]
+    if random:
+        nets = [member.net for member in members]
+        settings = {"max_nodes": max_nodes, "draws": random, "seed": seed}
+        columns.append(significance(nets, first, second, observed, progress=progress, **settings))
+    return tuple(map(Pair, *columns))
+
+
+def _with_differences(
+    result: Comparison, members: Sequence[Member], counts: Sequence[OrbitCounts], known: Sequence[Profile], top: int
+) -> Comparison:
+    pathways = [member.pathway for member in members if isinstance(member.pathway, Pathway)]
+    return replace(
+        result, orbits=tuple(differing_orbits(counts, known, top)), species=tuple(differing_species(pathways, counts))
+    )
