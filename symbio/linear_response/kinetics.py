@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbio.linear_response.matrices import Matrices
-from symbio.linear_response.structure import Floats, Structure, sum_into
+from symbio.linear_response.structure import Floats, Mask, Structure, sum_into
 
 HORIZON = 1e7
 """The time that stands for "in the end". The median species turns over in about one unit of time."""
@@ -70,6 +70,13 @@ class Kinetics:
     def jacobians(self) -> Floats:
         """[draw, species, species], dense: d(ln x)/dt = J ln x near the steady state."""
         return -self.restoring.dense / self.concentrations[:, :, None]
+
+    @cached_property
+    def stable(self) -> Mask:
+        """For each draw, whether no small change grows within the horizon."""
+        growth = np.linalg.eigvals(self.jacobians)
+        rounding = 1e-12 * np.abs(growth).max(1, initial=0)
+        return growth.real.max(1, initial=0) < 0.1 / HORIZON + rounding
 
     def steady_response(self, forcing: Floats, horizon: float = HORIZON) -> Floats:
         """Return [draw, species, k]: the lasting change under constant extra production, [draw, species, k].

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -33,9 +34,8 @@ def predict_changes(
     """
     clock, changes = _table(pathway, times, measured)
     source = None if stimulus is None else pathway.species_index[pathway.get_species(stimulus).id]
-    wiring = Wiring.of(pathway, seed)
-    sources = likely_sources(changes, source, len(wiring.kinetics))
-    responses = wiring.responses((sources[:, None] == np.arange(len(changes)))[:, :, None] * 1.0)[..., 0]
+    wiring = _wiring(pathway, seed)
+    responses = _responses(wiring, tuple(likely_sources(changes, source, len(wiring.kinetics))))
     elapsed, seen = clock[1:] - clock[0], np.isfinite(changes).any(1)
 
     below = np.tile(_NO_CHANGE.astype(np.float32), (len(changes), len(clock), 1))
@@ -58,6 +58,17 @@ def predict_changes(
         notes.append(f'The stimulus "{stimulus}" is not measured; a rise of a few fold is assumed likeliest.')
     left_open = condition(responses.reshape(-1, len(changes)), changes)[1]
     return ChangeForecast(tuple(pathway.species_index), clock, below, left_open, seed, tuple(notes))
+
+
+# Hiding or adding one measurement at a time asks about the same pathway again and again.
+_wiring = lru_cache(maxsize=1)(Wiring.of)
+
+
+@lru_cache(maxsize=1)
+def _responses(wiring: Wiring, sources: tuple[int, ...]) -> Floats:
+    """Return [draw, delay, species], after a pulse of each draw's source."""
+    start = np.equal.outer(sources, np.arange(len(wiring.species)))
+    return wiring.responses(start[:, :, None] * 1.0)[..., 0]
 
 
 def pad(columns: Indices) -> Indices:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from symbio.linear_response.fluxes import draw_fluxes
-from symbio.linear_response.kinetics import DRAWN, HORIZON, Kinetics
+from symbio.linear_response.kinetics import DRAWN, Kinetics
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.structure import (
     ACTIVATOR,
@@ -15,7 +15,6 @@ from symbio.linear_response.structure import (
     PRODUCT,
     SUBSTRATE,
     Floats,
-    Mask,
     Structure,
     sum_into,
 )
@@ -39,23 +38,17 @@ def sample_kinetics(
     if not structure.dense:
         note = f"Above {DENSE_SPECIES} species, the {draws} draws of kinetics are not tested for stability."
         return replace(kinetics, notes=(note,))
-    keep = _stable(kinetics)
+    keep = kinetics.stable
     for _ in range(_MOST_ROUNDS - 1):
         if keep.sum() >= draws:
             break
         more = _draw(structure, min(draws, int(1.5 * (draws - keep.sum()) / max(keep.mean(), 0.1)) + 2), priors, random)
         kinetics = replace(more, **{name: np.vstack([getattr(kinetics, name), getattr(more, name)]) for name in DRAWN})
-        keep = np.append(keep, _stable(more))
+        keep = np.append(keep, more.stable)
     if keep.sum() < draws / 8:
         note = f"Only {keep.sum()} of {len(keep)} draws of kinetics were stable, so unstable ones count too."
         return replace(kinetics[np.argsort(~keep, kind="stable")[:draws]], notes=(note,))
     return kinetics[np.flatnonzero(keep)[:draws]]
-
-
-def _stable(kinetics: Kinetics) -> Mask:
-    growth = np.linalg.eigvals(kinetics.jacobians)
-    rounding = 1e-12 * np.abs(growth).max(1, initial=0)
-    return growth.real.max(1, initial=0) < 0.1 / HORIZON + rounding
 
 
 def _draw(structure: Structure, draws: int, priors: Priors, random: np.random.Generator) -> Kinetics:
