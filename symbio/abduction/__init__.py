@@ -8,19 +8,26 @@ True
 
 from symbio.abduction.analysis import abduce
 from symbio.abduction.encoding import Encoding, RuleFile, read_encoding
+from symbio.abduction.explanation import Derivation, Explanation, derivations, explain
 from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Problem
+from symbio.abduction.program import export_program
 from symbio.abduction.result import Abduction, Hypothesis, Marginal
 from symbio.abduction.solver import solve
 
 __all__ = [
     "Abduction",
+    "Derivation",
     "Encoding",
+    "Explanation",
     "Hypothesis",
     "Marginal",
     "Problem",
     "RuleFile",
     "abduce",
+    "derivations",
+    "explain",
+    "export_program",
     "prepare",
     "read_encoding",
     "solve",

@@ -1,4 +1,4 @@
-"""Encodings: find them, read them, and add the choices that the engine supplies."""
+"""Encodings: find them, read and check them, and add the choices that the engine supplies."""
 
 from __future__ import annotations
 
@@ -12,14 +12,25 @@ import clingo
 from clingo.ast import AST, ASTType, ProgramBuilder
 
 from symbio import asp
+from symbio.abduction.rules import Atom, Outline, read_rules
 from symbio.bundled import ENCODINGS
 from symbio.errors import InputError, unknown_name
 from symbio.files import Document
+from symbio.pathway import Pathway
 
 Sources = str | Path | Sequence[str | Path]
 
-_IGNORED = (ASTType.ShowSignature, ASTType.ShowTerm, ASTType.Comment)
-_ALLOWED = (ASTType.Rule, ASTType.Definition, ASTType.Defined, ASTType.Program)
+_SHOWS = (ASTType.ShowSignature, ASTType.ShowTerm)
+_CHOICE = (
+    'this rule makes a free choice, which would turn "follows from" into "might hold". '
+    "Declare the alternatives with abducible/3."
+)
+_REFUSED = {
+    ASTType.Heuristic: "#heuristic would steer the search away from minimal hypotheses. State a preference by prior/3.",
+    ASTType.Minimize: "hypotheses are ranked by probability, not by costs. State a preference by prior/3.",
+    ASTType.External: "an #external atom would never be set. Make it a fact, or declare it with abducible/3.",
+}
+_MOST_ERRORS = 20
 
 
 @dataclass(frozen=True)
@@ -29,13 +40,23 @@ class RuleFile:
     path: Path | None = None
 
     @cached_property
+    def _parsed(self) -> list[AST]:
+        return asp.parse(self.text, self.name)
+
+    @property
+    def shows(self) -> list[AST]:
+        return [each for each in self._parsed if each.ast_type in _SHOWS]
+
+    @cached_property
     def statements(self) -> list[AST]:
-        statements = [each for each in asp.parse(self.text, self.name) if each.ast_type not in _IGNORED]
+        statements = [each for each in self._parsed if each.ast_type not in (*_SHOWS, ASTType.Comment)]
         for statement in statements:
-            if statement.ast_type not in _ALLOWED or (
-                statement.ast_type == ASTType.Rule and statement.head.ast_type != ASTType.Literal
-            ):
-                raise self.error(statement, "an encoding holds only plain rules and constraints. Use abducible/3.")
+            if objection := _objection(statement):
+                _, line, column = statement.location.begin
+                raise InputError(f"{self.name}:{line}:{column}: {objection}")
+        program = asp.screen(self.text, self.name)
+        if call := re.match(rf'(?:{asp.STRING}|[^"@]++)*+@', program):
+            raise asp.error_at(program, call.end() - 1, self.name, "@ calls a script, and symbio runs none.")
         with asp.reporting(self.name) as log:  # grounding nothing still finds unsafe variables
             control = clingo.Control(logger=log)
             with ProgramBuilder(control) as builder:
@@ -44,9 +65,16 @@ class RuleFile:
             control.ground([])
         return statements
 
-    def error(self, statement: AST, cause: str) -> InputError:
-        place = statement.location.begin
-        return InputError(f"{self.name}:{place.line}:{place.column}: {cause}")
+
+def _objection(statement: AST) -> str | None:
+    kind = statement.ast_type
+    if kind == ASTType.Rule:
+        return None if statement.head.ast_type == ASTType.Literal else _CHOICE
+    if kind == ASTType.Program:
+        return None if statement.name == "base" else "the rules after this #program would never be used. Remove it."
+    if kind in (ASTType.Definition, ASTType.Defined):
+        return None
+    return _REFUSED.get(kind, "an encoding holds only plain rules, constraints, #const and #defined. Remove this.")
 
 
 @dataclass(frozen=True)
@@ -73,23 +101,38 @@ class Encoding:
         return found[1] if found else None
 
     @cached_property
+    def outline(self) -> Outline:
+        from symbio.abduction.checking import GIVEN
+
+        return Outline(tuple(rule for f in self.files for rule in read_rules(f.name, f.text, f.statements)), GIVEN)
+
+    @cached_property
+    def _checked(self) -> list[str]:
+        from symbio.abduction.checking import check
+
+        findings = check(self)
+        if errors := [str(finding) for finding in findings if finding.error]:
+            more = [f"... and {len(errors) - _MOST_ERRORS} more errors."] * (len(errors) > _MOST_ERRORS)
+            raise InputError("\n".join(errors[:_MOST_ERRORS] + more))
+        return list(map(str, findings))
+
+    def check(self, pathway: Pathway | None = None) -> list[str]:
+        """Raise the encoding's errors, or return its warnings: with a pathway, also those about unknown ids."""
+        from symbio.abduction.checking import unknown_ids
+
+        unknown = unknown_ids(self, pathway) if pathway else ()
+        return list(dict.fromkeys([*self._checked, *map(str, unknown)]))
+
+    @cached_property
     def abducible_patterns(self) -> list[str]:
         """A pattern such as conc(X0,X1,X2) for each predicate that is declared abducible."""
-        patterns = set()
-        for file in self.files:
-            for rule in file.statements:
-                if rule.ast_type == ASTType.Rule and str(rule).startswith("abducible("):
-                    for plain in rule.unpool():
-                        first = plain.head.atom.symbol.arguments[0]
-                        if not (name := re.match(r"[a-z][\w']*", str(first))):
-                            raise file.error(rule, "the first argument of abducible/3 is an atom, like conc(S,L,T).")
-                        count = len(first.arguments) if first.ast_type == ASTType.Function else 0
-                        patterns.add(name[0] + (f"({','.join(f'X{i}' for i in range(count))})" if count else ""))
-        return sorted(patterns)
+        signatures = sorted(self.outline.abducibles)
+        return [str(Atom(name, tuple(f"X{i}" for i in range(arity)))) for name, arity in signatures]
 
     @cached_property
     def statements(self) -> list[AST]:
-        """The rules, and a free choice of each abducible."""
+        """The checked rules, and a free choice of each abducible."""
+        self.check()
         choices = "".join(f"{{ {atom} }} :- abducible({atom},_,_)." for atom in self.abducible_patterns)
         return [*(statement for file in self.files for statement in file.statements), *asp.parse(choices, "choices")]
 

@@ -10,7 +10,7 @@ from symbio import units
 from symbio.abduction.encoding import Encoding, Sources, read_encoding
 from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
-from symbio.discretization import Levels, choose_baseline, discretize, discretize_changes
+from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
 from symbio.errors import InputError, unknown_name
 from symbio.measurements import Measurements, match
 from symbio.pathway import Pathway
@@ -29,13 +29,17 @@ def prepare(
     scale: Scale | None = None,
     stimulus: str | None = None,
     baseline: Measurements | None = None,
-    levels: int | None = None,
+    levels: int | Levels | None = None,
     steps: int = 10,
+    time_steps: TimeSteps | None = None,
     name_map: Path | Mapping[str, str] | None = None,
     experiment: str | None = None,
     seed: int = 0,
 ) -> Problem:
-    """Set up a problem. Without measurements it takes the levels that the pathway's own facts give."""
+    """Set up a problem. Without measurements it takes the levels that the pathway's own facts give.
+
+    `time_steps` from an earlier problem are kept for as long as they hold every sampled time.
+    """
     if not isinstance(encoding, Encoding):
         encoding = read_encoding(encoding or (pathway.encoding if measurements is None else None) or "kinetic")
     if scale and encoding.needs_scale not in (None, scale):
@@ -43,7 +47,7 @@ def prepare(
     if stimulus is not None:
         pathway.get_species(stimulus)
     if measurements is None:
-        problem = _from_levels(pathway, encoding, scale, levels, stimulus)
+        problem = _from_levels(pathway, encoding, scale, levels.count if isinstance(levels, Levels) else levels, stimulus)
         return with_facts(problem, None, seed)
 
     matching = match(measurements, pathway, name_map).require_any()
@@ -56,22 +60,25 @@ def prepare(
     if baseline is not None:
         baseline = match(baseline, pathway, name_map).require_any().measurements
 
+    if time_steps and not all(time_steps.hold(series.times) for series in measurements.series):
+        time_steps = None
     changes = None
     if scale == "relative" or encoding.mentions("moves"):
         initial = {species.id: species.initial for species in pathway.species if species.initial is not None}
         start = choose_baseline(
             measurements, baseline=baseline, initial=initial, initial_unit=pathway.unit, stimulus=stimulus
         )
-        changes = discretize_changes(measurements, start, levels=levels if scale == "relative" else None, steps=steps)
+        bands = levels if scale == "relative" else None
+        changes = discretize_changes(measurements, start, levels=bands, steps=steps, time_steps=time_steps)
         notes += changes.notes
     if changes and scale == "relative":
         discretization, on_levels = changes, _with_km_levels(pathway, {})
     else:
-        shared = changes.time_steps if changes else None
+        shared = changes.time_steps if changes else time_steps
         discretization = discretize(
             measurements, levels=levels, steps=steps, min_levels=_FEWEST_LEVELS, time_steps=shared
         )
-        on_levels = _on_levels(pathway, discretization.levels, notes)
+        on_levels = _on_levels(pathway, discretization, notes)
     if len(discretization.times) < 2:
         raise InputError("The data hold one time point. Abduction needs two, or a baseline: give --baseline.")
 
@@ -153,18 +160,17 @@ def _from_levels(
     )
 
 
-def _on_levels(pathway: Pathway, levels: Levels, notes: list[str]) -> Pathway:
+def _on_levels(pathway: Pathway, discretization: Discretization, notes: list[str]) -> Pathway:
     """Put the pathway's Km values on the data's levels, where both are in one unit."""
-    factor = units.conversion(pathway.unit, levels.unit)
-    km = {(reaction.id, species): value for reaction in pathway.reactions for species, value in reaction.km}
-    if km and factor is None:
-        if levels.unit is None or (pathway.unit is None and units.is_concentration(levels.unit)):
-            factor = 1.0
-            unit = pathway.unit or levels.unit or "not named"
-            notes.append(f"The data and the Km values are assumed to share one unit ({unit}).")
-        else:
-            notes.append(f"No Km is used: the data are in {levels.unit}, and Km values in {pathway.unit or 'no unit'}.")
-    found = {key: levels.level_of(value * factor) for key, value in km.items()} if factor else {}
+    levels = discretization.levels
+    km = {(reaction.id, species) for reaction in pathway.reactions for species, _ in reaction.km}
+    assumed = levels.unit is None or (pathway.unit is None and units.is_concentration(levels.unit))
+    if km and assumed:
+        unit = pathway.unit or levels.unit or "not named"
+        notes.append(f"The data and the Km values are assumed to share one unit ({unit}).")
+    placed = discretization.with_km(pathway, same_unit=assumed)
+    notes += placed.notes
+    found = {(each.reaction, each.species): each.level for each in placed.km}
     given = {(r.id, species): level for r in pathway.reactions for species, level in r.km_levels}
     given = {key: level for key, level in given.items() if key not in km}
     if given:

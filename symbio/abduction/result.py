@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from clingo import Symbol
 
+from symbio.abduction.conflicts import Conflict, conflicting, conflicts_of
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from symbio.abduction.problem import Problem
 
 Status = Literal["measured", "baseline", "accepted", "forced", "likely", "uncertain", "unconstrained", "not derived"]
+MOST_CONFLICTS = 3
+MOST_RULES_FOR_CONFLICTS = 5_000
+"""`explain` gives the conflict of any observation, in a problem of any size."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,13 @@ class Abduction(Result):
     def explains_nothing(self) -> bool:
         return 0 < len(self.unexplained) == len(self.worlds.program.evidence)
 
+    @cached_property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        """A minimal conflict and its repairs, for the first few observations that were set aside because of one."""
+        small = self.worlds.program.size <= MOST_RULES_FOR_CONFLICTS
+        lost = conflicting(self.worlds)[:MOST_CONFLICTS] if small else []
+        return tuple(conflicts_of(self.problem, self.worlds, lost))
+
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
         entry = dict(vars(marginal))
         if self.problem.scale != "relative":
@@ -116,6 +128,8 @@ class Abduction(Result):
             ],
             "marginals": [self._marginal(marginal) for marginal in self.marginals],
             "unexplained": [vars(observation) for observation in self.unexplained],
+            "conflicts": [conflict.to_dict() for conflict in self.conflicts],
+            "conflicts_left_out": len(conflicting(self.worlds)) - len(self.conflicts),
             "unused_reactions": [{"reaction": reaction, "reason": reason} for reaction, reason in self.unused],
             "enhancement": {
                 "selection": enhancement.selection,

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from clingo import Symbol
 
+from symbio.abduction.conflicts import contradiction, kept_evidence
 from symbio.abduction.engine.grounding import ground
 from symbio.abduction.engine.independent import independent_probabilities
 from symbio.abduction.engine.learning import Fit, Parameters, learn, weights_of
@@ -18,7 +20,7 @@ from symbio.abduction.enhancement import Selection, select
 from symbio.abduction.findings import as_level, marginals_of, unexplained_of, unused_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction, Enhancement, Hypothesis
-from symbio.errors import ContradictionError, InputError, LimitError
+from symbio.errors import InputError, LimitError
 
 Ranking = Literal["tied", "independent"]
 
@@ -34,9 +36,7 @@ def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = Non
     try:
         return Worlds(program, deadline, approximate)
     except Unsatisfiable:
-        raise ContradictionError(
-            f"The facts break a constraint of {problem.encoding.name}, whatever is abduced."
-        ) from None
+        raise contradiction(replace(problem, facts=facts or problem.facts), program.monotone) from None
     except (TooWide, RecursionError):
         raise LimitError(
             "The rules for one species read too many others at once. Set hubs aside with --currency."
@@ -61,12 +61,12 @@ def solve(
     `known` atoms are accepted knowledge: they hold in every world, but are no evidence for EM. `parameters` are used
     in place of learning, and the kinds that they leave out keep their priors.
     """
-    deadline, notes = deadline or Deadline(), list(problem.notes)
+    deadline, notes = deadline or Deadline(), [*problem.notes, *problem.encoding.check(problem.pathway)]
     unaided = compile_worlds(problem, deadline, approximate=approximate)
     try:
         worlds = unaided.knowing(known) if known else unaided
     except Unsatisfiable:
-        raise ContradictionError("The accepted atoms contradict the measurements or the rules.") from None
+        raise contradiction(problem, unaided.program.monotone, known, kept_evidence(unaided)) from None
     if parameters is None:
         others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
         fit = learn([(each.program.groups, each.inference) for each in (unaided, *others)], deadline)

@@ -8,8 +8,10 @@ from collections.abc import Iterable, Sequence
 from clingo import Symbol
 
 from symbio.abduction import Abduction, Hypothesis, Marginal, Problem
+from symbio.abduction.conflicts import conflicting
 from symbio.abduction.findings import as_level
 from symbio.abduction.solver import SURE
+from symbio.abduction.wording import cell_of
 from symbio.cli.output import print_table
 
 _MOST_ROWS = 60
@@ -160,9 +162,16 @@ def _show_gaps(result: Abduction) -> None:
         total = len(result.worlds.program.evidence)
         print(f"\nObservations that nothing explains ({len(result.unexplained)} of {total}):")
         steps: dict[tuple[str, str], list[str]] = defaultdict(list)
+        found = {cell_of(conflict.subject): conflict for conflict in result.conflicts if conflict.subject}
         for each in result.unexplained:
-            steps[each.species, each.reason] += [] if each.step is None else [str(each.step)]
+            reason = "see the conflict below" if (each.species, each.step) in found else each.reason
+            steps[each.species, reason] += [] if each.step is None else [str(each.step)]
         _table(("species", "steps", "reason"), [(name, ",".join(at), why) for (name, why), at in steps.items()])
+        for conflict in result.conflicts:
+            _paragraph(f"These conflict: {conflict.summary()}.", "  ")
+            _paragraph(f"Smallest repairs: {'; or '.join(map(str, conflict.repairs))}.", "    ")
+        if len(conflicting(result.worlds)) > len(result.conflicts):
+            print("  `symbio explain SPECIES` gives the conflict behind any other, with its smallest repairs.")
     if result.unused:
         print("\nReactions that the rules could not use:")
         by_reason = defaultdict(list)

@@ -1,37 +1,44 @@
 """The options that set up an abduction problem, for every command that works on one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
 from symbio.cli import options
+from symbio.errors import InputError
 
 if TYPE_CHECKING:
+    from clingo import Symbol
+
     from symbio.abduction import Problem
-    from symbio.measurements import Measurements
     from symbio.pathway import Pathway
 
 Timeout = Annotated[float | None, typer.Option("--timeout", min=0, help="Give up after this many seconds.")]
+SomePathways = Annotated[list[str] | None, get_args(options.Pathways)[1]]
+Baseline = Annotated[Path | None, typer.Option(metavar="FILE", help="The values before the stimulus.")]
+Encodings = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME|FILE", help="The rules: kinetic, michaelis_menten or a file. Repeat it to add rules."),
+]
+Selection = Annotated[Literal["greedy", "bic"], typer.Option(help="How hypotheses are chosen for the knowledge base.")]
+SETTINGS = ("scale", "stimulus", "levels", "steps", "experiment", "seed")
 
 
 @dataclass(frozen=True)
-class ProblemOptions:
-    pathway: options.Pathways
+class SetupOptions:
+    pathway: SomePathways = None
     data: options.Data = None
     scale: Annotated[
         Literal["absolute", "relative"] | None,
         typer.Option(help="Levels of concentration, or of fold change. By default the data's units decide."),
     ] = None
     stimulus: Annotated[str | None, typer.Option(metavar="SPECIES", help="The species that was pulsed.")] = None
-    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="The values before the stimulus.")] = None
-    encoding: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME|FILE", help="The rules: kinetic, michaelis_menten or a file. Repeat it to add rules."
-        ),
-    ] = None
+    baseline: Baseline = None
+    encoding: Encodings = None
     levels: options.Levels = None
     steps: options.Steps = 10
     name_map: options.NameMap = None
@@ -43,27 +50,86 @@ class ProblemOptions:
     not_currency: options.NotCurrency = None
     seed: options.Seed = 0
 
-    def read(self) -> "tuple[Pathway, Measurements | None, dict[str, Any]]":
-        """Return the pathway, the measurements, and the keyword arguments of `prepare`."""
-        from symbio.measurements import read_baseline, read_measurements
-        from symbio.pathway import load
+    def tables(self) -> "dict[str, Any]":
+        """Return what a knowledge base takes as additions."""
+        return read_additions(self.data, self.baseline, self.unit, self.name_map, self.encoding)
 
-        pathway = load(self.pathway).with_currency(add=self.currency or (), remove=self.not_currency or ())
-        measurements = read_measurements(self.data, unit=self.unit) if self.data else None
-        names = ("encoding", "scale", "stimulus", "levels", "steps", "name_map", "experiment", "seed")
-        baseline = read_baseline(self.baseline, unit=self.unit) if self.baseline else None
-        return pathway, measurements, {name: getattr(self, name) for name in names} | {"baseline": baseline}
+
+def read_additions(
+    data: list[Path] | None, baseline: Path | None, unit: str | None, name_map: Path | None, encoding: list[str] | None
+) -> dict[str, Any]:
+    from symbio.measurements import read_baseline, read_measurements
+
+    return {
+        "data": read_measurements(data, unit=unit) if data else None,
+        "baseline": read_baseline(baseline, unit=unit) if baseline else None,
+        "name_map": name_map,
+        "encoding": encoding,
+    }
+
+
+@dataclass(frozen=True)
+class ProblemOptions(SetupOptions):
+    kb: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Work on a knowledge base. --data and --encoding are then tried out on top."),
+    ] = None
 
     def prepare(self) -> "Problem":
+        return self._prepared[0]
+
+    @property
+    def known(self) -> "Sequence[Symbol]":
+        """The atoms that the knowledge base has accepted, for `solve`."""
+        return self._prepared[1]
+
+    def _load(self) -> "Pathway":
+        from symbio.pathway import load
+
+        if not self.pathway:
+            raise InputError("Give a pathway with --pathway, or a knowledge base with --kb.")
+        return load(self.pathway).with_currency(add=self.currency or (), remove=self.not_currency or ())
+
+    @cached_property
+    def _prepared(self) -> "tuple[Problem, Sequence[Symbol]]":
+        if self.kb is not None:
+            return self._from_knowledge_base(self.kb)
         from symbio.abduction import prepare
 
-        pathway, measurements, settings = self.read()
-        return prepare(pathway, measurements, **settings)
+        pathway, tables = self._load(), self.tables()
+        settings = {name: getattr(self, name) for name in SETTINGS}
+        return prepare(pathway, tables.pop("data"), **tables, **settings), ()
+
+    def _from_knowledge_base(self, folder: Path) -> "tuple[Problem, Sequence[Symbol]]":
+        from symbio.knowledge import KnowledgeBase
+
+        problem, known, state = KnowledgeBase(folder).setup(**self.tables())
+        found = {"scale": problem.scale, "levels": problem.level_count, "experiment": problem.experiment}
+        for name in SETTINGS:
+            stored = found.get(name, getattr(state.settings, name))
+            if getattr(self, name) not in (stored, getattr(SetupOptions, name)):
+                raise InputError(
+                    f"{folder} has its own --{name} ({stored}). Leave the option out, or edit its kb.json."
+                )
+        if self.pathway or self.currency or self.not_currency:
+            stored = state.pathway
+            given = self._load() if self.pathway else None
+            if not given or (given.species, given.reactions) != (stored.species, stored.reactions):
+                raise InputError(
+                    f"{folder} has its own pathway, which differs. Leave out --pathway and --currency, "
+                    "or edit its pathway.lp."
+                )
+        return problem, known
 
     def inputs(self, problem: "Problem") -> dict[str, Path]:
-        """Return the bundled files that were read, for the provenance."""
+        """Return the files that were read and that no option names in full, for the provenance."""
         from symbio.pathway import source_files
         from symbio.tables import locate
 
         rules = {file.name: file.path for file in problem.encoding.files if file.path}
-        return {**source_files(self.pathway), **{str(path): locate(path) for path in self.data or ()}, **rules}
+        tables = {str(path): locate(path) for path in self.data or ()}
+        if self.kb is None:
+            return {**source_files(self.pathway or []), **tables, **rules}
+        from symbio.knowledge import KnowledgeBase
+
+        return {**KnowledgeBase(self.kb).files(), **tables}

@@ -7,21 +7,27 @@ from dataclasses import replace
 import numpy as np
 
 from symbio.discretization.baseline import Baseline, first_value, without_logs
-from symbio.discretization.levels import fold_levels
+from symbio.discretization.levels import Levels, fold_levels
 from symbio.discretization.result import Discretization, mean_by, put_on_levels
-from symbio.discretization.time_steps import choose_time_steps
+from symbio.discretization.time_steps import TimeSteps, choose_time_steps
 from symbio.errors import InputError
 from symbio.measurements import Measurements, for_log_scale
 
 
 def discretize_changes(
-    measurements: Measurements, baseline: Baseline, *, levels: int | None = None, steps: int = 10
+    measurements: Measurements,
+    baseline: Baseline,
+    *,
+    levels: int | Levels | None = None,
+    steps: int = 10,
+    time_steps: TimeSteps | None = None,
 ) -> Discretization:
     """Put fold changes on `fold_levels`. Step 0 is the baseline itself, where every measured species has fold 1.
 
     Step 0 stands at time 0. Only when every baseline is a first time point does it stand at the earliest of those.
+    Given `time_steps` are kept if they start there.
     """
-    bands = fold_levels() if levels is None else fold_levels(levels)
+    bands = fold_levels() if levels is None else levels if isinstance(levels, Levels) else fold_levels(levels)
     references = {(value.experiment, value.species): value for value in baseline.values}
     # A baseline from elsewhere joins its series ahead of all times, so that one rule treats the zeros of both.
     joined = []
@@ -48,9 +54,10 @@ def discretize_changes(
         later = series.times > max(series.times[0], 0)
         times, values = np.append(start, series.times[later]), np.append(1.0, series.values[later] / before)
         folds.append(replace(series, times=times, values=values, sd=None))
-    changes = [mean_by(series.times, series.values) for series in folds]
-    after = choose_time_steps([(times[1:], np.log(values[1:])) for times, values in changes], steps - 1)
-    time_steps = after.led_by((min(earliest, start), start))
+    if time_steps is None or time_steps.windows[0] != (min(earliest, start), start):
+        changes = [mean_by(series.times, series.values) for series in folds]
+        after = choose_time_steps([(times[1:], np.log(values[1:])) for times, values in changes], steps - 1)
+        time_steps = after.led_by((min(earliest, start), start))
     levelled = (put_on_levels(series, bands, time_steps) for series in folds)
     notes = tuple(dict.fromkeys((*usable.notes, *baseline.notes)))
     return Discretization(bands, time_steps, tuple(levelled), usable.time_unit, baseline=baseline, notes=notes)

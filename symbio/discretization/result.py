@@ -91,12 +91,12 @@ class Discretization(Result):
             found += [Observation(series.experiment, series.species, *row) for row in rows]
         return tuple(found)
 
-    def with_km(self, pathway: Pathway) -> Discretization:
+    def with_km(self, pathway: Pathway, same_unit: bool = False) -> Discretization:
         """Put the pathway's Km values on these levels, or note why they cannot be compared."""
         constants = [(reaction.id, species, km) for reaction in pathway.reactions for species, km in reaction.km]
         if not constants or self.scale == "relative":
             return self
-        factor = conversion(pathway.unit, self.levels.unit)
+        factor = 1.0 if same_unit else conversion(pathway.unit, self.levels.unit)
         if factor is None:
             note = (
                 f"The Km values ({pathway.unit or 'no unit given'}) cannot be compared with the data "

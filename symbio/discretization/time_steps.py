@@ -32,6 +32,11 @@ class TimeSteps:
         borders = np.where((lasts[:-1] <= 0) & (firsts[1:] > 0), 0, (lasts[:-1] + firsts[1:]) / 2)
         return np.searchsorted(borders, times)
 
+    def hold(self, times: Floats) -> bool:
+        """Whether each time lies within a window."""
+        firsts, lasts = np.array(self.windows)[self.step_of(times)].T
+        return bool(((firsts <= times) & (times <= lasts)).all())
+
     def led_by(self, window: tuple[float, float]) -> TimeSteps:
         """Return these steps behind one more, which stands at the end of its window."""
         return TimeSteps((window[1], *self.times), (window, *self.windows), self.spacing)

@@ -162,8 +162,8 @@ def test_approximate_hypotheses_keep_to_the_constraints():
         ("abducible(a,g,1). abducible(b,g,1).", InputError, "same label"),
         ("abducible(a,g,1). abducible(b,h,2). kind((g;h),k).", InputError, "same labels"),
         ("abducible(a,g,1). evidence(b) :- a.", InputError, "must follow from facts"),
-        ("conc(1,1,1).", InputError, "quoted id"),
-        (":- species(S).", ContradictionError, "constraint"),
+        ("abducible(a,g,1). conc(1,1,1).", InputError, "quoted id"),
+        ("abducible(a,g,1). :- species(S).", ContradictionError, "constraint"),
     ],
 )
 def test_an_encoding_outside_the_contract_is_refused(text, error, message):
@@ -172,7 +172,7 @@ def test_an_encoding_outside_the_contract_is_refused(text, error, message):
 
 
 def test_endless_grounding_ends_at_the_timeout_or_the_size_limit(monkeypatch):
-    pathway, endless = network(3, 0, (("s0", 1, 1),)), rules("n(0). n(X+1) :- n(X).")
+    pathway, endless = network(3, 0, (("s0", 1, 1),)), rules("abducible(a,g,1). n(0). n(X+1) :- n(X).")
     with pytest.raises(LimitError, match="while grounding"):
         abduce(pathway, encoding=endless, timeout=0.1)
     time.sleep(0.05)

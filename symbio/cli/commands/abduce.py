@@ -1,12 +1,15 @@
 """`symbio abduce`"""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis
-from symbio.cli.problem import ProblemOptions, Timeout
+from symbio.cli.problem import ProblemOptions, Selection, Timeout
+from symbio.errors import InputError
 
 
 def abduce(
@@ -20,16 +23,17 @@ def abduce(
         typer.Option(help="independent is the paper's ranking: independent atoms, averaged over random restarts."),
     ] = "tied",
     restarts: Annotated[int, typer.Option(min=1, help="EM's restarts under --ranking independent.")] = 10_000,
-    selection: Annotated[
-        Literal["greedy", "bic"], typer.Option(help="How hypotheses are chosen for the knowledge base.")
-    ] = "greedy",
+    selection: Selection = "greedy",
+    export_program: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one program that plain clingo runs to these hypotheses.")
+    ] = None,
     timeout: Timeout = None,
 ) -> Answer:
     """Infer the levels of the metabolites that were not measured.
 
     Example: symbio abduce --pathway ecoli_glycolysis
     """
-    from symbio.abduction import solve
+    from symbio.abduction import program, solve
     from symbio.abduction.engine.limits import Deadline
     from symbio.cli.abduction_text import show
 
@@ -38,6 +42,7 @@ def abduce(
     result = solve(
         problem,
         top=top,
+        known=setup.known,
         parameters=None if learn else {},
         ranking=ranking,
         restarts=restarts,
@@ -45,7 +50,14 @@ def abduce(
         seed=setup.seed,
         deadline=deadline,
     )
-    return Answer(result, lambda: show(result), problem.pathway, setup.inputs(problem), int(result.explains_nothing))
+    inputs = setup.inputs(problem)
+    if export_program:
+        if export_program.resolve() in (path.resolve() for path in inputs.values()):
+            raise InputError(f"{export_program} is an input of this run. Export to another file.")
+        export_program.write_text(program.export_program(result), encoding="utf-8")
+        if result.worlds.partial is None:
+            result = replace(result, notes=(*result.notes, program.NOISY_NOTE))
+    return Answer(result, lambda: show(result), problem.pathway, inputs, int(result.explains_nothing))
 
 
 def register(app: typer.Typer) -> None:

@@ -1,0 +1,95 @@
+"""Encodings as users handle them: list the bundled ones, copy one, and check one before use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symbio.abduction.encoding import Sources, bundled_encodings, read_encoding
+from symbio.abduction.preparation import prepare
+from symbio.abduction.solver import solve
+from symbio.errors import ContradictionError, InputError, unknown_name
+from symbio.measurements import Measurements, read_measurements
+from symbio.pathway import Pathway, load
+from symbio.results import Result
+
+_TRIAL = "ecoli_glycolysis"
+
+
+@dataclass(frozen=True)
+class Encodings(Result):
+    entries: tuple[dict[str, Any], ...]
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[dict[str, Any]]:
+        return list(self.entries)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"encodings": self.entries}
+
+
+def list_encodings() -> Encodings:
+    entries = []
+    for name, path in bundled_encodings().items():
+        encoding = read_encoding(path)
+        noisy = any(rule.head and rule.head.name == "noisy" for rule in encoding.outline.rules)
+        summary = encoding.files[0].text.partition("\n")[0].strip("% ")
+        kind = "noisy" if noisy else "monotone"
+        entries.append({"name": name, "kind": kind, "scale": encoding.needs_scale or "either", "summary": summary})
+    return Encodings(tuple(entries))
+
+
+def copy_encoding(name: str, target: Path | None = None) -> Path:
+    """Copy a bundled encoding to a new file, or into a folder."""
+    bundled, stem = bundled_encodings(), name.removesuffix(".lp")
+    if stem not in bundled:
+        raise unknown_name("encoding", name, f"symbio ({', '.join(bundled)})", bundled)
+    target = Path(target or ".")
+    target = target / f"{stem}.lp" if target.is_dir() else target
+    try:
+        with target.open("xb") as stream:
+            stream.write(bundled[stem].read_bytes())
+    except FileExistsError:
+        raise InputError(f"{target} exists, and is left as it is. Name another file.") from None
+    return target
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    """An encoding with no errors."""
+
+    name: str
+    rules: int
+    abducibles: tuple[str, ...]
+    monotone: bool | None
+    """None when the trial ended in a contradiction."""
+    tried_on: str
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"warning": warning} for warning in self.warnings]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "notes"}
+
+
+def check_encoding(
+    sources: Sources, pathway: Pathway | None = None, measurements: Measurements | None = None
+) -> Checked:
+    """Raise an encoding's errors: those in its text, then those that show when it runs on a pathway."""
+    encoding = read_encoding(sources)
+    warnings, needs_data = encoding.check(pathway), encoding.needs_scale == "relative"
+    trial = pathway if pathway and (measurements or (pathway.observed and not needs_data)) else load(_TRIAL)
+    if needs_data and measurements is None:
+        measurements = read_measurements(f"{_TRIAL}/pulse.csv")
+    try:
+        monotone = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={}).worlds.program.monotone
+    except ContradictionError as error:
+        monotone = None
+        warnings.append(f"on {trial.name}: {error}")
+    outline = encoding.outline
+    abducibles = tuple(f"{name}/{arity}" for name, arity in sorted(outline.abducibles))
+    count = len({(rule.file, rule.line, rule.column) for rule in outline.rules})
+    return Checked(encoding.name, count, abducibles, monotone, trial.name, tuple(warnings))

@@ -1,0 +1,203 @@
+"""Why a species has its level, and why not another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from clingo import Symbol
+
+from symbio.abduction.conflicts import Conflict, Switchboard, conflicting, conflicts_of, undecided_groups
+from symbio.abduction.problem import Problem
+from symbio.abduction.result import Abduction, Marginal
+from symbio.abduction.tracing import Step, Tracer, World
+from symbio.abduction.wording import (
+    Cell,
+    as_measurement,
+    cell_of,
+    level_atom,
+    level_name,
+    named,
+    percent,
+    step_name,
+)
+from symbio.errors import InputError
+from symbio.results import Result
+
+_NOTE = "A derivation shows one likely way to reach a level. The level's probability sums over all ways."
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """A level other than the likeliest."""
+
+    level: int
+    probability: float
+    reason: str
+    conflict: Conflict | None = None
+
+
+@dataclass(frozen=True)
+class Derivation:
+    problem: Problem = field(repr=False)
+    marginal: Marginal
+    root: Step | None
+    """None where the rules derive no level, or cannot explain the measured one."""
+    helps: tuple[Symbol, ...] = ()
+    """The measurements whose derivations use this level, in the same world."""
+    remark: str = ""
+    conflict: Conflict | None = None
+    alternatives: tuple[Alternative, ...] = ()
+
+    def lines(self) -> list[str]:
+        marginal, problem = self.marginal, self.problem
+        heading = f"{marginal.species} at {step_name(problem, marginal.step)}: "
+        if marginal.level is None:
+            heading += "no level"
+        else:
+            heading += f"{level_name(problem, marginal.level)}, {marginal.status}"
+            if marginal.status in ("likely", "uncertain", "unconstrained"):
+                heading += f", {percent(marginal.probabilities[marginal.level])}"
+        body = [
+            *(["It was set aside." if self.conflict else self.remark] if self.remark else []),
+            *(self.root.lines() if self.root else []),
+            *(self.conflict.lines() if self.conflict else []),
+            *([f"It helps to explain the measured {named(self.helps)}."] if self.helps else []),
+            *(f"Why not {level_name(problem, other.level)}? {other.reason}" for other in self.alternatives),
+        ]
+        return [heading, *(f"  {line}" for line in body)]
+
+    def to_dict(self) -> dict[str, Any]:
+        marginal = self.marginal
+        return {
+            "species": marginal.species,
+            "step": marginal.step,
+            "time": marginal.time,
+            "level": marginal.level,
+            "status": marginal.status,
+            "probability": None if marginal.level is None else marginal.probabilities[marginal.level],
+            "remark": self.remark or None,
+            "derivation": self.root.rows() if self.root else [],
+            "helps_explain": list(map(str, self.helps)),
+            "conflict": self.conflict and self.conflict.to_dict(),
+            "why_not": [
+                {**vars(each), "conflict": each.conflict and each.conflict.to_dict()} for each in self.alternatives
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class Explanation(Result):
+    derivations: tuple[Derivation, ...]
+    """One for each step."""
+    notes: tuple[str, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"species": each.marginal.species, "step": each.marginal.step, **row, "premises": " ".join(row["premises"])}
+            for each in self.derivations
+            for row in (each.root.rows() if each.root else [])
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"explanations": [derivation.to_dict() for derivation in self.derivations]}
+
+
+def uses_in(tracer: Tracer, world: World) -> dict[Symbol, list[Symbol]]:
+    """Return, for each atom of a world, the evidence whose derivation has it."""
+    uses = defaultdict(list)
+    for evidence in tracer.evidence:
+        if root := world.steps.get(evidence):
+            for atom in {step.atom for step in root.walk() if step.how != "absent"} - {evidence}:
+                uses[atom].append(evidence)
+    return uses
+
+
+def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivation]:
+    result, problem = tracer.result, tracer.result.problem
+    evidence = {cell_of(atom): atom for atom in result.worlds.program.evidence}
+    measurement = cache(lambda atom: as_measurement(problem, atom))
+    reasons = {(each.species, each.step): each.reason for each in result.unexplained}
+    kept, found, wishes = set(tracer.evidence), {}, {}
+    for marginal in sorted(marginals, key=lambda each: -max(each.probabilities)):
+        cell, remark = (marginal.species, marginal.step), ""
+        if marginal.level is None:
+            remark = "No rule derives one in any world that fits the data."
+        elif not marginal.measured or cell not in evidence:
+            wishes[level_atom(marginal.species, marginal.level, marginal.step)] = cell
+        elif evidence[cell] in kept:
+            wishes[evidence[cell]] = cell
+        else:
+            remark = f"It was set aside: {reasons.get(cell, 'the rules cannot explain it')}."
+        found[cell] = Derivation(problem, marginal, None, remark=remark)
+    for world, atoms in tracer.worlds(list(wishes)):
+        uses = uses_in(tracer, world)
+        for atom in atoms:
+            cell = wishes[atom]
+            own = [other for other in uses[atom] if cell_of(other) != cell]
+            # Under rules that work on changes, it is the assumption behind a level that other derivations use.
+            behind = [s.atom for s in world.steps[atom].walk() if s.how == "assumed"] if atom in world.steps else []
+            own += [e for each in behind if cell_of(each) == cell for e in uses[each] if cell_of(e) != cell]
+            helps = tuple(dict.fromkeys(map(measurement, own)))
+            found[cell] = replace(found[cell], root=world.steps.get(atom), helps=helps)
+    return {(marginal.species, marginal.step): found[marginal.species, marginal.step] for marginal in marginals}
+
+
+def derivations(result: Abduction, marginals: Sequence[Marginal] | None = None) -> dict[Cell, Derivation]:
+    """Return a derivation of the likeliest level of every species at every step where it has one, or of some."""
+    wanted = result.marginals if marginals is None else marginals
+    return _derive(Tracer(result), [marginal for marginal in wanted if marginal.level is not None])
+
+
+def explain(result: Abduction, species: str, step: int | None = None) -> Explanation:
+    """Say why a species has its likeliest level at each step, or at one, and why not each other level."""
+    problem, worlds = result.problem, result.worlds
+    problem.pathway.get_species(species)
+    marginals = [each for each in result.marginals if each.species == species and step in (None, each.step)]
+    if not marginals:
+        raise InputError(f"There is no step {step}. The steps are 0 to {len(problem.times) - 1}.")
+    tracer = Tracer(result)
+    found = _derive(tracer, marginals)
+    lost = [atom for atom in conflicting(worlds) if cell_of(atom) in found]
+    conflicts = {cell_of(each.subject): each for each in conflicts_of(problem, worlds, lost) if each.subject}
+    others = {
+        level_atom(species, level, marginal.step): (marginal.step, level, chance)
+        for marginal in marginals
+        if not marginal.measured and marginal.status != "baseline"
+        for level, chance in enumerate(marginal.probabilities)
+        if level != marginal.level
+    }
+    ways = {
+        atom: world.steps.get(atom)
+        for world, atoms in tracer.worlds([atom for atom, (_, _, chance) in others.items() if chance > 0])
+        for atom in atoms
+    }
+    board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, undecided_groups(worlds)))
+    alternatives = defaultdict(list)
+    for atom, (when, level, chance) in others.items():
+        conflict = None
+        if chance > 0:
+            reason = _less_likely(chance, ways.get(atom), found[species, when])
+        elif atom in tracer.chances and (conflict := board().conflict(tracer.evidence, atom, repair=False)):
+            reason = f"It conflicts with {conflict.summary()}." if conflict.culprits else "No rule leads there."
+        else:
+            reason = "No rule leads there."
+        alternatives[species, when].append(Alternative(level, chance, reason, conflict))
+    explained = (
+        replace(derivation, conflict=conflicts.get(cell), alternatives=tuple(alternatives[cell]))
+        for cell, derivation in found.items()
+    )
+    return Explanation(tuple(explained), (*result.notes, _NOTE))
+
+
+def _less_likely(chance: float, way: Step | None, best: Derivation) -> str:
+    if best.marginal.status == "unconstrained":
+        return f"It is possible ({percent(chance)}): the data say nothing here."
+    shared = {step.atom for step in best.root.walk()} if best.root else set()
+    steps = [step for step in way.walk() if step is not way and step.atom not in shared] if way else []
+    needs = [f"{step.atom} ({percent(step.probability)})" for step in steps if step.probability is not None]
+    rule = f" by {way.rule.place}" if way and way.rule and needs else ""
+    return f"It is possible ({percent(chance)}){rule}" + (f", given {', '.join(needs)}." if needs else ".")

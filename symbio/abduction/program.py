@@ -1,0 +1,96 @@
+"""A solved problem as one program for plain clingo."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from clingo import Symbol, ast
+
+from symbio import __version__, asp
+from symbio.abduction.conflicts import kept_evidence
+from symbio.abduction.engine.learning import weights_of
+from symbio.abduction.oracle import choices
+from symbio.abduction.result import Abduction
+from symbio.abduction.rules import Atom, Outline, Signature
+
+NOISY_NOTE = (
+    "Under a noisy encoding a hypothesis's rank sums over many worlds, which clingo cannot do. The exported program "
+    "checks the listed hypotheses against the rules; with -c search=1 it finds the likeliest single world."
+)
+_MINIMAL = """\
+Run:  clingo THIS_FILE 0
+Each answer is one minimal hypothesis. They come in no order."""
+_NOISY = """\
+Run:  clingo THIS_FILE 0
+Each answer is one of the hypotheses that symbio ranked best, shown only if some world of the rules bears it out.
+Their ranks sum over all such worlds, which clingo cannot do. To search for the likeliest single world instead:
+      clingo THIS_FILE -c search=1 --opt-strategy=usc --quiet=1"""
+
+
+def export_program(result: Abduction) -> str:
+    """Return the facts, the rules and the engine's part, with no script and no need for options."""
+    problem, worlds = result.problem, result.worlds
+    encoding, monotone = problem.encoding, worlds.partial is not None
+    heading = f"Abduction on {asp.quote(problem.pathway.name)}, exported by symbio {__version__}."
+    lines = [f"% {line}" for line in (heading, *(_MINIMAL if monotone else _NOISY).split("\n"))]
+    lines += ["", "% ==== Facts", problem.facts.strip()]
+    lines += [
+        f"#defined {name}/{arity}." for name, arity in (*encoding.outline.given, ("_known", 1), ("_undecided", 1))
+    ]
+    for file in encoding.files:
+        lines += ["", f"% ==== Rules of {asp.quote(file.name)}"]
+        lines += map(str, file.statements) if file.shows else [file.text.strip()]
+    needed = [*kept_evidence(worlds), *worlds.known]
+    lines += ["", "% ==== Abduction", choices(encoding, complete=not monotone).strip()]
+    lines += ["", "% The observations to explain, and the accepted atoms."]
+    lines += [*(f":- not {atom}." for atom in needed), *(f"_known({atom})." for atom in worlds.known)]
+    lines += [f"% Set aside: {worlds.program.evidence[index]}" for index in sorted(worlds.unexplained)]
+    if result.explains_nothing:
+        lines.append(":- #true.  % nothing is explained, so there is no hypothesis")
+    lines += ["", *(_minimality(encoding.outline, needed) if monotone else _ranking(result))]
+    return "\n".join(lines) + "\n"
+
+
+class _Without(ast.Transformer):
+    """Moves the atoms that vary into the copy of the world that leaves out the group _G."""
+
+    def __init__(self, varying: set[Signature]) -> None:
+        self._varying = varying
+
+    def visit_SymbolicAtom(self, node: ast.AST) -> ast.AST:
+        if Atom.parse(str(node)).signature not in self._varying:
+            return node
+        place = node.symbol.location
+        return node.update(symbol=ast.Function(place, "_without", [ast.Variable(place, "_G"), node.symbol], 0))
+
+
+def _minimality(outline: Outline, needed: Sequence[Symbol]) -> Iterator[str]:
+    yield "% A hypothesis is minimal when each of its atoms is missed: without it, something needed is not derived."
+    yield "_without(G,A) :- _group(G), _assumed(A), not abducible(A,G,_)."
+    copies = (r.written("_group(_G)") for r in outline.rules if r.head and r.head.signature in outline.varying)
+    yield from (str(_Without(outline.varying)(rule)) for rule in asp.parse("\n".join(copies), "rules")[1:])
+    varying = [atom for atom in needed if Atom.parse(str(atom)).signature in outline.varying]
+    yield from chain(["#defined _needed/1."], (f"_needed({atom})." for atom in varying))
+    yield ":- _assumed(A), abducible(A,G,_), _without(G,Needed) : _needed(Needed)."
+    yield "\n#show.\n#show A : _assumed(A), not _known(A)."
+
+
+def _ranking(result: Abduction) -> Iterator[str]:
+    worlds = result.worlds
+    yield "#const search = 0.\n\n% The hypotheses, by rank.\n#defined _rank/1. #defined _hypothesis/2."
+    for hypothesis in result.hypotheses:
+        rank = hypothesis.rank
+        yield " ".join([f"_rank({rank}).", *(f"_hypothesis({rank},{atom})." for atom in hypothesis.symbols)])
+    yield "1 { _checked(R) : _rank(R) } 1 :- search = 0."
+    yield ":- _checked(R), _hypothesis(R,conc(S,L,T)), not conc(S,L,T)."
+    yield "#project _checked/1."
+    yield "\n% The cost of an assumption is -1000 ln(its probability), as learned."
+    weights = weights_of(worlds.program.groups, worlds.inference, result.fit.parameters).tolist()
+    for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
+        costs = (round(-1000 * math.log(weight)) for weight in weights[base : base + len(group.symbols)])
+        yield " ".join(f"_cost({atom},{cost})." for atom, cost in zip(group.symbols, costs, strict=True))
+    yield "#minimize { C,A : _assumed(A), _cost(A,C), search = 1 }."
+    yield "\n#show.\n#show A : _checked(R), _hypothesis(R,A)."
+    yield "#show conc(S,L,T) : conc(S,L,T), not observed(S,_,T), not _known(conc(S,L,T)), search = 1."

@@ -1,0 +1,224 @@
+"""The outline of an encoding: each rule's place, what it reads and derives, and which predicates depend on which."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from clingo.ast import AST, ASTType, Sign
+
+from symbio.asp import STRING
+
+Signature = tuple[str, int]
+
+RESERVED = {
+    ("abducible", 3),
+    ("kind", 2),
+    ("prior", 3),
+    ("evidence", 1),
+    ("noisy", 0),
+    ("needs_scale", 1),
+    ("unused", 2),
+    ("reason", 3),
+}
+"""What an encoding declares to the engine. All of it must follow from facts alone."""
+LEVEL = ("conc", 3)
+
+_PUNCTUATION = re.compile(rf"{STRING}|[(),]")
+
+
+class Atom(NamedTuple):
+    """An atom as a rule spells it, variables and all."""
+
+    name: str
+    arguments: tuple[str, ...]
+    line: int = 0
+    column: int = 0
+    negated: bool = False
+
+    @classmethod
+    def parse(cls, text: str, line: int = 0, column: int = 0, negated: bool = False) -> Atom:
+        depth, cuts = 0, []
+        for mark in _PUNCTUATION.finditer(text):
+            depth += mark[0] == "("
+            if depth == 1 and mark[0] in "(),":
+                cuts.append(mark.start())
+            depth -= mark[0] == ")"
+        arguments = tuple(text[start + 1 : end] for start, end in pairwise(cuts))
+        return cls(text.partition("(")[0], arguments, line, column, negated)
+
+    @property
+    def signature(self) -> Signature:
+        return self.name, len(self.arguments)
+
+    def __str__(self) -> str:
+        return f"{self.name}({','.join(self.arguments)})" if self.arguments else self.name
+
+
+class Literal(NamedTuple):
+    text: str
+    atom: Atom | None
+    """None for a comparison, an aggregate or a conditional literal."""
+    elements: tuple[tuple[Literal, ...], ...] = ()
+    """The conditions inside an aggregate or a conditional literal."""
+    rising: bool = True
+    """Whether it stays true when more atoms become true."""
+
+    @property
+    def atoms(self) -> list[Atom]:
+        inner = [atom for element in self.elements for literal in element for atom in literal.atoms]
+        return [self.atom] if self.atom else inner
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    file: str
+    line: int
+    column: int
+    head: Atom | None
+    """None for a constraint."""
+    head_text: str
+    body: tuple[Literal, ...]
+    meaning: str
+    """The comment above it."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @cached_property
+    def reads(self) -> list[Atom]:
+        return [atom for literal in self.body for atom in literal.atoms]
+
+    @property
+    def declared(self) -> Atom | None:
+        """The atom that an abducible/3 or evidence/1 rule names."""
+        if self.head and self.head.signature in (("abducible", 3), ("evidence", 1)):
+            named = Atom.parse(self.head.arguments[0], self.line, self.column)
+            return named if re.fullmatch(r"[a-z][\w']*", named.name) else None
+        return None
+
+    def written(self, *more: str) -> str:
+        """Return the rule as text, with further literals in its body."""
+        return f"{self.head_text} :- {'; '.join([*(literal.text for literal in self.body), *more]) or '#true'}."
+
+
+def read_rules(file: str, text: str, statements: Iterable[AST]) -> list[Rule]:
+    lines, rules = text.split("\n"), []
+    for statement in statements:
+        if statement.ast_type == ASTType.Rule:
+            _, line, column = statement.location.begin
+            for plain in statement.unpool():
+                head, body = _literal(plain.head), tuple(map(_literal, plain.body))
+                derived = head.atom if head.atom and not head.atom.negated else None
+                rules.append(Rule(file, line, column, derived, head.text, body, _comment_above(lines, line)))
+    return rules
+
+
+def _literal(node: AST) -> Literal:
+    text = str(node)
+    if node.ast_type == ASTType.ConditionalLiteral:
+        return Literal(text, None, (_condition(node),), rising=False)
+    inner, negated = node.atom, node.sign != Sign.NoSign
+    kind = inner.ast_type
+    if kind == ASTType.SymbolicAtom:
+        _, line, column = inner.symbol.location.begin
+        return Literal(text, Atom.parse(re.sub(r"^(not )+", "", text), line, column, negated), rising=not negated)
+    if kind in (ASTType.BodyAggregate, ASTType.Aggregate):
+        at_least = re.fullmatch(r"[^{}]* <=? (#count |#sum\+? |#max )?\{.*\}", text) is not None
+        elements = tuple(map(_condition, inner.elements))
+        rising = at_least and not negated and all(literal.rising for element in elements for literal in element)
+        return Literal(text, None, elements, rising)
+    return Literal(text, None)
+
+
+def _condition(element: AST) -> tuple[Literal, ...]:
+    own = [element.literal] if element.ast_type == ASTType.ConditionalLiteral else []
+    return tuple(map(_literal, [*own, *element.condition]))
+
+
+def _comment_above(lines: Sequence[str], line: int) -> str:
+    """Return the nearest comment above a line in its paragraph; of several lines, only the first sentence."""
+    comment: list[str] = []
+    for text in map(str.strip, reversed(lines[max(line - 50, 0) : line - 1])):
+        if text.startswith("%"):
+            comment.insert(0, text.strip("%* "))
+        elif comment or not text:
+            break
+    return comment[0] if len(comment) == 1 else re.split(r"(?<=\.) (?=[A-Z])", " ".join(comment), maxsplit=1)[0]
+
+
+def reachable(starts: Iterable[Signature], edges: Mapping[Signature, Iterable[Signature]]) -> set[Signature]:
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return found
+
+
+@dataclass(frozen=True)
+class Outline:
+    rules: tuple[Rule, ...]
+    given: Mapping[Signature, Sequence[str]]
+    """The facts that the rules can read, with the kind of each argument."""
+
+    @cached_property
+    def abducibles(self) -> set[Signature]:
+        return {r.declared.signature for r in self.rules if r.declared and r.head and r.head.name == "abducible"}
+
+    @cached_property
+    def dependents(self) -> dict[Signature, set[Signature]]:
+        """The predicates that are derived directly from each one."""
+        edges = defaultdict(set)
+        for rule in self.rules:
+            if rule.head:
+                for atom in rule.reads:
+                    edges[atom.signature].add(rule.head.signature)
+        return edges
+
+    @cached_property
+    def varying(self) -> set[Signature]:
+        """The predicates that can differ from world to world."""
+        return reachable(self.abducibles, self.dependents)
+
+    def varies(self, literal: Literal) -> bool:
+        return any(atom.signature in self.varying for atom in literal.atoms)
+
+    @cached_property
+    def ids(self) -> dict[tuple[Signature, int], str]:
+        """The arguments that hold the id of a "Species" or a "Reaction", as variables carry them from the facts."""
+        kinds = {
+            (signature, position): kind
+            for signature, arguments in {**self.given, LEVEL: ("Species",)}.items()
+            for position, kind in enumerate(arguments)
+            if kind in ("Species", "Reaction")
+        }
+        count = 0
+        while count < (count := len(kinds)):
+            for rule in self.rules:
+                bound = {text: kind for atom in rule.reads for text, kind in _typed(atom, kinds) if text[0].isupper()}
+                for atom in filter(None, (rule.head, rule.declared)):
+                    for position, text in enumerate(atom.arguments):
+                        if text in bound and atom.signature not in RESERVED:
+                            kinds.setdefault((atom.signature, position), bound[text])
+        return kinds
+
+    def ids_in(self, atom: Atom) -> Iterator[tuple[str, str]]:
+        """Yield each argument that stands for an id, with its kind."""
+        return _typed(atom, self.ids)
+
+    def names_reaction(self, atom: Atom) -> bool:
+        return any(kind == "Reaction" for _, kind in self.ids_in(atom))
+
+
+def _typed(atom: Atom, kinds: Mapping[tuple[Signature, int], str]) -> Iterator[tuple[str, str]]:
+    for position, text in enumerate(atom.arguments):
+        if kind := kinds.get((atom.signature, position)):
+            yield text, kind

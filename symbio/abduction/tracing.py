@@ -1,0 +1,321 @@
+"""Derivations: pick a likely world in which a level holds, and follow the rules that fired there."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import Any, Literal, NamedTuple
+
+from clingo import Function, HeuristicType, Number, Symbol
+
+from symbio.abduction import rules
+from symbio.abduction.conflicts import kept_evidence, undecided_groups
+from symbio.abduction.engine.learning import weights_of
+from symbio.abduction.oracle import Oracle, choices, constants
+from symbio.abduction.result import Abduction
+from symbio.abduction.rules import LEVEL, RESERVED, Outline, Rule
+from symbio.abduction.wording import level_atom, level_in, percent
+from symbio.asp import STRING
+
+How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "absent"]
+
+_VARIABLE = re.compile(rf"{STRING}|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))")
+_STEP_COST = 0.01
+"""Of two derivations that are equally likely, the shorter is shown."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One atom of a derivation. A "level" is derived elsewhere, and has a derivation of its own."""
+
+    atom: Symbol
+    how: How
+    rule: Rule | None = None
+    probability: float | None = None
+    premises: tuple[Step, ...] = ()
+
+    def walk(self) -> Iterator[Step]:
+        """Yield each step once."""
+        seen, pending = set(), [self]
+        while pending:
+            step = pending.pop()
+            if id(step) not in seen:
+                seen.add(id(step))
+                yield step
+                pending += reversed(step.premises)
+
+    def lines(self) -> list[str]:
+        """Return the derivation as an indented tree, in which nothing is said twice."""
+        rows, said, pending = [], set[object](), [(self, 0)]
+        while pending:
+            step, depth = pending.pop()
+            if (step.atom, step.how) in said and depth:
+                continue
+            said.add((step.atom, step.how))
+            label = "  " * depth + "not " * (step.how == "absent") + str(step.atom)
+            words = {"derived": "", "given": "" if step.rule else "given", "absent": "", "level": "derived"}
+            how = words.get(step.how, step.how) + ("" if step.probability is None else f", {percent(step.probability)}")
+            meaning = step.rule.meaning if step.rule and step.rule.meaning not in said else ""
+            said.add(meaning)
+            rows.append((label, "  ".join(filter(None, (how, step.rule and step.rule.place, meaning)))))
+            pending += [(premise, depth + 1) for premise in reversed(step.premises)]
+        width = max(len(label) for label, _ in rows)
+        return [f"{label:<{width}}  {remark}".rstrip() for label, remark in rows]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "atom": str(step.atom),
+                "how": step.how,
+                "probability": step.probability,
+                "file": step.rule and step.rule.file,
+                "line": step.rule and step.rule.line,
+                "meaning": step.rule and step.rule.meaning,
+                "premises": [str(premise.atom) for premise in step.premises],
+            }
+            for step in self.walk()
+        ]
+
+
+def atom_probabilities(result: Abduction) -> dict[Symbol, float]:
+    """Return the probability of each abducible and each level over the accepted worlds."""
+    worlds = result.worlds
+    groups, inference = worlds.program.groups, worlds.inference
+    chances = inference.run(weights_of(groups, inference, result.fit.parameters))[1]
+    flat, bases = chances.tolist(), inference.bases.tolist()
+    found = {
+        atom: flat[base + value]
+        for group, base in zip(groups, bases, strict=False)
+        for value, atom in enumerate(group.symbols)
+    }
+    for (species, step), levels in worlds.marginals(chances).items():
+        found.update({level_atom(species, level, step): chance for level, chance in levels.items()})
+    return found
+
+
+def _name_blanks(text: str, numbers: Iterator[int]) -> str:
+    return _VARIABLE.sub(lambda found: f"_V{next(numbers)}" if found[1] == "_" else found[0], text)
+
+
+def _tuple(terms: Iterable[object]) -> str:
+    return f"({''.join(f'{term},' for term in terms)})"
+
+
+def _recorded(outline: Outline, literals: Sequence[rules.Literal], numbers: Iterator[int]) -> tuple[str, str]:
+    """Return a body with its blanks named, and a term that lists those of its atoms that a reader cares about."""
+    texts, premises = [], []
+    for literal in literals:
+        atom = literal.atom
+        text = _name_blanks(literal.text, numbers) if atom and not atom.negated else literal.text
+        texts.append(text)
+        if atom is None or ".." in text:
+            continue
+        if text.startswith("not ") and not text.startswith("not not "):
+            if atom.signature in outline.varying:
+                premises.append(f"_absent({_VARIABLE.sub(lambda at: 'any' if at[1] == '_' else at[0], str(atom))})")
+        elif atom.negated:
+            continue
+        elif atom.signature in outline.varying:
+            premises.append(text)
+        elif atom.name.startswith(("observed", "baseline")) or outline.names_reaction(atom):
+            premises.append(f"_given({text})")
+    return "; ".join(texts) or "#true", _tuple(premises)
+
+
+def _traced(outline: Outline) -> Iterator[str]:
+    """Yield the rules, each with a record of when it fires."""
+    for index, rule in enumerate(outline.rules):
+        yield rule.written()
+        head, numbers = rule.head, count()
+        if head is None:
+            continue
+        body, premises = _recorded(outline, rule.body, numbers)
+        if head.signature in outline.varying or head.signature == LEVEL:
+            plain = " ".join(literal.text for literal in rule.body if literal.atom)
+            bound = _tuple(sorted({name for name in _VARIABLE.findall(plain) if name not in ("", "_")}))
+            elements = [part for literal in rule.body if outline.varies(literal) for part in literal.elements]
+            yield f"#show _fired({index},{head},{bound if elements else '()'},{premises}) : {body}."
+            if elements:
+                yield f"_with({index},{head},{bound}) :- {body}."
+            for element in elements:
+                condition, parts = _recorded(outline, element, numbers)
+                yield f"#show _part({index},_H,{bound},{parts}) : _with({index},_H,{bound}), {condition}."
+        elif head.name == "abducible":
+            yield f"_by({index},{head.arguments[0]}) :- {body}."
+        elif head.signature not in RESERVED and outline.names_reaction(head):
+            yield f"_by({index},{head}) :- {body}."
+
+
+class _Firing(NamedTuple):
+    kind: str
+    rule: int
+    head: Symbol
+    bound: Symbol | None
+    premises: tuple[Symbol, ...]
+
+
+class Tracer:
+    """Finds worlds of a solved problem, and the derivations in them. Only `complete` worlds decide every group."""
+
+    def __init__(self, result: Abduction, complete: bool = True) -> None:
+        problem, worlds = result.problem, result.worlds
+        self.result, self.outline = result, problem.encoding.outline
+        self.chances = atom_probabilities(result)
+        self.measured = {level_atom(*each) for each in problem.observed}
+        self.known, self.evidence = set(worlds.known), kept_evidence(worlds)
+        parts = [
+            problem.facts,
+            constants(problem.encoding),
+            choices(problem.encoding, complete, undecided_groups(worlds)),
+            *_traced(self.outline),
+            "#show _fired(-1,A,(),()) : _assumed(A).",
+        ]
+        self.oracle = oracle = Oracle("\n".join(parts), "--heuristic=Domain")
+        self.required = [oracle.literal(atom) for atom in (*self.evidence, *worlds.known)]
+        abducibles = (atom for group in worlds.program.groups for atom in group.symbols)
+        self._choices = {atom: oracle.literal(Function("_assumed", [atom])) for atom in abducibles}
+        with oracle.control.backend() as backend:  # the search assumes the likeliest atoms first
+            for atom, literal in self._choices.items():
+                if (rank := round(1000 * self.chances[atom])) > 0:
+                    backend.add_heuristic(literal, HeuristicType.True_, rank, 0, [])
+        self._firings: dict[Symbol, _Firing] = {}
+        self._leaves: dict[Symbol, Step | None] = {}
+
+    def worlds(self, wishes: Sequence[Symbol]) -> Iterator[tuple[World, list[Symbol]]]:
+        """Yield a few worlds that between them hold every possible one of these atoms, each with those it holds."""
+        pending = {atom: self.oracle.literal(atom) for atom in wishes}
+        while pending:
+            taken = dict(pending)
+            while taken and (core := self.oracle.core([*self.required, *taken.values()])) is not None:
+                blamed = [atom for atom, literal in taken.items() if literal in core]
+                if not blamed:
+                    return
+                del taken[blamed[-1]]
+                if len(blamed) == 1:
+                    del pending[blamed[0]]
+            if taken:
+                yield self._last_world(), list(taken)
+            pending = {atom: literal for atom, literal in pending.items() if atom not in taken}
+
+    def assuming(self, atoms: Collection[Symbol]) -> World:
+        """Return the world that assumes those of these atoms that are abducible, and nothing else."""
+        chosen = set(atoms)
+        self.oracle.core([literal if atom in chosen else -literal for atom, literal in self._choices.items()])
+        return self._last_world()
+
+    def _last_world(self) -> World:
+        return World(self, [self._firing(symbol) for symbol in self.oracle.shown])
+
+    def _firing(self, symbol: Symbol) -> _Firing:
+        if (firing := self._firings.get(symbol)) is None:
+            rule, head, bound, premises = symbol.arguments
+            firing = self._firings[symbol] = _Firing(symbol.name, rule.number, head, bound, tuple(premises.arguments))
+        return firing
+
+    @cached_property
+    def _recorded_rules(self) -> dict[str, list[int]]:
+        indices = defaultdict(list)
+        for index, rule in enumerate(self.outline.rules):
+            if atom := rule.declared or rule.head:
+                indices[atom.name].append(index)
+        return indices
+
+    def source(self, atom: Symbol) -> Rule | None:
+        """Return the rule that makes an atom abducible, or that derives it from facts alone."""
+        atoms = self.oracle.control.symbolic_atoms
+        found = (i for i in self._recorded_rules[atom.name] if atoms[Function("_by", [Number(i), atom])] is not None)
+        return next((self.outline.rules[index] for index in found), None)
+
+    def leaf(self, premise: Symbol) -> Step | None:
+        """Return a premise's step, unless the derivation goes on below it."""
+        if premise not in self._leaves:
+            name, leaf = premise.name, None
+            if name == "_absent":
+                leaf = Step(premise.arguments[0], "absent")
+            elif name == "_given":
+                atom = premise.arguments[0]
+                leaf = Step(atom, "measured" if atom.name.startswith("observed") else "given", self.source(atom))
+            elif premise in self.measured:
+                leaf = Step(premise, "measured")
+            elif premise in self.known:
+                leaf = Step(premise, "accepted")
+            elif level_in(premise):
+                leaf = Step(premise, "level", None, self.chances.get(premise))
+            self._leaves[premise] = leaf
+        return self._leaves[premise]
+
+
+def _cost(step: Step) -> float:
+    return 0.0 if step.probability is None else -math.log(max(step.probability, 1e-12))
+
+
+class World:
+    """The likeliest derivation of each atom of one world, by Knuth's generalisation of Dijkstra's algorithm."""
+
+    def __init__(self, tracer: Tracer, firings: Sequence[_Firing]) -> None:
+        self._tracer = tracer
+        self.steps: dict[Symbol, Step] = {}
+        self._assumed = {firing.head for firing in firings if firing.rule < 0}
+        parts = defaultdict(list)
+        for firing in firings:
+            if firing.kind == "_part":
+                parts[firing[1:4]] += firing.premises
+        fired = [
+            firing._replace(premises=(*firing.premises, *sorted(set(parts[firing[1:4]])))) if parts else firing
+            for firing in firings
+            if firing.kind == "_fired"
+        ]
+        costs: dict[Symbol, float] = {}
+        waiting, missing, ready = defaultdict(list), [], list[tuple[float, int, str, int]]()
+
+        def offer(index: int) -> None:
+            _, rule, head, _, premises = fired[index]
+            own = _STEP_COST if rule >= 0 else _cost(Step(head, "assumed", None, tracer.chances.get(head)))
+            cost = own + sum(_cost(leaf) if (leaf := tracer.leaf(atom)) else costs[atom] for atom in premises)
+            heapq.heappush(ready, (round(cost, 6), rule, " ".join(map(str, premises)), index))
+
+        for index, firing in enumerate(fired):
+            needs = {atom for atom in firing.premises if not tracer.leaf(atom)}
+            missing.append(len(needs))
+            for atom in needs:
+                waiting[atom].append(index)
+            if not needs:
+                offer(index)
+        while ready:
+            cost, _, _, index = heapq.heappop(ready)
+            if (head := fired[index].head) not in costs:
+                costs[head], self.steps[head] = cost, self._step(fired[index])
+                for other in waiting[head]:
+                    missing[other] -= 1
+                    if not missing[other]:
+                        offer(other)
+
+    def _step(self, firing: _Firing) -> Step:
+        if firing.rule < 0:
+            return self._assumption(firing.head)
+        rule = self._tracer.outline.rules[firing.rule]
+        return Step(firing.head, "derived", rule, None, tuple(self._premise(atom, rule) for atom in firing.premises))
+
+    def _assumption(self, atom: Symbol) -> Step:
+        tracer = self._tracer
+        if atom in tracer.known:
+            return Step(atom, "accepted")
+        return Step(atom, "assumed", tracer.source(atom), tracer.chances.get(atom))
+
+    def _premise(self, atom: Symbol, reader: Rule) -> Step:
+        step = self._tracer.leaf(atom) or self.steps[atom]
+        if step.how == "level" and atom in self._assumed:
+            step = self._assumption(atom)
+        # A rule that only renames its one premise, and has no comment of its own, is passed over.
+        while step.rule and len(step.premises) == 1:
+            below = step.premises[0].rule
+            if step.rule.meaning not in ("", reader.meaning, below and below.meaning):
+                break
+            step = step.premises[0]
+        return replace(step, rule=None) if step.how == "assumed" else step

@@ -1,0 +1,68 @@
+"""Atoms in a biologist's words."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from clingo import Function, Number, String, Symbol, SymbolType
+
+from symbio.abduction.problem import Problem
+
+Cell = tuple[str, int]
+"""A species and a step."""
+
+
+def level_atom(species: str, level: int, step: int) -> Symbol:
+    return Function("conc", [String(species), Number(level), Number(step)])
+
+
+def level_in(atom: Symbol) -> tuple[str, int, int] | None:
+    """Return the species, level and step of a conc/3 atom."""
+    cell = cell_of(atom) if atom.match("conc", 3) else None
+    return (cell[0], level.number, cell[1]) if cell and (level := atom.arguments[1]).type == SymbolType.Number else None
+
+
+def cell_of(atom: Symbol) -> Cell | None:
+    """Return what an atom is about, when it starts with a species and ends with a step, as observed/3 does."""
+    arguments = atom.arguments if atom.type == SymbolType.Function else []
+    if len(arguments) > 1 and (arguments[0].type, arguments[-1].type) == (SymbolType.String, SymbolType.Number):
+        return arguments[0].string, arguments[-1].number
+    return None
+
+
+def as_measurement(problem: Problem, evidence: Symbol) -> Symbol:
+    """Return the measured level that a piece of evidence stands for, or else the evidence itself."""
+    cell = cell_of(evidence)
+    return next((level_atom(*each) for each in problem.observed if each[::2] == cell), evidence)
+
+
+def step_name(problem: Problem, step: int) -> str:
+    """Return "step 2", or "step 2 (t=5 s)" where the data have times."""
+    time = problem.times[step] if 0 <= step < len(problem.times) else None
+    unit = problem.discretization and problem.discretization.time_unit
+    return f"step {step}" + ("" if time is None else f" (t={time:.4g}{f' {unit}' if unit else ''})")
+
+
+def level_name(problem: Problem, level: int) -> str:
+    described = problem.levels and 0 <= level < problem.level_count and problem.levels.describe(level)
+    return f"level {level}" + (f" ({described})" if described else "")
+
+
+def named(atoms: Iterable[Symbol], separator: str = ", ") -> str:
+    """Return atoms as "f6p=0, g6p=2 at step 0; pep=2 at step 1"."""
+    by_step, others = defaultdict(list), []
+    for atom in atoms:
+        if level := level_in(atom):
+            by_step[level[2]].append(f"{level[0]}={level[1]}")
+        else:
+            others.append(str(atom))
+    steps = (f"{separator.join(sorted(by_step[step]))} at step {step}" for step in sorted(by_step))
+    return separator.replace(",", ";").join([*steps, *others])
+
+
+def percent(probability: float) -> str:
+    """Round, but never to 0% or 100% what is not so."""
+    if 0 < probability < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= probability < 1 - 1e-9 else f"{probability:.0%}"

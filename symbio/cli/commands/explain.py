@@ -1,0 +1,37 @@
+"""`symbio explain`"""
+
+from typing import Annotated
+
+import typer
+
+from symbio.cli.output import Answer, analysis
+from symbio.cli.problem import ProblemOptions, Timeout
+
+
+def explain(
+    species: Annotated[str, typer.Argument(metavar="SPECIES", help="The id of a metabolite.")],
+    setup: ProblemOptions,
+    step: Annotated[int | None, typer.Option(min=0, help="Explain this time step alone.")] = None,
+    timeout: Timeout = None,
+) -> Answer:
+    """Say why a metabolite has its level, rule by rule, and why not another.
+
+    Example: symbio explain pg3 --pathway ecoli_glycolysis
+    """
+    from symbio import abduction
+    from symbio.abduction.engine.limits import Deadline
+
+    deadline = Deadline(timeout)
+    problem = setup.prepare()
+    problem.pathway.get_species(species)
+    solved = abduction.solve(problem, top=0, known=setup.known, seed=setup.seed, deadline=deadline)
+    result = abduction.explain(solved, species, step)
+
+    def show() -> None:
+        print("\n\n".join("\n".join(derivation.lines()) for derivation in result.derivations))
+
+    return Answer(result, show, problem.pathway, setup.inputs(problem))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(analysis(explain))

@@ -1,0 +1,214 @@
+"""`symbio kb`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from symbio.cli import options
+from symbio.cli.output import Answer, analysis, progress
+from symbio.cli.problem import SETTINGS, Baseline, Encodings, Selection, SetupOptions, read_additions
+from symbio.errors import InputError
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The knowledge base's folder.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="Why you do this. It is kept in the journal.")]
+Measured = Annotated[
+    list[str] | None, typer.Option(metavar="SPECIES=LEVEL@STEP", help="A measured level, where there are no times.")
+]
+Assumed = Annotated[
+    list[str] | None, typer.Option("--assume", metavar="SPECIES=LEVEL@STEP", help="A level that you take to be true.")
+]
+
+
+def init(
+    folder: Folder, setup: SetupOptions, measured: Measured = None, assumed: Assumed = None, note: Note = ""
+) -> Answer:
+    """Start a knowledge base from a pathway, with any data and rules.
+
+    Example: symbio kb init study --pathway ecoli_glycolysis
+    """
+    from symbio.cli.knowledge_text import show_rounds
+    from symbio.knowledge import KnowledgeBase, Settings
+
+    if not setup.pathway:
+        raise InputError("Give a pathway with --pathway.")
+    result = KnowledgeBase(folder).init(
+        setup.pathway,
+        settings=Settings(**{name: getattr(setup, name) for name in SETTINGS}),
+        currency=setup.currency or (),
+        not_currency=setup.not_currency or (),
+        measured=measured or (),
+        assumed=assumed or (),
+        note=note,
+        **setup.tables(),
+    )
+    return Answer(result, lambda: show_rounds(result))
+
+
+def status(folder: Folder) -> Answer:
+    """Check the files, and list each fact with its origin, round, probability and support.
+
+    Example: symbio kb status ecoli_glycolysis
+    """
+    from symbio.cli.knowledge_text import show_status
+    from symbio.knowledge import KnowledgeBase
+
+    kb = KnowledgeBase(folder)
+    result = kb.status()
+    return Answer(result, lambda: show_status(result), inputs=kb.files())
+
+
+def add(
+    folder: Folder,
+    data: options.Data = None,
+    measured: Measured = None,
+    assumed: Assumed = None,
+    encoding: Encodings = None,
+    baseline: Baseline = None,
+    name_map: options.NameMap = None,
+    unit: options.Unit = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop earlier values for the same species and time, or all other rules.")
+    ] = False,
+    rescale: Annotated[bool, typer.Option("--rescale", help="Choose the levels and time steps anew.")] = False,
+    note: Note = "",
+    dry_run: DryRun = False,
+) -> Answer:
+    """Add measurements, assumptions or rules, and withdraw the guesses that they contradict.
+
+    With no option it records your edits to the files.
+
+    Example: symbio kb add study --measured pg3=2@0
+    """
+    from symbio.cli.knowledge_text import show_rounds
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).add(
+        measured=measured or (),
+        assumed=assumed or (),
+        replace=replace,
+        rescale=rescale,
+        note=note,
+        dry_run=dry_run,
+        **read_additions(data, baseline, unit, name_map, encoding),
+    )
+    return Answer(result, lambda: show_rounds(result))
+
+
+def enhance(
+    folder: Folder,
+    min_probability: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="The least probability of a guess. By default 0, and 0.9 under noisy rules."),
+    ] = None,
+    selection: Selection = "greedy",
+    ask: Annotated[bool, typer.Option("--ask", "--interactive", "-i", help="Ask about each hypothesis.")] = False,
+    note: Note = "",
+    dry_run: DryRun = False,
+) -> Answer:
+    """Abduce and accept, again and again, until nothing new is found.
+
+    Example: symbio kb enhance study --min-probability 0.8
+    """
+    from symbio.cli import knowledge_text
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).enhance(
+        min_probability=min_probability,
+        selection=selection,
+        ask=knowledge_text.ask if ask else None,
+        note=note,
+        dry_run=dry_run,
+    )
+    return Answer(result, lambda: knowledge_text.show_rounds(result, "Nothing new was accepted."))
+
+
+def retract(
+    folder: Folder,
+    facts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FACT]...", help="SPECIES, SPECIES@STEP, SPECIES=LEVEL@STEP or an atom."),
+    ] = None,
+    rounds: Annotated[list[int] | None, typer.Option("--round", min=1, help="All that this round added.")] = None,
+    guesses: Annotated[bool, typer.Option("--guesses", help="Every abduced fact.")] = False,
+    encoding: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A file of rules.")] = None,
+    note: Note = "",
+    dry_run: DryRun = False,
+) -> Answer:
+    """Remove facts or rules, and withdraw the guesses that depended on them.
+
+    Example: symbio kb retract study pg3@0
+    """
+    from symbio.cli.knowledge_text import show_rounds
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).retract(
+        *facts or (), rounds=rounds or (), guesses=guesses, encoding=encoding or (), note=note, dry_run=dry_run
+    )
+    return Answer(result, lambda: show_rounds(result))
+
+
+def log(
+    folder: Folder,
+    species: Annotated[str | None, typer.Argument(metavar="[SPECIES]", help="Show its history alone.")] = None,
+    details: Annotated[bool, typer.Option("--details", help="List each fact that came or went, and why.")] = False,
+) -> Answer:
+    """List the rounds.
+
+    Example: symbio kb log study pg3
+    """
+    from symbio.cli.knowledge_text import show_log
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).log(species)
+    return Answer(result, lambda: show_log(result, details or species is not None))
+
+
+def diff(
+    folder: Folder,
+    old: Annotated[int | None, typer.Argument(metavar="[FROM]", min=1, help="A round.")] = None,
+    new: Annotated[int | None, typer.Argument(metavar="[TO]", min=1, help="A round; by default the files.")] = None,
+) -> Answer:
+    """Compare two rounds. With none named, show your edits if there are any, and else the last round.
+
+    Example: symbio kb diff study 1 3
+    """
+    from symbio.cli.knowledge_text import show_difference
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).diff(old, new)
+    return Answer(result, lambda: show_difference(result))
+
+
+def undo(folder: Folder) -> Answer:
+    """Take back the last command, or your edits since. The journal keeps what is taken back.
+
+    Example: symbio kb undo study
+    """
+    from symbio.cli.knowledge_text import show_rounds
+    from symbio.knowledge import KnowledgeBase
+
+    result = KnowledgeBase(folder).undo()
+    return Answer(result, lambda: show_rounds(result))
+
+
+def replay(folder: Folder) -> Answer:
+    """Compute every round again from the journal, and compare. The exit status is 1 if any differs.
+
+    Example: symbio kb replay study
+    """
+    from symbio.cli.knowledge_text import show_replay
+    from symbio.knowledge import KnowledgeBase
+
+    with progress("Replaying") as report:
+        result = KnowledgeBase(folder).replay(report)
+    return Answer(result, lambda: show_replay(result), status=int(not result.reproduced))
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True)
+    for command in (init, status, add, enhance, retract, log, diff, undo, replay):
+        group.command()(analysis(command))
+    text = "Refine a knowledge base over many rounds.\n\nExample: symbio kb init study --pathway ecoli_glycolysis"
+    app.add_typer(group, name="kb", help=text)

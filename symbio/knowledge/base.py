@@ -1,0 +1,283 @@
+"""A knowledge base, with one method for each command of `symbio kb`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clingo import Symbol
+
+from symbio.abduction import Abduction, Encoding, Problem, read_encoding, solve
+from symbio.abduction.encoding import Sources
+from symbio.abduction.enhancement import Selection
+from symbio.abduction.wording import level_atom
+from symbio.bundled import KNOWLEDGE_BASES
+from symbio.errors import InputError
+from symbio.files import Document
+from symbio.knowledge.drafts import Draft
+from symbio.knowledge.enhancement import Ask, Proposal, enhance
+from symbio.knowledge.facts import Fact, term
+from symbio.knowledge.replay import replay
+from symbio.knowledge.results import Difference, Replay, Rounds, Status
+from symbio.knowledge.revision import rounded
+from symbio.knowledge.session import Session
+from symbio.knowledge.state import Settings, State
+from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot, refuse_bundled
+from symbio.measurements import Measurements
+from symbio.measurements.matching import NameMap
+from symbio.pathway import Pathway, bundled_names, load, quote, source_files
+
+
+@dataclass(frozen=True)
+class Additions:
+    """What `init` starts with, and what `add` adds."""
+
+    data: Measurements | None = None
+    baseline: Measurements | None = None
+    name_map: NameMap = None
+    encoding: Encoding | Sources | None = None
+    measured: Sequence[str] = ()
+    assumed: Sequence[str] = ()
+    replace: bool = False
+    """Whether rules take the place of all others, and a value or level that of others for its species and time."""
+    note: str = ""
+
+    def apply(self, draft: Draft) -> Draft:
+        if self.encoding:
+            encoding = self.encoding if isinstance(self.encoding, Encoding) else read_encoding(self.encoding)
+            draft.add_rules(encoding, alone=self.replace)
+        for measurements in (self.data, self.baseline):
+            if measurements is not None:
+                draft.add_data(measurements, self.name_map, measurements is self.baseline, self.replace)
+        draft.add_atoms(self.measured, "measured", self.note, self.replace)
+        draft.add_atoms(self.assumed, "assumed", self.note, self.replace)
+        return draft
+
+
+class Setup(NamedTuple):
+    """What `solve` needs."""
+
+    problem: Problem
+    known: Sequence[Symbol]
+    state: State
+
+
+class KnowledgeBase:
+    """A folder, or the name of a bundled knowledge base, which can only be read. Each call reads the files anew."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.path = Path(folder)
+        self._folder = Folder(self.path)
+
+    def _read(self) -> Session:
+        snapshot = self._folder.read()
+        session = Session(self._folder, snapshot)
+        if snapshot.last_round or SETTINGS in snapshot.files:
+            return session
+        if not self._is_bundled:
+            raise InputError(f"{self.path} is not a knowledge base. Start one: symbio kb init {self.path} --pathway P")
+        session = Session(self._folder, Snapshot({}, 0))
+        session.settle("init", self._first_draft(str(self.path), Settings(), Additions()))
+        session.entries.clear()
+        return session
+
+    @property
+    def _is_bundled(self) -> bool:
+        home = KNOWLEDGE_BASES / self.path.name
+        named = self.path.resolve() == home.resolve() if self.path.exists() else len(self.path.parts) == 1
+        return named and self.path.name in bundled_names()
+
+    def _refuse_bundled(self) -> None:
+        way_out = f"Start your own from it: symbio kb init DIR --pathway {self.path.name}"
+        refuse_bundled(self.path, way_out)
+        if self._is_bundled and not self.path.exists():
+            raise InputError(f"{self.path} is part of symbio, and is never written to. {way_out}")
+
+    @contextmanager
+    def _writing(self, dry_run: bool) -> Iterator[Session]:
+        if dry_run:
+            yield self._read()
+            return
+        self._refuse_bundled()
+        self._read()  # what is not ours to write gets no lock file either
+        with self._folder.writing():
+            yield self._read()
+
+    def _first_draft(
+        self, source: Pathway | Sources, settings: Settings, additions: Additions, **currency: Any
+    ) -> Draft:
+        pathway = (source if isinstance(source, Pathway) else load(source)).with_currency(**currency)
+        paths = [] if isinstance(source, Pathway) else list(source_files(source).values())
+        original = Document.open(paths[0]).text if len(paths) == 1 and paths[0].suffix == ".lp" else None
+        draft = Draft.start(self.path, pathway, original, settings)
+        if additions.data is None:
+            support = (term("source", pathway.name),)
+            draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)
+        elif pathway.observed:
+            draft.notes.append(
+                f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries."
+            )
+        default = (pathway.encoding if additions.data is None else None) or "kinetic"
+        return replace(additions, encoding=additions.encoding or default).apply(draft)
+
+    def init(
+        self,
+        pathway: Pathway | Sources,
+        *,
+        settings: Settings | None = None,
+        currency: Sequence[str] = (),
+        not_currency: Sequence[str] = (),
+        **additions: Any,
+    ) -> Rounds:
+        """Start a knowledge base. `additions` are the fields of `Additions`. No file in the folder is overwritten."""
+        refuse_bundled(self.path, "Choose a folder of your own.")
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Name a folder for the knowledge base.")
+        snapshot, given = self._folder.read(), Additions(**additions)
+        session = Session(self._folder, snapshot)
+        if snapshot.last_round or SETTINGS in snapshot.files:
+            raise InputError(f"{self.path} is already a knowledge base. Add to it with `symbio kb add`.")
+        draft = self._first_draft(pathway, settings or Settings(), given, add=currency, remove=not_currency)
+        session.settle("init", draft, given.note)
+        in_the_way = [name for name, text in snapshot.files.items() if session.files.get(name) != text]
+        in_the_way += [name for name in (RULES, JOURNAL) if (self.path / name).is_file()]
+        if in_the_way:
+            raise InputError(
+                f"{self.path} already has {', '.join(in_the_way)}, which a knowledge base would take over. "
+                f"Nothing was changed. Choose another folder, such as {self.path / 'kb'}."
+            )
+        with self._folder.writing():
+            return session.finish(save=True)
+
+    def add(self, *, rescale: bool = False, dry_run: bool = False, **additions: Any) -> Rounds:
+        """Add the fields of `Additions`, and record edits by hand. `rescale` chooses levels and time steps anew."""
+        with self._writing(dry_run) as session:
+            given = Additions(**additions)
+            draft = given.apply(Draft(session.current.state))
+            if rescale:
+                draft.state = replace(draft.state, scale=None)
+                draft.done.append("a new scale")
+            if draft.done:
+                session.settle("add", draft, given.note)
+            return session.finish(save=not dry_run)
+
+    def retract(
+        self,
+        *facts: str,
+        rounds: Sequence[int] = (),
+        guesses: bool = False,
+        encoding: Sequence[str] = (),
+        note: str = "",
+        dry_run: bool = False,
+    ) -> Rounds:
+        """Remove facts, all that some rounds added, all guesses, or rule files; and whatever depended on those."""
+        if not (facts or rounds or guesses or encoding):
+            raise InputError("Name what to retract: a fact such as pg3@0, or --round, --guesses or --encoding.")
+        with self._writing(dry_run) as session:
+            draft = Draft(session.current.state)
+            for text in facts:
+                draft.retract(text)
+            for number in rounds:
+                draft.remove_round(number)
+            for name in encoding:
+                draft.remove_rules(name)
+            if guesses:
+                draft.remove([fact for fact in draft.state.facts if fact.origin == "abduced"])
+                draft.done.append("all guesses")
+            session.settle("retract", draft, note)
+            return session.finish(save=not dry_run)
+
+    def enhance(
+        self,
+        *,
+        min_probability: float | None = None,
+        selection: Selection = "greedy",
+        ask: Ask | None = None,
+        note: str = "",
+        dry_run: bool = False,
+    ) -> Rounds:
+        """Accept guesses until nothing new is found. `min_probability` is 0 by default, and 0.9 under noisy rules."""
+        if min_probability is not None and not 0 <= min_probability <= 1:
+            raise InputError(f"--min-probability is between 0 and 1, not {min_probability}.")
+        answers: list[bool | None] = []
+
+        def asking(proposal: Proposal) -> bool | None:
+            answers.append(ask(proposal) if ask else True)
+            return answers[-1]
+
+        with self._writing(dry_run) as session:
+            revision = session.current
+            draft = session.files
+            enhance(revision, session.journal.last_round + 1, min_probability, selection, asking if ask else None)
+            options = {"min_probability": min_probability, "selection": selection, "answers": answers if ask else None}
+            if count := len(revision.changes):
+                summary = f"{count} guess{'es' * (count > 1)} accepted"
+                session.record("enhance", summary, revision, draft, options=options, note=note)
+            session.notes += revision.notes
+            return session.finish(save=not dry_run)
+
+    def undo(self) -> Rounds:
+        """Take back the last command that stands, or else edits by hand. The journal keeps what is taken back."""
+        with self._writing(dry_run=False) as session:
+            session.undo()
+            return session.finish(save=True)
+
+    def status(self) -> Status:
+        session = self._read()
+        number, edited = session.journal.last_round and session.journal.head.state, tuple(session.edited)
+        revision = session.current
+        chances = {fact.atom: rounded(revision.chances[fact.atom]) for fact in revision.of("abduced")}
+        return Status(number, revision.state, chances, edited, tuple(session.unsaved_notes()))
+
+    def log(self, species: str | None = None) -> Rounds:
+        """Return every round, or those that changed what is known of one species."""
+        session = self._read()
+        entries = [session.journal[number] for number in range(1, session.journal.last_round + 1)]
+        if species is not None:
+            start = f"conc({quote(session.current.state.pathway.get_species(species).id)},"
+            narrowed = (replace(e, changes=tuple(c for c in e.changes if c.atom.startswith(start))) for e in entries)
+            entries = [entry for entry in narrowed if entry.changes]
+        return Rounds(tuple(entries))
+
+    def diff(self, old: int | None = None, new: int | None = None) -> Difference:
+        """Compare two rounds, or one with the files. With none: edits by hand if any, else the last round."""
+        session = self._read()
+        journal = session.journal
+        if old is None:
+            old, new = (journal.last_round, None) if session.edited else (journal.last_round - 1, journal.last_round)
+        before = journal.texts(journal[old].files) if old else {}
+        after = session.files if new is None else journal.texts(journal[new].files)
+        return Difference.between(f"round {old}", before, "the files" if new is None else f"round {new}", after)
+
+    def replay(self, progress: Callable[[int, int], None] | None = None) -> Replay:
+        session = self._read()
+        result = replay(self.path, session.journal, progress)
+        edits = [f"{', '.join(session.edited)}: edits by hand are in no round yet."] if session.edited else []
+        return replace(result, notes=(*result.notes, *edits))
+
+    def setup(self, **additions: Any) -> Setup:
+        """Return the problem and the accepted atoms. `additions` are tried out as by `add`, and not stored."""
+        session = self._read()
+        revision = session.current
+        draft = Additions(**additions).apply(Draft(revision.state))
+        notes = list(draft.notes)
+        if draft.state != revision.state:
+            revision = session.settle("add", draft)
+            notes.append(f"Tried out, and not stored in {self.path}: {', '.join(draft.done)}.")
+        problem = revision.problem or revision.unaided.problem
+        notes += [*session.unsaved_notes(), *problem.notes]
+        return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), revision.state.known, revision.state)
+
+    def files(self) -> dict[str, Path]:
+        """Return the files of the present state, for a run's provenance."""
+        if self._is_bundled:
+            return source_files(str(self.path))
+        paths = (self.path / name for name in self._folder.read().files)
+        return {str(path): path for path in paths if path.is_file()}
+
+    def abduce(self, top: int = 10) -> Abduction:
+        problem, known, state = self.setup()
+        return solve(problem, top=top, known=known, seed=state.settings.seed)

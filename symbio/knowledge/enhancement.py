@@ -1,0 +1,139 @@
+"""The loop of Synnaeve et al.: abduce, accept, and abduce again with what was accepted, until nothing new is found."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from clingo import Symbol
+
+from symbio.abduction import Abduction, solve
+from symbio.abduction.enhancement import Selection
+from symbio.abduction.explanation import derivations
+from symbio.abduction.solver import SURE
+from symbio.abduction.tracing import Step, Tracer
+from symbio.abduction.wording import as_measurement, cell_of, level_in, named, percent
+from symbio.knowledge.facts import Fact, in_order, term
+from symbio.knowledge.revision import Revision, rounded
+
+_CONSIDERED = 200
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What one hypothesis would add. Under a noisy encoding it is a single level of the best hypothesis."""
+
+    rank: int
+    facts: tuple[Fact, ...]
+    meanings: tuple[str, ...]
+
+
+Ask = Callable[[Proposal], bool | None]
+"""True accepts a proposal, False passes over it, and None ends the round with what has been accepted."""
+
+
+def enhance(
+    revision: Revision, number: int, min_probability: float | None, selection: Selection, ask: Ask | None
+) -> None:
+    """Add guesses to a revision. Each is judged by its probability without any guess, so none can vouch for another."""
+    unaided, declined = revision.unaided, set[frozenset[Symbol]]()
+    monotone = unaided.worlds.partial is not None
+    least = (0.0 if monotone else SURE) if min_probability is None else min_probability
+    short: dict[Symbol, float] = {}
+
+    def likely(atoms: Iterable[Symbol]) -> list[Symbol]:
+        held = {fact.atom for fact in revision.state.facts}
+        chances = {atom: rounded(revision.chances.get(atom, 0)) for atom in atoms if atom not in held}
+        short.update({atom: chance for atom, chance in chances.items() if chance < least})
+        return [atom for atom, chance in chances.items() if chance >= least and chance > 0]
+
+    stopped, count = False, None
+    while not stopped and count != (count := len(revision.state.facts)):
+        result = solve(
+            unaided.problem,
+            top=_CONSIDERED if monotone else 1,
+            known=revision.state.known,
+            parameters=unaided.fit.parameters,
+            selection=selection,
+        )
+        offers = _hypotheses(result, likely, ask is None) if monotone else _levels(result, likely, revision)
+        for rank, supports in offers:
+            if frozenset(supports) in declined:
+                continue
+            facts = _facts(revision, supports, number)
+            answer = ask is None or ask(Proposal(rank, facts, tuple(revision.state.meaning(f.atom) for f in facts)))
+            if answer:
+                revision.add(facts)
+            else:
+                declined.add(frozenset(supports))
+            stopped = answer is None
+            if stopped or (answer and ask and monotone):  # what is worth asking next depends on this answer
+                break
+    revision.notes += [note for note in result.notes if "--top" not in note]
+    if short:
+        best = max(short, key=short.__getitem__)
+        revision.notes.append(
+            f"{len(short)} guess{'es' * (len(short) > 1)} below {percent(least)} stayed out; the likeliest is "
+            f"{named([best])}, with {percent(short[best])}. --min-probability sets that bar."
+        )
+
+
+_Offers = Iterator[tuple[int, dict[Symbol, list[Symbol]]]]
+"""A rank, and the support of each atom."""
+
+
+def _facts(revision: Revision, supports: dict[Symbol, list[Symbol]], number: int) -> tuple[Fact, ...]:
+    held = {*supports, *(fact.atom for fact in revision.state.facts)}
+    facts = []
+    for atom, support in supports.items():
+        cited = [each for each in dict.fromkeys(support) if each.name != "with" or each.arguments[0] in held]
+        cited.sort(key=lambda each: (each.name, each))
+        facts.append(Fact(atom, "abduced", number, rounded(revision.chances[atom]), tuple(cited)))
+    return in_order(facts)
+
+
+def _cited(result: Abduction, steps: Sequence[Step]) -> Iterator[Symbol]:
+    """Yield the rules and reactions of a derivation."""
+    outline = result.problem.encoding.outline
+    for step in steps:
+        if step.rule:
+            yield term("rule", step.rule.file, step.rule.line)
+        signature = step.atom.name, len(arguments := step.atom.arguments)
+        reactions = (each for at, each in enumerate(arguments) if outline.ids.get((signature, at)) == "Reaction")
+        yield from (term("reaction", reaction) for reaction in reactions)
+
+
+def _hypotheses(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]], selected: bool) -> _Offers:
+    tracer = None
+    for hypothesis in result.hypotheses:
+        if (selected and hypothesis.rank not in result.enhancement.ranks) or not (atoms := likely(hypothesis.symbols)):
+            continue
+        tracer = tracer or Tracer(result, complete=False)
+        world, supports = tracer.assuming([*hypothesis.symbols, *result.worlds.known]), defaultdict(list)
+        for evidence in filter(world.steps.__contains__, tracer.evidence):
+            steps = list(world.steps[evidence].walk())
+            leaves = [step.atom for step in steps if step.how in ("assumed", "accepted", "measured")]
+            shared = [term("explains", as_measurement(result.problem, evidence)), *_cited(result, steps)]
+            for atom in leaves:
+                supports[atom] += [*shared, *(term("with", other) for other in leaves if other != atom)]
+        yield hypothesis.rank, {atom: supports[atom] for atom in atoms}
+
+
+def _levels(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]], revision: Revision) -> _Offers:
+    atoms = likely(atom for hypothesis in result.hypotheses for atom in hypothesis.symbols)
+    if not atoms:
+        return
+    wanted = {level[::2]: level[1] for atom in atoms if (level := level_in(atom))}
+    unbiased = revision.unbiased
+    marginals = [
+        replace(m, level=wanted[m.species, m.step]) for m in unbiased.marginals if (m.species, m.step) in wanted
+    ]
+    found = derivations(unbiased, marginals)
+    measured = {cell_of(fact.atom): fact.atom for fact in revision.of("measured")}
+    for atom in sorted(atoms, key=lambda atom: -revision.chances[atom]):
+        derivation = found[cell_of(atom) or ("", 0)]
+        steps = list(derivation.root.walk()) if derivation.root else []
+        sources = [measured.get(cell_of(step.atom)) for step in steps if step.how == "measured"]
+        support = [term("from", source) for source in sources if source is not None]
+        yield 1, {atom: [*support, *(term("explains", each) for each in derivation.helps), *_cited(result, steps)]}

@@ -1,0 +1,172 @@
+"""The facts of a knowledge base, and their file: one fact a line, with its origin, round, probability and support."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, cast, get_args
+
+import clingo
+from clingo import Function, Number, String, Symbol, SymbolType
+
+from symbio import asp
+from symbio.abduction.wording import level_atom, level_in, named
+from symbio.errors import InputError
+
+Origin = Literal["measured", "assumed", "abduced"]
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
+
+_HEADER = """\
+% What this knowledge base holds: origin(Atom, round(N), probability(P), support(...)), one fact a line.
+% You may delete a line, or add one such as  assumed(conc("atp",2,0)).  Comments are written anew at each change.
+"""
+_SHORT = re.compile(r"(.+?)\s*=\s*(\d{1,9})\s*@\s*(\d{1,9})")
+
+
+def term(name: str, *arguments: Symbol | str | int) -> Symbol:
+    symbols = [String(a) if isinstance(a, str) else Number(a) if isinstance(a, int) else a for a in arguments]
+    return Function(name, symbols)
+
+
+@dataclass(frozen=True)
+class Fact:
+    atom: Symbol
+    origin: Origin
+    round: int = 0
+    """The round that added it. 0 until one has."""
+    probability: float | None = None
+    """At that time, from the measurements and assumptions alone. No guess counts towards it."""
+    support: tuple[Symbol, ...] = ()
+    """explains(Atom), with(Atom), from(Atom), reaction(Id), rule(File,Line), data(File), source(Text), note(Text)."""
+
+    def cites(self, name: str) -> list[Symbol]:
+        """Return the first argument of each term of the support that has this name."""
+        return [each.arguments[0] for each in self.support if each.name == name]
+
+    def why(self) -> str:
+        """Return the support in words."""
+
+        def texts(*names: str) -> str:
+            return ", ".join(_plain(each) for name in names for each in self.cites(name))
+
+        lines: dict[str, list[str]] = {}
+        for rule in (each for each in self.support if each.match("rule", 2)):
+            lines.setdefault(_plain(rule.arguments[0]), []).append(f":{rule.arguments[1]}")
+        parts = {
+            "": texts("data", "source"),
+            "explains ": named(self.cites("explains")),
+            "from ": named(self.cites("from")),
+            "with ": named(self.cites("with")),
+            "through ": texts("reaction"),
+            "by ": ", ".join(file + ", ".join(numbers) for file, numbers in lines.items()),
+            "note: ": texts("note"),
+        }
+        return "; ".join(word + text for word, text in parts.items() if text)
+
+    def to_dict(self) -> dict[str, Any]:
+        species, level, step = level_in(self.atom) or (None, None, None)
+        return {
+            "atom": str(self.atom),
+            "species": species,
+            "level": level,
+            "step": step,
+            "origin": self.origin,
+            "round": self.round,
+            "probability": self.probability,
+            "support": self.why(),
+        }
+
+
+def _plain(symbol: Symbol) -> str:
+    return symbol.string if symbol.type == SymbolType.String else str(symbol)
+
+
+def in_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """Sort by origin, then species, step and level, so that a change shows in git as a few lines."""
+
+    def key(fact: Fact) -> tuple[int, str, int, int]:
+        species, level, step = level_in(fact.atom) or (str(fact.atom), 0, 0)
+        return ORIGINS.index(fact.origin), species, step, level
+
+    return tuple(sorted(facts, key=key))
+
+
+def write_facts(facts: Iterable[Fact], meaning: Callable[[Symbol], str]) -> str:
+    lines, origin = [_HEADER.rstrip()], None
+    for fact in facts:
+        if fact.origin != origin:
+            lines.append("")
+        origin, parts = fact.origin, [str(fact.atom), f"round({fact.round})"]
+        if fact.probability is not None:
+            parts.append(f'probability("{fact.probability:.6g}")')
+        if fact.support:
+            parts.append(f"support({', '.join(map(str, fact.support))})")
+        comment = " ".join(meaning(fact.atom).split())
+        lines.append(f"{origin}({', '.join(parts)})." + (f"  % {comment}" if comment else ""))
+    return "\n".join(lines) + "\n"
+
+
+def _parse(text: str) -> Symbol | None:
+    try:
+        found = clingo.parse_term(text, logger=lambda code, message: None)
+    except RuntimeError:
+        return None
+    return found if _is_atom(found) else None
+
+
+def _is_atom(symbol: Symbol) -> bool:
+    return symbol.type == SymbolType.Function and bool(symbol.name)
+
+
+def parse_atom(text: str) -> Symbol:
+    """Read SPECIES=LEVEL@STEP, or an atom such as conc("pg3",2,0)."""
+    if short := _SHORT.fullmatch(text.strip()):
+        return level_atom(short[1], int(short[2]), int(short[3]))
+    atom = _parse(asp.screen(text, "the fact").strip().removesuffix(".")) if "(" in text else None
+    if atom is not None and atom.match("observed", 3):
+        atom = Function("conc", atom.arguments)
+    if atom is None or (atom.name == "conc" and not level_in(atom)):
+        raise InputError(f'"{text}" is not a fact. Write SPECIES=LEVEL@STEP, such as pg3=2@0, or conc("pg3",2,0).')
+    return atom
+
+
+def spelt(atom: str) -> str:
+    """Return a level as users type it, and any other atom as it is."""
+    level = (symbol := _parse(atom)) and level_in(symbol)
+    return "{}={}@{}".format(*level) if level else atom
+
+
+def read_facts(text: str, file: str) -> tuple[Fact, ...]:
+    facts: dict[tuple[Symbol, Origin], Fact] = {}
+    for number, line in enumerate(asp.screen(text, file).split("\n"), 1):
+        if line := line.strip():
+            try:
+                fact = _fact(_parse(line.removesuffix(".")))
+                if facts.setdefault((fact.atom, fact.origin), fact) is not fact:
+                    raise ValueError(f"{fact.atom} is listed twice. Delete one of the lines.")
+            except ValueError as error:
+                raise InputError(f"{file}:{number}:1: {error}") from None
+    return in_order(facts.values())
+
+
+def _fact(symbol: Symbol | None) -> Fact:
+    if symbol is None or symbol.name not in ORIGINS or not symbol.arguments or not all(map(_is_atom, symbol.arguments)):
+        raise ValueError(
+            'this is not a fact. Each line holds one of measured, assumed or abduced, like assumed(conc("atp",2,0)).'
+        )
+    atom, *details = symbol.arguments
+    if (atom.name == "conc" or symbol.name == "measured") and not level_in(atom):
+        raise ValueError(f"{atom} is not conc(Species,Level,Step), a quoted id and two integers.")
+    fields: dict[str, Any] = {}
+    for detail in details:
+        first = _plain(detail.arguments[0]) if detail.arguments else ""
+        if detail.match("round", 1) and first.isdecimal():
+            fields["round"] = int(first)
+        elif detail.match("probability", 1) and re.fullmatch(r"[01](\.\d*)?|\d(\.\d+)?e-\d+", first):
+            fields["probability"] = min(float(first), 1.0)
+        elif detail.name == "support" and all(_is_atom(each) and each.arguments for each in detail.arguments):
+            fields["support"] = tuple(detail.arguments)
+        else:
+            raise ValueError(f'{detail} is none of round(3), probability("0.8") and support(note("text")).')
+    return Fact(atom, cast(Origin, symbol.name), **fields)

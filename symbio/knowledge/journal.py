@@ -1,0 +1,123 @@
+"""The journal: one folder a round, with what was done and each file as that round left it. It only ever grows."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from symbio import __version__
+from symbio.errors import InputError
+from symbio.knowledge.state import FORMAT, require_format, to_json
+from symbio.knowledge.storage import JOURNAL, STATE_FILE, Files, Folder
+
+Command = Literal["init", "add", "enhance", "retract", "edit", "undo"]
+Action = Literal["added", "retracted", "withdrawn", "confirmed"]
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Action
+    origin: str
+    atom: str
+    probability: float | None
+    meaning: str
+    reason: str
+    """The support of what was added, or why the fact went."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    round: int
+    command: Command
+    summary: str
+    changes: tuple[Change, ...] = ()
+    note: str = ""
+    """The user's own."""
+    notes: tuple[str, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    parent: int | None = None
+    """The round whose state it changed."""
+    restores: int | None = None
+    """For an undo: the round whose state it brought back."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Where the journal holds each file of the resulting state."""
+    draft: Mapping[str, str] | None = None
+    """The same for the state before its consequences were drawn. None where none were."""
+    date: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    symbio: str = __version__
+
+    @property
+    def state(self) -> int:
+        """The round that made the state which holds after this one."""
+        return self.restores or self.round
+
+
+class Journal:
+    """Reads rounds, and gathers new ones for a single commit."""
+
+    def __init__(self, folder: Folder, last_round: int) -> None:
+        self._folder, self.last_round = folder, last_round
+        self.unsaved: dict[str, str] = {}
+
+    def _text(self, name: str) -> str:
+        return self.unsaved[name] if name in self.unsaved else self._folder.journal_text(name)
+
+    def __getitem__(self, number: int) -> Entry:
+        if not 1 <= number <= self.last_round:
+            raise InputError(f"{self._folder.path} has no round {number}. Its rounds are 1 to {self.last_round}.")
+        name = f"{number:04d}/entry.json"
+        text, file = self._text(name), self._folder.path / JOURNAL / name
+        try:
+            stored = dict(json.loads(text))
+            version = stored.pop("format")
+            changes = tuple(Change(**change) for change in stored.pop("changes"))
+            entry = Entry(changes=changes, notes=tuple(stored.pop("notes")), **stored)
+            earlier = all(other is None or 1 <= other < number for other in (entry.parent, entry.restores))
+            places = [*entry.files.items(), *(entry.draft or {}).items()]
+            sound = entry.round == number and earlier and all(_is_place(*place) for place in places)
+        except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+            version, sound = stored_format(text), False
+        require_format(version, file)
+        if not sound:
+            raise InputError(f"{file} is damaged. The journal is not for editing: restore it from git or a backup.")
+        return entry
+
+    @property
+    def head(self) -> Entry:
+        return self[self.last_round]
+
+    def texts(self, places: Mapping[str, str]) -> dict[str, str]:
+        return {name: self._text(place) for name, place in places.items()}
+
+    def append(self, entry: Entry, files: Files, draft: Files | None) -> Entry:
+        """Add a round. A file that it leaves as it was, or brings back, is not stored again."""
+        places = self[entry.restores or self.last_round].files if self.last_round else {}
+        held = {(name, text): places[name] for name, text in self.texts(places).items()}
+
+        def stored(texts: Files, folder: str) -> dict[str, str]:
+            for name, text in texts.items():
+                if (name, text) not in held:
+                    held[name, text] = place = f"{entry.round:04d}/{folder}{name}"
+                    self.unsaved[place] = text
+            return {name: held[name, text] for name, text in sorted(texts.items())}
+
+        entry = replace(entry, files=stored(files, ""), draft=draft and stored(draft, "draft/"))
+        self.unsaved[f"{entry.round:04d}/entry.json"] = to_json({"format": FORMAT, **asdict(entry)})
+        self.last_round = entry.round
+        return entry
+
+
+def _is_place(name: str, place: str) -> bool:
+    number, _, rest = place.partition("/")
+    return bool(STATE_FILE.fullmatch(name)) and number.isdecimal() and rest in (name, f"draft/{name}")
+
+
+def stored_format(text: str) -> object:
+    """Return the format that a JSON file names, however little else of it can be understood."""
+    try:
+        return json.loads(text).get("format")
+    except (AttributeError, ValueError, RecursionError):
+        return None

@@ -1,0 +1,73 @@
+"""Compute each round of a journal again, and compare the outcome with what was stored."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from symbio import __version__
+from symbio.abduction.wording import named
+from symbio.errors import SymbioError
+from symbio.knowledge.enhancement import enhance
+from symbio.knowledge.journal import Entry, Journal
+from symbio.knowledge.results import Replay, Replayed
+from symbio.knowledge.revision import revise
+from symbio.knowledge.scale import Scale
+from symbio.knowledge.state import State
+
+TOLERANCE = 1e-4
+"""On probabilities and the edges of levels, whose last digits differ between machines."""
+
+
+def replay(folder: Path, journal: Journal, progress: Callable[[int, int], None] | None) -> Replay:
+    rounds, versions = [], set()
+    for number in range(1, journal.last_round + 1):
+        entry = journal[number]
+        versions.add(entry.symbio)
+        try:
+            differences = tuple(_differences(folder, journal, entry))
+        except SymbioError as error:
+            differences = (str(error),)
+        rounds.append(Replayed(number, entry.command, differences))
+        if progress:
+            progress(number, journal.last_round)
+    others = ", ".join(sorted(versions - {__version__}))
+    return Replay(tuple(rounds), (f"Some rounds were made by symbio {others}; this is {__version__}.",) * bool(others))
+
+
+def _differences(folder: Path, journal: Journal, entry: Entry) -> Iterator[str]:
+    if entry.restores and journal.texts(entry.files) != journal.texts(journal[entry.restores].files):
+        yield f"its files are not those of round {entry.restores}"
+    if entry.draft is None:
+        return
+    previous = State.read(folder, journal.texts(journal[entry.parent].files)) if entry.parent else None
+    revision = revise(previous, State.read(folder, journal.texts(entry.draft)), entry.round)
+    if entry.command == "enhance":
+        options, answers = entry.options, iter(entry.options.get("answers") or ())
+        ask = None if options.get("answers") is None else lambda proposal: next(answers, None)
+        enhance(revision, entry.round, options.get("min_probability"), options.get("selection", "greedy"), ask)
+    stored, found = State.read(folder, journal.texts(entry.files)), revision.state
+
+    if not _same_scale(stored.scale, found.scale):
+        yield "the levels or time steps differ"
+    if replace(found, scale=stored.scale, facts=stored.facts).files() != stored.files():
+        yield "the pathway, rules, settings or values differ"
+    theirs, ours = ({(fact.atom, fact.origin): fact for fact in state.facts} for state in (stored, found))
+    for words, one, other in (
+        ("is stored, but is not found", theirs, ours),
+        ("is found, but not stored", ours, theirs),
+    ):
+        yield from (f"{origin} {named([atom])} {words}" for atom, origin in one if (atom, origin) not in other)
+    for key in filter(ours.__contains__, theirs):
+        was, now = theirs[key].probability or 0, ours[key].probability or 0
+        if abs(was - now) > TOLERANCE:
+            yield f"{named([key[0]])} has the probability {now:.4g}, not {was:.4g}"
+
+
+def _same_scale(one: Scale | None, other: Scale | None) -> bool:
+    if not (one and one.levels and other and other.levels):
+        return one == other
+    close = (math.isclose(a, b, rel_tol=TOLERANCE) for a, b in zip(one.levels.edges, other.levels.edges, strict=False))
+    return replace(one, levels=other.levels) == other and all(close)

@@ -1,0 +1,273 @@
+"""Draw the consequences of a change: which assumptions and guesses still stand, and why the others do not."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from clingo import Function, Symbol
+
+from symbio.abduction import Abduction, Problem, solve
+from symbio.abduction.conflicts import Conflict, Switchboard, conflicting, contradiction, kept_evidence
+from symbio.abduction.engine.limits import Unsatisfiable
+from symbio.abduction.engine.network import by_variable
+from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.tracing import atom_probabilities
+from symbio.abduction.wording import as_measurement, cell_of, level_atom, level_in, named, percent
+from symbio.errors import ContradictionError, InputError
+from symbio.knowledge.facts import Fact, in_order, term
+from symbio.knowledge.journal import Action, Change
+from symbio.knowledge.scale import Scale
+from symbio.knowledge.state import State
+from symbio.knowledge.storage import FACTS, MEASUREMENTS
+
+CERTAIN = 1 - 1e-9
+_KEPT_SHARE = 0.5
+"""A guess is withdrawn once its probability is below this share of what it was when accepted."""
+
+
+@dataclass
+class Revision:
+    """A state whose facts agree with its data and rules."""
+
+    state: State
+    problem: Problem | None
+    changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def unaided(self) -> Abduction:
+        """The answer from the measurements alone. Its learned probabilities serve every other."""
+        if self.problem is None:
+            raise InputError(f"{self.state.folder} holds no measurements yet. Add some: symbio kb add DIR --data FILE")
+        return solve(self.problem, top=0, seed=self.state.settings.seed)
+
+    @cached_property
+    def unbiased(self) -> Abduction:
+        """The answer from the measurements and the user's assumptions, and none of the guesses."""
+        assumed = [fact.atom for fact in self.state.facts if fact.origin == "assumed"]
+        unaided = self.unaided
+        return solve(unaided.problem, top=0, known=assumed, parameters=unaided.fit.parameters) if assumed else unaided
+
+    @cached_property
+    def chances(self) -> dict[Symbol, float]:
+        return atom_probabilities(self.unbiased)
+
+    def record(self, action: Action, fact: Fact, reason: str = "", state: State | None = None) -> None:
+        meaning = (state or self.state).meaning(fact.atom)
+        self.changes.append(Change(action, fact.origin, str(fact.atom), fact.probability, meaning, reason))
+
+    def add(self, facts: Sequence[Fact]) -> None:
+        self.state = replace(self.state, facts=in_order([*self.state.facts, *facts]))
+        for fact in in_order(facts):
+            self.record("added", fact, fact.why())
+
+    def drop(self, fact: Fact, reason: str, action: Action = "withdrawn") -> None:
+        self.record(action, fact, reason)
+        self.state = replace(self.state, facts=tuple(other for other in self.state.facts if other is not fact))
+
+    def of(self, *origins: str) -> list[Fact]:
+        return [fact for fact in self.state.facts if fact.origin in origins]
+
+
+def rounded(probability: float) -> float:
+    """Return a probability as the facts file keeps it."""
+    return float(f"{probability:.6g}")
+
+
+def revise(previous: State | None, draft: State, number: int) -> Revision:
+    """Settle a draft as round `number`. Raises ContradictionError if the data or a new assumption cannot stand."""
+    problem = draft.problem()
+    scale = Scale.of(problem) if problem else None
+    points = tuple(point if point.round else point._replace(round=number) for point in draft.points)
+    revision = Revision(replace(draft, scale=scale, points=points, facts=()), problem)
+    before = {(fact.atom, fact.origin): fact for fact in previous.facts} if previous else {}
+    drafted = {(fact.atom, fact.origin) for fact in draft.facts}
+    for key, fact in before.items():
+        if key not in drafted and not fact.cites("data"):
+            revision.record("retracted", fact, state=previous)
+
+    new = [replace(fact, round=number) for fact in draft.facts if (fact.atom, fact.origin) not in before]
+    kept = [fact for fact in draft.facts if (fact.atom, fact.origin) in before and not fact.cites("data")]
+    from_data = [fact for fact in before.values() if fact.cites("data")]
+    if draft.has_data and (
+        any(fact.origin == "measured" for fact in new) or any((f.atom, f.origin) not in drafted for f in from_data)
+    ):
+        raise InputError(
+            f"{draft.folder / FACTS}: the measured levels follow from {MEASUREMENTS}, so edit the values there. "
+            "`symbio kb undo` takes back the edit."
+        )
+    if previous:
+        revision.state = replace(revision.state, facts=in_order(_carried(revision, previous, [*kept, *from_data])))
+    if draft.has_data:
+        _measure(revision, number)
+    else:
+        for fact in (fact for fact in revision.of("measured") if fact.cites("data")):
+            revision.drop(fact, "", "retracted")
+        revision.add([replace(fact, probability=1.0) for fact in new if fact.origin == "measured"])
+    _review(revision, [fact for fact in new if fact.origin != "measured"], number)
+    return revision
+
+
+def _carried(revision: Revision, previous: State, facts: Iterable[Fact]) -> list[Fact]:
+    """Restate facts on the new scale, and withdraw those that it cannot express."""
+    old, new = previous.scale, revision.state.scale
+    if old is None or new is None or old == new:
+        return list(facts)
+    revision.notes.append("The levels or time steps have changed. Each fact that is kept means what it did before.")
+
+    def carried(atom: Symbol) -> Symbol | None:
+        return old.carried(atom, new)
+
+    def restated(cited: Symbol) -> Symbol | None:
+        if cited.name not in ("explains", "with", "from"):
+            return cited
+        atom = carried(cited.arguments[0])
+        return None if atom is None else Function(cited.name, [atom])
+
+    found = []
+    for fact in facts:
+        given = fact.origin == "measured" and not (old.steps or new.steps)
+        if (atom := fact.atom if given else carried(fact.atom)) is None:
+            revision.record("withdrawn", fact, "the new scale has no such level or time step", previous)
+        else:
+            support = tuple(each for each in map(restated, fact.support) if each is not None)
+            found.append(replace(fact, atom=atom, support=support))
+    return found
+
+
+def _measure(revision: Revision, number: int) -> None:
+    """Make the measured facts those that the time courses give."""
+    state, problem = revision.state, revision.problem
+    assert problem and problem.discretization
+    sources, steps = defaultdict(list), problem.discretization.time_steps
+    own = [point for point in state.points if point.experiment == problem.experiment and point.time is not None]
+    for point, step in zip(own, steps.step_of(np.array([point.time for point in own])).tolist(), strict=True):
+        sources[point.species, step].append(point.source or MEASUREMENTS)
+    support = {
+        level_atom(species, level, step): tuple(
+            term("data", source) for source in dict.fromkeys(sources[species, step] or ["the baseline"])
+        )
+        for species, level, step in problem.observed
+    }
+    cells = set(map(cell_of, support))
+    for fact in (fact for fact in revision.of("measured") if fact.atom not in support):
+        revision.drop(fact, "the data now give another level" if cell_of(fact.atom) in cells else "", "retracted")
+    facts = [replace(f, support=support.pop(f.atom)) if f.origin == "measured" else f for f in revision.state.facts]
+    revision.state = replace(revision.state, facts=tuple(facts))
+    revision.add([Fact(atom, "measured", number, 1.0, cited) for atom, cited in support.items()])
+
+
+def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
+    measured: dict[object, Fact] = {}
+    for fact in revision.of("measured"):
+        if (other := measured.setdefault(cell_of(fact.atom), fact)) is not fact:
+            raise ContradictionError(
+                f"Both {named([other.atom, fact.atom], ' and ')} are measured. Keep one; "
+                "`symbio kb add --replace` lets the new one take the old one's place."
+            )
+    for fact in [*revision.of("assumed", "abduced"), *new]:
+        seen = measured.get(cell_of(fact.atom)) if level_in(fact.atom) else None
+        if seen and fact in new:
+            error = InputError if seen.atom == fact.atom else ContradictionError
+            raise error(f"{named([fact.atom])} cannot be assumed: {named([seen.atom])} is measured.")
+        if seen and seen.atom == fact.atom:
+            revision.drop(fact, "it is now measured", "confirmed")
+        elif seen:
+            revision.drop(fact, f"{named([seen.atom])} is measured")
+        elif fact not in new and any(other.atom == fact.atom for other in new):
+            revision.drop(fact, "it is now assumed", "confirmed")
+        elif revision.problem is None and fact not in new:
+            revision.drop(fact, "no measurements are left")
+    if new:
+        _admit(revision, new)
+    if revision.of("assumed", "abduced"):
+        _withdraw_contradicted(revision, number)
+        _withdraw_unsupported(revision)
+
+
+def _admit(revision: Revision, new: Sequence[Fact]) -> None:
+    unaided = revision.unaided
+    problem, worlds, chances = unaided.problem, unaided.worlds, atom_probabilities(unaided)
+    for fact in new:
+        if fact.atom not in chances:
+            levels = f"levels 0 to {problem.level_count - 1} and steps 0 to {len(problem.times) - 1}"
+            raise InputError(
+                f"{named([fact.atom])} is no abducible, nor a level that the rules derive. There are {levels}."
+            )
+    atoms = [fact.atom for fact in new]
+    if not _consistent(worlds, atoms):
+        raise contradiction(problem, worlds.partial is not None, atoms, kept_evidence(worlds))
+    revision.add([replace(fact, probability=rounded(chances[fact.atom])) for fact in new])
+
+
+def _consistent(worlds: Worlds, atoms: Sequence[Symbol]) -> bool:
+    try:
+        worlds.knowing(atoms)
+    except Unsatisfiable:
+        return False
+    return True
+
+
+def _withdraw_contradicted(revision: Revision, number: int) -> None:
+    """Measurements outrank assumptions, new ones outrank old ones, and all of those outrank guesses.
+
+    A new measurement counts against a guess even if it is itself set aside, for its conflict with other measurements.
+    """
+    problem, worlds = revision.unaided.problem, revision.unaided.worlds
+    standing = {fact.atom: fact for fact in revision.of("assumed", "abduced")}
+    fresh = {fact.atom for fact in revision.state.facts if fact.round == number}
+    lost = [atom for atom in conflicting(worlds) if as_measurement(problem, atom) in fresh]
+    if not lost and _consistent(worlds, list(standing)):
+        return
+    chances, kept = atom_probabilities(revision.unaided), kept_evidence(worlds)
+
+    def strength(fact: Fact) -> tuple[bool, bool, float, int]:
+        return fact.atom in fresh, fact.origin == "assumed", chances.get(fact.atom, 0), -fact.round
+
+    board = Switchboard(problem, list(standing), [*kept, *lost], complete=worlds.partial is None)
+    for evidence in (kept, *([atom] for atom in lost)):
+        while (conflict := board.conflict(evidence, repair=False)) and conflict.of("accepted"):
+            weakest = min((standing[each.atom] for each in conflict.of("accepted") if each.atom), key=strength)
+            board.forget(weakest.atom)
+            rest = Conflict(tuple(each for each in conflict.culprits if each.atom != weakest.atom)).summary()
+            revision.drop(weakest, f"it conflicts with {rest}" if rest else "the rules no longer allow it")
+
+
+def _withdraw_unsupported(revision: Revision) -> None:
+    if not revision.of("abduced"):
+        return
+    chances, result = revision.chances, revision.unaided
+    explained = {as_measurement(result.problem, atom) for atom in kept_evidence(result.worlds)}
+    idle = _idle(result.worlds, [fact.atom for fact in revision.of("abduced")])
+    for fact in revision.of("abduced"):
+        chance, explains = chances.get(fact.atom, 0.0), fact.cites("explains")
+        if chance < _KEPT_SHARE * (fact.probability or 0):
+            revision.drop(fact, f"its probability fell from {percent(fact.probability or 0)} to {percent(chance)}")
+        elif chance < CERTAIN and result.worlds.partial and explains and explained.isdisjoint(explains):
+            revision.drop(fact, f"it was accepted to explain {named(explains)}, which it no longer does")
+        elif chance < CERTAIN and fact.atom in idle:
+            revision.drop(fact, "it no longer helps to explain any measurement")
+    count = None
+    while count != (count := len(revision.state.facts)):
+        held = {fact.atom for fact in revision.state.facts}
+        for fact in revision.of("abduced"):
+            if (gone := [atom for atom in fact.cites("with") if atom not in held]) and chances[fact.atom] < CERTAIN:
+                revision.drop(fact, f"it depended on {named(gone)}")
+
+
+def _idle(worlds: Worlds, atoms: Iterable[Symbol]) -> set[Symbol]:
+    """Under monotone rules, return those of the abducibles that are part of no explanation."""
+    if worlds.partial is None:
+        return set()
+    evidence = [factor for factor in worlds.explaining if factor.evidence is not None]
+    readers, idle = by_variable(evidence), set(atoms)
+    for variable, group in enumerate(worlds.program.groups):
+        for value, atom in enumerate(group.symbols):
+            factors = [evidence[index] for index in readers[variable]] if atom in idle else []
+            if any(each.given({variable: value}) != each.given({variable: len(group.symbols)}) for each in factors):
+                idle.remove(atom)
+    return idle

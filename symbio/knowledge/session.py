@@ -1,0 +1,118 @@
+"""One look at a knowledge base: its files, its journal, and the rounds that a command adds before they are saved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from symbio.errors import InputError
+from symbio.knowledge.drafts import Draft
+from symbio.knowledge.facts import spelt
+from symbio.knowledge.journal import Change, Command, Entry, Journal, stored_format
+from symbio.knowledge.results import Rounds
+from symbio.knowledge.revision import Revision, revise
+from symbio.knowledge.state import State, require_format
+from symbio.knowledge.storage import SETTINGS, Files, Folder, Snapshot
+
+
+class Session:
+    def __init__(self, folder: Folder, snapshot: Snapshot) -> None:
+        require_format(stored_format(snapshot.files.get(SETTINGS, "")), folder.path / SETTINGS)
+        self.folder, self._snapshot = folder, snapshot
+        self.journal = Journal(folder, snapshot.last_round)
+        self.files: Files = snapshot.files
+        self.recorded: Files = self.journal.texts(self.journal.head.files) if snapshot.last_round else {}
+        """The files as the last round left them."""
+        self.entries: list[Entry] = []
+        self.notes: list[str] = []
+
+    @property
+    def edited(self) -> list[str]:
+        recorded = self.recorded
+        return [name for name in sorted({*recorded, *self.files}) if recorded.get(name) != self.files.get(name)]
+
+    @cached_property
+    def current(self) -> Revision:
+        """The state of the files, checked. Edits by hand, and what follows from them, become a round of their own."""
+        path, edited, files = self.folder.path, self.edited, self.files
+        draft = State.read(path, files)
+        previous = State.read(path, self.recorded) if edited and self.journal.last_round else draft
+        revision = revise(previous, draft, self.journal.last_round + 1)
+        if edited or revision.changes or revision.state.scale != draft.scale:
+            summary = f"{', '.join(edited)} edited by hand" if edited else "checked again by this version of symbio"
+            self.record("edit", summary, revision, files)
+        return revision
+
+    def settle(self, command: Command, draft: Draft, note: str = "") -> Revision:
+        """Draw the consequences of a draft, and make a round of it unless nothing changes."""
+        previous = None if command == "init" else self.current.state
+        revision = revise(previous, draft.state, self.journal.last_round + 1)
+        revision.notes[:0] = draft.notes
+        self.record(command, ", ".join(draft.done), revision, draft.state.files(), note=note)
+        return revision
+
+    def record(self, command: Command, summary: str, revision: Revision, draft: Files, **details: Any) -> None:
+        files = revision.state.files()
+        if revision.problem:  # solving also refuses data and rules that contradict each other
+            revision.notes += [*revision.unaided.notes, *_set_aside(revision)]
+        notes = tuple(dict.fromkeys(revision.notes))
+        self.notes += notes
+        if files != self.files or command in ("init", "edit"):
+            changes = tuple(revision.changes)
+            self._append(command, summary, files, draft, changes=changes, notes=notes, **details)
+        revision.changes, revision.notes = [], []
+
+    def _append(self, command: Command, summary: str, files: Files, draft: Files | None, **details: Any) -> None:
+        parent = self.journal.head.state if self.journal.last_round else None
+        entry = Entry(self.journal.last_round + 1, command, summary, parent=parent, **details)
+        self.entries.append(self.journal.append(entry, files, draft))
+        self.files = self.recorded = self.journal.texts(self.journal.head.files)
+
+    def undo(self) -> None:
+        journal = self.journal
+        if journal.last_round and (edited := self.edited):  # kept unchecked, as undo is the way out of a bad edit
+            self._append("edit", f"{', '.join(edited)} edited by hand", self.files, None)
+        undone = journal[journal.head.state] if journal.last_round else None
+        if undone is None or undone.parent is None:
+            raise InputError(f"{self.folder.path} is as its first round left it, so there is nothing to undo.")
+        target = journal[undone.parent]
+        summary = f"took back round {undone.round} ({undone.command}: {undone.summary})"
+        changes = _changes(self.folder, self.files, journal.texts(target.files)) if undone.draft else ()
+        self._append("undo", summary, journal.texts(target.files), None, changes=changes, restores=target.round)
+
+    def finish(self, save: bool) -> Rounds:
+        if save and self.entries:
+            self.folder.commit(self._snapshot, self.files, self.journal.unsaved)
+        return Rounds(tuple(self.entries), tuple(dict.fromkeys(self.notes)), save)
+
+    def unsaved_notes(self) -> list[str]:
+        """Tell a reader what has been taken into account that the folder's journal does not hold."""
+        notes = []
+        for entry in self.entries:
+            if entry.command == "edit":
+                notes.append(f"Not yet recorded: {entry.summary}. `symbio kb add {self.folder.path}` records it.")
+            notes += [
+                f"The {change.origin} {spelt(change.atom)} is withdrawn: {change.reason}."
+                for change in entry.changes
+                if change.action == "withdrawn" and change.origin != "measured"
+            ]
+        return notes
+
+
+def _set_aside(revision: Revision) -> Sequence[str]:
+    count = len(revision.unaided.unexplained)
+    first = ", ".join(f"{each.species} at step {each.step}" for each in revision.unaided.unexplained[:3])
+    more = f" and {count - 3} more measurements" * (count > 3)
+    return [f"The rules cannot explain {first}{more}, even with no guess. `symbio explain` says why."] * (count > 0)
+
+
+def _changes(folder: Folder, old: Files, new: Files) -> tuple[Change, ...]:
+    before, after = State.read(folder.path, old), State.read(folder.path, new)
+    revision = Revision(after, None)
+    held, kept = ({(fact.atom, fact.origin) for fact in state.facts} for state in (before, after))
+    for fact in (fact for fact in before.facts if (fact.atom, fact.origin) not in kept):
+        revision.record("retracted", fact, state=before)
+    for fact in (fact for fact in after.facts if (fact.atom, fact.origin) not in held):
+        revision.record("added", fact, f"as in round {fact.round}")
+    return tuple(revision.changes)
