@@ -106,6 +106,14 @@ class Pathway:
             raise unknown_name("species", species_id, self.name, self.species_index)
         return self.species[self.species_index[species_id]]
 
+    def species_ids(self, chosen: Iterable[str] | str | None) -> list[str]:
+        """Return the chosen ids, checked and each once; for None, all."""
+        if chosen is None:
+            return list(self.species_index)
+        return list(
+            dict.fromkeys(self.get_species(key).id for key in ([chosen] if isinstance(chosen, str) else chosen))
+        )
+
     def get_reaction(self, reaction_id: str) -> Reaction:
         """Return a reaction, or raise an error that suggests near misses."""
         if reaction_id not in self.reaction_index:

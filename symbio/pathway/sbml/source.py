@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
 from symbio.files import Document
+from symbio.pathway.model import Pathway
 from symbio.pathway.sbml.mathml import TIME, Formula, FormulaError, MathReader, call, rate_of
 
 _FLUX_BALANCE_NAMES = {"FLUX_VALUE", "LOWER_BOUND", "UPPER_BOUND", "OBJECTIVE_COEFFICIENT", "REDUCED_COST"}
@@ -41,6 +43,11 @@ class Source:
         self.assignment_rules = self._formulas("listOfRules", "assignmentRule", "variable")
         self.rate_rules = self._formulas("listOfRules", "rateRule", "variable")
         self.initial_assignments = self._formulas("listOfInitialAssignments", "initialAssignment", "symbol")
+
+    @classmethod
+    def of(cls, pathway: Pathway) -> Source:
+        assert pathway.sbml
+        return cls(Document(Path(pathway.name), pathway.sbml.encode()))
 
     def items(self, parent: Element, listing: str, kind: str) -> list[Element]:
         holder = parent.find(self.namespace + listing)
