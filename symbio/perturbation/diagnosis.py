@@ -1,0 +1,241 @@
+"""Which reaction changed, given fold changes between two conditions."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from symbio.errors import ContradictionError, InputError
+from symbio.linear_response import Kinetics
+from symbio.linear_response.structure import Floats, Indices, Mask
+from symbio.measurements import match_names, read_changes
+from symbio.measurements.changes import Changes
+from symbio.pathway import Pathway
+from symbio.perturbation.effects import Progress
+from symbio.perturbation.ensemble import STRONGEST_FOLD, Responses, default_draws, draw_ensemble
+from symbio.perturbation.graph import distances, in_chunks
+from symbio.perturbation.likelihood import Causes, rescaled
+from symbio.perturbation.networks import cause_scores, shipped, softmax
+from symbio.results import Result
+from symbio.tables import Source, listed
+
+if TYPE_CHECKING:
+    from symbio.measurements.matching import NameMap
+
+DIRECTIONS = ("up", "down")
+CLEAR_CHANGE = 0.05
+MOST_REACTIONS = 200
+MOST_MEASUREMENTS = 40
+_SCREENING_DRAWS = 12
+_FOR, _AGAINST = 0.5, 0.2
+
+
+class Clue(NamedTuple):
+    species: str
+    fold: float
+    """As measured."""
+    agreement: float
+    """The share of the cause's sampled responses that show this."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    rank: int
+    reaction: str
+    direction: str
+    """The likelier change of its rate: "up" or "down"."""
+    probability: float
+    """That this is the reaction, in either direction."""
+    p_up: float
+    p_down: float
+    supporting: tuple[Clue, ...]
+    opposing: tuple[Clue, ...]
+    indistinguishable: tuple[str, ...]
+    """Reactions that move the measured species in the same proportions under every draw of kinetics."""
+
+
+@dataclass(frozen=True)
+class Diagnosis(Result):
+    candidates: tuple[Candidate, ...]
+    measured: dict[str, float]
+    """The fold change of each species that was used."""
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            _fields(one)
+            | {key: ", ".join(clue.species for clue in clues) for key, clues in _clues(one).items()}
+            | {"indistinguishable": ", ".join(one.indistinguishable)}
+            for one in self.candidates
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        candidates = [
+            _fields(one)
+            | {key: [clue._asdict() for clue in clues] for key, clues in _clues(one).items()}
+            | {"indistinguishable": list(one.indistinguishable)}
+            for one in self.candidates
+        ]
+        return {"candidates": candidates, "measured": self.measured}
+
+
+def _fields(one: Candidate) -> dict[str, Any]:
+    return {key: getattr(one, key) for key in ("rank", "reaction", "direction", "probability", "p_up", "p_down")}
+
+
+def _clues(one: Candidate) -> dict[str, tuple[Clue, ...]]:
+    return {"for": one.supporting, "against": one.opposing}
+
+
+def diagnose(
+    pathway: Pathway,
+    changes: Source | Mapping[str, float],
+    *,
+    direction: str | None = None,
+    name_map: NameMap = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Diagnosis:
+    """Rank the reactions by the probability that a change in that one's rate caused the fold changes.
+
+    `changes` is a table, or a mapping from names to folds. Give `direction` when the rate is known to have gone "up"
+    or "down"; otherwise the two are equally likely.
+    """
+    if direction not in (None, *DIRECTIONS):
+        raise InputError(f'No direction "{direction}". Choose "up" or "down".')
+    measured, notes = _matched(pathway, changes, name_map)
+    species = np.array([pathway.species_index[key] for key in measured])
+    logs = np.log(list(measured.values()))
+    ensemble = draw_ensemble(pathway, 2 * default_draws(pathway), seed)
+    kinetics = ensemble.kinetics
+    notes += ensemble.notes
+
+    reactions = _with_a_path(kinetics, species[logs != 0])
+    if not len(reactions):
+        raise ContradictionError(f"No reaction of {pathway.name} changes {listed(measured)}.")
+    if len(reactions) > MOST_REACTIONS:
+        notes.append(f"Of {len(reactions)} reactions, the {MOST_REACTIONS} that best fit a first screen are ranked.")
+        reactions = _screened(kinetics, reactions, species, logs, progress)
+    responses = Responses.of(kinetics, reactions)
+    weighed = _most_telling(responses.slopes[:, species], logs)
+    if len(weighed) < len(logs):
+        notes.append(f"The {len(weighed)} most telling of the {len(logs)} measurements decide the order.")
+    causes = Causes(kinetics, responses, reactions, species[weighed])
+    of_causes, clues = causes.features(np.arange(len(weighed)), logs[weighed])
+    scores = cause_scores(shipped("causes"), of_causes[None], clues[None], np.ones((1, len(weighed), 1, 1, 1)))[0]
+    scores[[direction not in (None, one) for one in DIRECTIONS]] = -np.inf
+
+    names, keys = [pathway.reactions[column].id for column in reactions], list(measured)
+    chances, agreement = softmax(scores, None), _agreement(causes.log_folds, logs[weighed])
+    alike = _indistinguishable(responses.slopes[:, species])
+    candidates = []
+    for rank, place in enumerate(np.argsort(-chances.sum(0), kind="stable").tolist(), 1):
+        side, (up, down) = chances[:, place].argmax(), chances[:, place].tolist()
+        found = [
+            Clue(keys[row], measured[keys[row]], round(share, 3))
+            for row, share in zip(weighed.tolist(), agreement[:, side, place].tolist(), strict=True)
+        ]
+        supporting = tuple(c for c in found if c.agreement >= _FOR and abs(math.log(c.fold)) > CLEAR_CHANGE)
+        opposing = tuple(clue for clue in found if clue.agreement < _AGAINST)
+        twins = tuple(names[other] for other in np.flatnonzero(alike[place]) if other != place)
+        candidates.append(
+            Candidate(rank, names[place], DIRECTIONS[side], up + down, up, down, supporting, opposing, twins)
+        )
+    return Diagnosis(tuple(candidates), measured, (*notes, *_doubts(candidates[0], logs)))
+
+
+def _matched(
+    pathway: Pathway, source: Source | Mapping[str, float], name_map: NameMap
+) -> tuple[dict[str, float], list[str]]:
+    """Return the fold change of each species that reactions can change, in the pathway's order, and notes."""
+    changes = source if isinstance(source, Changes) else read_changes(source)
+    matching = match_names(changes, pathway, name_map).require_any()
+    notes, found = [*changes.notes, *matching.notes], defaultdict(list)
+    for name, keys in matching.species_of.items():
+        for key in keys:
+            found[key].append(changes[name])
+    changed_by, index = pathway.influence.changed_by, pathway.species_index
+    if constant := [key for key in found if not changed_by[index[key]]]:
+        notes.append(f"No reaction changes these species, so they are left out: {listed(constant)}.")
+    if repeated := [key for key, folds in found.items() if len(folds) > 1]:
+        notes.append(f"Several names mean each of these, so the geometric mean is used: {listed(repeated)}.")
+    measured = {
+        key: folds[0] if len(folds) == 1 else math.exp(fmean(map(math.log, folds)))
+        for key, folds in sorted(found.items(), key=lambda item: index[item[0]])
+        if key not in constant
+    }
+    if not measured:
+        raise InputError(f"No reaction of {pathway.name} changes {listed(constant)}. Give species that are not fixed.")
+    if all(abs(math.log(fold)) < 1e-6 for fold in measured.values()):
+        raise InputError(f"Every fold change is 1 ({listed(measured)}), so there is nothing to explain.")
+    return measured, notes
+
+
+def _with_a_path(kinetics: Kinetics, species: Indices) -> Indices:
+    structure = kinetics.structure
+    parts = in_chunks(np.arange(structure.reaction_count), structure.species_count)
+    return np.concatenate([part[np.isfinite(distances(structure, part)[species]).any(0)] for part in parts])
+
+
+def _screened(
+    kinetics: Kinetics, reactions: Indices, species: Indices, logs: Floats, progress: Progress | None
+) -> Indices:
+    """Return the reactions whose linear response, at its best strength, comes nearest the data in a few draws."""
+    draws, strongest = min(len(kinetics), _SCREENING_DRAWS), math.log(STRONGEST_FOLD)
+    logs, misfits = np.arcsinh(logs), []
+    for draw in range(draws):
+        parts = in_chunks(reactions, kinetics.structure.species_count // 2)
+        slopes = np.arcsinh(np.hstack([Responses.of(kinetics[[draw]], part).slopes[0, species] for part in parts]))
+        along, length = logs @ slopes, (slopes**2).sum(0) + 1e-12
+        strength = np.clip(along / length, -strongest, strongest)
+        misfits.append(strength**2 * length - 2 * strength * along)
+        if progress:
+            progress(draw + 1, draws)
+    return np.sort(reactions[np.argsort(np.sort(misfits, 0)[:3].sum(0), kind="stable")[:MOST_REACTIONS]])
+
+
+def _most_telling(slopes: Floats, logs: Floats) -> Indices:
+    """Return the measurements that changed most, or that the candidates would change most; the largest change first."""
+    expected = np.median(np.minimum(np.abs(slopes), 1), axis=0).max(1)
+    telling = np.abs(logs) / np.abs(logs).max() + 0.1 * expected
+    kept = np.argsort(-telling, kind="stable")[:MOST_MEASUREMENTS]
+    return kept[np.argsort(-np.abs(logs[kept]), kind="stable")]
+
+
+def _agreement(predicted: Floats, logs: Floats) -> Floats:
+    """Return [measurement, direction, reaction]: the share of samples, scaled to the data, that show each change.
+
+    A clear change is shown by a fifth of it or more, and any other by a change under twice the least clear one.
+    """
+    scaled, size_fit = rescaled(predicted, logs)
+    observed = logs[:, None, None, None]
+    shown = np.where(
+        np.abs(observed) > CLEAR_CHANGE, scaled * observed > observed**2 / 5, abs(scaled) < 2 * CLEAR_CHANGE
+    )
+    return (shown * softmax(size_fit)).sum(-1)
+
+
+def _indistinguishable(slopes: Floats) -> Mask:
+    """Return [reaction, reaction]: whether two responses are parallel whenever both are felt, which is in most draws."""
+    alike = np.ones((slopes.shape[2],) * 2, bool)
+    compared, draws = np.zeros(alike.shape), slopes[:64].astype(float)
+    for draw in draws:
+        lengths = np.linalg.norm(draw, axis=0)
+        felt = np.outer(lengths > 1e-5, lengths > 1e-5)
+        alike &= ~felt | (np.abs(draw.T @ draw) >= (1 - 1e-5) * np.outer(lengths, lengths))
+        compared += felt
+    return alike & (compared > len(draws) / 2)
+
+
+def _doubts(best: Candidate, logs: Floats) -> Iterator[str]:
+    yield "The probabilities assume that the rate of exactly one reaction changed, and that both conditions are steady."
+    if np.abs(logs).max() <= CLEAR_CHANGE:
+        yield f"No measurement changed by more than {CLEAR_CHANGE:.0%}, so the ranking may be of noise."
+    elif len(best.opposing) >= len(best.supporting):
+        yield f"Even {best.reaction} has no more measurements for it than against, so the fit is poor."

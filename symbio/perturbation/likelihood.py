@@ -1,0 +1,112 @@
+"""How well each cause, a reaction and a direction, accounts for measured changes.
+
+Each likelihood averages over draws of kinetics, over the strength of the change and over the level of noise. Errors
+are heavy-tailed, so one wild measurement or one flaw in the pathway does not rule a cause out.
+"""
+
+from __future__ import annotations
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from symbio.linear_response import Kinetics
+from symbio.linear_response.structure import Floats, Indices
+from symbio.perturbation.ensemble import Responses
+from symbio.perturbation.features import Features, Wiring, reaction_features, stacked, votes
+
+SAMPLES = 512
+NOISE_LEVELS = np.array([0.003, 0.03, 0.12], np.float32)
+"""Standard deviations of a measured log fold change."""
+_STRENGTH = NormalDist(math.log(math.log(2.5)), 0.8)
+"""The log of |ln fold|. Nine changes in ten lie between 1.3-fold and 30-fold."""
+_BANDWIDTH = 0.35
+_SIZE_ERROR = 0.7
+_LEVEL_ERROR = 0.7
+_FREEDOM = 3
+
+
+class Causes:
+    """What each of some reactions would do to some species, under many kinetics and strengths."""
+
+    def __init__(self, kinetics: Kinetics, responses: Responses, reactions: Indices, species: Indices) -> None:
+        order = np.random.default_rng(0).permutation(SAMPLES)
+        strengths = np.exp([_STRENGTH.inv_cdf((rank + 0.5) / SAMPLES) for rank in order.tolist()])[:, None, None]
+        draws, slopes = np.arange(SAMPLES) % len(kinetics), responses.slopes[:, species]
+        sampled = Responses(slopes[draws], responses.buffering[draws])
+        both = np.array([sampled.log_folds(np.exp(side * strengths)) for side in (1, -1)])
+        self.log_folds = np.ascontiguousarray(both.transpose(2, 0, 3, 1))
+        """[species, (up, down), reaction, sample]"""
+        wiring = Wiring(kinetics.structure)
+        between = (one[species] for one in wiring.between(reactions))
+        self._pairs = stacked([*votes(slopes, (1e-4, 0.02, 0.15, 0.6, 1.2)), *between])
+        self._reactions = stacked(reaction_features(wiring, kinetics, responses, reactions))
+
+    def features(self, rows: Indices, changes: Floats) -> tuple[Features, Features]:
+        """Return [direction, reaction, feature] and [measurement, direction, reaction, feature] for log changes."""
+        predicted, changes = self.log_folds[rows], changes.astype(np.float32)
+        by_pattern = pattern_likelihood(predicted, changes)
+        by_level, alone, jointly = _level_likelihood(predicted, changes)
+        heat = math.sqrt(len(changes))
+        likelihoods = [_log_mean(one / t, (0, 3)) * t for one in (by_pattern, by_level) for t in (1, heat)]
+        likelihoods += [*_log_mean(by_pattern, 3), alone.sum(0)]
+        behind = [one.max() - one for one in likelihoods]
+        sizes = np.abs(changes)
+        overall = [math.log(len(changes)) / 2, *np.tanh([sizes.max(), 10 * np.median(sizes), 50 * sizes.min()])]
+        causes = [*(-np.minimum(one / heat, 8) / 2 for one in behind), *(-np.log1p(one) / 2 for one in behind)]
+
+        seen = [*(np.tanh(changes / scale) for scale in (0.01, 0.05, 0.3, 1.5)), changes / sizes.max()]
+        along = [one[:, None, None] * np.array([[1], [-1]]) for one in seen]
+        clues = [alone / 3, jointly * 2, *along, *map(np.abs, along), *np.moveaxis(self._pairs[rows, None], -1, 0)]
+        return stacked([*causes, *overall, *self._reactions.T]), stacked(clues)
+
+
+def rescaled(predicted: Floats, changes: Floats) -> tuple[Floats, Floats]:
+    """Return the samples scaled to the size of the measured changes, and the log likelihood of that scaling."""
+    ratio = (np.sqrt(np.einsum("m...,m...->...", predicted, predicted)) + 1e-9) / np.linalg.norm(changes)
+    return predicted / ratio, -1.5 * np.log1p((np.log(ratio) / _SIZE_ERROR) ** 2)
+
+
+def pattern_likelihood(predicted: Floats, changes: Floats) -> Floats:
+    """Return [noise, direction, reaction, sample]: the log likelihood of the changes' size and proportions.
+
+    Around each sample lies a multivariate t whose shape is the spread of the cause's samples near the data. So a
+    relation that holds under every draw, such as two species that move alike, must hold in the data too.
+    """
+    scaled, size_fit = rescaled(predicted, changes)
+    errors, total = np.moveaxis(scaled, 0, -1) - changes, changes @ changes
+    near = np.exp(size_fit) / (0.05 + np.einsum("...m,...m->...", errors, errors) / total)
+    near /= near.sum(-1, keepdims=True)
+    centred = (errors - near[..., None, :] @ errors) * np.sqrt(near)[..., None]
+    spread = _BANDWIDTH**2 * (centred.swapaxes(-1, -2) @ centred).astype(float)
+    found = []
+    for noise in NOISE_LEVELS:
+        root = np.linalg.cholesky(spread + np.diag(noise**2 + (0.05 * changes) ** 2 + 2e-4 * total))
+        whitened = errors @ np.linalg.inv(root).swapaxes(-1, -2).astype(np.float32)
+        distance = np.einsum("...m,...m->...", whitened, whitened)
+        volume = np.log(np.einsum("...mm->...m", root)).sum(-1, keepdims=True, dtype=np.float32)
+        found.append(size_fit - (_FREEDOM + len(changes) - 1) / 2 * np.log1p(distance / _FREEDOM) - volume)
+    return np.array(found)
+
+
+def _level_likelihood(predicted: Floats, changes: Floats) -> tuple[Floats, Floats, Floats]:
+    """Judge each measurement by itself, with errors that are absolute below the noise and relative above it.
+
+    Return [noise, direction, reaction, sample] log likelihoods; and, as [measurement, direction, reaction], the log
+    fit of each measurement over all samples, and its fit over the samples that suit the data.
+    """
+    noise = NOISE_LEVELS[:2, None, None, None, None]
+    observed = changes[:, None, None, None]
+    closeness = 1 / (1 + ((np.arcsinh(predicted / noise) - np.arcsinh(observed / noise)) / _LEVEL_ERROR) ** 2)
+    joint = (1.5 * np.log(closeness) - 0.5 * np.log(noise**2 + observed**2)).sum(1)
+    suited = np.exp((joint - joint.max((0, 3), keepdims=True)) / math.sqrt(len(changes)))
+    suited /= suited.sum((0, 3), keepdims=True)
+    each = np.log(np.einsum("nmdrs,nmdrs->nmdr", closeness, closeness) / predicted.shape[-1] + 1e-3)
+    return joint, (each * suited.sum(3)[:, None]).sum(0), np.einsum("nmdrs,ndrs->mdr", closeness, suited)
+
+
+def _log_mean(logs: Floats, axis: Any) -> Floats:
+    peak = logs.max(axis, keepdims=True)
+    return np.log(np.exp(logs - peak).mean(axis)) + peak.squeeze(axis)

@@ -1,0 +1,68 @@
+"""De Paolis and Milazzo's (2025) network propagation, with all draws of weights and all reactions advanced at once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from symbio.linear_response.structure import Floats, Indices
+from symbio.pathway import Pathway
+from symbio.perturbation.graph import in_chunks, matrix
+
+DRAWS = 1000
+ITERATIONS = 100
+_ALTERATION = 2
+
+
+def propagate(
+    pathway: Pathway,
+    reactions: Indices,
+    fold: float,
+    *,
+    draws: int | None = None,
+    weights: tuple[float, float] = (0, 0.2),
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Floats:
+    """Return [reaction, species, (down, none, up)]: the share of draws whose final shift lies on each side.
+
+    The paper's verdict, the side of the median shift, is the majority. Only the side of `fold` matters.
+    """
+    index, influence, draws = pathway.species_index, pathway.influence, draws or DRAWS
+    directions = [
+        (column, sign, side)
+        for column, reaction in enumerate(pathway.reactions)
+        for sign, side in ((1, reaction.substrates), (-1, reaction.products))[: 1 + reaction.reversible]
+    ]
+    reading = np.array([(row, index[s]) for row, (_, _, side) in enumerate(directions) for s, _ in side], int)
+    firing = np.array(
+        [
+            (species, row, sign * math.copysign(1, amount))
+            for row, (column, sign, _) in enumerate(directions)
+            for species, amount in influence.changes[column].items()
+        ],
+        int,
+    )
+    shape = len(index), len(directions)
+    dense = shape[0] * shape[1] < 20_000
+    (by, read), (moved, fired, signs) = reading.reshape(-1, 2).T, firing.reshape(-1, 3).T
+    reactants, effects = matrix(by, read, 0.5, shape[::-1], dense), matrix(moved, fired, signs, shape, dense)
+    owners = np.array([column for column, _, _ in directions])
+    drawn = np.random.default_rng(seed).uniform(*weights, (len(directions), 1, draws)).astype(np.float32)
+
+    found: list[Floats] = []
+    for part in in_chunks(reactions, 50 * draws * len(directions)):
+        alteration = (owners[:, None, None] == part[:, None]) * np.float32(math.copysign(_ALTERATION, fold - 1))
+        shifts = np.zeros((len(index), len(part) * draws), np.float32)
+        for iteration in range(1, ITERATIONS + 1):
+            # A sigmoid less a half is tanh(shift / 2) / 2; the outer half is in `reactants`.
+            marginal = (reactants @ np.tanh(shifts / 2)).reshape(len(directions), len(part), draws)
+            potential = np.tanh(drawn * (marginal + alteration)).reshape(len(directions), -1)
+            shifts += effects @ potential / math.sqrt(iteration)
+        sides = np.sign(shifts).reshape(len(index), len(part), draws, 1)
+        found.extend((sides == (-1, 0, 1)).mean(2).swapaxes(0, 1))
+        if progress:
+            progress(len(found), len(reactions))
+    return np.array(found)
