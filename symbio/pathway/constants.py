@@ -8,6 +8,7 @@ PFK,PEP,,inhibitor
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 
@@ -33,10 +34,21 @@ _ANSWERS = {True: "yes|y|true|1|reversible", False: "no|n|false|0|irreversible"}
 
 def with_constants(pathway: Pathway, table: Table) -> Pathway:
     """Return the pathway with a table's entries, which replace its own."""
+    table = _tidied(table)
     additions = _Additions(pathway, table)
     for row in range(len(table.rows)):
         additions.read(row)
     return additions.result()
+
+
+def _tidied(table: Table) -> Table:
+    """Put each cell on one line, and a row of units into the header."""
+    header = [unicodedata.normalize("NFKC", cell) for cell in table.header]
+    table = replace(table, header=header, rows=[[" ".join(cell.split()) for cell in cells] for cells in table.rows])
+    km = table.column(*KM)
+    if km is None or not table.rows or not is_concentration(unit := table.rows[0][km].strip("()[]")):
+        return table
+    return replace(table.keep(range(1, len(table.rows))), header=[*header[:km], f"Km ({unit})", *header[km + 1 :]])
 
 
 class _Additions:
@@ -48,6 +60,8 @@ class _Additions:
         if self.columns.keys() <= {"reaction", "species", "unit"}:
             raise InputError(f'{table.source} has no column "Km", "role", "activator", "inhibitor" or "reversible".')
         for column, header in enumerate(table.header):
+            if "km" not in self.columns and re.match(r"k_?m\b", header, re.IGNORECASE):
+                raise InputError(f'{table.source}: "{header}" is no known way to head Km values. Write "Km (mM)".')
             if header and column not in self.columns.values():
                 self.remarks.about(header, f"Columns of {table.source} that are not read")
         units = [unit for row in range(len(table.rows)) if self.cell(row, "km") and (unit := self.unit(row))]
@@ -85,6 +99,9 @@ class _Additions:
             if (text := self.cell(row, key))
         }
         if not said:
+            if self.cell(row, "species"):
+                label = f"{self.cell(row, 'species')} in {self.cell(row, 'reaction')}"
+                self.remarks.about(label, f"Rows of {self.table.source} with no value")
             return
         key = self.find_reaction(row)
         for role in _ROLES:

@@ -28,16 +28,31 @@ class Format:
     writer: str | None = None
     xml_root: str | None = None
     """XML files are told apart by their root element, whatever their ending."""
+    omits: str = ""
+    """What a written file lacks, as a note."""
 
 
 FORMATS = (
     Format("facts", (".lp",), "facts:read_facts", "facts:to_facts"),
     Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml"),
     Format("KGML", (".kgml",), "kegg.kgml:read_kgml", xml_root="pathway"),
-    Format("PNML", (".pnml",), "petri.pnml:read_pnml", "petri.pnml:to_pnml", xml_root="pnml"),
+    Format(
+        "PNML",
+        (".pnml",),
+        "petri.pnml:read_pnml",
+        "petri.pnml:to_pnml",
+        xml_root="pnml",
+        omits="Other tools see a plain net, without inhibitors, Km values or fixed species. symbio reads all back.",
+    ),
     Format("Snoopy", (".pn", ".xpn", ".spn", ".cpn", ".hpn", ".spped"), "petri.snoopy:read_snoopy", xml_root="Snoopy"),
     Format("INA", (".pnt",), "petri.ina:read_ina"),
-    Format("a reaction list", (".txt", ".rxn"), "spreadsheet:read_typed", "reaction_list:to_reaction_list"),
+    Format(
+        "a reaction list",
+        (".txt", ".rxn"),
+        "spreadsheet:read_typed",
+        "reaction_list:to_reaction_list",
+        omits="A reaction list holds no names, annotations, compartments, positions, initial values or levels.",
+    ),
     Format("a table", (".csv", ".tsv", ".xlsx"), "spreadsheet:read_typed"),
     Format("GraphML", (".graphml",), writer="graphs:to_graphml"),
     Format("DOT", (".dot", ".gv"), writer="graphs:to_dot"),
@@ -63,14 +78,17 @@ def load(source: Sources, *, details: bool = True) -> Pathway:
     return pathway
 
 
-def save(pathway: Pathway, path: str | Path) -> None:
-    """Write a pathway in the format that the file's ending names. A further .gz packs it."""
+def save(pathway: Pathway, path: str | Path) -> Format:
+    """Write a pathway in the format that the file's ending names, and return that format. A further .gz packs it."""
     target = Document(Path(path), b"")
-    writers = {ending: form.writer for form in FORMATS if form.writer for ending in form.endings}
+    writers = {ending: form for form in FORMATS if form.writer for ending in form.endings}
     if target.ending not in writers:
         raise InputError(f"The ending of {path} names no format to write. Use one of {', '.join(writers)}.")
-    data = _function(writers[target.ending])(pathway).encode()
+    form = writers[target.ending]
+    assert form.writer
+    data = _function(form.writer)(pathway).encode()
     target.path.write_bytes(gzip.compress(data, mtime=0) if target.path.suffix.lower() == ".gz" else data)
+    return form
 
 
 def bundled_names() -> list[str]:

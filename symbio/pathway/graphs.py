@@ -15,6 +15,7 @@ _KEYS = {
     },
     "edge": {"string": ("role",), "double": ("coefficient", "km")},
 }
+_SPREAD = 3  # a source draws a compound as a dot, and DOT as its whole name
 _ARROWS = {"activator": "style=dashed, arrowhead=odot", "inhibitor": "style=dashed, arrowhead=tee"}
 
 
@@ -66,10 +67,10 @@ def _dot(text: str) -> str:
 
 
 def to_dot(pathway: Pathway) -> str:
-    """Return a graph that `dot` lays out, or that `neato -n` draws where the source did."""
+    """Return a graph that `dot` lays out, or that `neato -n` draws as the source did, if that placed every node."""
 
     def node(key: str, item: Species | Reaction, label: str, *styles: str) -> str:
-        position = [f'pos="{item.position[0]:g},{-item.position[1]:g}"'] if item.position else []
+        position = [f'pos="{_SPREAD * item.position[0]:g},{-_SPREAD * item.position[1]:g}"'] if item.position else []
         shown = _dot(label.replace("&", "&amp;"))  # Graphviz reads entities in any label
         return f"{_dot(key)} [{', '.join([f'label={shown}', *styles, *position])}];"
 
@@ -82,6 +83,6 @@ def to_dot(pathway: Pathway) -> str:
         for source, target, role, count in _edges(key, reaction):
             styles = [_ARROWS.get(role) or f"dir={'both' if reaction.reversible else 'forward'}"]
             styles += [] if count in (None, 1) else [f'label="{count:g}"']
-            styles += [] if pathway.currency.isdisjoint((source, target)) else ["color=gray70, constraint=false"]
+            styles += [] if pathway.currency.isdisjoint((source, target)) else ["color=gray70"]
             lines.append(f"{_dot(source)} -> {_dot(target)} [{', '.join(styles)}];")
     return "\n  ".join([f"digraph {_dot(pathway.name)} {{", *lines]) + "\n}\n"

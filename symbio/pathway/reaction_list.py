@@ -65,9 +65,11 @@ class Line:
         return _HIDDEN.sub(lambda found: self._quoted[int(found[1])], " ".join(text.split()))
 
     def name(self, text: str) -> str:
+        if "\t" in text.strip():
+            raise self.error(f'a tab parts "{self.shown(text)[:60]}". Put a "+" there, or a "#" before a remark.')
         text = " ".join(text.split())
         bare = not _HIDDEN.fullmatch(text)
-        if not self.shown(text) or (bare and re.search(r"[\0<>]|, |^[-+*]$|^\+|\s[-+]$|\s-\s|^[\d.,]+$", text)):
+        if not self.shown(text) or (bare and re.search(r"[\0-\x1f<>]|, |^[-+*]$|^\+|\s[-+]$|\s-\s|^[\d.,]+$", text)):
             raise self.error(f'"{self.shown(text)[:60]}" is no name. Check for a stray sign, or put it in quotes.')
         self.unquoted += [text] * bare
         return self.shown(text)
@@ -132,11 +134,12 @@ def items(text: str) -> list[str]:
 def km_pairs(text: str) -> list[tuple[str, str]]:
     """Part "A = 0.5, B 2" into names and numbers. The result is empty for any other text."""
     pairs = [re.fullmatch(r"(.+?) ?[= ] ?([^\s=]+)", " ".join(item.split())) for item in items(text)]
-    return [(pair[1], pair[2]) for pair in pairs if pair and all(pairs)]
+    return [(pair[1], pair[2]) for pair in pairs if pair] if all(pairs) else []
 
 
-def read_reaction_list(document: Document) -> Pathway:
-    lines = [Line(text, f"{document.path}, line {n}") for n, text in enumerate(document.text.splitlines(), 1)]
+def read_reaction_list(document: Document, texts: Iterable[str]) -> Pathway:
+    """Read a document's lines, which the caller may have taken out of a spreadsheet's cells."""
+    lines = [Line(text, f"{document.path}, line {n}") for n, text in enumerate(texts, 1) if text[:3] != "```"]
     settings: dict[str, list[str]] = defaultdict(list)
     entries, titles = [], []
     for line in filter(lambda line: line.text, lines):
@@ -203,7 +206,7 @@ def assemble(name: str, read: list[tuple[Line, Reaction]], declared: Iterable[st
 
 def _glued(name: str, species: Iterable[str]) -> re.Match[str] | None:
     """Find a coefficient without its space: 2ATP is one, and 3PG is not unless there is a PG."""
-    found = re.fullmatch(r"(\d*\.?\d+)([^\W\d].*)", name)
+    found = re.fullmatch(r"(\d++(?:\.\d++)?)([^\W\d].*)", name)
     return found if found and (found[2] in species or find_currency([Species(found[2])])) else None
 
 

@@ -1,5 +1,7 @@
 """Tables given as a pathway: one with equations is a reaction list, and one without adds to the other sources."""
 
+import csv
+import json
 import re
 from dataclasses import replace
 
@@ -7,8 +9,8 @@ from symbio.errors import InputError
 from symbio.files import Document
 from symbio.pathway.constants import ACTIVATORS, HEADERS, INHIBITORS, KM, REACTION, SPECIES, with_constants
 from symbio.pathway.model import Pathway
-from symbio.pathway.reaction_list import ARROW, Line, assemble, read_reaction_list
-from symbio.tables import Table, is_gap, read_grids, read_table, word
+from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, read_reaction_list
+from symbio.tables import MAX_HEADER_LENGTH, Table, is_gap, listed, read_grids, read_table, word
 from symbio.units import split_unit
 
 _EQUATION = ("equation", "formula", "reaction equation", "reaction formula", "stoichiometry", "reaction")
@@ -18,17 +20,18 @@ _HEADER_WORDS = {word(header) for header in (*_EQUATION, *_ID, *HEADERS)}
 
 def read_typed(document: Document) -> Pathway | Table:
     """Read a reaction list in either form, or return the table of constants that `with_constants` takes."""
-    if document.data.startswith((b"PK\x03\x04", b"\xd0\xcf")) or _has_header(document.text):
-        table = read_table(document.path, expect=(*_EQUATION, *HEADERS))
-    elif document.ending == ".csv" and _has_arrow(document.text):
+    if document.data.startswith((b"PK\x03\x04", b"\xd0\xcf")):
         grid = read_grids(document.path)[0]
-        if len(grid.columns) != 2 or _has_arrow("".join(grid.columns[0])) or ":" in grid.rows[0][0]:
-            return read_reaction_list(document)
-        table = replace(grid, header=["id", "equation"])
-    elif document.ending in (".csv", ".tsv") and not _has_arrow(document.text):
-        raise _neither(document)
+        rows = {line: "\t".join(cells) for line, cells in zip(grid.lines, grid.rows, strict=True)}
+        lines = [rows.get(line, "") for line in range(1, max(rows) + 1)]
     else:
-        return read_reaction_list(document)
+        lines = document.text.splitlines()
+    if not _has_header(lines):
+        if document.ending in (".txt", ".rxn") or any(map(_has_arrow, lines)):
+            return _from_lines(document, lines)
+        if document.ending != ".xlsx":
+            raise _neither(document)
+    table = read_table(document.path, expect=(*_EQUATION, *HEADERS))
     columns = [column for name in _EQUATION if (column := table.column(name)) is not None]
     for column in columns:
         if any(map(ARROW.search, table.columns[column])):
@@ -49,14 +52,47 @@ def _has_arrow(text: str) -> bool:
     return any(arrow != "=" for arrow in ARROW.findall(text))
 
 
-def _has_header(text: str) -> bool:
-    for line in text[:20_000].splitlines():
+def _has_header(lines: list[str]) -> bool:
+    for line in (line[:MAX_HEADER_LENGTH] for line in lines[:100]):
         if _has_arrow(line) and not line.startswith("#"):
             break
         cells = re.split(r"[,;\t|]| {2,}", line)
         if ":" not in line and sum(word(split_unit(cell.strip('" '))[0]) in _HEADER_WORDS for cell in cells) > 1:
             return True
     return False
+
+
+def _from_lines(document: Document, lines: list[str]) -> Pathway:
+    """Read a typed list, or one that a spreadsheet saved as an id and an equation in each row, with no header."""
+    reactions = [n for n, line in enumerate(lines) if _has_arrow(line) and not line.lstrip().startswith("#")]
+    for separator in "\t;,":
+        rows = {n: _row(lines[n], separator, document.ending == ".csv") for n in reactions}
+        if rows and all(rows.values()):
+            typed = [
+                f"{json.dumps(rows[n][1], ensure_ascii=False)}: {rows[n][0]}" if n in rows else line.strip(separator)
+                for n, line in enumerate(lines)
+            ]
+            pathway = read_reaction_list(document, typed)
+            unread = [cell for cells in rows.values() for cell in cells[2:]]
+            notes = [f"With no header, only the id and equation of a row are read, and not {listed(unread)}."]
+            return replace(pathway, notes=(*pathway.notes, *notes * bool(unread)))
+    return read_reaction_list(document, lines)
+
+
+def _row(line: str, separator: str, is_csv: bool) -> list[str]:
+    """Return a row's equation and then its other cells; nothing for a typed line that merely holds the separator."""
+    typed = re.search(r":\s|(^|\s)#", line) or (separator == "," and not is_csv and re.search(r"\d,\d", line))
+    if typed or len(line) > MAX_LINE_LENGTH:
+        return []
+    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    equations = [cell for cell in cells if _has_arrow(cell)]
+    others = [cell for cell in cells if cell and not _has_arrow(cell)]
+    if len(equations) != 1 or not others or not any(map(str.strip, ARROW.split(equations[0]))):
+        return []
+    # Tabs also line up the parts of a typed equation.
+    first, last = (ARROW.split(equations[0])[end].strip() for end in (0, -1))
+    cut = (not last and cells[-1] not in ("", equations[0])) or first.startswith("+") or last.endswith(" +")
+    return [] if cut or any("+" in (cell[0], cell[-1]) for cell in others) else equations + others
 
 
 def _from_equations(table: Table, equations: int, name: str) -> Pathway:

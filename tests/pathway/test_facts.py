@@ -41,7 +41,7 @@ def pathways(draw):
     return Pathway(draw(ids), tuple(species), tuple(reactions), observed, unit, (0.5, 2), draw(st.none() | ids))
 
 
-@pytest.mark.parametrize("ending", ["lp", "lp.gz", "xml"])
+@pytest.mark.parametrize("ending", ["lp", "lp.gz", "xml", "pnml"])
 @given(pathways())
 def test_round_trip(ending, pathway):
     with tempfile.TemporaryDirectory() as folder:

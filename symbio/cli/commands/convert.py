@@ -20,7 +20,7 @@ def convert(
         Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write. Its ending picks the format.")
     ],
 ) -> None:
-    """Write a pathway as facts (.lp), SBML (.xml) or another format.
+    """Write a pathway as facts (.lp), SBML (.xml), PNML, GraphML, DOT or a reaction list (.txt).
 
     Example: symbio convert --pathway ecoli_glycolysis -o glycolysis.xml
     """
@@ -29,8 +29,8 @@ def convert(
     read = load(pathway)
     if output.exists() and any(output.samefile(source) for source in source_files(pathway).values()):
         raise InputError(f"{output} is the pathway being read, and would be overwritten. Choose another name.")
-    save(read, output)
-    for text in read.notes:
+    written = save(read, output)
+    for text in filter(None, (*read.notes, written.omits)):
         note(text)
     if read.sbml:
         note("Rate laws and their parameters are not written. Keep the source file for simulation.")

@@ -21,7 +21,7 @@ def reaction_ids(element: Element) -> list[str]:
 
 
 def read_metabolism(
-    root: Element, entries: Mapping[str, Entry], records: Mapping[str, Record], remarks: Remarks
+    root: Element, entries: dict[str, Entry], records: Mapping[str, Record], remarks: Remarks
 ) -> tuple[list[Species], list[Reaction]]:
     enzymes = {key: entry for entry in reversed(entries.values()) for key in entry.reactions}
     elements = root.findall("reaction")

@@ -29,7 +29,8 @@ def split_records(reply: str) -> dict[str, str]:
 
 
 def parse_record(key: str, text: str) -> Record:
-    fields, field = defaultdict(list), ""
+    fields: dict[str, list[str]] = defaultdict(list)
+    field = ""
     for line in text.splitlines():
         field = line[:12].strip() or field
         fields[field] += line[12:].split()

@@ -13,7 +13,7 @@ from dataclasses import replace
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement
 
-from symbio.files import Document
+from symbio.files import Document, local_name
 from symbio.pathway.facts import read_facts, to_facts
 from symbio.pathway.markup import finite, position_of, xml_text
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
@@ -22,6 +22,7 @@ from symbio.pathway.petri.net import TOKENS, Net
 from symbio.tables import listed
 
 _GRAMMAR = "http://www.pnml.org/version-2009/grammar/"
+_FINEST = 10**6
 _OWN = "{*}toolspecific[@tool='symbio']"
 
 
@@ -58,7 +59,12 @@ def _on_pages(holder: Element, tag: str) -> Iterator[Element]:
 
 def _label(node: Element, tag: str) -> str:
     """The standard puts a label in <text>, and PIPE in <value>."""
-    return (node.findtext(f"{{*}}{tag}/{{*}}text") or node.findtext(f"{{*}}{tag}/{{*}}value") or "").strip()
+    texts = (part.text or "" for label in _children(node, tag) for part in _children(label, "text", "value"))
+    return next(texts, "").strip()
+
+
+def _children(node: Element, *tags: str) -> list[Element]:
+    return [child for child in node if local_name(child.tag) in tags]
 
 
 def _count(text: str) -> float | None:
@@ -72,7 +78,7 @@ def _described(node: Element) -> tuple[str, str, tuple[float, float] | None]:
 
 def _kind(arc: Element) -> str:
     """Each tool has its own place for the kind of an arc."""
-    typed = arc.find("{*}type")
+    typed = next(iter(_children(arc, "type")), None)
     said = arc.get("type") or _label(arc, "arctype") or _label(arc, "type")
     return (said or ("normal" if typed is None else typed.get("value", "normal"))).lower()
 
@@ -124,16 +130,14 @@ def _shown(item: Species | Reaction, key: str) -> str:
 
 
 def _weights(reaction: Reaction, places: dict[str, Species]) -> tuple[Amounts, Amounts]:
-    """Return whole weights in the coefficients' ratio. An activator gets an arc each way."""
-    sides = [
-        {key: Fraction(f"{count:.6g}").limit_denominator(10**5) or Fraction(1, 10**5) for key, count in side}
-        for side in (reaction.substrates, reaction.products)
-    ]
-    scale = math.lcm(*(count.denominator for side in sides for count in side.values()))
+    """Return whole weights in the coefficients' ratio, to a millionth. An activator gets an arc each way."""
+    sides = [dict(reaction.substrates), dict(reaction.products)]
+    fractions = (Fraction(count).limit_denominator(_FINEST) for side in sides for count in side.values() if count % 1)
+    scale = min(math.lcm(*(fraction.denominator for fraction in fractions)), _FINEST)
     weights: list[Counter[str]] = [Counter(), Counter()]
     for flow, side in enumerate(sides):
         for key, count in side.items():
-            weights[flow if count > 0 else 1 - flow][places[key].id] += int(abs(count) * scale)
+            weights[flow if count >= 0 else 1 - flow][places[key].id] += max(1, round(abs(count) * scale))
         weights[flow].update(places[key].id for key in reaction.activators)
     before, after = (tuple((key, float(weight)) for key, weight in side.items()) for side in weights)
     return before, after

@@ -16,6 +16,7 @@ EXPECTED = (
         "reaction,species,Km (mM),role\nHXK,GLC,0.08,\nPFK,F6P,0.16,\nPFK,PEP,,inhibitor\n",
         "Constants\n\nEnzyme;Substrate;KM [mM];Inhibitors\nhxk;glucose;0,08;\npfk;Fructose 6-phosphate;0,16;pep\n",
         "reaction\tmetabolite\tkm\tunit\teffect\nHXK\tGLC\t0.08\tmM\t\nPFK\tF6P\t160\tuM\tNA\nPFK\tPEP\t\t\t-\n",
+        "reaction,Km,inhibitor\n,mM,\nHXK,0.08,\nPFK,0.16,PEP\n",
         "reaction,km,inhibitor\nHXK,0.08 mM,\nPFK,160 µM,C00074\nENO,n.d.,\n",
     ],
 )

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from symbio.pathway import Reaction, load
@@ -38,6 +39,7 @@ def test_clauses_settings_and_a_title(write):
     [
         ("v: A -> B\nw: B - C", "line 2: this has no arrow"),
         ("v: A > B\nw: B -> C", "line 1: this has no arrow"),
+        ("v: A -> B\tchecked", 'a tab parts "B checked"'),
         ("v: A -> B -> C", "more than one arrow"),
         ("v: A + -> B", 'a "+" has no species'),
         ("v: A -> B + 2", "no name"),
@@ -64,6 +66,9 @@ def test_a_slip_is_named(write, refusal, text, cause):
     ("name", "text"),
     [
         ("p.tsv", "v\tA + B -> C\nw\tC <-> D\n"),
+        ("p.txt", '"v";"A + B -> C"\n"w";"C <-> D"\n'),
+        ("p.txt", "A + B -> C\tv\tchecked\nC <-> D\tw\t\n"),
+        ("p.txt", "v\tA\t+ B ->\tC\nw\tC\t<->\tD\n"),
         ("p.csv", "v,A + B -> C\nw,C <-> D\n"),
         ("p.csv", "v: A + B -> C\nw: C <-> D\n"),
         ("p.csv", "Model\nAbbreviation;Description;Reaction\nv;first;A + B -> C\nw;second;C <=> D\n"),
@@ -72,6 +77,14 @@ def test_a_slip_is_named(write, refusal, text, cause):
 )
 def test_a_list_kept_in_a_spreadsheet(write, name, text):
     assert load(write(name, text)).reactions == load(write("plain.txt", "v: A + B -> C\nw: C <-> D")).reactions
+
+
+def test_a_workbook_with_no_header(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["v", "A -> 2 B"], [], ["w", "B ->"]):
+        book.active.append(row)
+    book.save(tmp_path / "p.xlsx")
+    assert load(tmp_path / "p.xlsx").reactions == (Reaction("v", (("A", 1),), (("B", 2),)), Reaction("w", (("B", 1),)))
 
 
 def test_the_table_that_info_writes_reads_back(cli, write, tmp_path):
