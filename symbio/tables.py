@@ -382,11 +382,11 @@ def read_table(source: Source, expect: Sequence[str] = ()) -> Table:
     return with_header(next((grid for grid in grids if _expected_header(grid, expect) is not None), grids[0]), expect)
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int = 8, quote: str = '"') -> str:
     """Return names for a message, each once, saying how many are not shown."""
     unique = list(dict.fromkeys(names))
     more = f" and {len(unique) - most} more" if len(unique) > most else ""
-    return ", ".join(f'"{name[:80]}"' for name in unique[:most]) + more
+    return ", ".join(quote + name[:80] + quote for name in unique[:most]) + more
 
 
 def read_pairs(pairs: Mapping[str, object], header: tuple[str, str]) -> Table:
