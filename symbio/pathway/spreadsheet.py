@@ -9,13 +9,14 @@ from symbio.errors import InputError
 from symbio.files import Document
 from symbio.pathway.constants import ACTIVATORS, HEADERS, INHIBITORS, KM, REACTION, SPECIES, with_constants
 from symbio.pathway.model import Pathway
+from symbio.pathway.petri.arc_list import ENDS, read_arc_list
 from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, read_reaction_list
 from symbio.tables import MAX_HEADER_LENGTH, Table, is_gap, listed, read_grids, read_table, word
 from symbio.units import split_unit
 
 _EQUATION = ("equation", "formula", "reaction equation", "reaction formula", "stoichiometry", "reaction")
 _ID = ("id", "reaction id", "abbreviation", *REACTION, "name")
-_HEADER_WORDS = {word(header) for header in (*_EQUATION, *_ID, *HEADERS)}
+_HEADER_WORDS = {word(header) for header in (*_EQUATION, *_ID, *HEADERS, *ENDS)}
 
 
 def read_typed(document: Document) -> Pathway | Table:
@@ -31,11 +32,13 @@ def read_typed(document: Document) -> Pathway | Table:
             return _from_lines(document, lines)
         if document.ending != ".xlsx":
             raise _neither(document)
-    table = read_table(document.path, expect=(*_EQUATION, *HEADERS))
+    table = read_table(document.path, expect=(*_EQUATION, *HEADERS, *ENDS))
     columns = [column for name in _EQUATION if (column := table.column(name)) is not None]
     for column in columns:
         if any(map(ARROW.search, table.columns[column])):
             return _from_equations(table, column, document.name)
+    if set(ENDS) <= set(table.words):
+        return read_arc_list(table, document)
     if table.column(*REACTION) is None:
         raise _neither(document)
     return table
@@ -53,6 +56,9 @@ def _has_arrow(text: str) -> bool:
 
 
 def _has_header(lines: list[str]) -> bool:
+    first = next((line for line in lines[:100] if _has_arrow(line) and not line.startswith("#")), "")
+    if re.match(r"[^,;\t]+:\s", first):
+        return False  # a typed list, whatever its comments say
     for line in (line[:MAX_HEADER_LENGTH] for line in lines[:100]):
         if _has_arrow(line) and not line.startswith("#"):
             break

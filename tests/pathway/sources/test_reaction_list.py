@@ -69,6 +69,7 @@ def test_a_slip_is_named(write, refusal, text, cause):
         ("p.txt", '"v";"A + B -> C"\n"w";"C <-> D"\n'),
         ("p.txt", "A + B -> C\tv\tchecked\nC <-> D\tw\t\n"),
         ("p.txt", "v\tA\t+ B ->\tC\nw\tC\t<->\tD\n"),
+        ("p.txt", "# id, equation\nv: A + B -> C\nw: C <-> D\n"),
         ("p.csv", "v,A + B -> C\nw,C <-> D\n"),
         ("p.csv", "v: A + B -> C\nw: C <-> D\n"),
         ("p.csv", "Model\nAbbreviation;Description;Reaction\nv;first;A + B -> C\nw;second;C <=> D\n"),
