@@ -140,13 +140,20 @@ def _rank(shape: tuple[int, Leaves]) -> tuple[bool, int]:
     return any(READ in leaf for leaf in leaves), len(leaves) + len(leaves[0])
 
 
+def _lean(leaf: Leaf) -> int:
+    return bool(leaf[-1]) - bool(leaf[0])
+
+
 @cache
 def _generate() -> tuple[list[Graphlet], dict[Role, int]]:
     graphlets: list[Graphlet] = []
     numbers: dict[Role, int] = {}
     for side, leaves in sorted(_shapes(), key=_rank):
         inner = tuple([numbers.setdefault(role, len(numbers)) for role in _centre_roles(side, leaves)])
-        outer = tuple([numbers.setdefault(role, len(numbers)) for role in _leaf_roles(side, leaves)])
+        # Shared leaves go in the middle, where a drawing has the fewest crossings.
+        placed = sorted(zip(leaves, _leaf_roles(side, leaves), strict=True), key=lambda one: _lean(one[0]))
+        leaves = tuple([leaf for leaf, _ in placed])
+        outer = tuple([numbers.setdefault(role, len(numbers)) for _, role in placed])
         if side == PLACE:
             graphlets.append(Graphlet(len(graphlets), tuple(zip(*leaves, strict=True)), (inner, outer)))
         else:

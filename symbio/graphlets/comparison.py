@@ -60,7 +60,9 @@ def compare(
         reason = f" Files that were left out: {len(skipped)}. {next(iter(skipped.values()))}" if skipped else ""
         raise InputError(f"A comparison needs two pathways or more, and got {len(members)}.{reason}")
     notes = reader.notes([member.summary for member in members])
-    if skipped:
+    if len(skipped) <= 3:
+        notes += [f"Left out: {reason}" for reason in skipped.values()]
+    else:
         names = listed(Path(source).name for source in skipped)
         notes.append(f"These gave no net and are left out; `skipped` in the JSON says why: {names}.")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -120,6 +120,16 @@ def entries(sources: Sequence[Source]) -> list[Entry]:
     return found
 
 
+def _loaded(source: Source, details: bool) -> Pathway:
+    """A file goes by its own name, since the variants of a model tend to carry the same one inside."""
+    if isinstance(source, Pathway):
+        return source
+    pathway, path = load(source, details=details), Path(source)
+    if path.is_dir():
+        return replace(pathway, name=path.resolve().name)
+    return replace(pathway, name=Document(path, b"").name) if path.is_file() else pathway
+
+
 def gather(
     found: Sequence[Entry], reader: NetReader, progress: Callable[[int, int], None]
 ) -> tuple[list[Member], dict[str, str]]:
@@ -127,7 +137,7 @@ def gather(
     few, members, labels, skipped = len(found) <= 2, [], [], {}
     for done, (source, in_folder) in enumerate(found, 1):
         try:
-            pathway = source if isinstance(source, Pathway) else load(source, details=few or reader.drop_currency)
+            pathway = _loaded(source, details=few or reader.drop_currency)
             net, summary = reader.net(pathway)
         except InputError as error:
             if not in_folder:

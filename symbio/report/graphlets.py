@@ -145,7 +145,7 @@ class _Drawing:
     def add(self, graphlet: Graphlet, x: float, y: float, marked: int = -1) -> list[tuple[int, tuple[float, float]]]:
         """Put the places in a row above the transitions, and return each node's orbit and position."""
         rows = [
-            [(x + 0.27 * (n - (len(side) - 1) / 2) * (1.6 if len(side) == 2 else 1), y + up) for n in range(len(side))]
+            [(x + (n - (len(side) - 1) / 2) * (0.4 if len(side) < 4 else 0.28), y + up) for n in range(len(side))]
             for side, up in zip(graphlet.orbits, (-0.26, 0.26), strict=True)
         ]
         circle = _RADIUS * 1.12 * np.exp(2j * np.pi * np.arange(28) / 28)
