@@ -43,7 +43,9 @@ class Wiring:
     def of(cls, pathway: Pathway, seed: int = 0) -> Wiring:
         kinetics = sample_kinetics(pathway, DRAWS, priors=WIDE, seed=seed)
         structure, index = kinetics.structure, pathway.species_index
-        terms = np.c_[structure.term_species, structure.term_reaction, structure.term_role, structure.term_order]
+        terms = np.column_stack(
+            [structure.term_species, structure.term_reaction, structure.term_role, structure.term_order]
+        )
         products = [
             (index[species], column, PRODUCT, np.clip(amount, 1, 3))
             for column, reaction in enumerate(pathway.reactions)
@@ -62,8 +64,10 @@ class Wiring:
         strength = np.sqrt(arcs[:, 3])
         return cls(
             kinetics,
-            np.c_[*flags, np.log1p(species_degrees.clip(max=2 * _HUB)), _typical(kinetics.concentrations) * ~fixed],
-            np.c_[*reaction_flags, np.log1p(reaction_degrees.clip(max=2 * _HUB)), _typical(total)],
+            np.column_stack(
+                [*flags, np.log1p(species_degrees.clip(max=2 * _HUB)), _typical(kinetics.concentrations) * ~fixed]
+            ),
+            np.column_stack([*reaction_flags, np.log1p(reaction_degrees.clip(max=2 * _HUB)), _typical(total)]),
             fixed,
             species,
             reaction,
@@ -142,15 +146,17 @@ class Features:
         seen = np.isfinite(changes)
         measured, values = seen.any(1), np.where(seen, changes, 0).clip(-12, 12)
         expected, left_open = condition(responses.reshape(-1, len(changes)), changes)
-        species = np.c_[
-            wiring.species,
-            measured,
-            np.arange(len(changes)) == stimulus,
-            np.arcsinh(10 * responses.mean(0).T) / 2,
-            np.arcsinh(10 * np.abs(responses).mean(0).T) / 2,
-            np.tanh(30 * responses).mean(0).T,
-            np.arcsinh(10 * np.sqrt((left_open**2).mean(0))) / 2,
-        ]
+        species = np.column_stack(
+            [
+                wiring.species,
+                measured,
+                np.arange(len(changes)) == stimulus,
+                np.arcsinh(10 * responses.mean(0).T) / 2,
+                np.arcsinh(10 * np.abs(responses).mean(0).T) / 2,
+                np.tanh(30 * responses).mean(0).T,
+                np.arcsinh(10 * np.sqrt((left_open**2).mean(0))) / 2,
+            ]
+        )
         steps = np.diff(values, prepend=0) * seen
         steps[:, 1:] *= seen[:, :-1]
         courses = np.stack(
@@ -168,4 +174,5 @@ class Features:
         )
         gaps = np.diff(times, prepend=0)
         spans = np.log([times / times[-1], times[0] / times]).clip(min=-6) / 2
-        return cls(species, courses, np.c_[spans.T, gaps / times, gaps == 0, gaps * 0 + (stimulus is None)], measured)
+        clock = np.column_stack([spans.T, gaps / times, gaps == 0, np.full(len(times), stimulus is None)])
+        return cls(species, courses, clock, measured)

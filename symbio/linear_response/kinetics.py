@@ -16,6 +16,7 @@ HORIZON = 1e7
 """The time that stands for "in the end". The median species turns over in about one unit of time."""
 DRAWN = ("forward", "backward", "concentrations", "forward_order", "backward_order", "hill", "saturation")
 _STEPS = 8
+_INSTANT = 1e-30
 _GAMMA = 1 - 0.5**0.5
 
 
@@ -113,13 +114,13 @@ class Kinetics:
         state[:, species] = 1
         course = []
         for duration in np.diff(times, prepend=0):
-            state = self.advance(state, duration) if duration else state
+            state = self.advance(state, duration)
             course.append(state)
         return np.concatenate(course, axis=2)
 
     def advance(self, state: Floats, duration: ArrayLike) -> Floats:
         """Carry small changes, [draw, species, k], forward in time, by steps of an L-stable second-order method."""
-        capacity = self.concentrations * (_STEPS / _GAMMA) / np.reshape(duration, (-1, 1))
+        capacity = self.concentrations * (_STEPS / _GAMMA) / np.reshape(duration, (-1, 1)).clip(min=_INSTANT)
         solve, excess = self.restoring.solver(capacity), (1 - 2 * _GAMMA) / _GAMMA
         if self.structure.dense:
             implicit = solve(capacity[:, :, None] * np.eye(capacity.shape[1]))
