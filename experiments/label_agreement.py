@@ -39,7 +39,9 @@ def plain_sweep(path, key, points, as_initial_value):
         runner[f"init([{key}])" if as_initial_value else f"[{key}]"] = start * factor
         ends.append(runner.simulate(0, 250, 51, [f"[{output}]" for output in outputs])[-1])
     with np.errstate(all="ignore"):
-        return dict(zip(outputs, 1 - np.minimum(1, np.ptp(ends, axis=0) / np.abs(ends[points // 2]) / 0.4), strict=True))
+        return dict(
+            zip(outputs, 1 - np.minimum(1, np.ptp(ends, axis=0) / np.abs(ends[points // 2]) / 0.4), strict=True)
+        )
 
 
 def cause_of_difference(path, pair, truth):

@@ -7,15 +7,18 @@ import argparse
 import os
 import random
 import tempfile
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import roadrunner
 
 from experiments.timing import SHARED, SYMBIO, cpu_seconds, run_process
+from symbio.cli.output import print_table
 from symbio.files import read_bytes
 from symbio.simulation import read_labels
 
-MOST_SPECIES = 60
+MOST_STEPS_TIMES_SPECIES_SQUARED = 3e6
 
 
 def hundred_runs(path):
@@ -44,21 +47,23 @@ def hundred_runs(path):
 
 
 def sample(count, seed):
-    """Draw models that the plain loop can label in reasonable time: it ignores initial assignments, and can hang."""
+    """Draw models that the plain loop labels rightly (it ignores initial assignments) and within about a minute."""
     paths = sorted((SHARED / "data/biomodels").glob("*.xml.gz"))
     random.Random(seed).shuffle(paths)
-    for path in paths:
-        text = read_bytes(path).decode()
-        if not count:
-            return
-        if 0 < text.count("<species ") <= MOST_SPECIES and "<reaction " in text and "<initialAssignment" not in text:
-            try:
-                runner = roadrunner.RoadRunner(text)
-                runner.simulate(0, 250, 2)
-            except RuntimeError:
-                continue
-            count -= 1
-            yield path
+    return list(islice(filter(suits_the_loop, paths), count))
+
+
+def suits_the_loop(path):
+    text = read_bytes(path).decode()
+    species = text.count("<species ")
+    if not 0 < species <= 200 or "<reaction " not in text or "<initialAssignment" in text:
+        return False
+    try:
+        runner = roadrunner.RoadRunner(text)
+        runner.simulate(0, 250, 2)
+    except RuntimeError:
+        return False
+    return runner.integrator.getStatistics()["num_steps"] * species**2 <= MOST_STEPS_TIMES_SPECIES_SQUARED
 
 
 def main():
@@ -68,8 +73,16 @@ def main():
     options = parser.parse_args()
     os.environ["SUNLOGGER_WARNING_FILENAME"] = os.environ["SUNLOGGER_ERROR_FILENAME"] = os.devnull
     roadrunner.Logger.disableLogging()
-    paths = list(sample(options.models, options.seed))
-    loop_seconds, expected = cpu_seconds(lambda: {p.name.split(".")[0]: hundred_runs(p) for p in paths})
+    paths = sample(options.models, options.seed)
+    loops = {path: cpu_seconds(partial(hundred_runs, path)) for path in paths}
+    quick = [path for path in paths if loops[path][0] < 1]
+    groups = {"all": paths, "the loop takes under 1 s": quick, "1 s or more": [p for p in paths if p not in quick]}
+    rows = [[name, len(group), *compare(group, loops)] for name, group in groups.items() if group]
+    print_table(["models", "count", "loop (s)", "symbio (s)", "ratio", "pairs", "same label", "r within 0.01"], rows)
+
+
+def compare(paths, loops):
+    expected = {path.name.split(".")[0]: loops[path][1] for path in paths}
     with tempfile.TemporaryDirectory() as folder:
         seconds = run_process(SYMBIO, "label", *paths, "--no-effects", "-o", folder).seconds
         compared = [
@@ -79,10 +92,9 @@ def main():
             if pair.r is not None and np.isfinite(expected[labels.id].get(pair[:2], np.nan))
         ]
     ours, theirs = np.array(compared).T
-    print(f"{len(paths)} models: the loop took {loop_seconds:.1f} s and symbio {seconds:.2f} s of processor time")
-    print(f"{loop_seconds / seconds:.1f} times faster")
-    print(f"{len(ours):,} pairs: {np.mean((ours > 0.5) == (theirs > 0.5)):.2%} have the same label")
-    print(f"and {np.mean(np.abs(ours - theirs) <= 0.01):.2%} have r within 0.01")
+    same, close = np.mean((ours > 0.5) == (theirs > 0.5)), np.mean(np.abs(ours - theirs) <= 0.01)
+    loop_seconds = sum(loops[path][0] for path in paths)
+    return loop_seconds, seconds, loop_seconds / seconds, len(ours), f"{same:.2%}", f"{close:.2%}"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Set Table 1 of Bove et al. 2020 beside the simulated values: under the reading that gives it, and as the text says."""
+"""Set Table 1 of Bove et al. 2020 beside the simulated values: under the reading that gives it, and by its text."""
 
 from symbio.cli.output import print_table
 from symbio.pathway import load

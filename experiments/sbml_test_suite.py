@@ -43,7 +43,9 @@ def main():
             print(f"{path.name}: {problem}")
     cases = {path.parent for path in files}
     passed = cases - {path.parent for path in failed}
-    print(f"{len(passed)} of {len(cases)} cases match at every level ({len(files) - len(failed)} of {len(files)} files)")
+    print(
+        f"{len(passed)} of {len(cases)} cases match at every level ({len(files) - len(failed)} of {len(files)} files)"
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,16 +15,28 @@ from symbio.errors import InputError, SymbioError
 from symbio.export import write_csv
 from symbio.files import Document
 from symbio.pathway import Pathway, load, source_files, to_facts
+from symbio.pathway.formats import FOLDER_FILES
 from symbio.provenance import file_hash
 from symbio.results import Result
 from symbio.simulation import cluster, effects, robustness
 from symbio.simulation.families import FAMILIES_FILE, group, read_families, wiring_hash
-from symbio.simulation.isolation import TIME_LIMIT, OutOfTimeError, Progress, UndeterminedError, end_children, isolated
-from symbio.simulation.labels import Labels, file_of
+from symbio.simulation.isolation import (
+    KILLED,
+    TIME_LIMIT,
+    KilledError,
+    OutOfTimeError,
+    Progress,
+    UndeterminedError,
+    check_time_limit,
+    end_children,
+    isolated,
+)
+from symbio.simulation.labels import Labels, file_of, files_in
 from symbio.simulation.model import NO_KINETICS
 from symbio.simulation.resampling import resampled
 
 FAILURES_FILE = "failures.csv"
+_TRIES_WHEN_KILLED = 2
 _ENDINGS = (".xml", ".sbml")
 
 
@@ -97,6 +109,9 @@ def label(
     """
     robustness.check_until(until)
     effects.check_fold(fold)
+    check_time_limit(time_limit)
+    if jobs < 1 or resample < 0:
+        raise InputError("There must be at least 1 job, and 0 or more resampled copies.")
     files = model_files(sources)
     beside = sorted({table for path in files.values() if (table := path.parent / FAMILIES_FILE).is_file()})
     given = {k: v for table in ([Path(families)] if families else beside) for k, v in read_families(table).items()}
@@ -133,8 +148,7 @@ def model_files(sources: str | Path | Iterable[str | Path]) -> dict[str, Path]:
         else:
             paths = list(source_files(source).values())
         for path in paths:
-            stem = Document(path, b"").name
-            name = path.resolve().parent.name if stem == "pathway" else stem
+            name = path.resolve().parent.name if path.name in FOLDER_FILES else Document(path, b"").name
             if not files.setdefault(name, path).samefile(path):
                 raise InputError(f'{files[name]} and {path} would both be labelled as "{name}". Rename one.')
     if not files:
@@ -165,16 +179,28 @@ class _Run:
         labels = Labels(key, name, variant, family, file_hash(path), self.settings, [], "", "", None, {}, None)
         if earlier := self._earlier(labels):
             return _outcome(earlier, resumed=True)
+        for _ in range(_TRIES_WHEN_KILLED):
+            if self.stopped.is_set():
+                raise CancelledError
+            try:
+                labels = self._compute(labels, path, call)
+                break
+            except KilledError:
+                labels = replace(labels, robustness=KILLED)
+        labels.save(self.folder)
+        return _outcome(labels, resumed=False)
+
+    def _compute(self, labels: Labels, path: Path, call: Callable[..., Labels]) -> Labels:
         try:
             with self.readers:
                 labels, pathway = isolated(_read, labels, path, time_limit=max(self.time_limit, TIME_LIMIT))
+        except KilledError:
+            raise
         except SymbioError as error:
-            labels = replace(labels, robustness=f"it cannot be read: {error}".replace(str(path), path.name))
-        else:
-            labels = call(_measure, labels, pathway, self.time_limit) if not self.stopped.is_set() else labels
-        if not self.stopped.is_set():
-            labels.save(self.folder)
-        return _outcome(labels, resumed=False)
+            return replace(labels, robustness=f"it cannot be read: {error}".replace(str(path), path.name))
+        if self.stopped.is_set():
+            raise CancelledError
+        return call(_measure, labels, pathway, self.time_limit)
 
     def _earlier(self, wanted: Labels) -> Labels | None:
         """Return what an earlier run wrote, if that still stands."""
@@ -188,19 +214,32 @@ class _Run:
                 raise InputError(f"{path} was made with {name} {before:g}, not {value:g}. Write to another folder.")
         lacks_effects = found.settings["fold"] is None and wanted.settings["fold"] is not None
         more_time = found.time_limit is not None and found.time_limit < self.time_limit
-        return None if found.source_hash != wanted.source_hash or lacks_effects or more_time else found
+        outdated = found.source_hash != wanted.source_hash or found.robustness == KILLED
+        return None if outdated or lacks_effects or more_time else found
+
+    def _families(self, labelled: list[Labels]) -> dict[str, str]:
+        """Group this run's models, among themselves and with those that other runs left in the folder."""
+        ours = {file_of(self.folder, one.id) for one in labelled}
+        described, given = {}, {}
+        for other in map(Labels.open, set(files_in(self.folder)) - ours):
+            if not other.variant:
+                described[other.id], given[other.id] = (other.wiring or other.id, other.species), other.family
+        described |= {one.id: (one.wiring or one.id, one.species) for one in labelled if not one.variant}
+        return group(described, given | self.families)
 
     def conclude(self, outcomes: list[_Outcome]) -> Batch:
-        originals = [one.outline for one in outcomes if not one.outline.variant]
-        families = group({one.id: (one.wiring or one.id, one.species) for one in originals}, self.families)
+        families = self._families([one.outline for one in outcomes])
         models, notes = [], []
         for outline, summary, _, _ in outcomes:
             if (family := families[outline.model]) != outline.family:
                 replace(Labels.open(file_of(self.folder, outline.id)), family=family).save(self.folder)
             models.append(summary._replace(family=family))
         failures = sorted(failure for one in outcomes for failure in one.failures)
-        write_csv([failure._asdict() for failure in failures], self.folder / FAILURES_FILE)
-        if (ungrouped := len(families.keys() - self.families.keys())) and len(families) > 1:
+        if failures:
+            write_csv([failure._asdict() for failure in failures], self.folder / FAILURES_FILE)
+        else:
+            (self.folder / FAILURES_FILE).unlink(missing_ok=True)
+        if (ungrouped := len({one.outline.model for one in outcomes} - self.families.keys())) and len(families) > 1:
             notes.append(f"{ungrouped} model(s) are in no {FAMILIES_FILE}, and were grouped by wiring and species.")
         if late := sum(one.outline.time_limit is not None for one in outcomes):
             notes.append(f"{late} model(s) reached the time limit. Run again with a higher one to retry only those.")
@@ -241,6 +280,8 @@ def _measure(labels: Labels, pathway: Pathway, time_limit: float) -> Labels:
     def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return isolated(function, pathway, *arguments, time_limit=time_limit)
+        except KilledError:
+            raise
         except UndeterminedError as error:
             errors.append(error)
             return str(error)

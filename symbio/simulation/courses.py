@@ -122,9 +122,9 @@ def simulate(
         raise InputError("A pulse needs its species, and either a fold or the value to set it to.")
     initial, rates = dict(initial or {}), dict(rates or {})
     for key, value in (*initial.items(), *([(pulse, to or 0.0)] if pulse else [])):
-        if not math.isfinite(value) or value < 0 <= (pathway.get_species(key).initial or 0):
+        may_be_negative = (pathway.get_species(key).initial or 0) < 0
+        if not math.isfinite(value) or (value < 0 and not may_be_negative):
             raise InputError(f'"{key}" cannot be set to {value:g}. Give a number from 0 up.')
-        pathway.get_species(key)
     for key, value in rates.items():
         pathway.get_reaction(key)
         check_fold(value)

@@ -13,6 +13,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +24,7 @@ from symbio.errors import InputError, SymbioError
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 TIME_LIMIT = 120.0
+KILLED = "the simulator was killed from outside, perhaps for lack of memory"
 _WALL_TIME_PER_PROCESSOR_TIME = 30
 
 
@@ -32,6 +34,10 @@ class UndeterminedError(SymbioError):
 
 class OutOfTimeError(UndeterminedError):
     """A longer time limit may give a verdict."""
+
+
+class KilledError(UndeterminedError):
+    """Something outside ended the child, so the model may not be at fault."""
 
 
 class _Child:
@@ -68,16 +74,16 @@ if hasattr(os, "register_at_fork"):
 
 def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, progress: Progress | None = None) -> T:
     """Return `function(*arguments)`, or raise what it raised. With `progress`, the function gets one by that name."""
-    if not 0 < time_limit <= 1e7:
-        raise InputError(f"The time limit is {time_limit:g} s. It must be above 0 and at most 1e7.")
+    check_time_limit(time_limit)
     child = _take_child()
     _busy.add(child)
+    started = time.monotonic()
     try:
         outcome, value = child.ask((function, arguments, time_limit, progress is not None), progress)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         status = child.process.wait()
         child.end()
-        raise _cause_of_death(status, time_limit) from None
+        raise _cause_of_death(status, time_limit, time.monotonic() - started) from None
     except BaseException:
         child.end()
         raise
@@ -89,9 +95,14 @@ def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, pro
     return value
 
 
+def check_time_limit(seconds: float) -> None:
+    if not 0 < seconds <= 1e7:
+        raise InputError(f"The time limit is {seconds:g} s. It must be above 0 and at most 1e7.")
+
+
 @atexit.register
 def end_children() -> None:
-    """End every child. Calls that wait for one raise `UndeterminedError`."""
+    """End every child. Calls that wait for one raise `KilledError`."""
     for child in list(_busy):
         child.process.kill()
     while _idle:
@@ -106,9 +117,11 @@ def _take_child() -> _Child:
     return _Child()
 
 
-def _cause_of_death(status: int, time_limit: float) -> UndeterminedError:
-    if status == 1 or -status == getattr(signal, "SIGPROF", None):
+def _cause_of_death(status: int, time_limit: float, elapsed: float) -> UndeterminedError:
+    if (status == 1 and elapsed >= time_limit) or -status == getattr(signal, "SIGPROF", None):
         return OutOfTimeError(f"the time limit of {time_limit:g} s was reached")
+    if -status in (signal.SIGTERM, getattr(signal, "SIGKILL", None)):
+        return KilledError(KILLED)
     cause = signal.strsignal(-status) if status < 0 else f"status {status}"
     return UndeterminedError(f"the simulator crashed ({cause})")
 

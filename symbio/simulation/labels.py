@@ -56,7 +56,7 @@ class Labels:
 
     def save(self, folder: Path) -> None:
         record = {"format": FORMAT} | {field.name: getattr(self, field.name) for field in fields(self)}
-        write_whole(file_of(folder, self.id), json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
+        _write_whole(file_of(folder, self.id), json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
 
     @classmethod
     def open(cls, path: Path) -> Labels:
@@ -73,7 +73,11 @@ def file_of(folder: Path, key: str) -> Path:
     return folder / f"{key}.labels.json"
 
 
-def write_whole(path: Path, text: str) -> None:
+def files_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob(file_of(folder, "*").name))
+
+
+def _write_whole(path: Path, text: str) -> None:
     """Write a file so that a kill leaves either all of it or none."""
     partial = path.with_name(f".{path.name}.partial")
     partial.write_text(text, encoding="utf-8")
@@ -82,7 +86,6 @@ def write_whole(path: Path, text: str) -> None:
 
 def read_labels(folder: str | Path) -> Iterator[Labels]:
     """Yield the labels of each model in a folder, in order of their ids."""
-    paths = sorted(Path(folder).glob(file_of(Path(), "*").name))
-    if not paths:
+    if not (paths := files_in(Path(folder))):
         raise InputError(f"{folder} holds no labels. Make them with: symbio label MODELS -o {folder}")
     return map(Labels.open, paths)

@@ -73,13 +73,17 @@ class Model:
         return compartment is not None and self.source.number(compartment, "spatialDimensions", 3) != 0
 
     def solve(self, action: Callable[[], T], tolerance: float, most_steps: int) -> T:
-        """Return what an action gives at a relative tolerance. Where the solver stumbles, try tighter ones.
+        """Return what an action gives at a relative tolerance. Where the solver stumbles, try others.
 
         libRoadRunner multiplies the absolute tolerance by each species' start. For a species that starts at 0 it does
         not, so the tolerance here also follows the model's scale: a nanomolar model is solved as well as any.
         """
         absolute = tolerance * 1e-6
-        ladder = [(tolerance, absolute * self._scale), (tolerance / 10, absolute), (tolerance / 100, absolute / 100)]
+        ladder = [
+            (tolerance, absolute * self._scale),
+            (tolerance / 10, absolute),
+            (1e-6 if tolerance < 1e-6 else 1e-8, 1e-12),
+        ]
         while True:
             self._set_accuracy((*ladder.pop(0), most_steps))
             try:

@@ -20,7 +20,8 @@ UNTIL = 250.0
 SPAN = (0.8, 1.2)
 ROBUST_ABOVE = 0.5
 _DIVISOR = 0.4
-_TOLERANCE, _MOST_STEPS = 1e-6, 200_000
+_LOOSE, _TIGHT = 1e-6, 1e-8
+_MOST_STEPS = 200_000
 _CLOSING_TIMES = np.array([0.8, 0.863, 0.947, 1.0])
 """Uneven, so that no period fits them all."""
 _SETTLED = 1e-3
@@ -147,24 +148,29 @@ class _Sweep:
     def __init__(self, model: Model, until: float, span: tuple[float, float]) -> None:
         self.model, self.span = model, span
         self.times = until * _CLOSING_TIMES
-        self.runs = 0
+        self.runs, self.tolerance = 0, _LOOSE
         self.starts = model.read()
 
         # The same run at two tolerances tells a small value from the solver's noise around zero.
-        rows = self._run({}, self.times)
         whole_course = np.append(until * np.geomspace(1e-6, 0.5, 12), self.times)
+        rows = self._run({}, whole_course)
         try:
-            exact = self._run({}, whole_course, _TOLERANCE / 100, _MOST_STEPS // 20)
+            exact = self._run({}, whole_course, _TIGHT, _MOST_STEPS // 10)
         except UndeterminedError:
-            exact = self._run({}, whole_course)
-        peaks = np.abs(exact).max(axis=0)
-        noisy = ~(np.abs(rows[-1] - exact[-1]) <= 0.01 * np.abs(exact[-1]))
+            exact = rows
+        peaks, errors = np.abs(exact).max(axis=0), np.abs(rows - exact)
+        noisy = ~(errors[-1] <= 0.01 * np.abs(exact[-1]))
         zero = np.abs(exact[-1]) <= np.where(noisy, 1e-6, ZERO) * np.fmax(peaks, noisy * np.nanmedian(peaks))
-        self.reference = rows[-1]
-        finite = np.isfinite(self.reference)
+        finite = np.isfinite(rows[-1])
         self.readable = finite & ~zero
         self.reasons = np.where(finite, "the output ends at zero", "the output is not a finite number").tolist()
-        self.settled = _settled(rows)
+        self.settled = _settled(exact)
+
+        # A model that amplifies the solver's errors, as near a switch, gets the tight tolerance throughout.
+        amplifies = (errors.max(axis=0) > 10 * _LOOSE * peaks) & ~self.settled
+        if (self.readable & (amplifies | noisy)).any():
+            self.tolerance, rows = _TIGHT, exact
+        self.reference = rows[-1]
 
     def row(self, key: str, columns: Sequence[int]) -> Row:
         start = float(self.starts[self.model.pathway.species_index[key]])
@@ -176,7 +182,7 @@ class _Sweep:
         factors = set(self.span) - {1.0} if 1.0 not in self.span else {*self.span, sum(self.span) / 2} - {1.0}
         while factors:
             for factor in sorted(factors):
-                rows = self._run({key: start * factor}, self.times)
+                rows = self._run({key: start * factor}, self.times, self.tolerance)
                 if not self.model.keeps(key, start * factor, rows[0]):
                     raise UndeterminedError("the change did not take effect: the model overwrites the input at time 0")
                 ends[factor] = rows[-1]
@@ -190,7 +196,7 @@ class _Sweep:
         return Row([values[c] if valid[c] else reasons[c] for c in columns], settled[list(columns)].tolist())
 
     def _run(
-        self, starts: dict[str, float], times: Array, tolerance: float = _TOLERANCE, steps: int = _MOST_STEPS
+        self, starts: dict[str, float], times: Array, tolerance: float = _LOOSE, steps: int = _MOST_STEPS
     ) -> Array:
         def attempt() -> Array:
             self.model.restart(starts)
@@ -201,11 +207,15 @@ class _Sweep:
 
 
 def _settled(rows: Array) -> Any:
-    return np.ptp(rows[1:], axis=0) <= _SETTLED * np.abs(rows[-1])
+    return np.ptp(rows[-len(_CLOSING_TIMES) :], axis=0) <= _SETTLED * np.abs(rows[-1])
 
 
 def _further_factors(grid: Array, scaled: Array) -> set[float]:
-    """Return the midpoints of the intervals that may hide enough of an output's range to matter."""
+    """Return the midpoints of the grid, if it may hide enough of an output's range to matter.
+
+    `scaled` is the outputs over their reference and the divisor, so a column's spread is 1 − r. Up to nine points are
+    spent on the value of a bent response; more only on one that turns back, and whose label is in doubt.
+    """
     if len(grid) >= _MOST_POINTS:
         return set()
     spread = np.ptp(scaled, axis=0)

@@ -48,7 +48,7 @@ def simulate(
 ) -> Answer:
     """Simulate a pathway that has kinetics: a time course, a pulse from its steady state, or that steady state.
 
-    Example: symbio simulate --pathway bove_example --pulse B -o pulse.csv
+    Example: symbio simulate --pathway bove_example --pulse E -o pulse.csv
     """
     from symbio import simulation
     from symbio.export import write_csv

@@ -1,0 +1,30 @@
+import os
+import re
+import signal
+
+import pytest
+
+from symbio.simulation.isolation import KilledError, OutOfTimeError, UndeterminedError, isolated
+
+
+def test_a_child_is_reused_and_cannot_print(capfd):
+    child = isolated(os.getpid, time_limit=5)
+    assert isolated(os.write, 1, b"noise", time_limit=5) == 5
+    assert isolated(os.getpid, time_limit=5) == child != os.getpid()
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        ((re.fullmatch, "(a+)+", "a" * 80 + "b"), OutOfTimeError, "time limit of 0.2 s"),
+        ((os.abort,), UndeterminedError, "crashed"),
+        ((os._exit, 1), UndeterminedError, "crashed"),
+        ((signal.raise_signal, signal.SIGKILL), KilledError, "from outside"),
+        ((int, "x"), UndeterminedError, "ValueError"),
+    ],
+)
+def test_the_caller_survives(call, error, message):
+    with pytest.raises(error, match=message):
+        isolated(*call, time_limit=0.2 if error is OutOfTimeError else 60)
+    assert isolated(abs, -1, time_limit=5) == 1

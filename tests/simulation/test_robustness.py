@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.linalg import expm
+
+from experiments.robustness_table import TABLE_1, simulated
+from symbio.pathway import load
+from symbio.simulation import robustness_values
+
+
+def pairs(pathway, **options):
+    return {pair[:2]: pair for pair in robustness_values(pathway, **options).pairs}
+
+
+def r_of(ends, reference):
+    return 1 - np.minimum(1, np.ptp(ends, axis=0) / np.abs(reference) / 0.4)
+
+
+def test_table_1_of_the_paper():
+    assert simulated((1.0, 1.2)) == pytest.approx(TABLE_1, abs=0.011)
+
+
+def test_labels_follow_the_papers_text():
+    found = pairs(load("bove_example"))
+    assert found["A", "B"].r == pytest.approx(1 - 20 / 95 / 0.4, abs=1e-4)
+    assert (found["A", "B"].settled, found["A", "C"].settled) == (True, False)
+    assert found["E", "A"][2:] == (None, None, "the input starts at zero")
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(st.floats(0.1, 3), min_size=6, max_size=6),
+    st.sampled_from([1e-12, 1, 1e9]),
+    st.sampled_from([1e-15, 1, 40]),
+)
+def test_a_linear_cycle_matches_its_matrix_exponential_at_any_scale(model, numbers, scale, volume):
+    rates, start = numbers[:3], np.array([*numbers[3:5], 0]) * scale
+    reactions = [(f"{a} -> {b}", f"cell * {k} * {a}") for a, b, k in zip("ABC", "BCA", rates, strict=True)]
+    found = pairs(model(dict(zip("ABC", start, strict=True)), reactions, volume=volume), inputs=["B"], until=numbers[5])
+    flow = expm((np.roll(np.diag(rates), 1, axis=0) - np.diag(rates)) * numbers[5])
+    expected = r_of([flow @ (start * [1, factor, 1]) for factor in (0.8, 1.2)], flow @ start)
+    assert [found["B", key].r for key in "ABC"] == pytest.approx(expected, abs=3e-4)
+
+
+def test_a_response_that_turns_back_is_sampled_further(model):
+    pathway = model({"S": 1, "P": 0}, [("-> P", "1 + 0.12 * sin(15 * (S - 1) + 0.1)"), ("P ->", "P")], fixed=["S"])
+    assert pairs(pathway)["S", "P"].r == pytest.approx(1 - 0.24 / 1.012 / 0.4, abs=0.02)
+
+
+@pytest.mark.parametrize("substance", [(), ("A", "B")])
+def test_initial_assignments_follow_the_input(model, substance):
+    pathway = model(
+        {"A": 2, "B": 0, "P": 0},
+        [("-> P", "total"), ("P ->", "P")],
+        volume=5,
+        substance=substance,
+        parameters={"total": 0},
+        assignments={"B": "3 * A", "total": "A + B"},
+    )
+    found = pairs(pathway)
+    assert (found["A", "B"].r, found["A", "P"].r, found["B", "P"].r) == pytest.approx((0, 0, 0.25), abs=1e-3)
+
+
+def test_a_zero_output_is_never_robust(model):
+    found = pairs(model({"A": 1, "B": 0, "C": 0}, [("A -> B", "A")]))
+    assert [found["A", key].reason for key in "AC"] == ["the output ends at zero"] * 2
+    assert (found["A", "B"].r, found["A", "A"].robust) == (0, None)
+
+
+def test_an_input_that_the_model_sets_is_undetermined(model):
+    pathway = model({"A": 1, "B": 1}, [("-> A", "B"), ("A ->", "A")], rules={"B": "2"})
+    assert "a rule sets the input" in pairs(pathway)["B", "A"].reason
+
+
+def test_a_solver_failure_is_undetermined_and_silent(model, capfd):
+    result = robustness_values(model({"A": 1}, [("-> A", "A^2")]))
+    assert "the solver failed" in result.pairs[0].reason
+    assert (result.pairs[0].r, result.settled) == (None, None)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_one_failing_input_leaves_the_others(model):
+    found = pairs(model({"A": 0.9, "B": 1}, [("-> A", "A * (A - 1) + 0.01"), ("B ->", "B - 1")]))
+    assert "the solver failed" in found["A", "B"].reason
+    assert found["B", "B"].r == 1
+
+
+def test_an_oscillator_has_a_value_but_has_not_settled(oscillator):
+    result = robustness_values(oscillator())
+    assert result.settled is False
+    assert all(pair.r is not None and pair.settled is False for pair in result.pairs)
+    assert "had not settled" in result.notes[0]
+
+
+def test_no_kinetics_is_a_reason():
+    result = robustness_values(load("ecoli_glycolysis"), "g6p", "f6p")
+    assert [pair.reason for pair in result.pairs] == ["the pathway has no kinetics"]
