@@ -35,16 +35,19 @@ abducible(conc(S,L,0), start(S), L) :- species(S), level(L), not baseline(S,_), 
 
 % ---- How a change in one species acts on a reaction
 
-speeds(X,R) :- substrate(R,X,_).
+% A reaction with a great many substrates, such as biomass, is a lumped drain that none of them controls.
+lumped(R) :- reaction(R), #count { X : substrate(R,X,_) } > 10.
+
+speeds(X,R) :- substrate(R,X,_), not lumped(R).
 speeds(X,R) :- activator(R,X).
-slows(X,R) :- product(R,X,_), reversible(R), not substrate(R,X,_).
+slows(X,R) :- product(R,X,_), reversible(R), not substrate(R,X,_), not lumped(R).
 slows(X,R) :- inhibitor(R,X).
 
 % An enzyme runs at full speed when its substrate is well above Km. Where Km is unknown, that is abduced.
 saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2.
 saturated(R,X) :- unknown_km(R,X,far_below).
 abducible(unknown_km(R,X,Where), km(R,X), Where) :-
-    substrate(R,X,_), not km_level(R,X,_), not currency(X), not steady(X), Where = (near; far_below).
+    substrate(R,X,_), speeds(X,R), not km_level(R,X,_), not currency(X), not steady(X), Where = (near; far_below).
 kind(km(R,X), km) :- abducible(_, km(R,X), _).
 
 % Currency takes part in too many reactions to say anything, unless it was measured or regulates.
@@ -91,16 +94,21 @@ caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 < D, D <= Bef
 caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 > D, D >= Before.
 
 % Any other change takes a cause outside the pathway, or an error of measurement.
-abducible(cause(S,Where,T), cause(S,T), Where) :- balanced(S), later(T), Where = (pathway; outside).
-kind(cause(S,T), cause) :- balanced(S), later(T).
-moved(S,T) :- change(S,D,T), D != 0.
 accounted(S,T) :- caused(S,T), cause(S,pathway,T).
 accounted(S,T) :- moved(S,T), not caused(S,T), cause(S,outside,T).
+moved(S,T) :- change(S,D,T), D != 0.
+abducible(cause(S,Where,T), cause(S,T), Where) :- balanced(S), later(T), Where = (pathway; outside).
+kind(cause(S,T), cause) :- balanced(S), later(T).
 
-% A species stays at its baseline when nothing pushes it, or when the pushes cancel, or when it is buffered.
-one_way(S,T) :- pushed(S,up,T), not pushed(S,down,T).
-one_way(S,T) :- pushed(S,down,T), not pushed(S,up,T).
+% A species may always stay at its baseline.
 accounted(S,T) :- balanced(S), later(T), change(S,0,T).
+
+% When one measured species pushes another, that one moves or is buffered. So a lack of response speaks for saturation.
+tested(S,T) :- pushes(X,S,_,T), measured(X,T), measured(S,T).
+abducible(buffered(S,Answer,T), buffer(S,T), Answer) :- balanced(S), later(T), measured(S,T), Answer = (no; yes).
+kind(buffer(S,T), buffer) :- balanced(S), later(T), measured(S,T).
+:- tested(S,T), moved(S,T), buffered(S,yes,T).
+:- tested(S,T), not moved(S,T), buffered(S,no,T).
 
 % The stimulus, fixed species and currency are not held to a balance.
 accounted(S,T) :- species(S), later(T), not balanced(S).
@@ -113,8 +121,11 @@ conc(S,L,T) :- accounted(S,T), change(S,D,T), conc(S,L0,0), moves(S,L0,D,L), not
 evidence(accounted(S,T)) :- measured(S,T), later(T).
 :- species(S), later(T), not conc(S,_,T).
 
+unused(R, "it has over 10 substrates") :- lumped(R).
 unused(R, "it changes only fixed species, currency or the stimulus") :-
     reaction(R), not balanced(S) : makes(R,S); not balanced(S) : uses(R,S).
 
-prior(cause, pathway, 950). prior(cause, outside, 50).
-prior(km, near, 900). prior(km, far_below, 100).
+% The default probabilities, in ten-thousandths. `python -m experiments.kinetic_defaults --write` learns them.
+prior(buffer, no, 6340). prior(buffer, yes, 3660).
+prior(cause, outside, 306). prior(cause, pathway, 9694).
+prior(km, far_below, 3837). prior(km, near, 6163).

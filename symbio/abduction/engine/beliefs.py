@@ -43,7 +43,7 @@ class BeliefPropagation:
 
     def __init__(self, sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline) -> None:
         self._deadline = deadline
-        self.converged = True
+        self.converged, self._factor_share = True, 0.0
         copies = np.array([variable for factor in factors for variable in factor.scope])
         self.variables, self._original = np.unique(copies, return_inverse=True)
         own_sizes, copy_sizes = np.take(sizes, self.variables), np.take(sizes, copies)
@@ -83,7 +83,8 @@ class BeliefPropagation:
             self.converged = bool(np.abs(self._beliefs - before).max() < TOLERANCE)
             if self.converged:
                 break
-        return share + float(self._circuit.log_weight(self._incoming)), self._beliefs
+        self._factor_share = float(self._circuit.log_weight(self._incoming))
+        return share + self._factor_share, self._beliefs
 
     def admits(self, allowed: Floats) -> bool:
         return self._circuit.satisfiable(allowed[self.literals][self._source])
@@ -94,4 +95,4 @@ class BeliefPropagation:
         mass = np.add.reduceat(self._beliefs * mask, self._starts)
         within = self._circuit.log_weight(self._incoming * mask[self._source])
         surplus = np.bincount(self._original) - 1
-        return float(within - self._circuit.log_weight(self._incoming) - surplus @ np.log(mass))
+        return float(within - self._factor_share - surplus @ np.log(mass))

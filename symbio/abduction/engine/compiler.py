@@ -87,8 +87,9 @@ class Network:
     def _reduce(self, shape: Cone, holds: bool) -> _Reduced:
         found = self._conditions.get((shape, holds))
         if found is None:
-            derived = any_of(shape.functions())
-            found = self._conditions[shape, holds] = Diagram.of(derived if holds else ~derived, blocks_for(shape.sizes))
+            blocks = shape.blocks()
+            derived = any_of(shape.functions(blocks))
+            found = self._conditions[shape, holds] = Diagram.of(derived if holds else ~derived, blocks)
         return found
 
     def _sort_constraints(self) -> tuple[dict[tuple[str, int], list[int]], list[int]]:
@@ -129,7 +130,8 @@ class Network:
 
 
 def _definition(shape: Cone, count: int) -> _Definition:
-    functions = shape.functions()
+    blocks = shape.blocks()
+    functions = shape.functions(blocks)
     allowed = ~any_of(functions[count:])
     cases: dict[tuple[int, ...], Function] = {(): allowed}
     for level, derived in enumerate(functions[:count]):
@@ -137,7 +139,7 @@ def _definition(shape: Cone, count: int) -> _Definition:
         split += [(held, case & ~derived) for held, case in cases.items()]
         cases = {held: case for held, case in split if case != BDD.false}
     patterns = sorted(cases)
-    blocks = blocks_for((*shape.sizes, max(len(patterns), 1)))
+    blocks.append(blocks_for((*shape.sizes, max(len(patterns), 1)))[-1])
     for position, block in enumerate(blocks[:-1]):
         if block.size == len(patterns):
             named = {v: held for held in patterns for v in range(block.size) if cases[held] <= among(block, (v,))}

@@ -6,13 +6,16 @@ from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from symbio.abduction.engine.diagrams import BDD, Function, all_of, among, any_of, blocks_for
+from symbio.abduction.engine.diagrams import BDD, Block, Function, all_of, among, any_of, blocks_for
 from symbio.abduction.engine.grounding import Body
 from symbio.abduction.engine.limits import MAX_DIAGRAM_NODES
 from symbio.errors import InputError, LimitError
 
 Test = tuple[int, tuple[int, ...]]
 """A variable, and those of its values that make an atom true."""
+
+_CLOSE = 2
+"""Variables are closely tied when a rule body reads no more than this many."""
 
 _Body = tuple[tuple[int, ...], int, tuple[int, ...] | None]
 _Node = tuple[Test | None, tuple[_Body, ...]]
@@ -25,16 +28,43 @@ class Cone(NamedTuple):
     roots: tuple[int, ...]
     sizes: tuple[int, ...]
 
-    def functions(self) -> list[Function]:
-        """Return, for each root, the condition on the variables under which the rules derive it."""
-        blocks = blocks_for(self.sizes)
-        chosen = [BDD.false] + [among(blocks[test[0]], test[1]) if test else BDD.false for test, _ in self.nodes]
+    def blocks(self) -> list[Block]:
+        """Lay the variables out for a small diagram: as the rules meet them, each with those it is closely tied to."""
+        support: dict[int, frozenset[int]] = {}
+        ties: dict[int, set[int]] = {slot: set() for slot in range(len(self.sizes))}
+        for atom in self._order() or range(len(self.nodes), 0, -1):
+            test, bodies = self.nodes[atom - 1]
+            reads = [frozenset[int]().union(*(support.get(abs(x), ()) for x in body[0])) for body in bodies]
+            support[atom] = frozenset(test[:1] if test else ()).union(*reads)
+            for read in reads:
+                for slot in read if len(read) <= _CLOSE else ():
+                    ties[slot] |= read
+        order: dict[int, None] = {}
+        for first in ties:
+            stack = [first]
+            while stack:
+                if (slot := stack.pop()) not in order:
+                    order[slot] = None
+                    stack += sorted(ties[slot], reverse=True)
+        placed = dict(zip(order, blocks_for([self.sizes[slot] for slot in order]), strict=True))
+        return [placed[slot] for slot in ties]
+
+    def _order(self) -> list[int] | None:
+        """Return the atoms with each after those it needs, or None when the rules are recursive."""
         needs = {atom: {abs(x) for body in bodies for x in body[0]} for atom, (_, bodies) in enumerate(self.nodes, 1)}
         try:
-            derived = list(chosen)
-            self._sweep(list(TopologicalSorter(needs).static_order()), derived, derived)
+            return list(TopologicalSorter(needs).static_order())
         except CycleError:
+            return None
+
+    def functions(self, blocks: Sequence[Block]) -> list[Function]:
+        """Return, for each root, the condition on the variables under which the rules derive it."""
+        chosen = [BDD.false] + [among(blocks[test[0]], test[1]) if test else BDD.false for test, _ in self.nodes]
+        if (order := self._order()) is None:
             derived = self._well_founded(chosen)
+        else:
+            derived = list(chosen)
+            self._sweep(order, derived, derived)
         return [derived[root] for root in self.roots]
 
     def _sweep(self, atoms: Sequence[int], derived: list[Function], negated: list[Function]) -> None:

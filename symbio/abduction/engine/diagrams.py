@@ -85,9 +85,10 @@ class Diagram:
 
     @classmethod
     def of(cls, function: Function, blocks: Sequence[Block]) -> tuple[Diagram, tuple[int, ...]]:
-        """Return the diagram of a function, and the positions of the blocks that it depends on."""
+        """Return the diagram of a function, and the positions of the blocks that it depends on, top first."""
         support = BDD.support(function)
-        kept = tuple(position for position, block in enumerate(blocks) if not support.isdisjoint(bits(block)))
+        used = (position for position, block in enumerate(blocks) if not support.isdisjoint(bits(block)))
+        kept = tuple(sorted(used, key=blocks.__getitem__))
         key = function, tuple(blocks[position] for position in kept)
         diagram = cls._known.get(key)
         if diagram is None:
@@ -110,12 +111,8 @@ class Diagram:
     @cached_property
     def forced(self) -> tuple[tuple[int, int], ...]:
         """The positions that can take only one value, each with that value."""
-        return tuple(
-            (position, value)
-            for position, block in enumerate(self.blocks)
-            for value in range(block.size)
-            if self.function <= among(block, (value,))
-        )
+        live = ((table >= 0).any(0).nonzero()[0].tolist() for table in self.tables())
+        return tuple((position, values[0]) for position, values in enumerate(live) if len(values) == 1)
 
     def tables(self, order: tuple[int, ...] | None = None) -> list[NDArray[np.int32]]:
         """Return the diagram as an automaton that reads its positions in this order.
