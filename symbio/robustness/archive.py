@@ -1,0 +1,48 @@
+"""Arrays and a JSON header in one .npz file. Nothing in it is pickled, so opening one runs no code."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from symbio.errors import InputError
+from symbio.robustness.graph import Array
+
+_MOST_GIGABYTES = 8
+
+
+def write_archive(
+    path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any], pack: bool = True
+) -> None:
+    """A kill leaves either the old file or the whole new one."""
+    partial = path.with_name(f".{path.name}.partial")
+    text = json.dumps({"format": kind, **header}).encode()
+    with partial.open("wb") as stream:
+        (np.savez_compressed if pack else np.savez)(stream, header=np.frombuffer(text, np.uint8), **arrays)
+    partial.replace(path)
+
+
+@contextmanager
+def read_archive(path: Path, kind: str, expected: str) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
+    """Whatever the caller then finds missing or misshapen is reported as damage too."""
+    try:
+        with ZipFile(path) as packed:
+            if sum(entry.file_size for entry in packed.infolist()) > _MOST_GIGABYTES * 2**30:
+                raise InputError(f"{path} unpacks to over {_MOST_GIGABYTES} GB, which is more than symbio reads.")
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        header = json.loads(arrays.pop("header").tobytes())
+        if header.pop("format") != kind:
+            raise KeyError(kind)
+        yield header, arrays
+    except InputError:
+        raise
+    except (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged, or is not {expected}.") from error

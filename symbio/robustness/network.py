@@ -1,0 +1,174 @@
+"""The default network, written once for NumPy, which predicts, and PyTorch, which trains.
+
+It reads the pathway by passing messages between species and reactions. From that it guesses several sets of kinetics,
+and solves for the linear response of each, so that what it concludes obeys the stoichiometry and its conservation laws.
+Then, for each input, further messages turn those responses into a verdict on every output at once.
+
+Arrays are [member, row, channel]: the members of an ensemble share no weights, and run side by side.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from symbio.robustness.batches import Batch
+
+Tensor = Any
+
+THRESHOLDS = (0.5, 0.05, 0.3, 0.7, 0.9, 0.99, 0.9999)
+"""The network says whether r exceeds each. The first is the label; the others only teach."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    width: int = 48
+    reading_layers: int = 3
+    kinetics: int = 16
+    pair_layers: int = 2
+
+
+class Backend(ABC):
+    """The weights, and the operations that NumPy and PyTorch spell differently."""
+
+    xp: Any
+    """The module that has exp, log, tanh and concatenate."""
+
+    @abstractmethod
+    def linear(self, name: str, rows: Tensor, width: int, gain: float = 1) -> Tensor:
+        """Apply the named layer. `gain` scales its random start."""
+
+    @abstractmethod
+    def take(self, rows: Tensor, places: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def sum_into(self, rows: Tensor, places: Tensor, count: int) -> Tensor: ...
+
+    @abstractmethod
+    def silu(self, rows: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def normalize(self, rows: Tensor) -> Tensor:
+        """Scale each row to a mean square of 1."""
+
+    @abstractmethod
+    def ramp(self, count: int) -> Tensor:
+        """Return evenly spaced numbers from 0 to 1."""
+
+    @abstractmethod
+    def inverse(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
+        """Take one matrix for each channel. Return what reads its inverse at the queries' pairs."""
+
+    def drop(self, rows: Tensor) -> Tensor:
+        """In training, zero some channels."""
+        return rows
+
+    def drop_arcs(self, rows: Tensor) -> Tensor:
+        """In training, zero some rows."""
+        return rows
+
+
+class Reading(NamedTuple):
+    """What does not depend on the input."""
+
+    species: Tensor
+    reactions: Tensor
+    gates: list[tuple[Tensor, Tensor]]
+    respond: Callable[[Batch], Tensor]
+    share: Tensor
+
+
+class Network:
+    def __init__(self, shape: Shape, backend: Backend) -> None:
+        self.shape, self.ops = shape, backend
+
+    def read(self, structure: Batch) -> Reading:
+        ops, width = self.ops, self.shape.width
+        at_species, at_reaction = structure.arc_species, structure.arc_reaction
+        inward, outward = ops.drop_arcs(structure.reaction_damping), ops.drop_arcs(structure.species_damping)
+        species = ops.linear("species", structure.species, width)
+        reactions = ops.linear("reactions", structure.reactions, width)
+        for layer in range(self.shape.reading_layers):
+            own = ops.normalize(species)
+            gate = ops.linear(f"read{layer}.in", structure.arcs, width, 2) * inward
+            heard = ops.sum_into(ops.take(own, at_species) * gate, at_reaction, reactions.shape[1])
+            reactions = reactions + self._mlp(f"read{layer}.reaction", [ops.normalize(reactions), heard], width)
+            gate = ops.linear(f"read{layer}.out", structure.arcs, width, 2) * outward
+            heard = ops.sum_into(ops.take(ops.normalize(reactions), at_reaction) * gate, at_species, species.shape[1])
+            species = species + self._mlp(f"read{layer}.species", [own, heard], width)
+        species, reactions = ops.normalize(species), ops.normalize(reactions)
+        arcs = ops.silu(
+            ops.take(ops.linear("arc.species", species, width), at_species)
+            + ops.take(ops.linear("arc.reaction", reactions, width), at_reaction)
+            + ops.linear("arc.role", structure.arcs, width, 2)
+        )
+        gates = [
+            (ops.linear(f"pair{layer}.in", arcs, width) * inward, ops.linear(f"pair{layer}.out", arcs, width) * outward)
+            for layer in range(self.shape.pair_layers)
+        ]
+        return Reading(species, reactions, gates, self._responder(structure, species, reactions, arcs), structure.share)
+
+    def _responder(
+        self, structure: Batch, species: Tensor, reactions: Tensor, arcs: Tensor
+    ) -> Callable[[Batch], Tensor]:
+        """One implicit Euler step over the whole run: (diag(x) − N dv/d ln x) d ln x = d(initial amounts)."""
+        ops, count = self.ops, self.shape.kinetics
+
+        def positive(name: str, rows: Tensor, span: float) -> Tensor:
+            return ops.xp.exp(span * ops.xp.tanh(ops.linear(name, rows, count, 0.5) / span))
+
+        final = positive("kinetics.final", species, 4)
+        initial = final * positive("kinetics.initial", species, 2)
+        # The channels start as runs from 0.3 to 100 turnover times long.
+        durations = ops.xp.exp(ops.ramp(count) * 5.8 - 1.2)
+        forward, backward = (
+            ops.take(positive(f"kinetics.{way}", reactions, 4) * durations, structure.arc_reaction)
+            for way in ("forward", "backward")
+        )
+        unsaturated = (1 + ops.xp.tanh(ops.linear("kinetics.saturation", arcs, count, 0.5) + 0.5)) / 2
+        slopes = unsaturated * (forward * structure.orders[:, :1] - backward * structure.orders[:, 1:])
+        inverse = ops.inverse(structure, -ops.take(slopes, structure.entry_arc) * structure.entry_change, final)
+
+        def respond(queries: Batch) -> Tensor:
+            response = inverse(queries) * ops.take(initial, queries.input)
+            squared = response * response
+            return ops.xp.concatenate([ops.xp.tanh(response), 1 + ops.xp.log(squared / (1 + squared) + 1e-5) / 6], -1)
+
+        return respond
+
+    def score(self, reading: Reading, queries: Batch) -> Tensor:
+        """Return [member, pair, threshold]: the log odds that r is above it."""
+        ops, width = self.ops, self.shape.width
+        pairs = (
+            ops.linear("pair.structure", queries.pairs, width)
+            + ops.linear("pair.response", reading.respond(queries), width, 1.5)
+            + ops.take(ops.linear("pair.input", reading.species, width, 0.5), queries.input)
+            + ops.take(ops.linear("pair.output", reading.species, width, 0.5), queries.output)
+        )
+        reactions = ops.take(ops.linear("pair.reaction", reading.reactions, width, 0.5), queries.reaction)
+        for layer, (inward, outward) in enumerate(reading.gates):
+            own = ops.normalize(pairs)
+            messages = ops.take(own, queries.arc_pair) * ops.take(inward, queries.arc)
+            heard = reactions + ops.sum_into(messages, queries.arc_reaction, reactions.shape[1])
+            reactions = reactions + ops.drop(ops.silu(ops.linear(f"pair{layer}.reaction", heard, width)))
+            messages = ops.take(ops.normalize(reactions), queries.arc_reaction) * ops.take(outward, queries.arc)
+            heard = ops.sum_into(messages, queries.arc_pair, pairs.shape[1])
+            pairs = pairs + self._mlp(f"pair{layer}.species", [own, heard], width)
+        pairs = ops.normalize(pairs + self._mlp("pair.last", [ops.normalize(pairs)], width))
+        mean = ops.sum_into(pairs * reading.share[queries.output], queries.copy, len(queries.own_pair))
+        about_input = ops.linear(
+            "verdict.input", ops.xp.concatenate([ops.take(pairs, queries.own_pair), mean], -1), width
+        )
+        hidden = ops.linear("verdict.pair", pairs, width) + ops.take(about_input, queries.copy)
+        return ops.linear("verdict", ops.drop(ops.silu(hidden)), len(THRESHOLDS), 0.5) + 1.5
+
+    def starts_above_zero(self, reading: Reading) -> Tensor:
+        """Return [member, species]: log odds that only teach, since much hangs on which species a model starts with."""
+        return self.ops.linear("starts", reading.species, 1)[..., 0]
+
+    def _mlp(self, name: str, parts: list[Tensor], width: int) -> Tensor:
+        ops = self.ops
+        hidden = ops.silu(ops.linear(f"{name}.hidden", ops.xp.concatenate(parts, -1), 2 * width))
+        return ops.linear(name, ops.drop(hidden), width, 0.5)

@@ -1,0 +1,152 @@
+"""Predict which outputs of a pathway are robust to which inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from symbio.errors import InputError
+from symbio.results import Result
+from symbio.robustness.graph import Graph
+from symbio.robustness.model import Model, shipped_model
+
+if TYPE_CHECKING:
+    from symbio.pathway import Pathway
+
+NETWORK, NO_PATH, HELD, RULE = "network", "no path", "fixed", "rule"
+LARGEST = 10_000
+"""The most species. Some arrays have an entry for each pair."""
+_REMOVAL_BUDGET, _FEWEST_REMOVALS = 6000, 3
+"""The reactions that are taken out in turn, times the pathway's nodes."""
+
+
+class Prediction(NamedTuple):
+    input: str
+    output: str
+    p_robust: float | None
+    basis: str
+    """NETWORK; NO_PATH, which is robust by structure; HELD, a fixed species, which keeps any change to itself; or RULE,
+    an output that a rule of the model sets, about which the reactions say nothing."""
+
+
+class Influence(NamedTuple):
+    reaction: str
+    p_without: float
+    """The prediction once this reaction is taken out of the pathway."""
+    effect: float
+    """What the reaction adds to the probability of being robust."""
+
+
+@dataclass(frozen=True)
+class Robustness(Result):
+    pairs: tuple[Prediction, ...]
+    method: str
+    unusual: tuple[str, ...] = ()
+    """How the pathway is unlike the training data."""
+    influences: tuple[Influence, ...] = ()
+    """When one pair was asked for: the reactions that move its prediction, most first."""
+    notes: tuple[str, ...] = ()
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [pair._asdict() for pair in self.pairs]
+
+    def about(self) -> dict[str, Any]:
+        """Return the JSON document, less its pairs."""
+        return {
+            "method": self.method,
+            "unusual": self.unusual,
+            "influences": [one._asdict() for one in self.influences],
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.about() | {"pairs": self.rows()}
+
+
+def predict_robustness(
+    pathway: Pathway,
+    inputs: Iterable[str] | str | None = None,
+    outputs: Iterable[str] | str | None = None,
+    *,
+    model: Model | str | Path | None = None,
+    explain: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+) -> Robustness:
+    """Return, from structure alone, the probability that each output is robust to each input; by default, for all.
+
+    Robust means that changing the input's initial concentration by ±20% moves the output by less than half as much.
+    A single pair also gets its most influential reactions, unless `explain` is false.
+    """
+    if not 0 < len(pathway.species) <= LARGEST:
+        raise InputError(f"{pathway.name} has {len(pathway.species):,} species. Prediction takes 1 to {LARGEST:,}.")
+    model = model if isinstance(model, Model) else Model.open(model) if model else shipped_model()
+    rows, columns = (_indices(pathway, chosen) for chosen in (inputs, outputs))
+    graph = Graph.of(pathway)
+    wanted = np.array(np.meshgrid(rows, columns, indexing="ij"), int).reshape(2, -1).T
+    sources, targets = wanted.T
+    basis = np.select(
+        [_set_by_rule(pathway)[targets], ~graph.connected[sources, targets], graph.fixed[targets]],
+        [RULE, NO_PATH, HELD],
+        NETWORK,
+    )
+    p = (basis == NO_PATH).astype(float)
+    p[basis == NETWORK] = model.predict(graph, wanted[basis == NETWORK], progress).clip(1e-4, 1 - 1e-4).round(4)
+    ids = list(pathway.species_index)
+    pairs = tuple(
+        Prediction(ids[source], ids[target], None if why == RULE else value, why)
+        for source, target, value, why in zip(*wanted.T.tolist(), p.tolist(), basis.tolist(), strict=True)
+    )
+
+    notes, unusual = [], model.oddities(graph) if NETWORK in basis else []
+    if unusual:
+        notes.append(
+            f"This pathway is unlike the training data, so trust the probabilities less: {'; '.join(unusual)}."
+        )
+    if model.method == "bove":
+        notes.append("The published network is trained on balanced classes, so its probabilities are not calibrated.")
+    if RULE in basis:
+        notes.append("Outputs that a rule of the model sets have no prediction: the reactions do not decide them.")
+    influences: list[Influence] = []
+    if explain and basis.tolist() == [NETWORK]:
+        influences, cut = _influences(pathway, graph, model, *wanted[0], float(p[0]))
+        notes += cut
+    return Robustness(pairs, model.method, tuple(unusual), tuple(influences), tuple(notes))
+
+
+def _indices(pathway: Pathway, chosen: Iterable[str] | str | None) -> list[int]:
+    return [pathway.species_index[key] for key in pathway.species_ids(chosen)]
+
+
+def _set_by_rule(pathway: Pathway) -> Any:
+    ruled: set[str] = set()
+    if pathway.sbml and any(species.fixed for species in pathway.species):
+        from symbio.pathway.sbml.source import Source
+
+        source = Source.of(pathway)
+        ruled = {*source.assignment_rules, *source.rate_rules}
+    return np.array([species.fixed and species.id in ruled for species in pathway.species])
+
+
+def _influences(
+    pathway: Pathway, graph: Graph, model: Model, source: int, target: int, p: float
+) -> tuple[list[Influence], list[str]]:
+    """Take out each reaction that lies between the two species, those on the shortest paths first."""
+    species, reactions = graph.arcs.T
+    steps = np.where(graph.connected, graph.distances[0], np.inf)
+    before, after = np.full((2, len(pathway.reactions)), np.inf)
+    np.minimum.at(before, reactions, steps[source, species])
+    np.minimum.at(after, reactions, np.where(graph.changes != 0, steps[species, target], np.inf))
+    between = np.argsort(before + after, kind="stable")[: np.isfinite(before + after).sum()].tolist()
+    most = max(_REMOVAL_BUDGET // (graph.size + len(pathway.reactions)), _FEWEST_REMOVALS)
+    found = []
+    for column in between[:most]:
+        rest = Graph.of(replace(pathway, reactions=pathway.reactions[:column] + pathway.reactions[column + 1 :]))
+        without = model.predict(rest, np.array([[source, target]])).item() if rest.connected[source, target] else 1.0
+        found.append(Influence(pathway.reactions[column].id, round(without, 4), round(p - without, 4)))
+    cut = (
+        f"Of the {len(between):,} reactions between the two species, only the {most} nearest were tested for influence."
+    )
+    return sorted(found, key=lambda one: -abs(one.effect)), [cut] * (len(between) > most)
