@@ -120,7 +120,7 @@ reaction("GAPDH_PGK"). name("GAPDH_PGK","Glyceraldehyde-3-phosphate dehydrogenas
   km("GAPDH_PGK","gap","0.683"). km_level("GAPDH_PGK","gap",0).  % [C] KGAPDHgap
   km("GAPDH_PGK","nad","0.252"). km_level("GAPDH_PGK","nad",0).  % [C] KGAPDHnad
   km("GAPDH_PGK","adp","0.185"). km_level("GAPDH_PGK","adp",0).  % [C] KPGKadp
-  km("GAPDH_PGK","pg3","0.473"). km_level("GAPDH_PGK","pg3",0).  % [C] KPGKpg3
+  % [A] pg3 has no Km: see README.md
   km("GAPDH_PGK","nadh","1.09"). km_level("GAPDH_PGK","nadh",1).  % [C] KGAPDHnadh
   km("GAPDH_PGK","atp","0.653"). km_level("GAPDH_PGK","atp",0).  % [C] KPGKatp
 

@@ -13,7 +13,7 @@ from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Scale
 from symbio.abduction.result import Abduction
 from symbio.abduction.solver import Ranking, solve
-from symbio.measurements import Measurements, read_baseline, read_measurements
+from symbio.measurements import Measurements
 from symbio.pathway import Pathway
 
 if TYPE_CHECKING:
@@ -42,10 +42,6 @@ def abduce(
 ) -> Abduction:
     """Infer the levels that were not measured. The arguments are the options of `symbio abduce`."""
     deadline = Deadline(timeout)
-    if not isinstance(measurements, Measurements | None):
-        measurements = read_measurements(measurements)
-    if not isinstance(baseline, Measurements | None):
-        baseline = read_baseline(baseline)
     problem = prepare(
         pathway,
         measurements,

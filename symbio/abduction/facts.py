@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio import units
 from symbio.abduction.problem import Problem
@@ -28,21 +29,25 @@ PREDICATES = {
 _FORECAST_SCALE = 1_000_000
 
 
-def with_facts(problem: Problem, changes: Discretization | None, seed: int) -> Problem:
-    """Return the problem with its facts. `changes` are its measurements as fold changes."""
+def with_facts(problem: Problem, seed: int) -> Problem:
+    """Return the problem with its baselines and its facts."""
+    notes: list[str] = []
+    changes = problem.changes
+    if problem.encoding.mentions("moves"):
+        problem = replace(problem, baselines=_baselines(problem, notes))
     lines = [
         *to_facts(problem.pathway, structure_only=True).split("\n"),
         f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
         *(f"observed({quote(species)},{level},{step})." for species, level, step in problem.observed),
         *(f"currency({quote(species)})." for species in problem.currency),
     ]
-    notes: list[str] = []
+    lines += [f"baseline({quote(species)},{level})." for species, level in _baseline_levels(problem).items()]
     if problem.discretization:
         lines.append("discretized.")
     if problem.stimulus is not None:
         lines.append(f"stimulus({quote(problem.stimulus)}).")
     if problem.encoding.mentions("moves"):
-        lines += _band_facts(problem, changes, notes) if changes else _level_facts(problem)
+        lines += _band_facts(problem, changes) if changes else _level_facts(problem)
     if changes and problem.encoding.mentions("forecast"):
         lines += _forecast_facts(problem, changes, seed, notes)
     # Sorted, so that ties never depend on the order of a file.
@@ -61,53 +66,58 @@ def _level_facts(problem: Problem) -> Iterator[str]:
         yield from (f"moves({species},{start},{end - start},{end})." for start in levels for end in levels)
 
 
-def _band_facts(problem: Problem, changes: Discretization, notes: list[str]) -> Iterator[str]:
+def _band_facts(problem: Problem, changes: Discretization) -> Iterator[str]:
     assert problem.levels is not None
     levels, bands = problem.levels, _bands(changes.levels)
     yield f"band({bands[0]}..{bands[-1]})."
     for each in changes.observations:
         if each.experiment == problem.experiment:
             yield f"observed_change({quote(each.species)},{bands[each.level]},{each.step})."
-    known = _baselines(problem, changes, notes)
-    measured = {species: level for species, level, step in problem.observed if step == 0}
+    known = _baseline_levels(problem)
     for species in problem.pathway.species_index:
-        name, starts = quote(species), dict(enumerate(levels.centres))
-        if species in known:
-            level = measured.get(species, levels.level_of(known[species]))
-            starts = {level: known[species]}
-            yield f"baseline({name},{level})."
+        starts = {known[species]: problem.baselines[species]} if species in known else dict(enumerate(levels.centres))
         for start, value in starts.items():
             for band, fold in zip(bands, changes.levels.centres, strict=True):
-                yield f"moves({name},{start},{band},{levels.level_of(value * fold) if band else start})."
+                yield f"moves({quote(species)},{start},{band},{levels.level_of(value * fold) if band else start})."
 
 
-def _baselines(problem: Problem, changes: Discretization, notes: list[str]) -> dict[str, float]:
-    """Return each species' value before the stimulus on the problem's scale, where it is known."""
-    assert problem.levels is not None and changes.baseline is not None
-    pathway, unit = problem.pathway, problem.levels.unit
+def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
+    pathway, changes = problem.pathway, problem.changes
+    if problem.levels is None:
+        return {}
     if problem.scale == "relative":
         return dict.fromkeys(pathway.species_index, 1.0)
     measured = {
-        each.species: each.value * (units.conversion(each.unit, unit) or 1)
-        for each in changes.baseline.values
+        each.species: each.value * (units.conversion(each.unit, problem.levels.unit) or 1)
+        for each in (changes.baseline.values if changes and changes.baseline else ())
         if each.experiment == problem.experiment
     }
-    factor = units.conversion(pathway.unit, unit)
-    initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in measured}
+    factor = units.conversion(pathway.unit, problem.levels.unit) if changes else 1
+    given = measured.keys() | {species for species, _, step in problem.observed if step == 0}
+    initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
     if initial:
-        notes.append(
-            f"The pathway's initial concentrations are taken as the baseline of {len(initial)} unmeasured species."
-        )
+        notes.append(f"The pathway's initial concentrations are taken as the baseline of {len(initial)} species.")
     return initial | measured
+
+
+def _baseline_levels(problem: Problem) -> dict[str, int]:
+    levels, measured = problem.levels, {species: level for species, level, step in problem.observed if step == 0}
+    return {s: measured.get(s, levels.level_of(value)) for s, value in problem.baselines.items()} if levels else {}
+
+
+def log_changes(problem: Problem) -> dict[str, NDArray[np.float64]]:
+    """Return each measured species' log fold change at each step, with NaN for a gap."""
+    measured: dict[str, NDArray[np.float64]] = {}
+    for each in problem.changes.observations if problem.changes else ():
+        if each.experiment == problem.experiment:
+            measured.setdefault(each.species, np.full(len(problem.times), np.nan))[each.step] = np.log(each.value)
+    return measured
 
 
 def _forecast_facts(problem: Problem, changes: Discretization, seed: int, notes: list[str]) -> Iterator[str]:
     from symbio.linear_response import predict_changes
 
-    measured: dict[str, np.ndarray] = {}
-    for each in changes.observations:
-        if each.experiment == problem.experiment:
-            measured.setdefault(each.species, np.full(len(changes.times), np.nan))[each.step] = np.log(each.value)
+    measured = log_changes(problem)
     forecast = predict_changes(problem.pathway, changes.times, measured, stimulus=problem.stimulus, seed=seed)
     notes += forecast.notes
     weights = 1 + np.rint(forecast.band_probabilities(np.log(changes.levels.edges)) * _FORECAST_SCALE).astype(int)

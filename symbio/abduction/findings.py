@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symbio.discretization import Levels
 
 _CERTAIN = 1 - 1e-9
+_SUPPORTED = 0.7
 _LEVEL_TYPES = [SymbolType.String, SymbolType.Number, SymbolType.Number]
 
 
@@ -36,12 +37,26 @@ def _text(symbol: Symbol) -> str:
 
 
 def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[Marginal, ...]:
-    derived = worlds.marginals(probabilities)
+    derived, changes = worlds.marginals(probabilities), _changes(problem, worlds, probabilities)
     observed = {(species, step): level for species, level, step in problem.observed}
     set_aside = {level[::2] for index in worlds.unexplained if (level := as_level(worlds.program.evidence[index]))}
     accepted = {level[::2] for atom in worlds.known if (level := as_level(atom))}
-    untouched = _untouched(worlds, weights, probabilities)
-    baseline = problem.levels.baseline_level if problem.levels else None
+    untouched, informed = _untouched(worlds, weights, probabilities), _linked_to_data(problem)
+
+    def status(key: tuple[str, int], best: float) -> Status:
+        if key in observed:
+            return "measured"
+        if key[1] == 0 and key[0] in problem.baselines:
+            return "baseline"
+        if key in accepted:
+            return "accepted"
+        if best < 1 - _CERTAIN:
+            return "not derived"
+        if best > _CERTAIN and worlds.partial:
+            return "forced"
+        if key[0] not in informed or worlds.network.level_variables.get(key) in untouched:
+            return "unconstrained"
+        return "likely" if best > 0.5 else "uncertain"
 
     marginals = []
     for species in problem.pathway.species_index:
@@ -49,25 +64,62 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
             key = species, step
             levels = {observed[key]: 1.0} if key in set_aside and key in observed else derived.get(key, {})
             chances = tuple(levels.get(level, 0.0) for level in range(problem.level_count))
-            best = max(chances)
-            status: Status = (
-                "measured" if key in observed
-                else "baseline" if step == 0 and baseline is not None
-                else "accepted" if key in accepted
-                else "not derived" if best < 1 - _CERTAIN
-                else "forced" if best > _CERTAIN
-                else "unconstrained" if worlds.network.level_variables.get(key) in untouched
-                else "likely" if best > 0.5
-                else "uncertain"
-            )  # fmt: skip
-            derives = best >= 1 - _CERTAIN
+            mode = chances.index(max(chances)) if max(chances) >= 1 - _CERTAIN else None
+            bands = chances if problem.scale == "relative" else changes.get(key)
             estimate = problem.values.get(key)
-            if estimate is None and derives and problem.levels and time is not None:
-                estimate = median(chances, problem.levels)
-            mode = chances.index(best) if derives else None
-            sides = () if baseline is None else (sum(chances[baseline + 1 :]), sum(chances[:baseline]))
-            marginals.append(Marginal(species, step, time, key in observed, chances, mode, status, estimate, *sides))
+            if estimate is None and mode is not None and problem.levels and time is not None:
+                if bands and problem.changes and species in problem.baselines:  # bands are finer than levels
+                    estimate = problem.baselines[species] * median(bands, problem.changes.levels)
+                else:
+                    estimate = median(chances, problem.levels)
+            sides = (sum(bands[len(bands) // 2 + 1 :]), sum(bands[: len(bands) // 2])) if bands else ()
+            verdict = status(key, max(chances))
+            marginals.append(Marginal(species, step, time, key in observed, chances, mode, verdict, estimate, *sides))
     return tuple(marginals)
+
+
+def _changes(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[tuple[str, int], Sequence[float]]:
+    """Return the probability of each band of change on the absolute scale: measured, or abduced as change/3."""
+    if problem.changes is None or problem.scale == "relative":
+        return {}
+    certain = np.eye(problem.changes.levels.count).tolist()
+    found = {(species, 0): certain[len(certain) // 2] for species in problem.pathway.species_index}
+    found |= {
+        (each.species, each.step): certain[each.level]
+        for each in problem.changes.observations
+        if each.experiment == problem.experiment
+    }
+    for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
+        if len(group.atoms) == len(certain) and group.symbols[0].name == "change" and (a := as_level(group.symbols[0])):
+            found[a[::2]] = probabilities[base : base + len(certain)].tolist()
+    return found
+
+
+def _linked_to_data(problem: Problem) -> set[str]:
+    """Return the species that some chain of reactions joins to a measured one or to the stimulus."""
+    neighbours = defaultdict(list)
+    for reaction in problem.pathway.reactions:
+        participants = reaction.participants
+        for species in participants:
+            neighbours[species].append(participants)
+    linked = {species for species, _, _ in problem.observed} | {problem.stimulus or ""}
+    pending = list(linked)
+    while pending:
+        found = set().union(*neighbours[pending.pop()]) - linked
+        linked |= found
+        pending += found
+    return linked
+
+
+def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[tuple[Symbol, float], ...]:
+    """Return the alternatives of learned kinds, other than levels, that were unlikely before the data and are not now."""
+    groups, inference, found = worlds.program.groups, worlds.inference, []
+    for literal in np.flatnonzero((weights < 0.5) & (probabilities > _SUPPORTED)).tolist():
+        index = inference.owner[literal]
+        group, value = groups[index], literal - inference.bases[index]
+        if group.kind and value < len(group.symbols) and group.symbols[value].name != "conc":
+            found.append((group.symbols[value], float(probabilities[literal])))
+    return tuple(found)
 
 
 def _untouched(worlds: Worlds, weights: Floats, probabilities: Floats) -> set[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symbio import units
 from symbio.abduction.encoding import Encoding, Sources, read_encoding
@@ -12,8 +13,12 @@ from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
 from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
 from symbio.errors import InputError, unknown_name
-from symbio.measurements import Measurements, match
+from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements
+from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_LEVELS = 15
 MAX_STEPS = 1000
@@ -23,12 +28,12 @@ _FEWEST_LEVELS = 3
 
 def prepare(
     pathway: Pathway,
-    measurements: Measurements | None = None,
+    measurements: Measurements | pd.DataFrame | None = None,
     *,
     encoding: Encoding | Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
-    baseline: Measurements | None = None,
+    baseline: Measurements | pd.DataFrame | Mapping[str, float] | None = None,
     levels: int | Levels | None = None,
     steps: int = 10,
     time_steps: TimeSteps | None = None,
@@ -44,12 +49,16 @@ def prepare(
         encoding = read_encoding(encoding or (pathway.encoding if measurements is None else None) or "kinetic")
     if scale and encoding.needs_scale not in (None, scale):
         raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out --scale, or --encoding.")
-    if stimulus is not None:
-        pathway.get_species(stimulus)
+    stimulus = stimulus_id(pathway, stimulus, name_map)
     if measurements is None:
-        problem = _from_levels(pathway, encoding, scale, levels.count if isinstance(levels, Levels) else levels, stimulus)
-        return with_facts(problem, None, seed)
+        count = levels.count if isinstance(levels, Levels) else levels
+        problem = _from_levels(pathway, encoding, scale, count, stimulus)
+        return with_facts(problem, seed)
 
+    if not isinstance(measurements, Measurements):
+        measurements = read_measurements(measurements)
+    if not isinstance(baseline, Measurements | None):
+        baseline = read_baseline(baseline)
     matching = match(measurements, pathway, name_map).require_any()
     measurements, notes = matching.measurements, [*pathway.notes, *matching.notes]
     if pathway.observed:
@@ -70,7 +79,7 @@ def prepare(
         )
         bands = levels if scale == "relative" else None
         changes = discretize_changes(measurements, start, levels=bands, steps=steps, time_steps=time_steps)
-        notes += changes.notes
+        notes += [*changes.notes, *_stimulus_notes(changes, stimulus)]
     if changes and scale == "relative":
         discretization, on_levels = changes, _with_km_levels(pathway, {})
     else:
@@ -110,12 +119,32 @@ def prepare(
             experiment=name,
             matching=matching,
             discretization=discretization,
+            changes=changes,
             notes=shared_notes,
         )
-        return with_facts(problem, changes, seed)
+        return with_facts(problem, seed)
 
     others = tuple(problem_of(name).facts for name in names if name != experiment)
     return replace(problem_of(experiment), other_facts=others)
+
+
+def stimulus_id(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:
+    if name is None or name in pathway.species_index:
+        return name
+    named = match_names([name], pathway, name_map).species_of.get(name, ())
+    return pathway.get_species(named[0] if named else name).id
+
+
+def _stimulus_notes(changes: Discretization, stimulus: str | None) -> list[str]:
+    """A model's initial state is often the moment just after the pulse, which makes a poor baseline for the stimulus."""
+    sources = {each.source for each in changes.baseline.values if each.species == stimulus} if changes.baseline else ()
+    folds = [each.value for each in changes.observations if each.species == stimulus]
+    if "initial concentration" not in sources or max(folds, default=2) > 1:
+        return []
+    return [
+        f"The stimulus {stimulus} never exceeds the pathway's initial concentration, so it is read as falling. "
+        "If that concentration is already the pulse, give the one before it with --baseline."
+    ]
 
 
 def _choose_scale(measurements: Measurements, encoding: Encoding) -> tuple[Scale, str]:

@@ -37,6 +37,10 @@ class Problem:
     """The facts of each other experiment, from which EM learns too."""
     matching: Matching | None = None
     discretization: Discretization | None = None
+    changes: Discretization | None = None
+    """The measurements as bands of fold change, on either scale, when the encoding reads those."""
+    baselines: Mapping[str, float] = field(default_factory=dict)
+    """Each species' value before the stimulus, on this problem's scale, where it is known."""
     notes: tuple[str, ...] = ()
 
     @property

@@ -55,6 +55,7 @@ class Marginal:
     """A concentration, or on the relative scale a fold change."""
     p_up: float | None = None
     p_down: float | None = None
+    """The probabilities of lying above and below the baseline's band, when the encoding works with changes."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,8 @@ class Abduction(Result):
     hypotheses: tuple[Hypothesis, ...] = field(repr=False)
     marginals: tuple[Marginal, ...] = field(repr=False)
     unexplained: tuple[Unexplained, ...] = field(repr=False)
+    assumptions: tuple[tuple[Symbol, float], ...] = field(repr=False)
+    """Abducibles other than levels that the data make likely, such as an outside cause, with their probabilities."""
     unused: tuple[tuple[str, str], ...] = field(repr=False)
     """Reactions that the rules could not use, each with the reason."""
     enhancement: Enhancement = field(repr=False)
@@ -108,7 +111,7 @@ class Abduction(Result):
 
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
         entry = dict(vars(marginal))
-        if self.problem.scale != "relative":
+        if self.problem.changes is None:
             del entry["p_up"], entry["p_down"]
         return entry
 
@@ -130,6 +133,7 @@ class Abduction(Result):
             "unexplained": [vars(observation) for observation in self.unexplained],
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],
             "conflicts_left_out": len(conflicting(self.worlds)) - len(self.conflicts),
+            "assumptions": [{"atom": str(atom), "probability": p} for atom, p in self.assumptions],
             "unused_reactions": [{"reaction": reaction, "reason": reason} for reaction, reason in self.unused],
             "enhancement": {
                 "selection": enhancement.selection,

@@ -9,7 +9,7 @@ from typing import Literal
 from clingo import Symbol
 
 from symbio.abduction.conflicts import contradiction, kept_evidence
-from symbio.abduction.engine.grounding import ground
+from symbio.abduction.engine.grounding import BrokenContract, ground
 from symbio.abduction.engine.independent import independent_probabilities
 from symbio.abduction.engine.learning import Fit, Parameters, learn, weights_of
 from symbio.abduction.engine.likeliest import likeliest
@@ -17,7 +17,7 @@ from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Selection, select
-from symbio.abduction.findings import as_level, marginals_of, unexplained_of, unused_of
+from symbio.abduction.findings import as_level, assumptions_of, marginals_of, unexplained_of, unused_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction, Enhancement, Hypothesis
 from symbio.errors import InputError, LimitError
@@ -32,9 +32,11 @@ _POOL = 200
 
 def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = None, approximate: bool = False) -> Worlds:
     """Ground and compile the problem, or its encoding with other facts."""
-    program = ground(problem.encoding.statements, facts or problem.facts, deadline)
     try:
+        program = ground(problem.encoding.statements, facts or problem.facts, deadline)
         return Worlds(program, deadline, approximate)
+    except BrokenContract as error:
+        raise problem.encoding.located(error) from None
     except Unsatisfiable:
         raise contradiction(replace(problem, facts=facts or problem.facts), program.monotone) from None
     except (TooWide, RecursionError):
@@ -98,7 +100,7 @@ def solve(
         hidden = {(marginal.species, marginal.step) for marginal in marginals if not marginal.measured}
         ranked, proved = likeliest(worlds, weights, probabilities, hidden, top, deadline)
         if not proved:
-            notes.append("The hypotheses are the likeliest of those near each species' own likeliest level.")
+            notes.append("The hypotheses come from a local search, so a likelier one may exist.")
     if 0 < len(worlds.unexplained) == len(worlds.program.evidence):
         count, ranked = 0, []
     if not worlds.program.evidence:
@@ -118,6 +120,7 @@ def solve(
         hypotheses=tuple(Hypothesis(rank, *entry) for rank, entry in enumerate(ranked[:top], 1)),
         marginals=marginals,
         unexplained=unexplained_of(worlds),
+        assumptions=assumptions_of(worlds, weights, probabilities),
         unused=unused_of(worlds.program),
         enhancement=Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(ranked)),
         fit=fit,

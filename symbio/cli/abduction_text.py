@@ -1,6 +1,7 @@
 """The readable form of an abduction."""
 
 import math
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from symbio.abduction.findings import as_level
 from symbio.abduction.solver import SURE
 from symbio.abduction.wording import cell_of
 from symbio.cli.output import print_table
+from symbio.pathway import Species
 
 _MOST_ROWS = 60
 _MOST_NAMES = 24
@@ -21,8 +23,9 @@ _STEPS_ACROSS = 6
 
 def show(result: Abduction) -> None:
     _show_problem(result.problem)
-    _show_hypotheses(result)
-    _show_levels(result)
+    # Under noise no single hypothesis is likely, and each level's own probability says more.
+    for section in (_show_hypotheses, _show_levels)[:: 1 if result.worlds.partial else -1]:
+        section(result)
     _show_gaps(result)
     _show_enhancement(result)
 
@@ -54,7 +57,8 @@ def _show_problem(problem: Problem) -> None:
         f"rules {problem.encoding.name}; {problem.scale} scale; {len(problem.times)} steps."
     )
     if problem.matching:
-        matches = problem.matching.matches
+        seen = {species for species, _, _ in problem.observed}
+        matches = [match for match in problem.matching.matches if match.species in seen]
         _paragraph("Measured: " + _some(m.name if m.name == m.species else f"{m.name} = {m.species}" for m in matches))
     else:
         _paragraph("Observed: " + _some(f"{s}={level} at step {step}" for s, level, step in problem.observed))
@@ -115,36 +119,50 @@ def _show_hypotheses(result: Abduction) -> None:
     print_table(("rank", "score", "how it differs from the best"), rows)
 
 
-def _verdict(marginal: Marginal) -> str:
-    if marginal.status == "measured":
-        return f"[{marginal.level}]" if marginal.p_up is None else f"[x{marginal.estimate:.2f}]"
-    if marginal.level is None:
-        return "not derived"
-    if marginal.p_up is not None and marginal.p_down is not None:
-        sides = {"up": marginal.p_up, "down": marginal.p_down}
-        sides["same"] = sum(marginal.probabilities) - marginal.p_up - marginal.p_down
-        side = max(sides, key=sides.__getitem__)
-        return f"x{marginal.estimate:.2f} {side} {sides[side]:.0%}"
-    if marginal.status in ("unconstrained", "forced", "accepted"):
-        return marginal.status if marginal.status == "unconstrained" else f"{marginal.level} {marginal.status}"
-    return f"{marginal.level} {marginal.status} {marginal.probabilities[marginal.level]:.0%}"
+def _percent(probability: float) -> str:
+    return ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def _verdict(marginal: Marginal, problem: Problem) -> str:
+    level, up, down = marginal.level, marginal.p_up, marginal.p_down
+    if level is None or marginal.status == "unconstrained":
+        return marginal.status
+    if marginal.estimate is None or up is None or down is None:
+        certain = marginal.status in ("forced", "accepted", "baseline")
+        odds = "" if certain else f" {_percent(marginal.probabilities[level])}"
+        return f"[{level}]" if marginal.measured else f"{level} {marginal.status}{odds}"
+    value = f"x{marginal.estimate:.2f}" if problem.scale == "relative" else f"{level}: {marginal.estimate:.3g}"
+    if marginal.measured or marginal.step == 0:
+        return f"[{value}]" if marginal.measured else value
+    sides = {"up": up, "down": down, "same": sum(marginal.probabilities) - up - down}
+    side = max(sides, key=sides.__getitem__)
+    return f"{value} {side} {'accepted' if marginal.status == 'accepted' else _percent(sides[side])}"
+
+
+def _label(species: Species) -> str:
+    """Add the name to an id that says nothing, such as C00092."""
+    opaque = species.name and re.fullmatch(r"[A-Za-z_]*\d{4,}|(?:species|s|x|mw)_?[\da-f_]+", species.id)
+    return f"{species.id} {textwrap.shorten(species.name, 32, placeholder='...')}" if opaque else species.id
 
 
 def _show_levels(result: Abduction) -> None:
     problem, by_species = result.problem, defaultdict(list)
     relative = problem.scale == "relative"
     for marginal in result.marginals:
-        by_species[marginal.species].append(marginal)
+        by_species[_label(problem.pathway.get_species(marginal.species))].append(marginal)
     hidden = {name: row[relative:] for name, row in by_species.items() if not all(m.measured for m in row[relative:])}
-    silent = [name for name, row in hidden.items() if all(m.status in ("unconstrained", "not derived") for m in row)]
+    mute = {"unconstrained", "not derived", "baseline"}
+    silent = [name for name, row in hidden.items() if {m.status for m in row} <= mute]
     for name in silent:
         del hidden[name]
     if hidden:
-        what = "fold change, and the likeliest direction with its probability" if relative else "level and probability"
+        unit = problem.levels and problem.levels.unit
+        value = "fold change" if relative else f"level: {unit or 'concentration'}"
+        what = f"{value}, and direction with its probability" if problem.changes else "level and probability"
         bracket = "; measured in brackets" if any(m.measured for row in hidden.values() for m in row) else ""
         print(f"\nUnmeasured metabolites ({what}{bracket}):")
         names = list(hidden)
-        if relative and len(names) > _MOST_ROWS:
+        if problem.changes and len(names) > _MOST_ROWS:
             names.sort(key=lambda name: -max(max(m.p_up or 0, m.p_down or 0) for m in hidden[name] if not m.measured))
         steps = range(relative, len(problem.times))
         blocks = math.ceil(len(steps) / _STEPS_ACROSS)
@@ -152,7 +170,7 @@ def _show_levels(result: Abduction) -> None:
         for start in range(0, len(steps), across):
             header = ["species", *(_step(problem, step) for step in steps[start : start + across])]
             print(end="\n" if start else "")
-            _table(header, [[name, *map(_verdict, hidden[name][start : start + across])] for name in names])
+            _table(header, [[name, *(_verdict(m, problem) for m in hidden[name][start:][:across])] for name in names])
     if silent:
         _paragraph("Unconstrained by the data: " + _some(silent), "  " if hidden else "")
 
@@ -172,6 +190,9 @@ def _show_gaps(result: Abduction) -> None:
             _paragraph(f"Smallest repairs: {'; or '.join(map(str, conflict.repairs))}.", "    ")
         if len(conflicting(result.worlds)) > len(result.conflicts):
             print("  `symbio explain SPECIES` gives the conflict behind any other, with its smallest repairs.")
+    if result.assumptions:
+        print("\nAssumptions that the data call for:")
+        _paragraph(_some((f"{atom} {_percent(p)}" for atom, p in result.assumptions), 12), "  ")
     if result.unused:
         print("\nReactions that the rules could not use:")
         by_reason = defaultdict(list)

@@ -86,6 +86,11 @@ class BeliefPropagation:
         self._factor_share = float(self._circuit.log_weight(self._incoming))
         return share + self._factor_share, self._beliefs
 
+    def conditionals(self, weights: Floats, allowed: Floats) -> Floats:
+        """Return the log weight of each literal when all other variables keep to the allowed literals."""
+        outgoing = self._circuit.gradient(self._incoming * allowed[self.literals][self._source] + _FLOOR)[1]
+        return np.log(weights[self.literals] + 1e-300) + np.bincount(self._source, np.log(outgoing + 1e-300))
+
     def admits(self, allowed: Floats) -> bool:
         return self._circuit.satisfiable(allowed[self.literals][self._source])
 

@@ -7,9 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from symbio.abduction.engine.diagrams import BDD, Block, Function, all_of, among, any_of, blocks_for
-from symbio.abduction.engine.grounding import Body
+from symbio.abduction.engine.grounding import Body, BrokenContract
 from symbio.abduction.engine.limits import MAX_DIAGRAM_NODES
-from symbio.errors import InputError, LimitError
+from symbio.errors import LimitError
 
 Test = tuple[int, tuple[int, ...]]
 """A variable, and those of its values that make an atom true."""
@@ -88,9 +88,10 @@ class Cone(NamedTuple):
             upper = self._least(chosen, lower)
             before, lower = lower, self._least(chosen, upper)
         if lower != upper:
-            raise InputError(
+            raise BrokenContract(
+                None,
                 "The encoding is not stratified: an atom depends on its own negation, so a world has no single "
-                "outcome. Declare the alternatives with abducible/3."
+                "outcome. Declare the alternatives with abducible/3.",
             )
         return lower
 

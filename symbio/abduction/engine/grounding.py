@@ -20,6 +20,14 @@ FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
 
 
+class BrokenContract(InputError):
+    """The ground rules break the contract: those that define `predicate`, or with None those that negate in a loop."""
+
+    def __init__(self, predicate: str | None, message: str) -> None:
+        super().__init__(message)
+        self.predicate = predicate
+
+
 class Body(NamedTuple):
     literals: tuple[int, ...]
     bound: int = 0
@@ -82,7 +90,9 @@ class GroundProgram(clingo.Observer):
         """Yield the arguments of a reserved predicate, which may not depend on what is abduced."""
         for found in self.control.symbolic_atoms.by_signature(name, arity):
             if not found.is_fact:
-                raise InputError(f"{found.symbol} depends on what is abduced. {name}/{arity} must follow from facts.")
+                raise BrokenContract(
+                    name, f"{found.symbol} depends on what is abduced. {name}/{arity} must follow from facts."
+                )
             yield found.symbol.arguments
 
 
@@ -130,7 +140,9 @@ def _weight(symbol: Symbol) -> float:
     except ValueError:
         weight = math.nan
     if not 0 < weight < math.inf:
-        raise InputError(f'prior/3 has the weight {symbol}. Give a positive integer, or a quoted number like "0.25".')
+        raise BrokenContract(
+            "prior", f'prior/3 has the weight {symbol}. Give a positive integer, or a quoted number like "0.25".'
+        )
     return weight
 
 
@@ -142,12 +154,12 @@ def _groups(program: GroundProgram) -> list[Group]:
         text = str(label)
         label_of.setdefault(text, label)
         if (other := members[name].setdefault(text, atom)) is not atom:
-            raise InputError(f"{atom} and {other} have the same label, {label}, in the group {name}.")
+            raise BrokenContract("abducible", f"{atom} and {other} have the same label, {label}, in the group {name}.")
     rank = {text: position for position, text in enumerate(sorted(label_of, key=label_of.__getitem__))}
     kinds: dict[Symbol, Symbol] = {}
     for name, kind in program.facts("kind", 2):
         if (other := kinds.setdefault(name, kind)) is not kind:
-            raise InputError(f"The group {name} has two kinds, {kind} and {other}.")
+            raise BrokenContract("kind", f"The group {name} has two kinds, {kind} and {other}.")
     priors: dict[Symbol, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for owner, label, weight in program.facts("prior", 3):
         priors[owner][str(label)] += _weight(weight)
@@ -158,11 +170,15 @@ def _groups(program: GroundProgram) -> list[Group]:
         symbols = tuple(members[name][label] for label in labels)
         atoms = tuple(map(program.atom, symbols))
         if not taken.isdisjoint(atoms):
-            raise InputError(f"The group {name} shares an atom with another. An abducible has one group.")
+            raise BrokenContract(
+                "abducible", f"The group {name} shares an atom with another. An abducible has one group."
+            )
         taken.update(atom for atom in atoms if atom != TRUE)
         shared = kinds.get(name)
         if shared is not None and labels_of_kind.setdefault(shared, labels) != labels:
-            raise InputError(f"The groups of the kind {shared} must have the same labels, and {name} differs.")
+            raise BrokenContract(
+                "kind", f"The groups of the kind {shared} must have the same labels, and {name} differs."
+            )
         given = priors.get(name if shared is None else shared, {})
         prior = tuple(given.get(label, 1.0) for label in labels)
         groups.append(Group(name, symbols, atoms, labels, prior, None if shared is None else str(shared)))
@@ -176,5 +192,7 @@ def _levels(program: GroundProgram) -> dict[tuple[str, int], dict[int, int]]:
         try:
             levels[species.string, step.number][level.number] = TRUE if found.is_fact else found.literal
         except RuntimeError:
-            raise InputError(f"{found.symbol} is not conc(Species,Level,Step), a quoted id and two integers.") from None
+            raise BrokenContract(
+                "conc", f"{found.symbol} is not conc(Species,Level,Step), a quoted id and two integers."
+            ) from None
     return {key: dict(sorted(levels[key].items())) for key in sorted(levels, key=lambda key: key[::-1])}

@@ -28,7 +28,7 @@ class Inference:
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self.fixed, self.factors = propagate(factors, {})
         layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
-        self._circuit = Circuit(layers)
+        self._circuit, self._exact_share = Circuit(layers), 0.0
         self.beliefs = BeliefPropagation(sizes, too_wide, deadline) if too_wide else None
         if too_wide and sum(len(t) for factor in too_wide for t in factor.diagram.tables()) < _MAX_CHECKED_STATES:
             with Clauses(sizes, too_wide).solver() as solver:
@@ -53,13 +53,25 @@ class Inference:
         if not len(weights):
             return 0.0, weights
         alone, sums = normalised(weights * self._allowed, self.bases[:-1], self.owner)
-        log_weight, gradient = self._circuit.gradient(weights)
+        self._exact_share, gradient = self._circuit.gradient(weights)
         probabilities = np.where(self._linked[self.owner], gradient * weights, alone)
-        log_weight += np.log(sums[~self._linked]).sum()
+        log_weight = self._exact_share + np.log(sums[~self._linked]).sum()
         if self.beliefs:
             share, probabilities[self.beliefs.literals] = self.beliefs.run(weights)
             log_weight += share
         return float(log_weight), np.minimum(probabilities, 1)
+
+    def gains(self, values: dict[int, int], weights: Floats) -> Floats:
+        """Return, for each literal of these variables, the change in log probability if it alone were taken instead."""
+        allowed = self.allowing(values)
+        # A trace of each other value keeps alive the states that it would lead to.
+        gradient = self._circuit.gradient(weights * (allowed + 1e-30))[1]
+        logs = np.log(np.where(self._linked[self.owner], gradient, 1) * weights + 1e-300)
+        if self.beliefs:
+            logs[self.beliefs.literals] = self.beliefs.conditionals(weights, allowed)
+        current = np.zeros(len(self.sizes))
+        current[list(values)] = logs[[self.bases[variable] + value for variable, value in values.items()]]
+        return logs - current[self.owner]
 
     def admits(self, values: dict[int, int]) -> bool:
         """Whether each diagram, taken alone, can still be satisfied under these values."""
@@ -70,6 +82,6 @@ class Inference:
         """Return the log probability of a joint assignment, after `run` with these weights."""
         allowed = self.allowing(values)
         alone = [self.bases[variable] + value for variable, value in values.items() if not self._linked[variable]]
-        total = self._circuit.log_weight(weights * allowed) - self._circuit.log_weight(weights)
+        total = self._circuit.log_weight(weights * allowed) - self._exact_share
         total += np.log(probabilities[alone] + 1e-300).sum()
         return min(0.0, float(total + (self.beliefs.log_probability(allowed) if self.beliefs else 0)))

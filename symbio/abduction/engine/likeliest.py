@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
-from itertools import islice
 
 import numpy as np
 from clingo import Function, Number, String, Symbol
 
 from symbio.abduction.engine.circuit import Circuit, Floats, free_choice
 from symbio.abduction.engine.elimination import eliminate
+from symbio.abduction.engine.inference import Inference
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import Ranked
 from symbio.abduction.engine.network import by_variable
 from symbio.abduction.engine.sat import solutions
 from symbio.abduction.engine.worlds import Worlds
 
-_SPARE_CANDIDATES = 10
+_SPARE_CANDIDATES = 4
+_MAX_CLIMBS = 12
+_Scored = tuple[float, dict[int, int]]
 
 
 def likeliest(
@@ -37,19 +39,23 @@ def likeliest(
     def assignment(literals: list[int]) -> dict[int, int]:
         return {v: x - bases[v] for v, x in zip(inference.owner[literals].tolist(), literals, strict=True)}
 
-    def scored(values: dict[int, int]) -> tuple[float, dict[int, int]]:
+    def scored(values: dict[int, int]) -> _Scored:
         deadline.check("ranking the hypotheses")
         return inference.log_probability(values, weights, probabilities), values
 
     layers, too_wide = ([], True) if inference.beliefs else eliminate(sizes, inference.factors, deadline, variables)
     if too_wide:
         circuit = Circuit([free_choice(bases[variable], sizes[variable]) for variable in sorted(variables)])
-        candidates = circuit.best(np.log(probabilities + 1e-300).round(10), limit + _SPARE_CANDIDATES)
-        guesses = [assignment(literals) for _, literals in candidates]
-        best = [scored(values) for values in guesses if inference.admits(values)]
-        if not best:
-            others = solutions(sizes, inference.factors, guesses[0], deadline)
-            best = list(map(scored, islice(others, limit)))
+
+        def guesses(logs: Floats, count: int) -> list[dict[int, int]]:
+            return [assignment(literals) for _, literals in circuit.best(logs.round(8), count)]
+
+        (start,) = guesses(np.log(probabilities + 1e-300), 1)
+        if not inference.admits(start):
+            start = next(solutions(sizes, inference.factors, start, deadline))
+        peak = _climb(inference, weights, scored(start), scored)
+        nearby = guesses(inference.gains(peak[1], weights), limit + _SPARE_CANDIDATES)
+        best = [peak, *(scored(values) for values in nearby if values != peak[1] and inference.admits(values))]
     else:
         layers += [free_choice(bases[v], sizes[v]) for v in sorted(variables - by_variable(inference.factors).keys())]
         circuit = Circuit(layers)
@@ -69,3 +75,20 @@ def likeliest(
         return Ranked(float(score), tuple(a for key in keys for a in atoms(key, values[network.level_variables[key]])))
 
     return [ranked(score, values | inference.fixed) for score, values in best[:limit]], not too_wide
+
+
+def _climb(
+    inference: Inference, weights: Floats, start: _Scored, scored: Callable[[dict[int, int]], _Scored]
+) -> _Scored:
+    """Change the levels that gain most, in ever smaller batches, for as long as the whole gets likelier."""
+    best = start
+    for _ in range(_MAX_CLIMBS):
+        gains, bases = inference.gains(best[1], weights), inference.bases
+        options = ((gains[bases[variable] : bases[variable + 1]], variable) for variable in best[1])
+        moves = sorted(((-own.max(), variable, int(own.argmax())) for own, variable in options if own.max() > 1e-6))
+        while moves and (trial := scored(best[1] | {variable: value for _, variable, value in moves}))[0] <= best[0]:
+            moves = moves[: len(moves) // 2]
+        if not moves:
+            break
+        best = trial
+    return best
