@@ -46,6 +46,7 @@ def choose_time_steps(series: Sequence[tuple[Floats, Floats]], steps: int) -> Ti
     """Pool the times of some (times, values) series into at most `steps` windows, none empty.
 
     The best width and alignment leave the least squared deviation of the values from their series' window means.
+    A series counts for no more than the median one, so that a few large swings do not take all the steps.
     """
     if steps < 1:
         raise InputError("Too few time steps to tell before from after. Use --steps 2 or more.")
@@ -58,7 +59,10 @@ def choose_time_steps(series: Sequence[tuple[Floats, Floats]], steps: int) -> Ti
 
     places = np.searchsorted(sampled, np.concatenate([times for times, _ in series]))
     rows = np.repeat(np.arange(len(series)) * steps, [len(times) for times, _ in series])
-    values = np.concatenate([values - values.mean() for _, values in series if len(values)])
+    centred = [values - values.mean() for _, values in series if len(values)]
+    spreads = np.array([values.std() for values in centred])
+    typical = float(np.median(spreads[spreads > 0])) if spreads.any() else 1.0
+    values = np.concatenate([values / max(spread, typical) for values, spread in zip(centred, spreads, strict=True)])
 
     def explained(labels: NDArray[np.intp]) -> float:
         cells = rows + labels[places]

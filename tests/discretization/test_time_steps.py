@@ -54,3 +54,9 @@ def test_steps_cover_the_times_in_order(table, most):
 def test_an_even_ramp_uses_every_step(most):
     times = np.arange(1.0, 12)
     assert len(choose_time_steps([(times, times)], most).times) == most
+
+
+def test_one_large_late_swing_does_not_take_the_steps_from_early_changes():
+    times = np.geomspace(0.1, 300, 30)
+    early = [(times, 0.1 * np.sin(np.log(times) + shift)) for shift in range(5)]
+    assert choose_time_steps([*early, (times, -times / 50)], 6).spacing == "log"
