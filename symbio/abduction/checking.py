@@ -116,9 +116,7 @@ def _declarations(encoding: Encoding) -> Iterator[Finding]:
         yield Finding(encoding.files[0].name, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
     noisy = ("noisy", 0) in heads
     for rule in outline.rules:
-        if rule.head is None:
-            continue
-        head, varying = rule.head, [literal for literal in rule.body if outline.varies(literal)]
+        head, varying = rule.head or Atom("", ()), [literal for literal in rule.body if outline.varies(literal)]
         if head.signature == ("abducible", 3) and not rule.declared:
             yield _at(rule, head, "the first argument of abducible/3 is an atom, like conc(S,L,T).")
         if head.signature == ("needs_scale", 1) and (rule.body or head.arguments[0] not in ("absolute", "relative")):

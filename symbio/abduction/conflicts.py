@@ -16,7 +16,7 @@ from clingo import Function, Number, Symbol
 
 from symbio.abduction.oracle import Oracle, Suspects, choices, constants
 from symbio.abduction.rules import Outline, Rule
-from symbio.abduction.wording import as_measurement, cell_of, named
+from symbio.abduction.wording import as_measurements, cell_of, named
 from symbio.errors import ContradictionError
 
 if TYPE_CHECKING:
@@ -249,5 +249,5 @@ def conflicts_of(problem: Problem, worlds: Worlds, lost: Sequence[Symbol]) -> li
         return []
     kept = kept_evidence(worlds)
     board = Switchboard(problem, worlds.known, [*kept, *lost], complete=worlds.partial is None)
-    found = {as_measurement(problem, atom): board.conflict([*kept, atom]) for atom in lost}
+    found = {level: board.conflict([*kept, atom]) for atom, level in as_measurements(problem, lost).items()}
     return [replace(conflict, subject=atom) for atom, conflict in found.items() if conflict]

@@ -12,7 +12,8 @@ import clingo
 from clingo.ast import AST, ASTType, ProgramBuilder
 
 from symbio import asp
-from symbio.abduction.rules import Atom, Outline, read_rules
+from symbio.abduction.engine.grounding import BrokenContract
+from symbio.abduction.rules import Atom, Outline, Rule, reachable, read_rules
 from symbio.bundled import ENCODINGS
 from symbio.errors import InputError, unknown_name
 from symbio.files import Document
@@ -122,6 +123,20 @@ class Encoding:
 
         unknown = unknown_ids(self, pathway) if pathway else ()
         return list(dict.fromkeys([*self._checked, *map(str, unknown)]))
+
+    def located(self, error: BrokenContract) -> InputError:
+        """Give an error that showed only after grounding the places of the rules that could be its cause."""
+        outline = self.outline
+
+        def suspect(rule: Rule, head: Atom) -> bool:
+            if error.predicate:
+                return error.predicate in (head.name, rule.declared and rule.declared.name)
+            loop = reachable([head.signature], outline.dependents)
+            return any(atom.negated and atom.signature in loop for atom in rule.reads)
+
+        rules = (rule for rule in reversed(outline.rules) if rule.head and suspect(rule, rule.head))
+        first, *others = dict.fromkeys(f"{rule.file}:{rule.line}:{rule.column}" for rule in rules) or [self.name]
+        return InputError(f"{first}: {error}" + f" If not there, it is at {', '.join(others)}." * bool(others))
 
     @cached_property
     def abducible_patterns(self) -> list[str]:

@@ -16,7 +16,7 @@ from symbio.abduction.result import Abduction, Marginal
 from symbio.abduction.tracing import Step, Tracer, World
 from symbio.abduction.wording import (
     Cell,
-    as_measurement,
+    as_measurements,
     cell_of,
     level_atom,
     level_name,
@@ -58,15 +58,22 @@ class Derivation:
         if marginal.level is None:
             heading += "no level"
         else:
-            heading += f"{level_name(problem, marginal.level)}, {marginal.status}"
+            heading += f"{level_name(problem, marginal.level)}; {marginal.status}"
             if marginal.status in ("likely", "uncertain", "unconstrained"):
                 heading += f", {percent(marginal.probabilities[marginal.level])}"
+        rare = [each for each in self.alternatives if 0 < each.probability < 0.01]
+        rare = rare if len(rare) > 1 else []
         body = [
             *(["It was set aside." if self.conflict else self.remark] if self.remark else []),
             *(self.root.lines() if self.root else []),
             *(self.conflict.lines() if self.conflict else []),
             *([f"It helps to explain the measured {named(self.helps)}."] if self.helps else []),
-            *(f"Why not {level_name(problem, other.level)}? {other.reason}" for other in self.alternatives),
+            *(
+                f"Why not {level_name(problem, each.level)}? {each.reason}"
+                for each in self.alternatives
+                if each not in rare
+            ),
+            *([f"Why not level {' or '.join(str(each.level) for each in rare)}? Each is under 1%."] if rare else []),
         ]
         return [heading, *(f"  {line}" for line in body)]
 
@@ -119,7 +126,7 @@ def uses_in(tracer: Tracer, world: World) -> dict[Symbol, list[Symbol]]:
 def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivation]:
     result, problem = tracer.result, tracer.result.problem
     evidence = {cell_of(atom): atom for atom in result.worlds.program.evidence}
-    measurement = cache(lambda atom: as_measurement(problem, atom))
+    measurement = as_measurements(problem, tracer.evidence)
     reasons = {(each.species, each.step): each.reason for each in result.unexplained}
     kept, found, wishes = set(tracer.evidence), {}, {}
     for marginal in sorted(marginals, key=lambda each: -max(each.probabilities)):
@@ -141,7 +148,7 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
             # Under rules that work on changes, it is the assumption behind a level that other derivations use.
             behind = [s.atom for s in world.steps[atom].walk() if s.how == "assumed"] if atom in world.steps else []
             own += [e for each in behind if cell_of(each) == cell for e in uses[each] if cell_of(e) != cell]
-            helps = tuple(dict.fromkeys(map(measurement, own)))
+            helps = tuple(dict.fromkeys(measurement[each] for each in own))
             found[cell] = replace(found[cell], root=world.steps.get(atom), helps=helps)
     return {(marginal.species, marginal.step): found[marginal.species, marginal.step] for marginal in marginals}
 
@@ -198,6 +205,5 @@ def _less_likely(chance: float, way: Step | None, best: Derivation) -> str:
         return f"It is possible ({percent(chance)}): the data say nothing here."
     shared = {step.atom for step in best.root.walk()} if best.root else set()
     steps = [step for step in way.walk() if step is not way and step.atom not in shared] if way else []
-    needs = [f"{step.atom} ({percent(step.probability)})" for step in steps if step.probability is not None]
-    rule = f" by {way.rule.place}" if way and way.rule and needs else ""
-    return f"It is possible ({percent(chance)}){rule}" + (f", given {', '.join(needs)}." if needs else ".")
+    needs = ", ".join({f"{step.atom} ({percent(p)})": p for step in steps if (p := step.probability) and p < 0.9})
+    return f"It is possible ({percent(chance)})" + (f", given {needs}." if needs else ".")

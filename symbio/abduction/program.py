@@ -14,18 +14,20 @@ from symbio.abduction.engine.learning import weights_of
 from symbio.abduction.oracle import choices
 from symbio.abduction.result import Abduction
 from symbio.abduction.rules import Atom, Outline, Signature
+from symbio.abduction.tracing import Tracer
+from symbio.abduction.wording import cell_of
 
 NOISY_NOTE = (
     "Under a noisy encoding a hypothesis's rank sums over many worlds, which clingo cannot do. The exported program "
-    "checks the listed hypotheses against the rules; with -c search=1 it finds the likeliest single world."
+    "holds the assumptions behind each listed hypothesis, and derives its levels from them."
 )
 _MINIMAL = """\
 Run:  clingo THIS_FILE 0
 Each answer is one minimal hypothesis. They come in no order."""
 _NOISY = """\
 Run:  clingo THIS_FILE 0
-Each answer is one of the hypotheses that symbio ranked best, shown only if some world of the rules bears it out.
-Their ranks sum over all such worlds, which clingo cannot do. To search for the likeliest single world instead:
+Each answer is one of the hypotheses that symbio ranked best, derived by the rules from one set of assumptions.
+The ranks sum over all such sets, which clingo cannot do. To search for the likeliest single set instead:
       clingo THIS_FILE -c search=1 --opt-strategy=usc --quiet=1"""
 
 
@@ -79,18 +81,21 @@ def _minimality(outline: Outline, needed: Sequence[Symbol]) -> Iterator[str]:
 
 def _ranking(result: Abduction) -> Iterator[str]:
     worlds = result.worlds
-    yield "#const search = 0.\n\n% The hypotheses, by rank.\n#defined _rank/1. #defined _hypothesis/2."
+    yield "#const search = 0.\n#defined _behind/2. #defined _listed/2."
+    yield "\n% The assumptions behind each hypothesis, by rank."
+    tracer = Tracer(result)
     for hypothesis in result.hypotheses:
-        rank = hypothesis.rank
-        yield " ".join([f"_rank({rank}).", *(f"_hypothesis({rank},{atom})." for atom in hypothesis.symbols)])
-    yield "1 { _checked(R) : _rank(R) } 1 :- search = 0."
-    yield ":- _checked(R), _hypothesis(R,conc(S,L,T)), not conc(S,L,T)."
-    yield "#project _checked/1."
+        assumptions = tracer.assumptions_behind(hypothesis.symbols) or ()
+        yield " ".join(f"_behind({hypothesis.rank},{atom})." for atom in assumptions)
+    yield "1 { _rank(R) : _behind(R,_) } 1 :- search = 0, _behind(_,_)."
+    yield ":- _rank(R), _behind(R,A), not _assumed(A)."
     yield "\n% The cost of an assumption is -1000 ln(its probability), as learned."
     weights = weights_of(worlds.program.groups, worlds.inference, result.fit.parameters).tolist()
     for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
         costs = (round(-1000 * math.log(weight)) for weight in weights[base : base + len(group.symbols)])
         yield " ".join(f"_cost({atom},{cost})." for atom, cost in zip(group.symbols, costs, strict=True))
     yield "#minimize { C,A : _assumed(A), _cost(A,C), search = 1 }."
-    yield "\n#show.\n#show A : _checked(R), _hypothesis(R,A)."
-    yield "#show conc(S,L,T) : conc(S,L,T), not observed(S,_,T), not _known(conc(S,L,T)), search = 1."
+    cells = {cell for hypothesis in result.hypotheses for atom in hypothesis.symbols if (cell := cell_of(atom))}
+    yield "\n% The species and steps whose levels make up a hypothesis."
+    yield " ".join(f"_listed({asp.quote(species)},{step})." for species, step in sorted(cells))
+    yield "\n#show.\n#show conc(S,L,T) : conc(S,L,T), _listed(S,T)."

@@ -108,16 +108,20 @@ class Rule:
         return f"{self.head_text} :- {'; '.join([*(literal.text for literal in self.body), *more]) or '#true'}."
 
 
-def read_rules(file: str, text: str, statements: Iterable[AST]) -> list[Rule]:
-    lines, rules = text.split("\n"), []
+def read_rules(file: str, text: str, statements: Iterable[AST]) -> Iterator[Rule]:
+    """A comment describes the rule below it, the next one, and any more that derive the same predicate."""
+    lines, described = text.split("\n"), dict[int, list[str]]()
     for statement in statements:
         if statement.ast_type == ASTType.Rule:
             _, line, column = statement.location.begin
+            start, comment = _comment_above(lines, line)
+            names = described.setdefault(start, [])
+            names.append(re.split(r"[ (.]", str(statement.head), maxsplit=1)[0])
+            meaning = comment if len(names) <= 2 or len(set(names)) == 1 else ""
             for plain in statement.unpool():
                 head, body = _literal(plain.head), tuple(map(_literal, plain.body))
                 derived = head.atom if head.atom and not head.atom.negated else None
-                rules.append(Rule(file, line, column, derived, head.text, body, _comment_above(lines, line)))
-    return rules
+                yield Rule(file, line, column, derived, head.text, body, meaning)
 
 
 def _literal(node: AST) -> Literal:
@@ -142,15 +146,16 @@ def _condition(element: AST) -> tuple[Literal, ...]:
     return tuple(map(_literal, [*own, *element.condition]))
 
 
-def _comment_above(lines: Sequence[str], line: int) -> str:
-    """Return the nearest comment above a line in its paragraph; of several lines, only the first sentence."""
-    comment: list[str] = []
-    for text in map(str.strip, reversed(lines[max(line - 50, 0) : line - 1])):
-        if text.startswith("%"):
+def _comment_above(lines: Sequence[str], line: int) -> tuple[int, str]:
+    """Return where the nearest comment in a line's paragraph ends, and its text: of several lines, one sentence."""
+    comment, end = list[str](), line
+    for row in range(line - 2, max(line - 50, -1), -1):
+        if (text := lines[row].strip()).startswith("%"):
+            end = end if comment else row
             comment.insert(0, text.strip("%* "))
         elif comment or not text:
             break
-    return comment[0] if len(comment) == 1 else re.split(r"(?<=\.) (?=[A-Z])", " ".join(comment), maxsplit=1)[0]
+    return end, comment[0] if len(comment) == 1 else re.split(r"(?<=\.) (?=[A-Z])", " ".join(comment), maxsplit=1)[0]
 
 
 def reachable(starts: Iterable[Signature], edges: Mapping[Signature, Iterable[Signature]]) -> set[Signature]:

@@ -19,7 +19,7 @@ from symbio.abduction.conflicts import kept_evidence, undecided_groups
 from symbio.abduction.engine.learning import weights_of
 from symbio.abduction.oracle import Oracle, choices, constants
 from symbio.abduction.result import Abduction
-from symbio.abduction.rules import LEVEL, RESERVED, Outline, Rule
+from symbio.abduction.rules import LEVEL, RESERVED, Atom, Outline, Rule
 from symbio.abduction.wording import level_atom, level_in, percent
 from symbio.asp import STRING
 
@@ -63,7 +63,7 @@ class Step:
             how = words.get(step.how, step.how) + ("" if step.probability is None else f", {percent(step.probability)}")
             meaning = step.rule.meaning if step.rule and step.rule.meaning not in said else ""
             said.add(meaning)
-            rows.append((label, "  ".join(filter(None, (how, step.rule and step.rule.place, meaning)))))
+            rows.append((label, "  ".join(filter(None, (how, step.rule.place if step.rule else "", meaning)))))
             pending += [(premise, depth + 1) for premise in reversed(step.premises)]
         width = max(len(label) for label, _ in rows)
         return [f"{label:<{width}}  {remark}".rstrip() for label, remark in rows]
@@ -107,9 +107,13 @@ def _tuple(terms: Iterable[object]) -> str:
     return f"({''.join(f'{term},' for term in terms)})"
 
 
-def _recorded(outline: Outline, literals: Sequence[rules.Literal], numbers: Iterator[int]) -> tuple[str, str]:
+def _recorded(
+    outline: Outline, head: Atom, literals: Sequence[rules.Literal], numbers: Iterator[int]
+) -> tuple[str, str]:
     """Return a body with its blanks named, and a term that lists those of its atoms that a reader cares about."""
     texts, premises = [], []
+    varying = [head, *(each.atom for each in literals if each.atom and outline.varies(each))]
+    unnamed = not any(map(outline.names_reaction, varying))
     for literal in literals:
         atom = literal.atom
         text = _name_blanks(literal.text, numbers) if atom and not atom.negated else literal.text
@@ -123,7 +127,7 @@ def _recorded(outline: Outline, literals: Sequence[rules.Literal], numbers: Iter
             continue
         elif atom.signature in outline.varying:
             premises.append(text)
-        elif atom.name.startswith(("observed", "baseline")) or outline.names_reaction(atom):
+        elif atom.name.startswith(("observed", "baseline", "km_level")) or (unnamed and outline.names_reaction(atom)):
             premises.append(f"_given({text})")
     return "; ".join(texts) or "#true", _tuple(premises)
 
@@ -135,7 +139,7 @@ def _traced(outline: Outline) -> Iterator[str]:
         head, numbers = rule.head, count()
         if head is None:
             continue
-        body, premises = _recorded(outline, rule.body, numbers)
+        body, premises = _recorded(outline, head, rule.body, numbers)
         if head.signature in outline.varying or head.signature == LEVEL:
             plain = " ".join(literal.text for literal in rule.body if literal.atom)
             bound = _tuple(sorted({name for name in _VARIABLE.findall(plain) if name not in ("", "_")}))
@@ -144,7 +148,7 @@ def _traced(outline: Outline) -> Iterator[str]:
             if elements:
                 yield f"_with({index},{head},{bound}) :- {body}."
             for element in elements:
-                condition, parts = _recorded(outline, element, numbers)
+                condition, parts = _recorded(outline, head, element, numbers)
                 yield f"#show _part({index},_H,{bound},{parts}) : _with({index},_H,{bound}), {condition}."
         elif head.name == "abducible":
             yield f"_by({index},{head.arguments[0]}) :- {body}."
@@ -209,6 +213,12 @@ class Tracer:
         self.oracle.core([literal if atom in chosen else -literal for atom, literal in self._choices.items()])
         return self._last_world()
 
+    def assumptions_behind(self, atoms: Sequence[Symbol]) -> list[Symbol] | None:
+        """Return the likely choices of a world in which these atoms hold, if there is one."""
+        if self.oracle.core([*self.required, *map(self.oracle.literal, atoms)]) is not None:
+            return None
+        return sorted(firing.head for firing in map(self._firing, self.oracle.shown) if firing.rule < 0)
+
     def _last_world(self) -> World:
         return World(self, [self._firing(symbol) for symbol in self.oracle.shown])
 
@@ -262,7 +272,7 @@ class World:
         self._tracer = tracer
         self.steps: dict[Symbol, Step] = {}
         self._assumed = {firing.head for firing in firings if firing.rule < 0}
-        parts = defaultdict(list)
+        parts: dict[object, list[Symbol]] = defaultdict(list)
         for firing in firings:
             if firing.kind == "_part":
                 parts[firing[1:4]] += firing.premises

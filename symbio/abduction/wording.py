@@ -31,10 +31,10 @@ def cell_of(atom: Symbol) -> Cell | None:
     return None
 
 
-def as_measurement(problem: Problem, evidence: Symbol) -> Symbol:
-    """Return the measured level that a piece of evidence stands for, or else the evidence itself."""
-    cell = cell_of(evidence)
-    return next((level_atom(*each) for each in problem.observed if each[::2] == cell), evidence)
+def as_measurements(problem: Problem, evidence: Iterable[Symbol]) -> dict[Symbol, Symbol]:
+    """Return the measured level that each piece of evidence stands for, or else the evidence itself."""
+    observed = {(each[0], each[2]): each for each in problem.observed}
+    return {atom: level_atom(*observed[cell]) if (cell := cell_of(atom)) in observed else atom for atom in evidence}
 
 
 def step_name(problem: Problem, step: int) -> str:
@@ -46,7 +46,7 @@ def step_name(problem: Problem, step: int) -> str:
 
 def level_name(problem: Problem, level: int) -> str:
     described = problem.levels and 0 <= level < problem.level_count and problem.levels.describe(level)
-    return f"level {level}" + (f" ({described})" if described else "")
+    return f"level {level}" + (f", {described}" if described else "")
 
 
 def named(atoms: Iterable[Symbol], separator: str = ", ") -> str:

@@ -112,7 +112,7 @@ class KnowledgeBase:
         pathway = (source if isinstance(source, Pathway) else load(source)).with_currency(**currency)
         paths = [] if isinstance(source, Pathway) else list(source_files(source).values())
         original = Document.open(paths[0]).text if len(paths) == 1 and paths[0].suffix == ".lp" else None
-        draft = Draft.start(self.path, pathway, original, settings)
+        draft = Draft.start(self.path, pathway, original, settings, additions.name_map)
         if additions.data is None:
             support = (term("source", pathway.name),)
             draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)

@@ -12,6 +12,7 @@ import numpy as np
 
 from symbio import asp, units
 from symbio.abduction import Encoding, RuleFile
+from symbio.abduction.preparation import stimulus_id
 from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.discretization import Levels, discretize
 from symbio.errors import InputError, unknown_name
@@ -49,10 +50,11 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def start(cls, folder: Path, pathway: Pathway, original: str | None, settings: Settings) -> Draft:
+    def start(
+        cls, folder: Path, pathway: Pathway, original: str | None, settings: Settings, name_map: NameMap
+    ) -> Draft:
         """Begin with a pathway, and its text if it came as facts."""
-        if settings.stimulus is not None:
-            pathway.get_species(settings.stimulus)
+        settings = replace(settings, stimulus=stimulus_id(pathway, settings.stimulus, name_map))
         text = _pathway_text(pathway, original, folder / PATHWAY)
         return cls(State(folder, settings, None, text, Encoding(()), (), ()), [pathway.name], list(pathway.notes))
 
@@ -71,7 +73,10 @@ class Draft:
         self.done += names
 
     def add_facts(self, facts: Sequence[Fact], replacing: bool) -> None:
-        held = list(self.state.facts)
+        held = {(fact.atom, fact.origin): fact for fact in self.state.facts}
+        if replacing:
+            new, places = {(f.atom, f.origin) for f in facts}, {(cell_of(f.atom), f.origin) for f in facts}
+            held = {key: f for key, f in held.items() if key in new or (cell_of(f.atom), f.origin) not in places}
         for fact in facts:
             if level := level_in(fact.atom):
                 self.state.pathway.get_species(level[0])
@@ -79,11 +84,8 @@ class Draft:
                 raise InputError("The measured levels here follow from time courses. Add a value with --data FILE.")
             if fact.origin == "measured" and (not level or min(level[1:]) < 0):
                 raise InputError(f"{fact.atom} is not a level. Write SPECIES=LEVEL@STEP, such as pg3=2@0.")
-            if any((other.atom, other.origin) == (fact.atom, fact.origin) for other in held):
-                continue
-            gone = [f for f in held if replacing and f.origin == fact.origin and cell_of(f.atom) == cell_of(fact.atom)]
-            held = [*(other for other in held if other not in gone), fact]
-        self._with_facts(held)
+            held.setdefault((fact.atom, fact.origin), fact)
+        self._with_facts(list(held.values()))
 
     def add_atoms(self, texts: Sequence[str], origin: Origin, note: str, replacing: bool) -> None:
         support = (term("note", note),) if note else (term("source", "given by hand"),)
@@ -102,7 +104,7 @@ class Draft:
                 f"{self.state.folder} holds {len(given)} levels with no times, and these data cannot be put on its "
                 "steps. With --replace the data take their place; or add single levels, as in --measured pg3=2@0."
             )
-        self._with_facts([fact for fact in self.state.facts if fact not in given])
+        self.remove(given)
         factor = None if baseline else self._time_factor(matching.measurements.time_unit)
         self._add_points(list(points_of(matching.measurements, factor)), replacing)
 
@@ -112,7 +114,7 @@ class Draft:
         later, last = np.unique(times[times > 0]), max(1, *(cell[1] for f in given if (cell := cell_of(f.atom))))
         if not pathway.level_edges or len(later) not in (0, last) or len(measurements.experiments) > 1:
             return False
-        series = [replace(s, times=np.searchsorted(later, s.times, "right") * 1.0) for s in measurements.series]
+        series = [replace(s, times=np.searchsorted(later, s.times, "right").astype(float)) for s in measurements.series]
         levels = Levels.from_edges(pathway.level_edges, pathway.unit)
         found = discretize(replace(measurements, series=tuple(series)), levels=levels, steps=last + 1)
         if len(later):
@@ -194,7 +196,8 @@ class Draft:
                 if point.experiment not in ("", scale.experiment) or (point.species, step) not in cells
             )
             self.state = replace(self.state, points=tuple(kept))
-        self._with_facts([fact for fact in self.state.facts if fact not in facts or fact.cites("data")])
+        gone = set(facts)
+        self._with_facts([fact for fact in self.state.facts if fact not in gone or fact.cites("data")])
 
     def remove_round(self, number: int) -> None:
         """Remove the facts and values that a round added."""

@@ -13,7 +13,7 @@ from symbio.abduction.enhancement import Selection
 from symbio.abduction.explanation import derivations
 from symbio.abduction.solver import SURE
 from symbio.abduction.tracing import Step, Tracer
-from symbio.abduction.wording import as_measurement, cell_of, level_in, named, percent
+from symbio.abduction.wording import as_measurements, cell_of, level_in, named, percent
 from symbio.knowledge.facts import Fact, in_order, term
 from symbio.knowledge.revision import Revision, rounded
 
@@ -58,6 +58,8 @@ def enhance(
             selection=selection,
         )
         offers = _hypotheses(result, likely, ask is None) if monotone else _levels(result, likely, revision)
+        if ask is None:
+            offers = _as_one(offers)
         for rank, supports in offers:
             if frozenset(supports) in declined:
                 continue
@@ -81,6 +83,15 @@ def enhance(
 
 _Offers = Iterator[tuple[int, dict[Symbol, list[Symbol]]]]
 """A rank, and the support of each atom."""
+
+
+def _as_one(offers: _Offers) -> _Offers:
+    """Join offers. An atom that several have keeps the support of the best."""
+    joined: dict[Symbol, list[Symbol]] = {}
+    for _, supports in offers:
+        joined.update({atom: support for atom, support in supports.items() if atom not in joined})
+    if joined:
+        yield 1, joined
 
 
 def _facts(revision: Revision, supports: dict[Symbol, list[Symbol]], number: int) -> tuple[Fact, ...]:
@@ -110,11 +121,14 @@ def _hypotheses(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Sym
         if (selected and hypothesis.rank not in result.enhancement.ranks) or not (atoms := likely(hypothesis.symbols)):
             continue
         tracer = tracer or Tracer(result, complete=False)
-        world, supports = tracer.assuming([*hypothesis.symbols, *result.worlds.known]), defaultdict(list)
-        for evidence in filter(world.steps.__contains__, tracer.evidence):
-            steps = list(world.steps[evidence].walk())
+        world, supports = (
+            tracer.assuming([*hypothesis.symbols, *result.worlds.known]),
+            defaultdict[Symbol, list[Symbol]](list),
+        )
+        for evidence, measurement in as_measurements(result.problem, tracer.evidence).items():
+            steps = list(world.steps[evidence].walk()) if evidence in world.steps else []
             leaves = [step.atom for step in steps if step.how in ("assumed", "accepted", "measured")]
-            shared = [term("explains", as_measurement(result.problem, evidence)), *_cited(result, steps)]
+            shared = [term("explains", measurement), *_cited(result, steps)]
             for atom in leaves:
                 supports[atom] += [*shared, *(term("with", other) for other in leaves if other != atom)]
         yield hypothesis.rank, {atom: supports[atom] for atom in atoms}

@@ -16,7 +16,7 @@ from symbio.abduction.engine.limits import Unsatisfiable
 from symbio.abduction.engine.network import by_variable
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.tracing import atom_probabilities
-from symbio.abduction.wording import as_measurement, cell_of, level_atom, level_in, named, percent
+from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named, percent
 from symbio.errors import ContradictionError, InputError
 from symbio.knowledge.facts import Fact, in_order, term
 from symbio.knowledge.journal import Action, Change
@@ -171,16 +171,16 @@ def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
             )
     for fact in [*revision.of("assumed", "abduced"), *new]:
         seen = measured.get(cell_of(fact.atom)) if level_in(fact.atom) else None
-        if seen and fact in new:
+        if seen and fact.round == number:
             error = InputError if seen.atom == fact.atom else ContradictionError
             raise error(f"{named([fact.atom])} cannot be assumed: {named([seen.atom])} is measured.")
         if seen and seen.atom == fact.atom:
             revision.drop(fact, "it is now measured", "confirmed")
         elif seen:
             revision.drop(fact, f"{named([seen.atom])} is measured")
-        elif fact not in new and any(other.atom == fact.atom for other in new):
+        elif fact.round != number and any(other.atom == fact.atom for other in new):
             revision.drop(fact, "it is now assumed", "confirmed")
-        elif revision.problem is None and fact not in new:
+        elif revision.problem is None and fact.round != number:
             revision.drop(fact, "no measurements are left")
     if new:
         _admit(revision, new)
@@ -220,7 +220,7 @@ def _withdraw_contradicted(revision: Revision, number: int) -> None:
     problem, worlds = revision.unaided.problem, revision.unaided.worlds
     standing = {fact.atom: fact for fact in revision.of("assumed", "abduced")}
     fresh = {fact.atom for fact in revision.state.facts if fact.round == number}
-    lost = [atom for atom in conflicting(worlds) if as_measurement(problem, atom) in fresh]
+    lost = [atom for atom, level in as_measurements(problem, conflicting(worlds)).items() if level in fresh]
     if not lost and _consistent(worlds, list(standing)):
         return
     chances, kept = atom_probabilities(revision.unaided), kept_evidence(worlds)
@@ -241,7 +241,7 @@ def _withdraw_unsupported(revision: Revision) -> None:
     if not revision.of("abduced"):
         return
     chances, result = revision.chances, revision.unaided
-    explained = {as_measurement(result.problem, atom) for atom in kept_evidence(result.worlds)}
+    explained = set(as_measurements(result.problem, kept_evidence(result.worlds)).values())
     idle = _idle(result.worlds, [fact.atom for fact in revision.of("abduced")])
     for fact in revision.of("abduced"):
         chance, explains = chances.get(fact.atom, 0.0), fact.cites("explains")

@@ -149,7 +149,8 @@ class State:
             raise InputError(
                 f"{folder / PATHWAY} has observed/3 facts. Here they go in {FACTS}, as measured(conc(S,L,T))."
             )
-        in_facts = [level[0] for fact in state.facts if not fact.round and (level := level_in(fact.atom))]
+        stated = [fact for fact in state.facts if not fact.round or (fact.origin == "measured" and not state.has_data)]
+        in_facts = [level[0] for fact in stated if (level := level_in(fact.atom))]
         for file, names in ((MEASUREMENTS, [point.species for point in state.points]), (FACTS, in_facts)):
             for name in (name for name in names if name not in pathway.species_index):
                 raise InputError(f"{folder / file}: {unknown_name('species', name, PATHWAY, pathway.species_index)}")

@@ -1,0 +1,307 @@
+"""What is accepted, what is withdrawn, and that undo restores each earlier state."""
+
+import io
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+
+from symbio.abduction import abduce
+from symbio.abduction.wording import level_in
+from symbio.errors import ContradictionError, InputError, SymbioError
+from symbio.knowledge import KnowledgeBase, Settings
+from symbio.knowledge.storage import Folder
+from symbio.measurements import read_measurements
+from symbio.pathway import Pathway, Reaction, Species, load
+
+PULSE = "ecoli_glycolysis/pulse.csv"
+
+
+def pathway_of(km_levels, observed):
+    links = [Reaction(s + p, ((s, 1),), ((p, 1),), km_levels=((s, km),)) for (s, p), km in km_levels.items()]
+    species = tuple(map(Species, sorted({*"".join(km_levels)})))
+    return Pathway("toy", species, tuple(links), observed, encoding="michaelis_menten")
+
+
+def chain(*observed):
+    """a -> b -> c, and x -> y apart from them. At Km 1, a substrate at level 1 keeps its product where it is."""
+    return pathway_of({"ab": 1, "bc": 1, "xy": 1}, observed)
+
+
+def held(kb, origin="abduced"):
+    return {"{}={}@{}".format(*level_in(fact.atom)) for fact in kb.status().facts if fact.origin == origin}
+
+
+def table(folder, name, text):
+    (folder / name).write_text(text)
+    return read_measurements(folder / name)
+
+
+@pytest.fixture
+def kb(tmp_path):
+    return KnowledgeBase(tmp_path / "kb")
+
+
+@pytest.fixture
+def enhanced(kb):
+    kb.init(chain(("b", 2, 1), ("y", 0, 1)))
+    kb.enhance()
+    assert held(kb) == {"a=1@0", "b=2@0", "x=1@0", "y=0@0"}
+    return kb
+
+
+def test_enhance_accepts_the_best_hypothesis_and_no_guess_vouches_for_itself(kb):
+    plain = abduce(load("ecoli_glycolysis"))
+    kb.init("ecoli_glycolysis")
+    assert kb.abduce().marginals == plain.marginals
+    assert set(kb.enhance(dry_run=True).atoms("added")) >= set(plain.hypotheses[0].atoms) and not held(kb)
+    accepted = kb.enhance().atoms("added")
+    assert set(accepted) >= set(plain.hypotheses[0].atoms)
+    after, chance = kb.abduce(), {(m.species, m.step): m.probabilities for m in plain.marginals}
+    assert not {atom for hypothesis in after.hypotheses for atom in hypothesis.atoms} & set(accepted)
+    assert after.fit.parameters == plain.fit.parameters
+    for row in (row for row in kb.status().rows() if row["origin"] == "abduced"):
+        expected = pytest.approx(chance[row["species"], row["step"]][row["level"]], abs=1e-5)
+        assert row["probability"] == expected and row["probability_now"] == expected
+        assert "explains" in row["support"] and "michaelis_menten.lp:" in row["support"]
+    assert not kb.enhance().entries
+
+
+def test_min_probability_holds_for_each_guess(kb):
+    kb.init("ecoli_glycolysis")
+    sure = [change.probability for change in kb.enhance(min_probability=0.9).changes]
+    rest = [change.probability for change in kb.enhance().changes]
+    assert min(sure) >= 0.9 > max(rest)
+
+
+def test_asking_offers_hypotheses_in_order_and_replays(kb, cli, monkeypatch):
+    kb.init("ecoli_glycolysis")
+    second = kb.abduce().hypotheses[1].atoms
+    monkeypatch.setattr("sys.stdin", io.StringIO("maybe\nn\ny\n"))
+    answer = cli("kb", "enhance", kb.path, "--ask", "--json").json
+    assert {change["atom"] for change in answer["rounds"][0]["changes"]} == set(second)
+    assert kb.replay().reproduced
+
+
+@pytest.fixture
+def forked(kb):
+    """A high a, which fills both p and q, is accepted to explain p."""
+    kb.init(pathway_of({"ap": 0, "aq": 0, "bp": 1, "xy": 1}, (("p", 2, 1), ("y", 0, 1))))
+    kb.enhance(ask=lambda proposal: {'conc("a",2,0)', 'conc("p",1,0)'} <= {str(f.atom) for f in proposal.facts})
+    assert held(kb) == {"a=2@0", "p=1@0", "x=1@0", "y=0@0"}
+    return kb
+
+
+def test_a_measurement_withdraws_the_guess_and_what_depended_on_it_and_no_more(forked):
+    reasons = {change.atom: change.reason for change in forked.add(measured=["a=1@0"]).changes}
+    assert reasons['conc("a",2,0)'] == "a=1 at step 0 is measured"
+    assert held(forked) == {"x=1@0", "y=0@0"} and 'conc("p",1,0)' in reasons
+
+
+def test_an_observation_is_never_set_aside_in_favour_of_a_guess(forked):
+    reasons = {change.atom: change.reason for change in forked.add(measured=["q=0@1"]).changes}
+    assert reasons['conc("a",2,0)'].startswith("it conflicts with the measured q=0 at step 1")
+    assert held(forked) == {"x=1@0", "y=0@0"} and not forked.abduce().unexplained
+
+
+def test_a_measurement_that_other_measurements_outvote_still_withdraws_the_guess(kb):
+    kb.init(pathway_of({"ap": 0, "aq": 0, "ar": 0}, (("p", 2, 1), ("q", 2, 1), ("p", 0, 0), ("q", 0, 0))))
+    kb.enhance()
+    assert kb.add(measured=["r=0@1"]).atoms("withdrawn") == ['conc("a",2,0)']
+    assert [each.species for each in kb.abduce().unexplained] == ["r"]
+
+
+def test_a_retracted_guess_takes_with_it_the_guess_that_needed_it(forked):
+    (_, follower) = forked.retract("a=2@0").changes
+    assert follower.reason == "it depended on a=2 at step 0" and held(forked) == {"x=1@0", "y=0@0"}
+
+
+def test_a_measurement_that_agrees_confirms(enhanced):
+    assert enhanced.add(measured=["a=1@0"]).atoms("confirmed") == ['conc("a",1,0)']
+    assert held(enhanced) == {"b=2@0", "x=1@0", "y=0@0"}
+
+
+def test_retracting_a_measurement_withdraws_the_guesses_that_explained_it(enhanced):
+    enhanced.retract("b@1")
+    assert held(enhanced) == {"x=1@0", "y=0@0"}
+
+
+def test_an_edited_rule_withdraws_guesses_for_readers_at_once_and_is_recorded_by_the_next_writer(enhanced):
+    rules = enhanced.path / "rules" / "michaelis_menten.lp"
+    text = rules.read_text()
+    rules.write_text(text + ':- conc("a",1,0).\n')
+    assert held(enhanced) == {"x=1@0", "y=0@0"}
+    assert any("a=1@0 is withdrawn" in note for note in enhanced.abduce().notes)
+    assert enhanced.diff().files["rules/michaelis_menten.lp"][-1] == '+:- conc("a",1,0).'
+    (entry,) = enhanced.enhance().entries
+    assert entry.command == "edit" and f"michaelis_menten.lp:{text.count(chr(10)) + 1}" in entry.changes[0].reason
+    enhanced.undo()
+    assert rules.read_text() == text and len(held(enhanced)) == 4 and enhanced.replay().reproduced
+
+
+def test_assumptions_outrank_guesses_and_yield_to_measurements(forked):
+    assert 'conc("a",2,0)' in forked.add(assumed=["a=1@0"]).atoms("withdrawn")
+    assert forked.add(measured=["q=0@1"]).atoms("withdrawn") == ['conc("a",1,0)']
+    before = forked.status().facts
+    with pytest.raises(
+        ContradictionError, match=r"(?s)measured +q=0 at step 1\s+accepted +a=2 at step 0.*withdraw a=2"
+    ):
+        forked.add(assumed=["a=2@0"])
+    with pytest.raises(ContradictionError, match="--replace"):
+        forked.add(measured=["p=0@1"])
+    assert forked.status().facts == before
+
+
+def test_values_go_on_the_levels_of_a_pathway_without_times_only_when_their_steps_are_clear(kb, tmp_path):
+    kb.init("ecoli_glycolysis")
+    kb.add(data=table(tmp_path, "a.csv", "time,AMP (uM)\n0,955\n40,2500\n"))
+    assert held(kb, "measured") >= {"amp=1@0", "amp=2@1", "g6p=2@1"}
+    with pytest.raises(InputError, match="--replace"):
+        kb.add(data=read_measurements(PULSE))
+    kb.add(data=read_measurements(PULSE), replace=True)
+    assert len(held(kb, "measured")) == 54 and kb.replay().reproduced
+
+
+def test_new_data_cannot_shift_what_a_fact_means(kb, tmp_path):
+    def meanings():
+        return {(row["species"], row["meaning"]) for row in kb.status().rows() if row["origin"] != "measured"}
+
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), encoding="michaelis_menten", assumed=["amp=1@3"])
+    scale, before = kb.status().state.scale, meanings()
+    added = kb.add(data=table(tmp_path, "a.csv", "time (min),e4p (mM)\n0,900\n0.05,950\n"))
+    now = kb.status().state.scale
+    assert now.levels == scale.levels and now.steps.times == (0, 1, 3, 5, 15, 30, 60)
+    assert meanings() == before and held(kb, "assumed") == {"amp=1@4"} and len(added.changes) == 2
+    assert not kb.add(data=read_measurements(PULSE)).entries
+    assert 'conc("amp",1,4)' in kb.add(rescale=True).atoms("withdrawn")
+    kb.retract("e4p")
+    assert "e4p" not in (kb.path / "measurements.csv").read_text() and kb.replay().reproduced
+
+
+def test_pooled_time_steps_stay_when_a_species_is_added(kb, tmp_path):
+    def course(name, jump):
+        return table(
+            tmp_path, "a.csv", f"time,{name} (mM)\n" + "".join(f"{t},{1 + 9 * (t > jump)}\n" for t in range(30))
+        )
+
+    kb.init(chain(), data=course("b", 11), encoding="michaelis_menten", settings=Settings(steps=3))
+    steps = kb.status().state.scale.steps
+    kb.add(data=course("y", 22))
+    assert kb.status().state.scale.steps == steps
+
+
+def test_noisy_rules_accept_only_sure_levels_and_give_them_up_to_measurements(kb, tmp_path):
+    data, options = read_measurements(PULSE), {"stimulus": "glucose", "steps": 3}
+    plain = abduce(load("ecoli_glycolysis"), data, **options)
+    kb.init("ecoli_glycolysis", data=data, settings=Settings(**options))
+    assert kb.abduce().marginals == plain.marginals
+    assert set(kb.enhance().atoms("added")) == set(map(str, plain.enhancement.symbols)) != set()
+    guess = next(row for row in kb.status().rows() if row["origin"] == "abduced" and row["step"] == 1)
+    value = 0.001 if guess["level"] else 100
+    text = f"time (s),{guess['species']} (mM)\n0,1\n{plain.problem.times[1]},{value}\n"
+    assert guess["atom"] in kb.add(data=table(tmp_path, "a.csv", text)).atoms("withdrawn")
+    assert kb.replay().reproduced
+
+
+def test_a_guess_that_has_become_unlikely_is_withdrawn(kb, tmp_path):
+    rules = 'noisy. abducible(conc(S,L,0),S,L) :- species(S), level(L). prior("a",0,98). prior("x",0,98).'
+    (tmp_path / "a.lp").write_text(rules)
+    (tmp_path / "b.lp").write_text('prior("a",1,400). prior("x",1,20).')
+    kb.init(chain(("b", 2, 1)), encoding=tmp_path / "a.lp")
+    kb.enhance()
+    (change,) = kb.add(encoding=tmp_path / "b.lp").changes
+    assert change.reason == "its probability fell from 98% to 20%" and held(kb) == {"x=0@0"}
+
+
+def test_awkward_names_survive(kb, tmp_path):
+    names = ('=5"-end', "α, β", "'x")
+    pathway = Pathway("odd\nname", tuple(map(Species, names)), (Reaction("r%", ((names[0], 1),), ((names[1], 1),)),))
+    rows = "".join(f"{t},{name},{t + 1}\n" for name in ('"=5""-end"', '"α, β"', "'x") for t in range(3))
+    kb.init(pathway, data=table(tmp_path, "a.csv", "time,metabolite,value\n" + rows), note='a "note" %*')
+    assert {row["species"] for row in kb.status().rows()} == set(names) and not kb.status().edited
+    assert ",=" not in (kb.path / "measurements.csv").read_text().replace('"', "")
+
+
+def test_abduce_tries_data_and_rules_without_storing_them_and_refuses_other_settings(enhanced, cli, tmp_path):
+    (tmp_path / "x.lp").write_text(':- conc("a",1,0).')
+    answer = cli("abduce", "--kb", enhanced.path, "--encoding", tmp_path / "x.lp", "--json").json
+    assert any("a=1@0 is withdrawn" in note for note in answer["notes"]) and len(held(enhanced)) == 4
+    assert str(enhanced.path / "facts.lp") in answer["provenance"]["inputs"]
+    assert cli("abduce", "--kb", enhanced.path, "--levels", 5).status == 2
+    assert cli("abduce", "--kb", enhanced.path, "--pathway", "ecoli_glycolysis").status == 2
+    assert "kb init" in cli("abduce", "--kb", tmp_path).err
+
+
+FACTS = st.builds("{}={}@{}".format, st.sampled_from("abcxy"), st.integers(0, 2), st.integers(0, 1))
+
+
+class Undo(RuleBasedStateMachine):
+    """The model is a stack of the folder's bytes: each command that does something pushes, and undo pops."""
+
+    def __init__(self):
+        super().__init__()
+        self.kb = KnowledgeBase(Path(tempfile.mkdtemp()))
+        self.kb.init(chain(("b", 2, 1), ("y", 0, 1)))
+        self.stack = [self.look()]
+
+    def look(self):
+        files = {name: (self.kb.path / name).read_bytes() for name in Folder(self.kb.path).read().files}
+        return files, self.kb.status().to_dict()
+
+    def do(self, command, *facts, **options):
+        try:
+            changed = command(*facts, **options).entries
+        except SymbioError:
+            changed = False
+        if changed:
+            self.stack.append(self.look())
+
+    @rule(fact=FACTS, origin=st.sampled_from(["measured", "assumed"]), replace=st.booleans())
+    def add(self, fact, origin, replace):
+        self.do(self.kb.add, replace=replace, **{origin: [fact]})
+
+    @rule(least=st.sampled_from([None, 0.9]))
+    def enhance(self, least):
+        self.do(self.kb.enhance, min_probability=least)
+
+    @rule(species=st.sampled_from("abxy"))
+    def retract(self, species):
+        self.do(self.kb.retract, species)
+
+    @rule(species=st.sampled_from("ax"), level=st.integers(0, 2))
+    def edit(self, species, level):
+        with (self.kb.path / "rules" / f"no_{species}.lp").open("a") as stream:
+            stream.write(f':- conc("{species}",{level},0).\n')
+        try:
+            self.kb.add()
+            self.stack.append(self.look())
+        except ContradictionError:
+            self.kb.undo()
+
+    @rule()
+    def undo(self):
+        if len(self.stack) == 1:
+            with pytest.raises(InputError, match="nothing to undo"):
+                self.kb.undo()
+        else:
+            self.kb.undo()
+            self.stack.pop()
+
+    @invariant()
+    def is_the_top_of_the_stack(self):
+        assert self.look() == self.stack[-1]
+
+    def teardown(self):
+        assert self.kb.replay().reproduced
+        while len(self.stack) > 1:
+            self.undo()
+            self.is_the_top_of_the_stack()
+        shutil.rmtree(self.kb.path)
+
+
+TestUndo = Undo.TestCase
+TestUndo.settings = settings(max_examples=6, stateful_step_count=12)
