@@ -117,6 +117,8 @@ def label(
     given = {k: v for table in ([Path(families)] if families else beside) for k, v in read_families(table).items()}
     settings = {"until": until, "fold": fold if with_effects else None, "seed": seed}
     run = _Run(Path(folder), settings, time_limit, given, Semaphore(jobs), Event())
+    if run.folder.is_file():
+        raise InputError(f"{folder} is a file. Labels are written to a folder, so give another name.")
     run.folder.mkdir(parents=True, exist_ok=True)
     tasks = [(name, path, variant) for variant in range(resample + 1) for name, path in files.items()]
     with cluster.connect(scheduler) if scheduler else nullcontext((operator.call, jobs)) as (call, width):

@@ -20,6 +20,7 @@ def connect(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
     distributed = import_extra("distributed", "cluster")
     logging.getLogger("distributed").setLevel(logging.ERROR)
     try:
+        distributed.comm.resolve_address(address)  # a client that fails on its address takes long to go away
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). Start one with: dask scheduler") from None

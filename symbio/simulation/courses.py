@@ -19,7 +19,7 @@ from symbio.simulation import document
 from symbio.simulation.effects import check_fold
 from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
 from symbio.simulation.model import Array, Model
-from symbio.simulation.robustness import UNTIL, check_until, species_ids
+from symbio.simulation.robustness import UNTIL, check_until
 from symbio.simulation.steady import TOLERANCE, ZERO, SteadyState, settle
 from symbio.simulation.steady import steady_state as find_steady_state
 from symbio.tables import listed
@@ -132,7 +132,7 @@ def simulate(
     points = (11 if pulse else 51) if points is None else points
     grid = _grid(UNTIL if until is None and times is None and not pulse else until, points, times)
     request = _Request(
-        species_ids(pathway, species), grid, points, initial, rates, amounts, steady_state, pulse, fold, to
+        pathway.species_ids(species), grid, points, initial, rates, amounts, steady_state, pulse, fold, to
     )
     try:
         return isolated(_simulate, pathway, request, time_limit=time_limit)

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.simulation.document import MATHML, add_parameter, apply, listing, name, uses_symbol
+from symbio.simulation.document import MATHML, add_parameter, apply, clock, listing, name, uses_symbol
 from symbio.simulation.isolation import UndeterminedError
 
 _STEPS_PER_DELAY = 10
@@ -96,9 +96,7 @@ class Delays:
                 parent[place] = self._cubic(term)
 
     def _cubic(self, term: str) -> Element:
-        clock = Element("csymbol", encoding="text", definitionURL="http://www.sbml.org/sbml/symbols/time")
-        clock.text = "time"
-        share = apply("divide", apply("minus", clock, name(_START)), name(_LENGTH))
+        share = apply("divide", apply("minus", clock(), name(_START)), name(_LENGTH))
         cubic, *lower = (name(add_parameter(self.root, f"{term}_{power}", 0.0)) for power in (3, 2, 1, 0))
         for coefficient in lower:
             cubic = apply("plus", coefficient, apply("times", share, cubic))

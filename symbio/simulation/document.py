@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection
-from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from symbio import units
-from symbio.files import Document, local_name
+from symbio.files import local_name
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.mathml import MATH
 from symbio.pathway.sbml.source import Source, is_true
@@ -19,11 +18,6 @@ _LISTS = ("listOfParameters", "listOfInitialAssignments", "listOfRules", "listOf
 SPEED = "symbio_speed_of_fast_reactions"
 FAST = 1e6
 _WITHOUT_DYNAMICS = {"notes", "annotation", "listOfConstraints", "listOfUnitDefinitions"}
-
-
-def source_of(pathway: Pathway) -> Source:
-    assert pathway.sbml
-    return Source(Document(Path(pathway.name), pathway.sbml.encode()))
 
 
 def dial_of(reaction: str) -> str:
@@ -123,6 +117,12 @@ def apply(operator: str, *operands: Element) -> Element:
 def name(key: str) -> Element:
     element = Element("ci")
     element.text = key
+    return element
+
+
+def clock() -> Element:
+    element = Element("csymbol", encoding="text", definitionURL="http://www.sbml.org/sbml/symbols/time")
+    element.text = "time"
     return element
 
 

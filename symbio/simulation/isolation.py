@@ -69,7 +69,8 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _idle: deque[_Child] = deque()
 _busy: set[_Child] = set()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: (_idle.clear(), _busy.clear()))
+    os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_busy.clear)
 
 
 def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, progress: Progress | None = None) -> T:
@@ -141,16 +142,16 @@ def _set_alarm(seconds: float) -> None:
 def serve() -> None:
     """Answer the parent's requests until it goes away."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libRoadRunner and CVODE print from C
 
     def reply(outcome: str, value: object) -> None:
         replies.write(pickle.dumps((outcome, value)))
         replies.flush()
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while requests.peek(1):
         try:
-            function, arguments, time_limit, reports = pickle.load(sys.stdin.buffer)
+            function, arguments, time_limit, reports = pickle.load(requests)
             _set_alarm(time_limit)
             keywords = {"progress": lambda *count: reply("progress", count)} if reports else {}
             outcome = "value", function(*arguments, **keywords)

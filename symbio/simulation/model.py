@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import roadrunner
@@ -15,9 +15,11 @@ from numpy.typing import NDArray
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.evaluation import State
 from symbio.pathway.sbml.mathml import names_in
+from symbio.pathway.sbml.source import Source
 from symbio.simulation import document
 from symbio.simulation.delays import Delays
 from symbio.simulation.isolation import UndeterminedError
+from symbio.simulation.terms import add_term_dials
 
 Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
@@ -42,10 +44,12 @@ class Model:
 
     def __init__(self, pathway: Pathway, dials: Collection[str] = (), amounts: bool = False) -> None:
         self.pathway = pathway
-        self.source = source = document.source_of(pathway)
+        self.source = source = Source.of(pathway)
         root = document.bare_copy(source)
         document.fill_unread_parameters(root)
         document.add_dials(root, set(dials))
+        if dials and not source.reactions:
+            add_term_dials(root, source, pathway, set(dials))
         self.has_fast_reactions = document.speed_up_fast_reactions(root)
         self.delays = Delays(root) if document.uses_symbol(root, "delay") else None
         self.has_events = root.find("model/listOfEvents/event") is not None
@@ -57,7 +61,7 @@ class Model:
             self.runner = roadrunner.RoadRunner(document.as_text(root))
         except (RuntimeError, ValueError) as error:
             raise UndeterminedError(f"libRoadRunner cannot load the model ({_plain(error)})") from None
-        self.values = self.runner.model
+        self.values: Any = self.runner.model
         self.ids = [species.id for species in pathway.species]
         self.selections = [key if amounts or not self.has_volume(key) else f"[{key}]" for key in self.ids]
         self.runner.timeCourseSelections = self.selections
@@ -133,11 +137,11 @@ class Model:
 
     def multiply_rate(self, reaction: str, fold: float) -> None:
         """Multiply a reaction's whole rate from now on. The model needs a dial for it."""
-        if reaction not in self.source.rate_laws:
-            raise UndeterminedError("it is a term of a differential equation, with no rate law of its own")
-        before = self.values.getValue(reaction)
-        self.values.setValue(document.dial_of(reaction), fold)
-        if not math.isclose(self.values.getValue(reaction), fold * before, rel_tol=1e-9) and math.isfinite(before):
+        dial = document.dial_of(reaction)
+        witness = reaction if reaction in self.source.reactions else dial
+        before = self.values.getValue(witness)
+        self.values.setValue(dial, fold)
+        if math.isfinite(before) and not math.isclose(self.values.getValue(witness), fold * before, rel_tol=1e-9):
             raise UndeterminedError("the change of its rate did not take effect")
 
     def run(self, spans: Sequence[float] | Array) -> Array:
@@ -169,7 +173,8 @@ class Model:
 
     def bookmark(self, start: Callable[[], object], replay: Callable[[], object]) -> Callable[[], None]:
         """Return a function that comes back to this moment. Events leave hidden state, so those models `replay`."""
-        saved = {key: self.values.getValue(key) for key in self.state_variables}
+        sizes_first = sorted(self.state_variables, key=lambda key: key not in self.source.compartments)
+        saved = {key: self.values.getValue(key) for key in sizes_first}
         time = self.time if self.reads_time else 0.0  # far from 0, the clock is too coarse for fast changes
 
         def come_back() -> None:
@@ -186,23 +191,22 @@ class Model:
 
     @cached_property
     def state_variables(self) -> list[str]:
-        """What the solver integrates, compartments first."""
-        changing = dict.fromkeys([*self.source.rate_rules, *self.values.getFloatingSpeciesIds()])
-        free = [key for key in changing if key not in self.source.assignment_rules]
-        return sorted(free, key=lambda key: key not in self.source.compartments)
+        """What the solver integrates, in its order."""
+        return [self.values.getStateVectorId(place) for place in range(len(self.runner.getRatesOfChange()))]
 
     def jacobian(self, keys: Sequence[str]) -> Array:
         """Return how the rate of change of each variable depends on each, by central differences."""
-        rates = [f"{key}'" for key in keys]
+        places = [self.state_variables.index(key) for key in keys]
         columns = []
         for key in keys:
             value = self.values.getValue(key)
             step = 1e-5 * abs(value) or 1e-12
-            sides = []
-            for moved in (value + step, value - step, value):
+            rates = []
+            for moved in (value + step, value - step):
                 self.values.setValue(key, moved)
-                sides.append(np.array([self.values.getValue(rate) for rate in rates]) if moved != value else 0)
-            columns.append((sides[0] - sides[1]) / (2 * step))
+                rates.append(self.runner.getRatesOfChange())
+            self.values.setValue(key, value)
+            columns.append((rates[0] - rates[1])[places] / (2 * step))
         return np.array(columns).T
 
     def _symbol(self, key: str) -> str:

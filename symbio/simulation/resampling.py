@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.mathml import Call, Formula, names_in
+from symbio.pathway.sbml.source import Source
 from symbio.simulation import document
 
 SPREAD = 3.0
@@ -20,7 +21,7 @@ def resampled(pathway: Pathway, seed: str) -> Pathway:
 
     Exponents, stoichiometries, compartments and the constants of conditions and events stay as they are.
     """
-    source = document.source_of(pathway)
+    source = Source.of(pathway)
     formulas = [*source.rate_laws.values(), *source.rate_rules.values(), *source.assignment_rules.values()]
     used = {name for formula in (*formulas, *source.initial_assignments.values()) for name in names_in(formula)}
     shaping = [part for formula in formulas for part in _exponents_and_conditions(formula)]

@@ -87,7 +87,7 @@ def robustness_values(
     check_until(until)
     if not 0 <= span[0] <= 1 <= span[1] or span[0] == span[1]:
         raise InputError(f"The span {span} must run from at most 1 to at least 1, such as {SPAN}.")
-    inputs, outputs = species_ids(pathway, inputs), species_ids(pathway, outputs)
+    inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
     notes = list(approximations(pathway))
     try:
         if not pathway.sbml:
@@ -105,12 +105,6 @@ def robustness_values(
 def check_until(until: float) -> None:
     if not 0 < until < np.inf:
         raise InputError(f"The end time is {until:g}. It must be a number above 0.")
-
-
-def species_ids(pathway: Pathway, chosen: Iterable[str] | None) -> list[str]:
-    if chosen is None:
-        return list(pathway.species_index)
-    return list(dict.fromkeys(pathway.get_species(key).id for key in ([chosen] if isinstance(chosen, str) else chosen)))
 
 
 def pairs_of(key: str, outputs: Sequence[str], row: Row | str) -> list[Pair]:

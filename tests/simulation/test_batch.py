@@ -145,3 +145,10 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(models, expected, t
                 worker.kill()
                 worker.wait()
     assert contents(tmp_path) == expected
+
+
+def test_a_mistyped_scheduler_is_named(cli, tmp_path):
+    pytest.importorskip("distributed")
+    run = cli("label", "bove_example", "-o", tmp_path, "--scheduler", "tcp://127.0.0.1:port")
+    assert run.status == 2
+    assert "No Dask scheduler answers" in run.err

@@ -39,3 +39,12 @@ def test_an_oscillator_gives_no_numbers(oscillator):
     result = reaction_effects(oscillator())
     assert {effect.log_fold for effect in result.effects} == {None}
     assert "no steady state" in result.notes[0]
+
+
+def test_terms_of_differential_equations_are_reactions(model):
+    inflow = "piecewise(log(2, 4) * sqrt(k), time >= 0, 0)"
+    equations = {"A": f"{inflow} - k * A", "B": "2 * k * A - B"}
+    found = effects(model({"A": 1, "B": 0}, [], parameters={"k": 4}, rate_rules=equations))
+    signs = {"A_production": (1, 1), "A_to_B": (-1, 0), "B_loss": (0, -1)}
+    expected = {(key, one): s * math.log(2) for key, row in signs.items() for one, s in zip("AB", row, strict=True)}
+    assert found == pytest.approx(expected, abs=1e-5)

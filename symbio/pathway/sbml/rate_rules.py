@@ -22,7 +22,8 @@ class _Term(NamedTuple):
     factors: tuple[Formula, ...]
 
 
-def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool) -> Iterator[Reaction]:
+def shared_terms(rules: Mapping[str, Formula], kinetics: Kinetics) -> list[tuple[Formula, Mapping[str, float]]]:
+    """Return the law of each reaction, in order, and its coefficient in each equation."""
     terms: dict[tuple[tuple[Formula, ...], float], Counter[str]] = {}
     for variable, rule in rules.items():
         with kinetics.source.reading(variable):
@@ -32,18 +33,20 @@ def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool
                 named = any(name not in kinetics.variables for name in kinetics.leaves(call("times", *law)))
                 changes = terms.setdefault((law, 0 if named else abs(coefficient)), Counter())
                 changes.update({variable: coefficient})
+    return [(call("times", *law), changes) for (law, _), changes in terms.items() if any(changes.values())]
+
+
+def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool) -> Iterator[Reaction]:
     taken = set(kinetics.variables)
-    for (law, _), changes in terms.items():
-        if not (sizes := [abs(change) for change in changes.values() if change]):
-            continue
-        smallest = min(sizes)
+    for law, changes in shared_terms(rules, kinetics):
+        smallest = min(abs(change) for change in changes.values() if change)
         draft = Reaction(
             f"a term of {next(iter(changes))}",
             tuple((variable, -change / smallest) for variable, change in changes.items() if change < 0),
             tuple((variable, change / smallest) for variable, change in changes.items() if change > 0),
         )
         with kinetics.source.reading(next(iter(changes))):
-            yield kinetics.describe(draft, call("times", *law), with_km, name=lambda turned: _new_id(turned, taken))
+            yield kinetics.describe(draft, law, with_km, name=lambda turned: _new_id(turned, taken))
 
 
 def _new_id(reaction: Reaction, taken: set[str]) -> str:
