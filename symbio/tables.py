@@ -112,11 +112,13 @@ class Table:
         return replace(self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows])
 
     def find_header(self, accepts: Callable[[list[str]], bool]) -> int | None:
-        """Return the first row that passes as a header. Only the last of the leading comments can be one."""
+        """Return the first row that passes as a header. A comment can be one when it leads, or follows only a title."""
         top = self.rows[:_HEADER_SEARCH_ROWS]
         plain = [row for row, cells in enumerate(top) if not _is_comment(cells)]
         first = plain[0] if plain else len(top)
-        for row in [*plain[:1], *range(first - 1, -1, -1), *plain[1:]]:
+        widest = max(range(len(top)), key=lambda row: filled(top[row]), default=0)
+        under_a_title = [widest] * (widest > first and widest not in plain)
+        for row in [*plain[:1], *range(first - 1, -1, -1), *plain[1:], *under_a_title]:
             cells = _uncommented(top[row])
             if max(map(len, cells)) <= MAX_HEADER_LENGTH and accepts(cells):
                 return row
