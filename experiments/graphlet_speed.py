@@ -45,9 +45,10 @@ def against_orca(pathway):
     theirs, expected = cpu_seconds(lambda: node_orbit_counts(graph, 5))
     print(f"ORCA on {pathway.name} with one transition a reaction ({net.nodes:,} nodes): {theirs:.1f} s")
     ours, counts = cpu_seconds(lambda: count_orbits(net), 3)
-    differing = np.count_nonzero(as_orca_counts(counts, node_orbit_counts) != expected)
+    summed = as_orca_counts(counts, node_orbit_counts)
+    differing, wrapped = (np.count_nonzero(table != expected) for table in (summed, summed.astype(np.int32)))
     print(f"  symbio, same net: {ours:.2f} s, {theirs / ours:.0f} times as fast")
-    print(f"  {differing} of ORCA's {expected.size:,} counts differ from the sums of symbio's")
+    print(f"  {differing} of ORCA's {expected.size:,} counts differ from the sums of symbio's; {wrapped} in 32 bits")
     ours, counts = cpu_seconds(lambda: count_orbits(pathway), 3)
     print(f"  symbio, reverse transitions too ({counts.net.nodes:,} nodes): {ours:.2f} s, {theirs / ours:.0f} times")
 

@@ -72,7 +72,8 @@ def compare(
         order = _nearest(known, members, max_nodes)
         if len(order) > nearest:
             notes.append(f"These are the nearest {nearest:,} of {len(order):,} pathways.")
-        members, known = ([items[n] for n in (0, *order[:nearest])] for items in (members, known))
+        kept = [0, *order[:nearest]]
+        members, known = [members[n] for n in kept], [known[n] for n in kept]
     if random is None:
         random = RANDOM_PAIRS * bool(counts and sum(one.summary.arcs for one in members) <= MOST_ARCS_UNASKED)
         if not random:

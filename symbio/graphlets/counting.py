@@ -23,6 +23,7 @@ from symbio.pathway.model import Pathway
 from symbio.results import Result
 
 MOST_SUBGRAPHS = 2**60  # leaves room for the factors of up to 4 that are divided out along the way
+MOST_NODES = 200_000
 _BLOCK = 2**18
 
 
@@ -79,6 +80,8 @@ class _Tally:
     def __init__(self, net: Net, max_nodes: int) -> None:
         self.net, self.max_nodes = net, max_nodes
         self.orbits, self.row = _layout(max_nodes, net.read_arcs > 0)
+        if net.nodes > MOST_NODES:
+            raise LimitError(f"A net has {net.nodes:,} places and transitions, and the limit is {MOST_NODES:,}.")
         if _most_subgraphs(net, max_nodes) > MOST_SUBGRAPHS:
             raise LimitError(
                 f"A node has {net.degrees.max():,} neighbours, so counts of {max_nodes}-node graphlets could pass "

@@ -98,7 +98,8 @@ def _annotations(species: Species) -> set[object]:
 
 
 def _names(species: Species) -> set[object]:
-    return {normalise(text) for text in (species.name, species.id) if not _SERIAL_ID.fullmatch(text)} - {""}
+    texts = (text for text in (species.name, species.id) if not _SERIAL_ID.fullmatch(text))
+    return {name for text in texts if (name := normalise(text))}
 
 
 _MARKS: dict[str, Callable[[Species], set[object]]] = {"id": _ids, "annotation": _annotations, "name": _names}

@@ -64,7 +64,7 @@ def heat_map(result: Comparison) -> Figure:
     axes.set_xticks(ticks, names[: len(ticks)], rotation=90, size=8, parse_math=False)
     axes.set_yticks(ticks, names[: len(ticks)], size=8, parse_math=False)
     for (row, column), value in np.ndenumerate(values) if count <= _MOST_NUMBERS else ():
-        colour = "black" if image.norm(value) > 0.55 else "white"
+        colour = "black" if value > 0.55 + 0.45 * image.get_clim()[0] else "white"
         axes.text(column, row, f"{value:.2f}", ha="center", va="center", size=8, color=colour)
     tops, forks = [(float(x), 0.0) for x in order.argsort()], []
     for left, right, level, _ in result.tree:

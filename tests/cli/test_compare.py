@@ -7,7 +7,7 @@ import pytest
 
 @pytest.fixture
 def arc_lists(tmp_path):
-    (tmp_path / "arc.tsv").write_text("# source\ttarget\tweight\np0\tt0\t1\n")
+    (tmp_path / "arc.tsv").write_text("One arc\n\n# source\ttarget\tweight\np0\tt0\t1\n")
     (tmp_path / "cycle.csv").write_text("Source,Target\nt0,p0\np0,t1\nt1,p1\np1,t0\n")
     return tmp_path / "arc.tsv", tmp_path / "cycle.csv"
 

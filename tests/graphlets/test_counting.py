@@ -114,3 +114,5 @@ def test_counts_that_could_overflow_are_refused():
 def test_other_sizes_are_refused():
     with pytest.raises(InputError, match="2 to 5 nodes"):
         catalogue(6)
+    with pytest.raises(LimitError, match="limit is 200,000"):
+        count_orbits(Net(200_000, 1, np.array([[0], [200_000], [CONSUMED]])))

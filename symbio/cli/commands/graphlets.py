@@ -37,7 +37,7 @@ def graphlets(
         listed = catalogue(nets.max_nodes, read_arcs=read_arcs)
         return Answer(listed, lambda: _show_catalogue(listed))
     reader = NetReader(**nets.reading())
-    net, summary = reader.net(load(pathway))
+    net, summary = reader.net(load(pathway, details=nets.drop_currency))
     counts = replace(count_orbits(net, nets.max_nodes), notes=tuple(reader.notes([summary])))
     return Answer(counts, lambda: _show_counts(counts, summary.name, top), inputs=source_files(pathway))
 
