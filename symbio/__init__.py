@@ -18,6 +18,7 @@ _HOMES = {
     "explain": "symbio.abduction",
     "compare": "symbio.graphlets",
     "diagnose": "symbio.perturbation",
+    "cross_check": "symbio.crosscheck.abduction",
     "discretize": "symbio.discretization",
     "label": "symbio.simulation",
     "load": "symbio.pathway",

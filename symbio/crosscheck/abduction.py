@@ -1,0 +1,239 @@
+"""How far abduction can be trusted on one pathway and one set of measurements."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symbio.abduction import Abduction, Problem, prepare, solve
+from symbio.abduction.engine.limits import Deadline
+from symbio.abduction.facts import with_facts
+from symbio.crosscheck.recovery import Comparison, Reading, Score, compare, measured_readings, score, scores
+from symbio.errors import InputError
+from symbio.measurements import Measurements, Series
+from symbio.pathway import Pathway
+from symbio.results import Result
+from symbio.tables import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from symbio.discretization import Levels
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """Abduction from all the measurements, beside a simulation of the same experiment."""
+
+    experiment: str
+    fit: Score
+    """How well the simulation itself reproduces the measurements."""
+    comparisons: tuple[Comparison, ...] = field(repr=False)
+    """For the species that were never measured."""
+    disagreements: tuple[Comparison, ...] = field(repr=False)
+    """Those whose abduced and simulated directions differ (on the absolute scale: levels), the worst first."""
+
+    @property
+    def overall(self) -> dict[str, Score]:
+        return scores(self.comparisons)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "experiment": self.experiment,
+            "fit_to_measurements": self.fit._asdict(),
+            "overall": _plain(self.overall),
+            "values": [each.row("simulated") for each in self.comparisons],
+            "disagreements": [each.row("simulated") for each in self.disagreements],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class CrossCheck(Result):
+    problem: Problem = field(repr=False)
+    comparisons: tuple[Comparison, ...] = field(repr=False)
+    """Each measured value, beside the guesses made while its species was hidden."""
+    simulated: Simulated | None
+    exact: bool
+    notes: tuple[str, ...]
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.species for each in self.comparisons))
+
+    @property
+    def overall(self) -> dict[str, Score]:
+        return scores(self.comparisons)
+
+    @property
+    def by_species(self) -> dict[str, dict[str, Score]]:
+        return {name: scores([each for each in self.comparisons if each.species == name]) for name in self.hidden}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [each.row("measured") for each in self.comparisons]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "overall": _plain(self.overall),
+            "metabolites": [{"species": name, **_plain(own)} for name, own in self.by_species.items()],
+            "values": self.rows(),
+            "simulation": self.simulated and self.simulated.to_dict(),
+            "exact": self.exact,
+            **self.problem.to_dict(),
+        }
+
+
+def _plain(by_method: dict[str, Score]) -> dict[str, Any]:
+    return {method: each._asdict() for method, each in by_method.items()}
+
+
+def cross_check(
+    pathway: Pathway | Problem,
+    measurements: Measurements | pd.DataFrame | None = None,
+    *,
+    groups: int | None = None,
+    simulate: bool = True,
+    start: float | None = None,
+    fold: float | None = None,
+    time_limit: float = 120,
+    timeout: float | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **settings: Any,
+) -> CrossCheck:
+    """Hide each measured species in turn and recover it; where there are kinetics, also simulate the experiment.
+
+    The arguments are the options of `symbio crosscheck`, and `settings` those of `symbio.abduction.prepare`. Of a
+    prepared problem, only `levels` and `seed` are still read from them.
+    """
+    if groups is not None and groups < 2:
+        raise InputError("--groups must be 2 or more, so that some measurements are always left.")
+    if start is not None and (fold is not None or not 0 <= start < math.inf):
+        raise InputError("Give either --start, a model time from 0 up, or --fold.")
+    deadline, seed = Deadline(timeout), settings.get("seed", 0)
+    problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, **settings)
+    if fold is not None and (problem.stimulus is None or not 0 < fold < math.inf):
+        raise InputError("--fold is the size of a pulse: give a number above 0, and name its species with --stimulus.")
+
+    def abduced(posed: Problem) -> Abduction:
+        return solve(posed, top=0, seed=seed, deadline=deadline)
+
+    notes, truths = list(problem.notes), measured_readings(problem)
+    turns = _hidden_together(problem, groups, seed, notes)
+    comparisons, exact = list[Comparison](), True
+    for done, group in enumerate(turns, 1):
+        result = abduced(without(problem, group, settings.get("levels"), seed))
+        comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group})
+        exact &= result.exact
+        if progress:
+            progress(done, len(turns))
+    comparisons.sort(key=lambda each: (problem.pathway.species_index[each.species], each.step))
+
+    simulated = None
+    if simulate and problem.pathway.sbml and problem.discretization:
+        from symbio.crosscheck.replay import replay
+
+        run, remarks = replay(problem, start, fold, time_limit)
+        notes += remarks
+        if run:
+            result = abduced(problem)
+            simulated, exact = _beside(result, run.experiment, dict(run.readings), notes), exact and result.exact
+    elif simulate and (start is not None or fold is not None):
+        raise InputError("--start and --fold need --data, and an SBML pathway with rate laws.")
+    if not comparisons and not simulated:
+        raise InputError(
+            "There is nothing to hide. That takes a metabolite measured after the baseline, neither fixed nor the "
+            "stimulus, and another one to recover it from."
+        )
+    if not exact:
+        notes.append("The probabilities are approximate: they come from belief propagation.")
+    return CrossCheck(problem, tuple(comparisons), simulated, exact, tuple(dict.fromkeys(notes)))
+
+
+def without(problem: Problem, hidden: Collection[str], levels: int | Levels | None = None, seed: int = 0) -> Problem:
+    """Return the problem as if these species had been measured in no experiment. Only the time steps are kept."""
+    if not problem.matching or not problem.discretization:
+        left = tuple(each for each in problem.observed if each[0] not in hidden)
+        return with_facts(replace(problem, observed=left, pathway=replace(problem.pathway, observed=left)), seed)
+    measurements = problem.matching.measurements
+    kept = tuple(series for series in measurements.series if series.name not in hidden)
+    before = tuple(
+        Series(each.species, np.zeros(1), np.array([each.value]), each.unit, each.experiment)
+        for each in (problem.changes.baseline.values if problem.changes and problem.changes.baseline else ())
+        if each.source == "baseline file" and each.species not in hidden
+    )
+    return prepare(
+        problem.pathway,
+        replace(measurements, series=kept),
+        encoding=problem.encoding,
+        scale=problem.scale,
+        stimulus=problem.stimulus,
+        baseline=Measurements(before) if before else None,
+        levels=problem.levels if problem.scale == "relative" else levels,
+        time_steps=problem.discretization.time_steps,
+        name_map={series.name: series.name for series in kept},
+        experiment=problem.experiment,
+        seed=seed,
+    )
+
+
+def _is_input(problem: Problem, species: str) -> bool:
+    return species == problem.stimulus or problem.pathway.get_species(species).fixed
+
+
+def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[str]) -> list[set[str]]:
+    """Species that share a column of the data are hidden together, or one would give the other away."""
+    measured = dict.fromkeys(species for species, _, _ in problem.observed)
+    group_of = {species: {species} for species in measured}
+    for sharing in problem.matching.species_of.values() if problem.matching else ():
+        joined = set(sharing).union(*(group_of.get(species, ()) for species in sharing))
+        group_of |= dict.fromkeys(joined, joined)
+    inputs = [species for species in measured if any(_is_input(problem, other) for other in group_of[species])]
+    if inputs:
+        notes.append(f"Never hidden, being fixed or the stimulus: {listed(inputs)}.")
+    scored = {species for species, _ in measured_readings(problem)}.difference(inputs)
+    groups = list({min(group_of[species]): group_of[species] for species in sorted(scored)}.values())
+    if most and most < len(groups):
+        order = np.random.default_rng(seed).permutation(len(groups))
+        groups = [set[str]().union(*(groups[index] for index in order[first::most])) for first in range(most)]
+        notes.append(f"The metabolites were hidden in {most} random groups, which is harder than one at a time.")
+    return [group for group in groups if not group.issuperset(measured)]
+
+
+def _beside(
+    result: Abduction, experiment: str, readings: dict[tuple[str, int], Reading], notes: list[str]
+) -> Simulated:
+    problem = result.problem
+    seen = {cell: truth for cell, truth in measured_readings(problem).items() if not _is_input(problem, cell[0])}
+    fit = score((truth, readings.get(cell, Reading())) for cell, truth in seen.items())
+    still = score((truth, Reading(change=0.0)) for truth in seen.values())
+    if fit.moved and (fit.three_way or 0) <= (still.three_way or 0):
+        notes.append(
+            'The simulation reproduces the measurements no better than "no change" does, so it may not be this '
+            "experiment. Check the units of time, or give --start or --fold."
+        )
+    measured = {species for species, _, _ in problem.observed}
+    unmeasured = [
+        name for name in problem.pathway.species_index if name not in measured and not _is_input(problem, name)
+    ]
+    truths = {(name, step): readings.get((name, step)) for name in unmeasured for step in range(1, len(problem.times))}
+    if absent := list(dict.fromkeys(name for (name, _), truth in truths.items() if truth is None)):
+        notes.append(f"Not compared where the simulation has no value above zero: {listed(absent)}.")
+    comparisons = tuple(compare(result, {cell: truth for cell, truth in truths.items() if truth}))
+    return Simulated(experiment, fit, comparisons, _disagreements(comparisons, problem.scale == "absolute"))
+
+
+def _disagreements(comparisons: Sequence[Comparison], by_level: bool) -> tuple[Comparison, ...]:
+    def differs(each: Comparison) -> bool:
+        truth, guess = each.truth, each.guesses["abduced"]
+        return truth.level != guess.level if by_level and truth.level is not None else truth.way != guess.way
+
+    def distance(each: Comparison) -> float:
+        truth, guess = each.truth, each.guesses["abduced"]
+        if truth.value and guess.value:
+            return abs(math.log(truth.value / guess.value))
+        return abs((truth.change or 0) - (guess.change or 0))
+
+    return tuple(sorted(filter(differs, comparisons), key=distance, reverse=True))
