@@ -112,7 +112,7 @@ def _linked_to_data(problem: Problem) -> set[str]:
 
 
 def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[tuple[Symbol, float], ...]:
-    """Return the alternatives of learned kinds, other than levels, that were unlikely before the data and are not now."""
+    """Return the alternatives of learned kinds, other than levels, that the data turn from unlikely to likely."""
     groups, inference, found = worlds.program.groups, worlds.inference, []
     for literal in np.flatnonzero((weights < 0.5) & (probabilities > _SUPPORTED)).tolist():
         index = inference.owner[literal]

@@ -136,7 +136,7 @@ def stimulus_id(pathway: Pathway, name: str | None, name_map: NameMap) -> str | 
 
 
 def _stimulus_notes(changes: Discretization, stimulus: str | None) -> list[str]:
-    """A model's initial state is often the moment just after the pulse, which makes a poor baseline for the stimulus."""
+    """A model often starts just after the pulse, which makes its initial state a poor baseline for the stimulus."""
     sources = {each.source for each in changes.baseline.values if each.species == stimulus} if changes.baseline else ()
     folds = [each.value for each in changes.observations if each.species == stimulus]
     if "initial concentration" not in sources or max(folds, default=2) > 1:

@@ -4,6 +4,7 @@ import gc
 import os
 import pkgutil
 import sys
+import threading
 from importlib import import_module
 from typing import Annotated
 
@@ -59,4 +60,10 @@ def run() -> None:
     # Most matrices here are small, and on those BLAS threads cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    if any(thread.name == "grounding" for thread in threading.enumerate()):
+        # clingo cannot be stopped while it grounds, and would crash if Python shut down around it.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -117,7 +117,7 @@ def ground(statements: Sequence[AST], facts: str, deadline: Deadline) -> GroundP
             failures.append(error)
 
     # clingo heeds no signal while it grounds, so this thread stays free to notice Ctrl-C and the time limit.
-    worker = Thread(target=work, daemon=True)
+    worker = Thread(target=work, name="grounding", daemon=True)
     worker.start()
     try:
         while worker.is_alive():
