@@ -43,6 +43,15 @@ def generated_cases():
         yield replace(case, pathway=replace(case.pathway, sbml=None))
 
 
+def slight_cases(cases):
+    """Yield changes of a few percent or less, scaled down from the mildest simulated ones."""
+    random = np.random.default_rng(0)
+    for case in cases:
+        if 0.7 < case.fold < 1.3:
+            share = 10 ** random.uniform(-2.5, -0.3)
+            yield replace(case, source="slight", fold=case.fold**share, truth=case.truth * share)
+
+
 def all_cases(cache):
     """Return every case. Simulations take minutes, and are kept in the folder `cache`."""
     cases = bench_cases("perturbation") + bench_cases("synthetic")
@@ -52,4 +61,4 @@ def all_cases(cache):
             cache.mkdir(parents=True, exist_ok=True)
             path.write_bytes(pickle.dumps(list(make())))
         cases += pickle.loads(path.read_bytes())
-    return cases
+    return [*cases, *slight_cases(cases)]

@@ -8,6 +8,7 @@ It needs PyTorch, and about ten minutes of one core, most of them to simulate.
 import argparse
 import zlib
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,12 @@ from experiments.pulse_cases import by_family
 from symbio.linear_response import Structure
 from symbio.perturbation.effects import calibrated, obeying
 from symbio.perturbation.ensemble import default_draws
-from symbio.perturbation.features import Evidence
+from symbio.perturbation.features import LEANS, Evidence
 from symbio.perturbation.networks import effect_scores, weights_file
 from symbio.perturbation.proofs import ruled_out
 
 SPLITS = 5
-WEIGHT_OF_SOURCE = {"perturbation": 2, "curated": 1, "synthetic": 0, "generated": 0.5}
+WEIGHT_OF_SOURCE = {"perturbation": 2, "curated": 1, "synthetic": 1.5, "generated": 0.5, "slight": 0.3}
 
 
 def split_of(case):
@@ -61,7 +62,7 @@ def minimise(weights, loss_of, batches, rate, decay):
     return {name: tensor.detach().numpy() for name, tensor in weights.items()}
 
 
-def learn(cases, features, hidden=64, steps=1500, dropout=0.15, decay=0.5):
+def learn(cases, features, hidden=48, steps=1000, dropout=0.1, decay=1.5):
     torch.manual_seed(0)
     relatives = Counter((case.source, case.family) for case in cases)
     rows, labels, shares = [], [], []
@@ -70,17 +71,18 @@ def learn(cases, features, hidden=64, steps=1500, dropout=0.15, decay=0.5):
         rows.append(known)
         labels.append(classes(truth if case.fold > 1 else -truth))
         # A large model counts for more than a small one, but far less than in proportion.
-        share = WEIGHT_OF_SOURCE[case.source] / relatives[case.source, case.family] * len(truth) ** -0.8
+        share = WEIGHT_OF_SOURCE[case.source] / relatives[case.source, case.family] * len(truth) ** -0.85
         shares.append(np.full(len(truth), share))
     rows, labels, shares = torch.tensor(np.vstack(rows)), torch.tensor(np.hstack(labels)), np.hstack(shares)
     batches = torch.tensor(np.random.default_rng(0).choice(len(rows), (steps, 512), p=shares / shares.sum()))
-    seen = rows[batches[:100].ravel()]
+    seen = rows[batches[:100].ravel(), LEANS:]
     units = {"centre": seen.mean(0), "scale": seen.std(0) + 0.2}
-    weights = perceptron("effect", rows.shape[1], hidden, 3)
+    weights = perceptron("effect", seen.shape[1], hidden, 1 + LEANS)
 
     def loss_of(batch):
-        noisy = units["centre"] + torch.nn.functional.dropout(rows[batch] - units["centre"], dropout)
-        return torch.nn.functional.cross_entropy(effect_scores(weights | units, noisy), labels[batch])
+        noisy = rows[batch]
+        noisy[:, LEANS:] = units["centre"] + torch.nn.functional.dropout(noisy[:, LEANS:] - units["centre"], dropout)
+        return torch.nn.functional.cross_entropy(effect_scores(weights | units, noisy, torch), labels[batch])
 
     return minimise(weights, loss_of, batches, 5e-3, decay) | {name: one.numpy() for name, one in units.items()}
 
@@ -98,6 +100,8 @@ def out_of_fold(cases, features, **settings):
 def report(cases, found, impossible):
     groups = {}
     for case, chances, never in zip(cases, found, impossible, strict=True):
+        if case.source == "slight":
+            continue
         side = (
             ""
             if case.source != "curated"
@@ -121,7 +125,8 @@ def report(cases, found, impossible):
 
 def describe(cases):
     """Return each case's features, and what its structure rules out."""
-    features = [Evidence(c.pathway, default_draws(c.pathway), 0).features(c.reactions, c.fold) for c in cases]
+    evidence = lru_cache(1)(lambda pathway: Evidence(pathway, default_draws(pathway), 0))
+    features = [evidence(case.pathway).features(case.reactions, case.fold) for case in cases]
     return features, [ruled_out(Structure.of(c.pathway), c.reactions, c.fold)[0] for c in cases]
 
 

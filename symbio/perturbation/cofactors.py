@@ -12,17 +12,18 @@ from symbio.linear_response.fluxes import balance
 from symbio.pathway import Pathway
 from symbio.tables import listed
 
-_STALLED = 0.25
+_STALLED = 0.1
 
 
 def with_cofactors_held(pathway: Pathway) -> tuple[Pathway, tuple[str, ...]]:
     """Return the pathway with some currency metabolites fixed, and a note that names them.
 
-    Those that are only made or only used are fixed. All are, if their balance alone stalls a quarter of the reactions.
+    Those that are only made or only used are fixed. All are, if their balance alone stalls a tenth of the reactions.
+    A model with kinetics is taken to be complete.
     """
     structure = Structure.of(pathway)
     changed = structure.currency & (structure.made | structure.used)
-    if not changed.any():
+    if pathway.sbml or not changed.any():
         return pathway, ()
     held = np.flatnonzero(changed).tolist()
     if _stalled(structure) - _stalled(Structure.of(_fixing(pathway, held))) < _STALLED:
@@ -30,9 +31,7 @@ def with_cofactors_held(pathway: Pathway) -> tuple[Pathway, tuple[str, ...]]:
     if not held:
         return pathway, ()
     names = listed(pathway.species[row].id for row in held)
-    note = (
-        f"The pathway cannot regenerate these cofactors, so they are held constant (--not-currency frees one): {names}."
-    )
+    note = f"Cofactors that the pathway cannot balance are held constant (--not-currency frees one): {names}."
     return _fixing(pathway, held), (note,)
 
 

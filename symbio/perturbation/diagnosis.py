@@ -17,6 +17,7 @@ from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.measurements import match_names, read_changes
 from symbio.measurements.changes import Changes
 from symbio.pathway import Pathway
+from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.effects import Progress
 from symbio.perturbation.ensemble import STRONGEST_FOLD, Responses, default_draws, draw_ensemble
 from symbio.perturbation.graph import distances, in_chunks
@@ -109,6 +110,7 @@ def diagnose(
     """
     if direction not in (None, *DIRECTIONS):
         raise InputError(f'No direction "{direction}". Choose "up" or "down".')
+    pathway, held = with_cofactors_held(pathway)
     measured, notes = _matched(pathway, changes, name_map)
     species = np.array([pathway.species_index[key] for key in measured])
     logs = np.log(list(measured.values()))
@@ -147,7 +149,7 @@ def diagnose(
         candidates.append(
             Candidate(rank, names[place], DIRECTIONS[side], up + down, up, down, supporting, opposing, twins)
         )
-    return Diagnosis(tuple(candidates), measured, (*notes, *_doubts(candidates[0], logs)))
+    return Diagnosis(tuple(candidates), measured, (*held, *notes, *_doubts(candidates[0], logs)))
 
 
 def _matched(

@@ -14,6 +14,7 @@ from symbio.errors import InputError
 from symbio.linear_response.structure import Floats, Indices, Mask, Structure
 from symbio.pathway import Pathway
 from symbio.perturbation import propagation
+from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws
 from symbio.perturbation.features import Evidence
 from symbio.perturbation.graph import in_chunks
@@ -46,6 +47,7 @@ class Effect(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Perturbation(Result):
     pathway: Pathway
+    """With any cofactors that were held constant marked as fixed."""
     reactions: tuple[str, ...]
     fold: float
     method: str
@@ -94,12 +96,14 @@ def perturb(
     if method not in ("ensemble", "propagation"):
         raise InputError(f'No method "{method}". Choose "ensemble" or "propagation".')
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
+    pathway, notes = with_cofactors_held(pathway)
     keys = tuple(dict.fromkeys(pathway.get_reaction(key).id for key in chosen))
     if not keys or not any(pathway.influence.changes):
         raise InputError(f"There is no reaction to change in {pathway.name}, or no species that one changes.")
     columns, structure = np.array([pathway.reaction_index[key] for key in keys]), Structure.of(pathway)
 
-    impossible, notes = ruled_out(structure, columns, fold)
+    impossible, limits = ruled_out(structure, columns, fold)
+    notes += limits
     if method == "propagation":
         probabilities = propagation.propagate(pathway, columns, fold, draws=draws, seed=seed, progress=progress)
         notes += ("Propagation gives shares of its draws, which are not calibrated, and reads only the fold's side.",)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,12 @@ from symbio.perturbation.ensemble import PRIORS, Responses, bounded, draw_ensemb
 from symbio.perturbation.graph import changes, distances, matrix, term_signs
 
 Features = NDArray[np.float32]
-_POPULATIONS = replace(
-    PRIORS, flux_spread=1.5, concentration_spread=2.5, flux_coupling=0, drive=1, mass_action=1, cooperative=0
+_MASS_ACTION = replace(
+    PRIORS, flux_spread=2, concentration_spread=2.5, flux_coupling=0, drive=6, detailed_balance=0.1, mass_action=1
 )
-"""Milder spreads, and regulators at full strength, as in models of cells and viruses."""
+"""No saturation, concentrations that do not follow fluxes, and reversible reactions that run as they are written."""
+LEANS = 19
+"""The first so many features point up or down. The others have no direction."""
 _LEAK = 0.03
 _FARTHEST = 4
 
@@ -33,7 +36,7 @@ def votes(values: Floats, thresholds: tuple[float, ...]) -> list[Floats]:
     return found
 
 
-def stacked(features: list[Floats]) -> Features:
+def stacked(features: list[Any]) -> Features:
     return np.stack(np.broadcast_arrays(*features), -1, dtype=np.float32)
 
 
@@ -95,7 +98,7 @@ class Evidence:
 
     def __init__(self, pathway: Pathway, draws: int, seed: int) -> None:
         self.ensemble = draw_ensemble(pathway, draws, seed)
-        self._populations = draw_ensemble(pathway, draws, seed + 1, _POPULATIONS, weakness=0)
+        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, weakness=1.5)
         self.wiring = Wiring(self.ensemble.kinetics.structure)
 
     def features(self, reactions: Indices, fold: float) -> Features:
@@ -104,21 +107,27 @@ class Evidence:
         log_fold = math.log(bounded(fold))
         side = math.copysign(1, log_fold)
         main = Responses.of(kinetics, reactions)
-        sampled = [
+        voted = [
             *votes(side * main.log_folds(fold), (1e-5, 1e-3, 0.01, 0.05, 0.3)),
             *votes(main.slopes, (0.1, 0.9, 1.5)),
-            *votes(side * Responses.of(self._populations.kinetics, reactions).log_folds(fold), (1e-3, 0.03, 0.5)),
+            *votes(side * Responses.of(self._mass_action.kinetics, reactions).log_folds(fold), (1e-3, 0.01, 0.2)),
             *votes(_leaky(kinetics[: len(kinetics) // 2 + 1], reactions), (1e-5, 0.01, 0.2)),
-            np.tanh(np.clip(main.slopes, -1, 1).mean(0) * 3),
-            np.tanh(_diffused(wiring, reactions) * 3),
+        ]
+        between = wiring.between(reactions)
+        leans = [*voted[1::2], *np.tanh([np.clip(main.slopes, -1, 1).mean(0) * 3, _diffused(wiring, reactions) * 3])]
+        signed = [
+            *(np.arctanh(0.97 * one) for one in leans),
+            1.0 * between[0] - between[1],
+            1.0 * between[2] - between[3],
+            1,
         ]
         levels = np.log(kinetics.concentrations).mean(0)
         of_reactions = reaction_features(wiring, kinetics, main, reactions)
         of_species = [*wiring.of_species, np.tanh((levels - np.median(levels)) / 4)]
-        overall = [*wiring.of_pathway, self.ensemble.stable_share, self._populations.stable_share]
+        overall = [*wiring.of_pathway, self.ensemble.stable_share, self._mass_action.stable_share]
         strength = [math.tanh(log_fold / 3), math.tanh(math.log(abs(log_fold) / math.log(2)) / 2)]
-        everything = [*sampled, *wiring.between(reactions), *of_reactions, *(one[:, None] for one in of_species)]
-        return stacked([*everything, *overall, *strength]).swapaxes(0, 1)
+        unsigned = [*voted[::2], *map(np.abs, leans), *between, *of_reactions, *(one[:, None] for one in of_species)]
+        return stacked([*signed, *unsigned, *overall, *strength]).swapaxes(0, 1)
 
 
 def reaction_features(wiring: Wiring, kinetics: Kinetics, responses: Responses, reactions: Indices) -> list[Floats]:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from symbio.linear_response.structure import Floats
+from symbio.perturbation.features import LEANS
 
 Weights = Mapping[str, Any]
 
@@ -35,9 +36,14 @@ def _perceptron(weights: Weights, name: str, values: Any) -> Any:
     return hidden @ weights[f"{name}_out"] + values @ weights[f"{name}_direct"]
 
 
-def effect_scores(weights: Weights, features: Any) -> Any:
-    """Return [..., (down, none, up)]: log odds of each effect of a rise in rate."""
-    return _perceptron(weights, "effect", (features - weights["centre"]) / weights["scale"])
+def effect_scores(weights: Weights, features: Any, arrays: ModuleType = np) -> Any:
+    """Return [..., (down, none, up)]: log odds of each effect of a rise in rate.
+
+    The network says how likely the species is to stay, and how far to trust each feature that points one way.
+    """
+    learned = _perceptron(weights, "effect", (features[..., LEANS:] - weights["centre"]) / weights["scale"])
+    lean = ((0.03 + 0.1 * learned[..., 1:]) * features[..., :LEANS]).sum(-1)
+    return arrays.stack([-lean, learned[..., 0] + arrays.logaddexp(lean, -lean), lean], -1)
 
 
 def cause_scores(weights: Weights, causes: Any, clues: Any, present: Any, arrays: ModuleType = np) -> Any:

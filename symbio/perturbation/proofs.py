@@ -6,7 +6,7 @@ import numpy as np
 
 from symbio.linear_response.structure import Indices, Mask, Structure
 from symbio.perturbation.graph import distances, in_chunks
-from symbio.perturbation.signs import impossible_directions
+from symbio.perturbation.signs import impossible_directions, stalled_reactions
 from symbio.perturbation.zeros import zero_effects
 
 MOST_SPECIES_FOR_ZEROS = 3000
@@ -21,10 +21,14 @@ def ruled_out(structure: Structure, reactions: Indices, fold: float) -> tuple[Ma
         notes.append("A knock-out may leave no steady state, so only effects with no path from it are proved.")
     elif size > MOST_SPECIES_FOR_ZEROS:
         notes.append(f"Above {MOST_SPECIES_FOR_ZEROS} species, only effects with no path from the reaction are proved.")
-    else:
+    elif size > MOST_SPECIES_FOR_SIGNS:
+        notes.append(
+            f"Above {MOST_SPECIES_FOR_SIGNS} species, directions are not proved, "
+            "and proofs of no effect assume that no species runs out."
+        )
         zero |= zero_effects(structure, reactions)
-        if size > MOST_SPECIES_FOR_SIGNS:
-            notes.append(f"Above {MOST_SPECIES_FOR_SIGNS} species, zero effects are proved but directions are not.")
+    else:
+        zero |= zero_effects(structure, reactions) & zero_effects(structure, reactions, stalled_reactions(structure))
     impossible = np.dstack([zero, zero])
     if not notes:
         impossible |= impossible_directions(structure, reactions, zero)[:, :, :: -1 if fold > 1 else 1]

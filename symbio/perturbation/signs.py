@@ -60,15 +60,10 @@ def impossible_directions(structure: Structure, reactions: Indices, zero: Mask) 
 
     `zero` is [species, reaction]: the effects that are known to be none.
     """
-    net: list[Row] = [{} for _ in range(structure.species_count)]
-    for species, reaction, amount in zip(
-        structure.change_species.tolist(), structure.change_reaction.tolist(), exact_amounts(structure), strict=True
-    ):
-        net[species][reaction] = amount
-    balanced = structure.made & structure.used
-    balances = [net[species] for species in np.flatnonzero(balanced)]
-    balances += [row for pick in (min, max) for row in _reduced(balances, pick).values()]
-    direction = _flux_directions(structure, balances)
+    net, balanced = _rows(structure), structure.made & structure.used
+    balances = _balances(net, balanced)
+    forwards, backwards = _impossible_fluxes(structure, balances).T
+    direction = np.where(backwards, 1, -1 * forwards).tolist()
 
     result = np.zeros((structure.species_count, len(reactions), 2), bool)
     with _Signs() as solver:
@@ -100,17 +95,33 @@ def impossible_directions(structure: Structure, reactions: Indices, zero: Mask) 
     return result
 
 
-def _flux_directions(structure: Structure, balances: list[Row]) -> list[int]:
-    """Return 1 for a reaction that can only run forwards at a steady state, -1 only backwards, and 0 for either."""
+def stalled_reactions(structure: Structure) -> Mask:
+    """Tell which irreversible reactions stand still at every steady state, as when a substrate runs out."""
+    return _impossible_fluxes(structure, _balances(_rows(structure), structure.used))[:, 0] & ~structure.reversible
+
+
+def _impossible_fluxes(structure: Structure, balances: list[Row]) -> Mask:
+    """Return [reaction, 2]: whether a net flux forwards, and backwards, is impossible at a steady state."""
     with _Signs() as solver:
         fluxes = solver.quantities(structure.reaction_count)
         for row in balances:
             solver.sum_to_zero((fluxes[reaction], amount) for reaction, amount in row.items())
-        either = [fluxes[reaction] for reaction in np.flatnonzero(structure.reversible)]
-        one_way = [fluxes[reaction][1] for reaction in np.flatnonzero(~structure.reversible)]
-        never = solver.impossible((variable for sign in either for variable in sign), [-back for back in one_way])
-    never.update(one_way)
-    return [1 if backwards in never else -1 if forwards in never else 0 for forwards, backwards in fluxes]
+        one_way = [-fluxes[reaction][1] for reaction in np.flatnonzero(~structure.reversible)]
+        return np.isin(fluxes, list(solver.impossible(np.ravel(fluxes).tolist(), one_way)))
+
+
+def _rows(structure: Structure) -> list[Row]:
+    net: list[Row] = [{} for _ in range(structure.species_count)]
+    places = structure.change_species.tolist(), structure.change_reaction.tolist()
+    for species, reaction, amount in zip(*places, exact_amounts(structure), strict=True):
+        net[species][reaction] = amount
+    return net
+
+
+def _balances(net: list[Row], balanced: Mask) -> list[Row]:
+    """Return the species' balances, and sums of them in which terms cancel, as signs alone cannot cancel."""
+    own = [net[species] for species in np.flatnonzero(balanced)]
+    return own + [row for pick in (min, max) for row in _reduced(own, pick).values()]
 
 
 def _reduced(rows: Iterable[Row], pick: Callable[[Row], int]) -> dict[int, Row]:

@@ -36,6 +36,8 @@ def diagnose(
     ] = None,
     name_map: options.NameMap = None,
     top: options.Top = 10,
+    currency: options.Currency = None,
+    not_currency: options.NotCurrency = None,
     seed: options.Seed = 0,
 ) -> Answer:
     """Rank the reactions, and directions, that explain fold changes between two conditions.
@@ -47,7 +49,7 @@ def diagnose(
     from symbio import perturbation
     from symbio.pathway import load, source_files
 
-    loaded = load(pathway)
+    loaded = load(pathway).with_currency(currency or (), not_currency or ())
     with progress("Screening reactions") as advance:
         result = perturbation.diagnose(
             loaded, data, direction=direction and direction.value, name_map=name_map, seed=seed, progress=advance
@@ -71,11 +73,11 @@ def _show(result: "Diagnosis", top: int) -> None:
     for one in shown:
         group = (one.reaction, *one.indistinguishable)
         if one.indistinguishable and not any(earlier.issuperset(group) for earlier in told):
-            print(f"These measurements cannot tell {one.reaction} from {listed(one.indistinguishable)}.")
+            print(f"These measurements cannot tell {one.reaction} from {listed(one.indistinguishable, quote='')}.")
             told.append(set(group))
 
 
 def _clues(clues: Sequence["Clue"]) -> str:
     from symbio.tables import listed
 
-    return listed((f"{clue.species} x{clue.fold:.3g}" for clue in clues), _MOST_CLUES) or "-"
+    return listed((f"{clue.species} x{clue.fold:.3g}" for clue in clues), _MOST_CLUES, "") or "-"

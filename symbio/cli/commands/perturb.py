@@ -40,6 +40,8 @@ def perturb(
     ] = Method.ensemble,
     simulate: options.Simulate = True,
     time_limit: options.TimeLimit = 120.0,
+    currency: options.Currency = None,
+    not_currency: options.NotCurrency = None,
     seed: options.Seed = 0,
 ) -> Answer:
     """Predict whether each species ends up, down or within 1% when a reaction's rate changes.
@@ -54,7 +56,7 @@ def perturb(
     from symbio.crosscheck.perturbation import check_perturbation
     from symbio.pathway import load, source_files
 
-    loaded = load(pathway)
+    loaded = load(pathway).with_currency(currency or (), not_currency or ())
     with progress("Predicting") as advance:
         found = perturbation.perturb(loaded, reactions or None, fold, method=method.value, seed=seed, progress=advance)
     with progress("Simulating") as advance:
@@ -104,4 +106,6 @@ def _show_effects(result: "CheckedPerturbation", effects: list["Effect"]) -> Non
 def _names(effects: list["Effect"], side: str) -> str:
     from symbio.tables import listed
 
-    return listed((one.species + "*" * bool(one.proved) for one in effects if one.verdict == side), _MOST_NAMES) or "-"
+    return (
+        listed((one.species + "*" * bool(one.proved) for one in effects if one.verdict == side), _MOST_NAMES, "") or "-"
+    )
