@@ -1,10 +1,12 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from symbio.abduction import Encoding, RuleFile, abduce, read_encoding
 from symbio.abduction.checking import GIVEN
 from symbio.abduction.encoding import bundled_encodings
+from symbio.abduction.rules import RESERVED, Atom
 from symbio.errors import InputError
 from symbio.pathway import load
 
@@ -109,3 +111,9 @@ def test_list_copy_and_check(cli, tmp_path, monkeypatch):
     assert cli("encoding", "copy", "michaelis_menten").status == 2
     assert (tmp_path / "michaelis_menten.lp").read_text() == "% mine\n"
     assert "declare no abducible" in cli("encoding", "check", "michaelis_menten.lp").err
+
+
+def test_the_manual_lists_the_whole_vocabulary():
+    manual = (Path(__file__).parents[2] / "docs" / "encodings.md").read_text()
+    listed = {Atom.parse(text).signature for text in re.findall(r"`(\w+(?:\([\w,]+\))?)`", manual)}
+    assert listed >= {*GIVEN, *RESERVED}
