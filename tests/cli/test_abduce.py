@@ -62,12 +62,11 @@ def test_the_measured_pulse_runs_as_it_is(cli, shared, words):
 def test_a_grounding_that_emits_nothing_can_be_stopped(tmp_path, stop):
     (tmp_path / "slow.lp").write_text("n(1..3000). :- n(A), n(B), n(C), n(D), A*B + C*D + A*C < 0.")
     program = """if True:
-        import os, sys, threading
-        from symbio.abduction.engine import grounding
+        import sys, threading
         from symbio.cli.main import run
         if "--timeout" not in sys.argv:
             start = threading.Thread.start
-            grounding.Thread = type("Announced", (threading.Thread,), {"start": lambda self: (start(self), print(flush=True))})
+            threading.Thread.start = lambda self: (start(self), print(flush=True))
         run()
     """
     words = ["abduce", "--pathway", "ecoli_glycolysis", "--encoding", "michaelis_menten", "--encoding", "slow.lp"]
