@@ -45,7 +45,17 @@ def rewire(pathway, random):
     return Pathway(pathway.name, species, tuple(reactions[:MOST_REACTIONS]) or pathway.reactions)
 
 
-def draw_priors(random):
+def draw_priors(random, metabolic):
+    if metabolic:
+        return Priors(
+            flux_spread=random.uniform(0.5, 2),
+            exchange=random.uniform(2, 5.5),
+            concentration_spread=random.uniform(0.8, 2),
+            flux_coupling=random.uniform(0, 0.4),
+            mass_action=0.15,
+            max_saturation=random.choice([0.6, 0.9]),
+            currency_saturation=random.uniform(0, 0.9),
+        )
     return Priors(
         flux_spread=random.uniform(0.7, 3.5),
         exchange=random.uniform(0, 2.5),
@@ -61,7 +71,10 @@ def draw_priors(random):
 
 def courses(pathway, random, draws=4, pulses=4):
     """Yield a stimulus (-1 for a change of some rate) and its course, [species, GRID]."""
-    kinetics = sample_kinetics(pathway, draws, priors=draw_priors(random), seed=random.integers(2**31))
+    # In metabolism most reversible reactions are near equilibrium, and pulses are large and last.
+    reversible = np.mean([reaction.reversible for reaction in pathway.reactions])
+    metabolic = random.random() < min(reversible, 0.3) + 0.35 * bool(pathway.currency)
+    kinetics = sample_kinetics(pathway, draws, priors=draw_priors(random, metabolic), seed=random.integers(2**31))
     structure, fixed = kinetics.structure, np.array([one.fixed for one in pathway.species])
     wiring = (
         np.searchsorted(structure.term_reaction, np.arange(structure.reaction_count + 1)),
@@ -77,7 +90,7 @@ def courses(pathway, random, draws=4, pulses=4):
         capacity, state = kinetics.concentrations[draw], np.ones(len(fixed))
         law = (*wiring, orders, _weaken(structure, kinetics.saturation[draw], random))
         present = structure.made | structure.used
-        if random.random() < 0.5:
+        if not metabolic and random.random() < 0.55:
             # Draw the constants and let the steady state follow, rather than the other way round.
             rates = _draw_constants(structure, random) * (rates > 0)
             capacity = random.lognormal(0, random.uniform(0.3, 2), len(fixed))
@@ -93,7 +106,7 @@ def courses(pathway, random, draws=4, pulses=4):
         # A feed or a leak takes up what does not balance.
         outside = np.array([np.maximum(-excess, 0), np.maximum(excess, 0) / state])
         for _ in range(pulses if present.sum() >= 4 else 0):
-            stimulus, *pulsed = _disturb(random, fixed, present, rates, 1 / capacity, outside, state)
+            stimulus, *pulsed = _disturb(random, metabolic, net, fixed, present, rates, 1 / capacity, outside, state)
             changes = np.log(integrate(law, *pulsed, SEARCH) / state[:, None])
             if np.isfinite(changes).all():
                 changes[~present & (~fixed | (random.random() < 0.7)) & (np.arange(len(fixed)) != stimulus)] = np.nan
@@ -117,19 +130,26 @@ def _draw_constants(structure, random):
     return alike[:, kinds] * random.lognormal(0, random.uniform(0.1, 2.3), (2, len(kinds)))
 
 
-def _disturb(random, fixed, present, rates, speed, outside, state):
+def _disturb(random, metabolic, net, fixed, present, rates, speed, outside, state):
     rates, speed, outside, raised = rates.copy(), speed.copy(), outside.copy(), state.copy()
     stimuli = []
     for _ in range(1 + (random.random() < 0.06)):
-        kind = random.choice(["pulse", "held", "fixed", "rate"], p=[0.7, 0.1, 0.12, 0.08])
+        kind = random.choice(
+            ["pulse", "held", "fixed", "rate"], p=(0.45, 0.2, 0.15, 0.2) if metabolic else (0.76, 0.08, 0.1, 0.06)
+        )
         species = random.choice(np.flatnonzero(fixed if kind == "fixed" and fixed.any() else present))
         stimuli.append(-1 if kind == "rate" else species)
+        size = random.uniform(2, 6) if kind != "pulse" and random.random() < 0.35 else draw_fold(random)
         if kind == "rate":
-            rates[:, random.integers(rates.shape[1])] *= np.exp(draw_fold(random) * random.choice([-1, 1]))
+            uptakes = np.flatnonzero((net >= 0).all(0))
+            if len(uptakes) and random.random() < 0.6:
+                rates[0, random.choice(uptakes)] *= np.exp(min(size, 3))
+            else:
+                rates[:, random.integers(rates.shape[1])] *= np.exp(size * random.choice([-1, 1]))
             continue
-        raised[species] *= np.exp(draw_fold(random))
+        raised[species] *= np.exp(size)
         if kind == "held":
-            speed[species] = 0
+            speed[species] *= 10 ** random.uniform(-7, -1)
         if fixed[species] and random.random() < 0.5:
             speed[species], outside[:, species] = random.lognormal(-2, 2), (state[species], 1)
     return stimuli[0], rates, speed, outside, raised

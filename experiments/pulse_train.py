@@ -84,7 +84,7 @@ class Batches(torch.utils.data.IterableDataset):
             allowed = [model for model in self.models if model.family not in self.unseen_by_stage[stage]]
             source = Source(allowed, self.prepared, self.unseen_by_stage[0], (stage, worker.id if worker else 0))
             while stage == self.stage.value:
-                length = LENGTHS[int(source.random.random() < 0.2)]
+                length = LENGTHS[int(source.random.random() < 0.25)]
                 rows = self.rows if length == LENGTHS[0] else self.rows // 2
                 with np.errstate(all="ignore"):
                     yield stage, pack(source.examples(length, REAL_SHARES[stage > 0]), rows)[0]
