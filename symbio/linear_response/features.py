@@ -144,7 +144,7 @@ class Features:
     def of(cls, wiring: Wiring, responses: Floats, times: Floats, changes: Floats, stimulus: int | None) -> Features:
         """Take `responses` [draw, delay, species], and `changes` [species, time] at `times` since the baseline."""
         seen = np.isfinite(changes)
-        measured, values = seen.any(1), np.where(seen, changes, 0).clip(-12, 12)
+        measured, values = seen.sum(1) > 0, np.where(seen, changes, 0).clip(-12, 12)
         expected, left_open = condition(responses.reshape(-1, len(changes)), changes)
         species = np.column_stack(
             [

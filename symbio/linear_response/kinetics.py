@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,6 +47,10 @@ class Kinetics:
 
     def __getitem__(self, draws: slice | ArrayLike) -> Kinetics:
         return replace(self, **{name: getattr(self, name)[draws] for name in DRAWN})
+
+    def joined(self, more: Kinetics) -> Kinetics:
+        arrays: dict[str, Any] = {name: np.vstack([getattr(self, name), getattr(more, name)]) for name in DRAWN}
+        return replace(self, **arrays)
 
     @property
     def fluxes(self) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Matrices:
             return self._sparse_solver(diagonal)
         matrices = self.dense.copy()
         np.einsum("dii->di", matrices)[:] += diagonal
-        return lambda right: np.linalg.solve(matrices, right)
+        return partial(np.linalg.solve, matrices)
 
     def _sparse_solver(self, diagonal: Floats) -> Solver:
         from scipy.sparse import csc_array

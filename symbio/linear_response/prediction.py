@@ -36,14 +36,15 @@ def predict_changes(
     source = None if stimulus is None else pathway.species_index[pathway.get_species(stimulus).id]
     wiring = _wiring(pathway, seed)
     responses = _responses(wiring, tuple(likely_sources(changes, source, len(wiring.kinetics))))
-    elapsed, seen = clock[1:] - clock[0], np.isfinite(changes).any(1)
+    elapsed, seen = clock[1:] - clock[0], np.isfinite(changes).sum(1) > 0
 
     below = np.tile(_NO_CHANGE.astype(np.float32), (len(changes), len(clock), 1))
     moves = ~wiring.fixed | seen | (np.arange(len(changes)) == source)
     groups = -(-len(elapsed) // LENGTHS[-1])
+    notes = [*wiring.kinetics.notes]
     if groups > 1:
         changes = _bridge_gaps(elapsed, changes)
-    # A long series is taken in interleaved groups of times, each of which spans it.
+        notes.append(f"The {len(elapsed)} times are predicted in {groups} interleaved groups, with gaps interpolated.")
     for first in range(groups):
         group = np.arange(first, len(elapsed), groups)
         padded = pad(group)
@@ -51,7 +52,6 @@ def predict_changes(
         mixture = _run_network(load_weights(weights), wiring, features)[moves, : len(group)]
         below[np.ix_(moves, group + 1)] = cumulative(np, mixture, KNOTS.astype(np.float32))
 
-    notes = [*wiring.kinetics.notes]
     if source is None and seen.any():
         notes.append("No stimulus is named, so what set off the changes is inferred from the measured species.")
     elif source is not None and not seen[source]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from symbio.linear_response.fluxes import draw_fluxes
-from symbio.linear_response.kinetics import DRAWN, Kinetics
+from symbio.linear_response.kinetics import Kinetics
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.structure import (
     ACTIVATOR,
@@ -43,7 +43,7 @@ def sample_kinetics(
         if keep.sum() >= draws:
             break
         more = _draw(structure, min(draws, int(1.5 * (draws - keep.sum()) / max(keep.mean(), 0.1)) + 2), priors, random)
-        kinetics = replace(more, **{name: np.vstack([getattr(kinetics, name), getattr(more, name)]) for name in DRAWN})
+        kinetics = kinetics.joined(more)
         keep = np.append(keep, more.stable)
     if keep.sum() < draws / 8:
         note = f"Only {keep.sum()} of {len(keep)} draws of kinetics were stable, so unstable ones count too."
