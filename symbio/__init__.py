@@ -6,7 +6,27 @@ True
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symbio.abduction import abduce as abduce
+    from symbio.abduction import explain as explain
+    from symbio.crosscheck.abduction import cross_check as cross_check
+    from symbio.discretization import discretize as discretize
+    from symbio.graphlets import compare as compare
+    from symbio.knowledge import KnowledgeBase as KnowledgeBase
+    from symbio.measurements import read_measurements as read_measurements
+    from symbio.pathway import Pathway as Pathway
+    from symbio.pathway import load as load
+    from symbio.pathway import save as save
+    from symbio.perturbation import diagnose as diagnose
+    from symbio.perturbation import perturb as perturb
+    from symbio.robustness import predict_robustness as predict_robustness
+    from symbio.simulation import label as label
+    from symbio.simulation import reaction_effects as reaction_effects
+    from symbio.simulation import robustness_values as robustness_values
+    from symbio.simulation import simulate as simulate
+    from symbio.suggest import suggest_measurement as suggest_measurement
 
 __version__ = "0.1.0"
 
@@ -15,19 +35,21 @@ _HOMES = {
     "KnowledgeBase": "symbio.knowledge",
     "Pathway": "symbio.pathway",
     "abduce": "symbio.abduction",
-    "explain": "symbio.abduction",
     "compare": "symbio.graphlets",
-    "diagnose": "symbio.perturbation",
     "cross_check": "symbio.crosscheck.abduction",
+    "diagnose": "symbio.perturbation",
     "discretize": "symbio.discretization",
+    "explain": "symbio.abduction",
     "label": "symbio.simulation",
     "load": "symbio.pathway",
     "perturb": "symbio.perturbation",
     "predict_robustness": "symbio.robustness",
     "reaction_effects": "symbio.simulation",
-    "robustness_values": "symbio.simulation",
-    "simulate": "symbio.simulation",
     "read_measurements": "symbio.measurements",
+    "robustness_values": "symbio.simulation",
+    "save": "symbio.pathway",
+    "simulate": "symbio.simulation",
+    "suggest_measurement": "symbio.suggest",
 }
 
 

@@ -1,0 +1,84 @@
+"""The rules of docs/architecture.md."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import symbio
+from symbio.cli.main import build_app
+
+PACKAGE = Path(symbio.__file__).parent
+COLUMNS = [
+    {"pathway", "measurements"},
+    {"discretization", "linear_response", "simulation"},
+    {"abduction", "perturbation", "robustness", "graphlets"},
+    {"knowledge", "crosscheck", "suggest"},
+    {"report"},
+    {"cli"},
+]
+HEAVY = {"clingo", "dd", "libsbml", "matplotlib", "numba", "numpy", "pandas", "roadrunner", "scipy", "sklearn", "torch"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports_point_only_leftwards():
+    column = {name: index for index, names in enumerate(COLUMNS) for name in names}
+    assert set(column) == {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    wrong = []
+    for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py")):
+        home = path.relative_to(PACKAGE).parts[0]
+        for name in imports(path):
+            top, target, *_ = (name + ".").split(".")
+            if top == "symbio" and target in column and target != home:
+                # The two inputs may use each other, and the modules at the top may use the inputs.
+                if column[target] and column[target] >= column.get(home, 0):
+                    wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
+            elif top in ("torch", "torch_geometric") and home != "robustness":
+                wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
+    assert not wrong
+
+
+@pytest.mark.parametrize(
+    "words, allowed",
+    [
+        (["--help"], set()),
+        (["info", "--pathway", "ecoli_glycolysis"], {"clingo"}),
+        (["abduce", "--pathway", "ecoli_glycolysis"], {"clingo", "dd", "numpy"}),
+        (
+            ["abduce", "--pathway", "ecoli_glycolysis", "--data", "ecoli_glycolysis/pulse.csv", "--scale", "relative"],
+            {"clingo", "dd", "numpy"},
+        ),
+    ],
+)
+def test_a_command_loads_only_what_it_uses(words, allowed):
+    program = "import sys; from symbio.cli.main import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    out = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True, check=True).stdout
+    assert HEAVY.intersection(out.splitlines()[-1].split()) <= allowed
+
+
+def commands(command=None, words=()):
+    command = command or get_command(build_app([]))
+    yield " ".join(words), command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, (*words, name))
+
+
+def test_every_help_has_an_example_of_its_own_command():
+    assert [name for name, command in commands() if f"symbio {name}" not in command.help.partition("Example")[2]] == []
+
+
+def test_each_top_level_name_loads_and_is_declared_for_type_checkers():
+    declared = {name for name in imports(PACKAGE / "__init__.py") if name.startswith("symbio.")}
+    assert declared == {f"{home}.{name}" for name, home in symbio._HOMES.items()}
+    assert all(callable(getattr(symbio, name)) for name in dir(symbio))
