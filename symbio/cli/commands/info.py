@@ -25,7 +25,7 @@ def info(
     pathway: options.Pathways,
     currency: options.Currency = None,
     not_currency: options.NotCurrency = None,
-    everything: Annotated[bool, typer.Option("--all", help=f"List more than the first {_SHOWN} of a kind.")] = False,
+    everything: Annotated[bool, typer.Option("--full", help=f"List more than the first {_SHOWN} of a kind.")] = False,
 ) -> Answer:
     """Show what was read from a pathway: species, reactions, directions, regulators and Km values.
 
@@ -79,4 +79,4 @@ def _table(rows: Sequence[Mapping[str, Any]], limit: int | None) -> None:
 
 
 def _rest(items: Sequence[object], limit: int | None) -> str:
-    return f" and {len(items) - limit} more (--all lists them)" if limit and len(items) > limit else ""
+    return f" and {len(items) - limit} more (--full lists them)" if limit and len(items) > limit else ""
