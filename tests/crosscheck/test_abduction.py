@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,8 +18,7 @@ COURSES = {"A": [1, 5, 4], "B": [2, 4, 6], "C": [0.3, 0.2, 0.3], "D": [8, 8, 20]
 
 
 def chain(*names):
-    links = zip(names, names[1:], strict=False)
-    reactions = [Reaction(f"{a}_{b}", ((a, 1),), ((b, 1),), km=((a, 1.0),)) for a, b in links]
+    reactions = [Reaction(f"{a}_{b}", ((a, 1),), ((b, 1),), km=((a, 1.0),)) for a, b in pairwise(names)]
     ends = Reaction("in", (), ((names[0], 1),)), Reaction("out", ((names[-1], 1),))
     return Pathway("chain", tuple(map(Species, names)), (*reactions, *ends), unit="mM")
 

@@ -117,9 +117,7 @@ def _show_simulation(simulated: "Simulated", problem: "Problem") -> None:
     fit, wrong = simulated.fit, simulated.disagreements
     print(f"\nSimulated: {simulated.experiment}.")
     if fit.values:
-        print(
-            f"It has the measured direction in {_share(fit.direction)}, and up, same or down in {_share(fit.three_way)}."
-        )
+        print(f"Against the measurements: direction {_share(fit.direction)}; up, same or down {_share(fit.three_way)}.")
     if not simulated.comparisons:
         print("It leaves no unmeasured metabolite to compare.")
         return
@@ -128,10 +126,15 @@ def _show_simulation(simulated: "Simulated", problem: "Problem") -> None:
     if wrong:
         print(f"\nDisagreements ({len(wrong)}), the largest first:")
         print_table(
-            ["species", "when", "abduced", "simulated", "its probability"],
+            ["species", "when", "abduced", "simulated", "P(simulated level)"],
             (
-                [each.species, step_name(problem, each.step), text(each.guesses["abduced"]), text(each.truth)]
-                + [_share(each.probability)]
+                [
+                    each.species,
+                    step_name(problem, each.step),
+                    text(each.guesses["abduced"]),
+                    text(each.truth),
+                    _share(each.probability),
+                ]
                 for each in wrong[:_MOST_DISAGREEMENTS]
             ),
         )

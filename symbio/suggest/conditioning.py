@@ -1,0 +1,95 @@
+"""What one level tells of the others, found by conditioning the accepted worlds on each outcome."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from symbio.abduction import Abduction
+from symbio.abduction.engine.learning import weights_of
+from symbio.abduction.engine.limits import Deadline
+from symbio.abduction.engine.network import independent_parts
+from symbio.abduction.wording import Cell
+from symbio.suggest.information import Gain, surprisal
+
+_WORK = 30_000_000
+"""The most values of variables that are passed over in all."""
+_SWEEPS = 20
+"""A run of belief propagation costs about this many exact ones."""
+_UNLIKELY = 1e-6
+
+
+def conditioned_gains(
+    result: Abduction, cells: Sequence[Cell], deadline: Deadline, progress: Callable[[int, int], None]
+) -> dict[str, Gain]:
+    """Return the gain of each species of `cells`, or of the likeliest to matter when there is too much to do."""
+    worlds, problem = result.worlds, result.problem
+    inference, variable_of = worlds.inference, worlds.network.level_variables
+    weights = weights_of(worlds.program.groups, inference, result.fit.parameters)
+    before, owner = inference.run(weights)[1], inference.owner
+    gains = {species: Gain.none(problem) for species, _ in cells}
+    if not len(weights):
+        return gains
+
+    part_of = np.arange(len(inference.sizes))
+    for part in independent_parts(inference.factors):
+        part_of[[variable for factor in part for variable in factor.scope]] = part[0].scope[0]
+    targets = defaultdict(list)
+    for each in result.marginals:
+        if not each.measured and (variable := variable_of.get((each.species, each.step))) is not None:
+            targets[part_of[variable]].append((problem.pathway.species_index[each.species], variable))
+    tables = {part: np.array(pairs).T for part, pairs in targets.items()}
+
+    entropy = np.bincount(owner, surprisal(before))
+    links = np.bincount([v for factor in inference.factors for v in factor.scope], minlength=len(entropy))
+    open_cells = defaultdict(list)
+    for species, step in cells:
+        variable = variable_of.get((species, step))
+        if variable is not None and entropy[variable] > _UNLIKELY and len(targets[part_of[variable]]) > 1:
+            open_cells[species].append((species, step, variable))
+    most = _WORK // (len(weights) * problem.level_count * (_SWEEPS if inference.beliefs else 1))
+    queues: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
+    for species in sorted(open_cells, key=lambda name: -sum(entropy[v] * (1 + links[v]) for *_, v in open_cells[name])):
+        if any(len(queues[part_of[variable]]) > most for *_, variable in open_cells[species]):
+            del gains[species]
+            continue
+        for probe in open_cells[species]:
+            queues[part_of[probe[2]]].append(probe)
+
+    # Parts share no variable, so one pass answers a question in each of them.
+    turns = [list(filter(None, turn)) for turn in zip_longest(*queues.values())]
+    for done, turn in enumerate(turns, 1):
+        deadline.check("weighing measurements")
+        mixture, remaining = np.zeros((2, len(weights)))
+        outcomes = [_outcomes(result, before, *probe) for probe in turn]
+        for chosen in zip_longest(*outcomes):
+            values, chance = {}, np.zeros(len(part_of))
+            for variable, value, probability in filter(None, chosen):
+                values[variable], chance[part_of[variable]] = value, probability
+            after, share = inference.run(weights * inference.allowing(values))[1], chance[part_of[owner]]
+            mixture += share * after
+            remaining += share * surprisal(after)
+        told = np.bincount(owner, surprisal(mixture) - remaining).clip(min=0)
+        for species, step, variable in turn:
+            rows, variables = tables[part_of[variable]]
+            bits = told[variables] * (rows != problem.pathway.species_index[species])
+            gains[species].by_step[step] = bits.sum()
+            np.add.at(gains[species].by_species, rows, bits)
+        progress(done, len(turns))
+    return gains
+
+
+def _outcomes(
+    result: Abduction, before: np.ndarray, species: str, step: int, variable: int
+) -> list[tuple[int, int, float]]:
+    """A measurement always finds a level, so the worlds in which the rules derive none are no outcome."""
+    worlds = result.worlds
+    tests, base = worlds.network.tests, worlds.inference.bases[variable]
+    values = {
+        value for atom in worlds.program.levels[species, step].values() if atom in tests for value in tests[atom][1]
+    }
+    chances = {value: before[base + value] for value in sorted(values) if before[base + value] > _UNLIKELY}
+    return [(variable, value, chance / sum(chances.values())) for value, chance in chances.items()]
