@@ -78,6 +78,10 @@ def _near(signature: Signature, others: Collection[Signature], cutoff: float) ->
     return ""
 
 
+def _is_fragment(outline: Outline) -> bool:
+    return not any(rule.declared for rule in outline.rules)
+
+
 def _names(encoding: Encoding) -> Iterator[Finding]:
     outline = encoding.outline
     statements = (statement for file in encoding.files for statement in file.statements)
@@ -89,10 +93,10 @@ def _names(encoding: Encoding) -> Iterator[Finding]:
         name = _spelt(atom.signature)
         if atom.name in PREDICATES and all(atom.name != known for known, _ in defined):
             advice = "Rules are given only the pathway's structure and km_level/3."
-        else:
-            advice = (
-                _near(atom.signature, defined, 0.7) or f'Remove this rule, or write "#defined {name}." to allow it.'
-            )
+        elif not (advice := _near(atom.signature, defined, 0.7)):
+            if _is_fragment(outline):
+                continue
+            advice = f'Remove this rule, or write "#defined {name}." to allow it.'
         yield _at(rule, atom, f"nothing defines {name}, so it would never hold. {advice}")
 
     wanted = {atom.signature for _, atom in uses} | {LEVEL, *RESERVED, *GIVEN}
@@ -109,8 +113,10 @@ def _names(encoding: Encoding) -> Iterator[Finding]:
 def _declarations(encoding: Encoding) -> Iterator[Finding]:
     outline = encoding.outline
     heads = {rule.head.signature for rule in outline.rules if rule.head}
-    if not outline.abducibles and ("evidence", 1) not in heads:
-        advice = "To add these rules to others, name those first: --encoding kinetic --encoding FILE."
+    if _is_fragment(outline):
+        advice = (
+            "If they add to an encoding, name both: `symbio encoding check NAME FILE`, --encoding NAME --encoding FILE."
+        )
         yield Finding(encoding.files[0].name, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
     if LEVEL not in heads | outline.abducibles:
         yield Finding(encoding.files[0].name, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)

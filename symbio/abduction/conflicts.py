@@ -28,7 +28,7 @@ MAX_REPAIRS = 5
 """Of each kind."""
 _MAX_CORES = 300
 _VERBS: dict[Kind, str] = {
-    "accepted": "withdraw",
+    "accepted": "withdraw the accepted atom",
     "measured": "drop or correct the measurement",
     "reaction": "remove the reaction",
     "rule": "change the rule",
@@ -66,11 +66,12 @@ class Repairs:
     """Whether these are all of that size."""
 
     def __str__(self) -> str:
-        if len(self.sets[0]) == 1:
+        verb, size = _VERBS[self.kind], len(self.sets[0])
+        if size == 1:
             options = _listed([culprit for (culprit,) in self.sets], " or ")
-        else:
-            options = " or ".join(f"all of ({_listed(culprits)})" for culprits in self.sets)
-        return f"{_VERBS[self.kind]} {options}" + ("" if self.complete else ", among others")
+            return f"{verb} {options}" + ("" if self.complete else ", among others")
+        others = "" if self.complete and len(self.sets) == 1 else f"; other sets of {size} may do as well"
+        return f"{verb}s {_listed(self.sets[0])} (all {size}{others})"
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,10 @@ class Encoding:
         return bool(re.search(rf"\b{predicate}\(", self._text))
 
     @property
+    def reads_changes(self) -> bool:
+        return any(map(self.mentions, ("band", "observed_change", "baseline", "moves", "forecast")))
+
+    @property
     def needs_scale(self) -> str | None:
         found = re.search(r"^needs_scale\((\w+)\)\.$", self._text, re.MULTILINE)
         return found[1] if found else None

@@ -33,7 +33,7 @@ def with_facts(problem: Problem, seed: int) -> Problem:
     """Return the problem with its baselines and its facts."""
     notes: list[str] = []
     changes = problem.changes
-    if problem.encoding.mentions("moves"):
+    if problem.encoding.reads_changes:
         problem = replace(problem, baselines=_baselines(problem, notes))
     lines = [
         *to_facts(problem.pathway, structure_only=True).split("\n"),
@@ -46,7 +46,7 @@ def with_facts(problem: Problem, seed: int) -> Problem:
         lines.append("discretized.")
     if problem.stimulus is not None:
         lines.append(f"stimulus({quote(problem.stimulus)}).")
-    if problem.encoding.mentions("moves"):
+    if problem.encoding.reads_changes:
         lines += _band_facts(problem, changes) if changes else _level_facts(problem)
     if changes and problem.encoding.mentions("forecast"):
         lines += _forecast_facts(problem, changes, seed, notes)

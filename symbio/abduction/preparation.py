@@ -72,7 +72,7 @@ def prepare(
     if time_steps and not all(time_steps.hold(series.times) for series in measurements.series):
         time_steps = None
     changes = None
-    if scale == "relative" or encoding.mentions("moves"):
+    if scale == "relative" or encoding.reads_changes:
         initial = {species.id: species.initial for species in pathway.species if species.initial is not None}
         start = choose_baseline(
             measurements, baseline=baseline, initial=initial, initial_unit=pathway.unit, stimulus=stimulus

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from symbio.abduction import Encoding, RuleFile, abduce, read_encoding
+from symbio.abduction import Encoding, RuleFile, abduce, prepare, read_encoding
 from symbio.abduction.checking import GIVEN
 from symbio.abduction.encoding import bundled_encodings
 from symbio.abduction.rules import RESERVED, Atom
 from symbio.errors import InputError
+from symbio.measurements import read_measurements
 from symbio.pathway import load
 
 
@@ -90,6 +91,12 @@ def test_what_may_be_meant_is_a_note(text, message):
 )
 def test_sound_rules_pass_in_silence(text):
     assert on_top(text).check(load("ecoli_glycolysis")) == []
+
+
+def test_a_file_that_reads_changes_is_given_them_without_reading_moves():
+    rules = Encoding((*read_encoding("michaelis_menten").files, RuleFile("x.lp", ":- observed_change(_,9,_).")))
+    problem = prepare(load("ecoli_glycolysis"), read_measurements("ecoli_glycolysis/pulse.csv"), encoding=rules)
+    assert 'observed_change("fdp",3,5).' in problem.facts
 
 
 def test_a_script_is_not_run(cli, tmp_path):

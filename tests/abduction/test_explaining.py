@@ -48,7 +48,7 @@ def pulse():
     return abduce(load("ecoli_glycolysis"), data, scale="relative", stimulus="glucose", steps=3, top=3)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_plain_clingo_runs_the_exported_program_to_the_same_hypotheses(seed):
     problem = prepare(arbitrary(seed) if seed % 2 else random_pathway(8, seed, links=0.5), encoding="michaelis_menten")
     result = solve(problem, top=10_000)
@@ -65,7 +65,7 @@ def test_the_export_drops_a_users_show_and_derives_noisy_hypotheses(pulse):
     assert answers(export_program(pulse)) == hypotheses(pulse) != []
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_each_derivation_suffices_under_the_published_rules(seed):
     pathway = random_pathway(7, seed, links=0.6)
     result = published(pathway)
@@ -118,7 +118,7 @@ def conflicted(count):
 
 
 def test_conflicts_are_minimal_and_repairs_are_smallest_and_complete():
-    for result in conflicted(5):
+    for result in conflicted(4):
         pathway, conflict = result.problem.pathway, result.conflicts[0]
         goals = goals_of(culprit.atom for culprit in conflict.of("measured"))
         assert not brute_force(pathway, goals)

@@ -148,7 +148,8 @@ def test_assumptions_outrank_guesses_and_yield_to_measurements(forked):
     assert forked.add(measured=["q=0@1"]).atoms("withdrawn") == ['conc("a",1,0)']
     before = forked.status().facts
     with pytest.raises(
-        ContradictionError, match=r"(?s)accepted +a=2 at step 0\s+measured +q=0 at step 1.*withdraw a=2"
+        ContradictionError,
+        match=r"(?s)accepted +a=2 at step 0\s+measured +q=0 at step 1.*withdraw the accepted atom a=2",
     ):
         forked.add(assumed=["a=2@0"])
     with pytest.raises(ContradictionError, match="--replace"):

@@ -30,6 +30,7 @@ def init(
     """
     from symbio.cli.knowledge_text import show_rounds
     from symbio.knowledge import KnowledgeBase, Settings
+    from symbio.pathway import source_files
 
     if not setup.pathway:
         raise InputError("Give a pathway with --pathway.")
@@ -43,7 +44,7 @@ def init(
         note=note,
         **setup.tables(),
     )
-    return Answer(result, lambda: show_rounds(result))
+    return Answer(result, lambda: show_rounds(result), inputs=source_files(setup.pathway))
 
 
 def status(folder: Folder) -> Answer:
