@@ -68,12 +68,12 @@ def _escher_values(rows: Sequence[Mapping[str, Any]]) -> tuple[str, list[tuple[M
 
 def escher_ids(pathway: Pathway) -> dict[str, str]:
     """Return each species' id on Escher's maps, such as g6p_c. One that is unknown or taken keeps its own."""
-    wanted = {species.id: _bigg_id(species) for species in pathway.species}
+    wanted = {species.id: bigg_id(species) for species in pathway.species}
     owner = {bigg: key for key, bigg in reversed(wanted.items())}
     return {key: bigg if owner[bigg] == key else key for key, bigg in wanted.items()}
 
 
-def _bigg_id(species: Species) -> str:
+def bigg_id(species: Species) -> str:
     if found := re.fullmatch(r"(?:M_)?(\w+_[a-z])", species.id):
         return found[1]
     annotated = [one.removeprefix("bigg:") for one in species.annotations if one.startswith("bigg:")]

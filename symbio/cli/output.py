@@ -6,12 +6,13 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from symbio.cli.files import Files
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -32,57 +33,72 @@ class Answer:
     status: int = 0
 
 
-def _option(name: str, kind: Any, default: object, flag: str, text: str) -> inspect.Parameter:
-    annotation = Annotated[kind, typer.Option(flag, help=text)]
+def _option(
+    name: str, kind: Any, default: object, flag: str, text: str, metavar: str | None = None
+) -> inspect.Parameter:
+    annotation = Annotated[kind, typer.Option(flag, help=text, metavar=metavar)]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 _OUTPUT_OPTIONS = (
     inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
     _option("as_json", bool, False, "--json", "Print one JSON document."),
-    _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV."),
-    _option("escher", Path | None, None, "--escher", "Write one value a species, as CSV that Escher loads."),
+    _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV.", "FILE"),
+    _option("report", Path | None, None, "--report", "Write a page that works offline.", "FILE.html"),
+    _option("plot", Path | None, None, "--plot", "Write the main figure as .svg or .png, or all as .pdf.", "FILE"),
+    _option("figure", str | None, None, "--figure", "The figure for --plot, such as levels or map:STEP.", "NAME"),
+)
+_ESCHER_OPTIONS = (
+    _option("escher", Path | None, None, "--escher", "Write one value a species, as CSV that Escher loads.", "FILE"),
     _option("escher_at", list[str] | None, None, "--escher-at", "The step (default: last) or reaction for --escher."),
 )
+_WITH_ESCHER = ("abduce", "discretize", "perturb")
+"""The commands whose results have a value for each species."""
 
 
-def analysis(command: Callable[..., Answer]) -> Callable[..., None]:
+def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = None) -> Callable[..., None]:
     """Give a command the output options that all analyses share, and deliver its answer.
 
-    A parameter whose type is a dataclass stands for one option for each of its fields.
+    A parameter whose type is a dataclass stands for one option for each of its fields. `page` names the report's file
+    for a command that writes one unasked.
     """
     own = inspect.signature(command).parameters.values()
     bundles: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
     fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
+    shared = (*_OUTPUT_OPTIONS, *_ESCHER_OPTIONS * (command.__name__ in _WITH_ESCHER))
 
     @functools.wraps(command)
-    def deliver(*, context: typer.Context, as_json: bool, csv: Path | None, **options: Any) -> None:
-        escher, escher_at = options.pop("escher"), options.pop("escher_at")
+    def deliver(*, context: typer.Context, as_json: bool, **options: Any) -> None:
+        files = Files(**{each.name: options.pop(each.name) for each in shared if each.name in options})
+        if page:
+            files = replace(files, report=files.report or options.get("output") or page())
+        files.check(options, own_output=not page)
         arguments = dict(options)
         for name, bundle in bundles.items():
             arguments[name] = bundle(**{option: arguments.pop(option) for option in fields[name]})
         answer = command(**arguments)
         for text in answer.result.notes:
             note(text)
-        if csv:
-            from symbio.export import write_csv
-
-            write_csv(answer.result.rows(), csv)
-        if escher:
-            from symbio.export import write_escher
-
-            note(f"{escher} holds: {write_escher(answer.result.rows(), escher, answer.pathway, escher_at or ())}.")
-        if as_json:
+        files.spare(answer.inputs.values())
+        record = None
+        if as_json or files.report:
             from symbio.provenance import provenance
 
             record = provenance(context.obj, options, answer.inputs)
-            print_json({**answer.result.to_dict(), "notes": answer.result.notes, "provenance": record})
-        else:
-            answer.show()
+        for text in files.write_tables(answer.result, answer.pathway):
+            note(text)
+        try:
+            for text in files.write_pictures(answer.result, answer.pathway, record):
+                note(text)
+        finally:  # a figure that cannot be drawn does not cost the answer
+            if as_json:
+                print_json({**answer.result.to_dict(), "notes": answer.result.notes, "provenance": record})
+            else:
+                answer.show()
         raise typer.Exit(answer.status)
 
     flat = [option for each in own for option in (fields[each.name].values() if each.name in fields else [each])]
-    parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*flat, *_OUTPUT_OPTIONS)]
+    parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*flat, *shared)]
     deliver.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     deliver.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return deliver

@@ -1,0 +1,144 @@
+"""What a map draws of a pathway: species joined by reactions, with currency and far-flung side pairs set aside."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from symbio.export import bigg_id
+from symbio.pathway import Pathway, Reaction
+from symbio.report.maps.routes import Junction, main_route, neighbourhood
+
+_WHOLE = (75, 100)
+"""The most species, and the most junctions, that are laid out whole."""
+_WHOLE_FROM_SOURCE = (250, 400)
+_HUB, _BIOMASS, _CROWDED = 7, 8, 40
+_MOST_ASIDE = 24
+
+
+@dataclass(frozen=True)
+class Network:
+    species: tuple[str, ...]
+    junctions: tuple[Junction, ...]
+    stubs: Mapping[tuple[str, bool], Sequence[Reaction]]
+    """Reactions that only feed (True) or only drain (False), by species."""
+    aside: tuple[str, ...]
+    """Species that stand beside the map: currency, and those that no drawn reaction joins to another."""
+    route: tuple[str | Junction, ...]
+    """The main route, species and junctions in turn."""
+    from_source: bool
+    whole: bool
+
+
+def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, float], wanted: Sequence[str]) -> Network:
+    """Choose what to draw. Of a large pathway that is the `wanted` reactions and the neighbourhood of `focus`."""
+    junctions = [_junction(reaction, pathway.currency) for reaction in pathway.reactions]
+    if not any(len(each.species) > 1 for each in junctions):
+        junctions = [_junction(reaction, ()) for reaction in pathway.reactions]
+    junctions = _with_links(junctions)
+    passed_on = _species_of(each for each in junctions if not _is_end(each))
+    joining, ends = list[Junction](), list[Junction]()
+    for each in junctions:
+        loose = sum(key not in passed_on for key in each.species)
+        (ends if _is_end(each) and (len(each.species) == 1 or loose < len(each.species) / 2) else joining).append(each)
+    joined = _species_of(joining)
+    placed = sum(pathway.get_species(key).position is not None for key in joined)
+    from_source = placed > 0.9 * len(joined) and len({pathway.get_species(key).position for key in joined}) > placed / 2
+    most = _WHOLE_FROM_SOURCE if from_source else _WHOLE
+    if not from_source or len(joined) > most[0] or len(joining) > most[1]:
+        joining = _merged(_without_carriers(joining))
+    whole = len(joined) <= most[0] and len(joining) <= most[1]
+    if not whole:
+        joining, from_source = neighbourhood(joining, focus, interest, wanted), False
+
+    compounds = {key: bigg_id(pathway.get_species(key)).rpartition("_")[0] for key in _species_of(joining)}
+    route = [] if from_source else main_route(joining, compounds)
+    shorn = {each: _without_far_pair(each, route) for each in route if isinstance(each, Junction)}
+    joining = [shorn.get(each, each) for each in joining]
+    route = [shorn[each] if isinstance(each, Junction) else each for each in route]
+
+    species, stubs = _species_of(joining), defaultdict(list)
+    for end in ends:
+        for key in filter(species.__contains__, end.species):
+            stubs[key, key in end.products] += end.reactions
+    beside = [key for each in joining for key in each.reactions[0].net_changes]
+    rest = pathway.species_index if whole else [*focus, *sorted(beside, key=Counter(beside).__getitem__, reverse=True)]
+    aside = [key for key in dict.fromkeys(rest) if key not in species]
+    most_aside = _WHOLE[0] if whole else _MOST_ASIDE
+    whole &= len(aside) <= most_aside
+    return Network(tuple(species), tuple(joining), stubs, tuple(aside[:most_aside]), tuple(route), from_source, whole)
+
+
+def _species_of(junctions: Iterable[Junction]) -> dict[str, None]:
+    return dict.fromkeys(key for each in junctions for key in each.species)
+
+
+def _is_end(junction: Junction) -> bool:
+    """Whether it only supplies or only drains, or takes so many species that it may as well, as biomass does."""
+    return not (junction.links or (junction.substrates and junction.products)) or len(junction.species) > _BIOMASS
+
+
+def _junction(reaction: Reaction, currency: Collection[str]) -> Junction:
+    changes = reaction.net_changes
+    catalysts = [key for key, _ in reaction.substrates if key not in changes]
+    signs = dict.fromkeys((*catalysts, *reaction.activators), 1) | dict.fromkeys(reaction.inhibitors, -1)
+    return Junction(
+        (reaction,),
+        tuple(key for key, change in changes.items() if change < 0 and key not in currency),
+        tuple(key for key, change in changes.items() if change > 0 and key not in currency),
+        reaction.reversible,
+        regulators=tuple((key, sign) for key, sign in signs.items() if key not in currency and key not in changes),
+    )
+
+
+def _with_links(junctions: list[Junction]) -> list[Junction]:
+    """Promote each regulator that no flow of matter joins to its reaction, as in signalling, to part of the layout."""
+    pool: dict[str, set[str]] = {}
+    for each in junctions:
+        pools = sorted((pool.setdefault(key, {key}) for key in each.species), key=len)
+        for smaller in pools[:-1]:
+            if smaller is not pools[-1]:
+                pools[-1] |= smaller
+                pool |= dict.fromkeys(smaller, pools[-1])
+    return [
+        replace(each, links=tuple(key for key, _ in each.regulators if key not in pool[each.species[0]]))
+        for each in junctions
+        if each.species
+    ]
+
+
+def _without_carriers(junctions: list[Junction]) -> list[Junction]:
+    """Set aside a pair of hubs that only hands a group over, as glutamate and 2-oxoglutarate do."""
+    degree = Counter(key for each in junctions for key in each.species)
+
+    def shorn(each: Junction) -> Junction:
+        if len(each.substrates) < 2 or len(each.products) < 2:
+            return each
+        pair = [max(side, key=degree.__getitem__) for side in (each.substrates, each.products)]
+        return each.without(pair) if min(degree[key] for key in pair) >= _HUB else each
+
+    return list(map(shorn, junctions))
+
+
+def _without_far_pair(junction: Junction, route: Sequence[str | Junction]) -> Junction:
+    """Set aside what a step of the main route takes from far along it, as the phosphotransferase system takes PEP."""
+    here = route.index(junction)
+    sides = (*junction.substrates, *junction.products)
+    return junction.without([key for key in sides if key in route and abs(route.index(key) - here) > 3])
+
+
+def _merged(junctions: list[Junction]) -> list[Junction]:
+    """Draw isoenzymes as one and, on a crowded map, a reaction and its opposite too."""
+    merged: dict[object, Junction] = {}
+    for each in junctions:
+        sides = frozenset(each.substrates), frozenset(each.products)
+        key = frozenset(sides) if each.reversible or len(junctions) > _CROWDED else sides, each.links
+        if first := merged.get(key):
+            regulators = tuple(dict.fromkeys(first.regulators + each.regulators))
+            both_ways = first.reversible or each.reversible or sides[0] != set(first.substrates)
+            each = replace(
+                first, reactions=first.reactions + each.reactions, regulators=regulators, reversible=both_ways
+            )
+        merged[key] = each
+    return list(merged.values())

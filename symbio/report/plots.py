@@ -1,0 +1,162 @@
+"""The figures of a report, each on its own."""
+
+from __future__ import annotations
+
+import io
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symbio.errors import InputError, unknown_name
+from symbio.report.blocks import Chart, Map, Table
+from symbio.report.maps.shapes import FONTS, Scene, printable
+from symbio.report.views import sections
+from symbio.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from symbio.pathway import Pathway
+
+ENDINGS = (".svg", ".png", ".pdf")
+_DPI, _MOST_PIXELS = 200, 8000
+
+
+@contextmanager
+def _house_style() -> Iterator[None]:
+    """Keep text as editable text and never as a formula, whatever the user's own settings, and files reproducible."""
+    from matplotlib import font_manager, style
+
+    installed = set(font_manager.get_font_names())
+    settings = {
+        "font.family": [*(font for font in FONTS if font in installed), "sans-serif"],
+        "font.size": 9,
+        "text.parse_math": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 9,
+        "legend.frameon": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "symbio",
+        "pdf.fonttype": 42,
+    }
+    with style.context(["default", settings]):
+        yield
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A map at one position of its slider, or a chart. Jupyter displays it."""
+
+    name: str
+    _source: Callable[[], Scene | Figure]
+
+    @cached_property
+    def _drawn(self) -> Scene | Figure:
+        return self._source()
+
+    def figure(self) -> Figure:
+        """Return a Matplotlib figure, to adjust further."""
+        with _house_style():
+            return self._drawn.figure() if isinstance(self._drawn, Scene) else self._drawn
+
+    def svg(self) -> str:
+        if isinstance(self._drawn, Scene):
+            return self._drawn.svg()
+        stream = io.StringIO()
+        with _house_style(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's own fonts draw this text
+            self._drawn.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        return printable(stream.getvalue()[stream.getvalue().index("<svg") :])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write SVG, PNG or PDF, by the file's ending."""
+        save([self], Path(path))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+
+def chart_picture(chart: Chart) -> Picture:
+    def draw() -> Figure:
+        with _house_style():
+            return chart.draw()
+
+    return Picture(chart.name, draw)
+
+
+def _map_picture(block: Map, key: str = "") -> Picture:
+    keys = [frame.key for frame in block.frames]
+    if key and key not in keys:
+        raise unknown_name("step or reaction", key, "this map", keys)
+
+    def draw() -> Scene:
+        from symbio.report.maps.drawing import Drawing
+
+        index = keys.index(key) if key else block.start
+        frame = block.frames[index]
+        # The neighbourhood of a large pathway has to hold the frame's own reactions.
+        alone = key and frame.reactions
+        return Drawing(replace(block, frames=[frame])).scene(0) if alone else Drawing(block).scene(index)
+
+    return Picture(block.name, draw)
+
+
+def pictures(result: Result, pathway: Pathway | None = None, figure: str | None = None) -> list[Picture]:
+    """Return a result's figures, the main one first, or the one named. A result with none gives its table."""
+    blocks = [block for section in sections(result, pathway) for block in section.blocks]
+    found: dict[str, Map | Chart] = {}
+    for block in blocks:
+        if isinstance(block, Map | Chart):
+            name, number = block.name, 1
+            while name in found:
+                name = f"{block.name}-{(number := number + 1)}"
+            found[name] = replace(block, name=name)
+    if not found:
+        from symbio.report.charts import table_figure
+
+        found["table"] = Chart("table", "", "", lambda: table_figure(Table.of("", result.rows())))
+    name, _, key = (figure or "").partition(":")
+    if figure and (name not in found or (key and isinstance(found[name], Chart))):
+        raise InputError(f'This result has no figure "{figure}". It has: {", ".join(found)}.')
+    chosen = [found[name]] if figure else found.values()
+    return [_map_picture(block, key) if isinstance(block, Map) else chart_picture(block) for block in chosen]
+
+
+def check_ending(path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"The ending of {path} names no kind of picture. Use one of {', '.join(ENDINGS)}.")
+
+
+def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
+    """Write a PDF with a page for each picture, or the first one as SVG or PNG. Return those written."""
+    check_ending(path)
+    if path.suffix.lower() == ".svg":
+        path.write_text(found[0].svg(), encoding="utf-8")
+        return found[:1]
+    stream = io.BytesIO()
+    with _house_style():
+        if path.suffix.lower() == ".png":
+            found, figure = found[:1], found[0].figure()
+            figure.savefig(stream, format="png", dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches())))
+        else:
+            from matplotlib.backends.backend_pdf import PdfPages
+
+            with PdfPages(stream, metadata={"CreationDate": None}) as pages:
+                for picture in found:
+                    pages.savefig(picture.figure(), dpi=_DPI)
+    path.write_bytes(stream.getvalue())
+    return found
+
+
+def plot(result: Result, figure: str | None = None, *, pathway: Pathway | None = None) -> Picture:
+    """Return a result's main figure, or the one named: "levels", say, or "map:3" for the map at step 3.
+
+    A result that does not hold its pathway, such as a diagnosis, has a map only when `pathway` is given.
+    """
+    return pictures(result, pathway, figure)[0]

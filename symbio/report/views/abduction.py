@@ -1,0 +1,248 @@
+"""Abduced levels on the map and over time, the ranked hypotheses, and what could not be explained."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from symbio.abduction import Abduction, Marginal, Problem, derivations
+from symbio.abduction.wording import level_in, named, percent
+from symbio.report import charts
+from symbio.report.blocks import Bar, Block, Chart, Detail, Frame, Map, Mark, Outline, Table, Text, Tinted, first_of
+from symbio.report.colours import BLUE, INK, WHITE, Scale, level_scale
+from symbio.report.maps.labels import labels
+from symbio.report.views.discretization import level_charts, quantity, time_title, value_axis, value_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from symbio.abduction.explanation import Explanation
+    from symbio.pathway import Pathway
+
+Courses = Mapping[str, Sequence[Marginal]]
+_MOST_HYPOTHESES, _MOST_DIFFERENCES, _MOST_SHARED = 15, 30, 150
+_SILENT = ("unconstrained", "not derived")
+
+
+def abduction(result: Abduction, _: Pathway | None) -> Iterator[Block]:
+    problem, courses = result.problem, defaultdict(list)
+    for marginal in result.marginals:
+        courses[marginal.species].append(marginal)
+    yield _map(result, courses)
+    yield from _over_time(problem, courses)
+    yield from _hypotheses(result)
+    assumed = [(str(atom), percent(chance)) for atom, chance in result.assumptions]
+    yield Table("What else the data make likely", ("assumption", "probability"), assumed)
+    yield Table.of("Observations that nothing explains", [vars(each) for each in result.unexplained])
+    yield Text("Conflicts", [line for conflict in result.conflicts for line in conflict.lines()], verbatim=True)
+    yield Table("Reactions that the rules could not use", ("reaction", "reason"), result.unused)
+    if problem.discretization:
+        yield from level_charts(problem.discretization, problem.pathway)
+    if problem.matching:
+        yield Table.of("Measured names", problem.matching.rows(), folded=True)
+    yield Table.of("Every level's probability", result.rows(), folded=True)
+
+
+def explanation(result: Explanation, _: Pathway | None) -> Iterator[Block]:
+    if result.derivations:
+        problem, marginals = result.derivations[0].problem, [each.marginal for each in result.derivations]
+        steps = [_title(problem, each.step) for each in marginals]
+        chances = list(zip(*(each.probabilities for each in marginals), strict=True))
+        yield Chart(
+            "probabilities",
+            f"The level of {marginals[0].species}",
+            "Where a bar falls short of 1, the rules may derive no level.",
+            lambda: charts.bars(
+                steps, _scale(problem), chances, f"Probability of each level of {marginals[0].species}"
+            ),
+        )
+    for each in result.derivations:
+        heading, *lines = each.lines()
+        yield Text(heading, [line[2:] for line in lines] or ["Nothing more is known."], verbatim=True)
+
+
+def _scale(problem: Problem) -> Scale:
+    return level_scale(problem.levels, problem.level_count)
+
+
+def _time_unit(problem: Problem) -> str | None:
+    return problem.discretization.time_unit if problem.discretization else None
+
+
+def _title(problem: Problem, step: int) -> str:
+    return time_title(step, problem.times[step], _time_unit(problem))
+
+
+def _mark(problem: Problem, marginal: Marginal) -> Mark:
+    """On the relative scale the colour goes with the printed fold change, and the doubt is about its direction."""
+    level, estimate, levels = marginal.level, marginal.estimate, problem.levels
+    if level is None or marginal.status in _SILENT:
+        return Mark()
+    if marginal.measured:
+        return Mark(level, "heavy", f"level {level}" if estimate is None else value_text(estimate, levels))
+    chance, text = marginal.probabilities[level], f"{level} · {percent(marginal.probabilities[level])}"
+    if problem.scale == "relative" and levels and estimate is not None:
+        up, down = marginal.p_up or 0, marginal.p_down or 0
+        level, text = levels.level_of(estimate), value_text(estimate, levels)
+        away = level - (levels.baseline_level or 0)
+        chance = up if away > 0 else down if away < 0 else sum(marginal.probabilities) - up - down
+    return Mark(level, "plain" if chance > 0.5 else "dashed", text.replace("over ", ">"))
+
+
+def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
+    """Return how much the data say of a species, from 0 to 1."""
+    said = [each for each in course if each.status not in (*_SILENT, "baseline")]
+    if problem.scale == "relative":
+        return max((abs((each.p_up or 0) - (each.p_down or 0)) for each in said), default=0)
+    return max((max(each.probabilities) for each in said), default=0)
+
+
+def _map(result: Abduction, courses: Courses) -> Map:
+    problem, scale = result.problem, _scale(result.problem)
+    relative, aside = problem.scale == "relative", {(each.species, each.step) for each in result.unexplained}
+
+    def frame(step: int) -> Frame:
+        def mark(key: str) -> Mark:
+            found = _mark(problem, courses[key][step])
+            return found._replace(value=f"{found.value} !") if (key, step) in aside else found
+
+        return Frame(str(step), _title(problem, step), mark)
+
+    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
+        marginals = [marginal for key in drawn for marginal in courses[key]]
+        derived, found = derivations(result, marginals), {}
+        for each in marginals:
+            cell = each.species, each.step
+            bars = list(map(Bar, scale.meanings, each.probabilities, scale.colours))[::-1]
+            lines = derived[cell].lines() if cell in derived else ["No rule derives a level."]
+            found[cell] = Detail(_summary(problem, each), bars, lines)
+        return found
+
+    what = "direction" if relative else "level"
+    outlines: dict[Outline, str] = {
+        "heavy": "measured" + " (! is unexplained)" * bool(aside),
+        "plain": f"abduced, {what} over 50% likely",
+        "dashed": f"abduced, {what} less sure",
+        "none": "the data say nothing",
+    }
+    shows = (
+        "its fold change, the median for an abduced one"
+        if relative
+        else "its measured value, or else its likeliest level and the probability of that"
+    )
+    steps = range(len(problem.times))
+    informative = [
+        sum(_mark(problem, row[step]).outline in ("plain", "dashed") for row in courses.values()) for step in steps
+    ]
+    return Map(
+        f"Each metabolite shows {shows}. Rules: {problem.encoding.name}, on the {problem.scale} scale.",
+        problem.pathway,
+        list(map(frame, steps)),
+        scale,
+        outlines,
+        details,
+        start=max(steps, key=lambda step: (informative[step] > max(informative) / 2, step)),
+        focus=list(dict.fromkeys([*filter(None, [problem.stimulus]), *(key for key, _, _ in problem.observed)])),
+        interest={key: _interest(problem, course) for key, course in courses.items()},
+    )
+
+
+def _summary(problem: Problem, marginal: Marginal) -> str:
+    parts = ["Measured" if marginal.measured else f"Not measured ({marginal.status})"]
+    if marginal.estimate is not None:
+        parts[0] += (": " if marginal.measured else ". Estimate: ") + value_text(marginal.estimate, problem.levels)
+    if marginal.p_up is not None and marginal.p_down is not None and not marginal.measured:
+        parts.append(f"Above its baseline: {percent(marginal.p_up)}; below: {percent(marginal.p_down)}")
+    return ". ".join(parts) + "."
+
+
+def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
+    names, interest = labels(problem.pathway.species), {key: _interest(problem, row) for key, row in courses.items()}
+    measured = {key for key, _, _ in problem.observed}
+
+    def best(keys: Sequence[str], most: int) -> list[str]:
+        kept = set(sorted(keys, key=lambda key: (key not in measured, -interest[key]))[:most])
+        return [key for key in keys if key in kept]
+
+    rows = best(list(courses), charts.MOST_CELLS)
+
+    def heat_map() -> Figure:
+        marks = [[_mark(problem, each) for each in courses[key]] for key in rows]
+        outlines = np.array([[mark.outline for mark in row] for row in marks])
+        times = [str(step) if time is None else f"{time:.3g}" for step, time in enumerate(problem.times)]
+        return charts.heat_map(
+            [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
+            _scale(problem),
+            ("", [names[key] for key in rows]),
+            ("Step" if None in problem.times else charts.with_unit("Time", _time_unit(problem)), times),
+            {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
+            "the data say nothing",
+        )
+
+    cut = first_of(len(rows), len(courses), "species of which most is known")
+    yield Chart("levels", "Levels over time", f"The colours are the map's.{cut}", heat_map)
+    hidden = [key for key, row in courses.items() if interest[key] and not all(each.measured for each in row[1:])]
+    shown = best(hidden, charts.MOST_PANELS)
+    if shown and problem.levels and None not in problem.times:
+        caption = "The line is the estimate. The shading is each level's probability, and shows how sure that is."
+        caption += first_of(len(shown), len(hidden), "species of which most is known")
+        chosen = {names[key]: courses[key] for key in shown}
+        yield Chart("courses", "Abduced time courses", caption, lambda: _courses(problem, chosen))
+
+
+def _courses(problem: Problem, courses: Courses) -> Figure:
+    from matplotlib.colors import LinearSegmentedColormap, to_hex
+
+    assert problem.levels
+    shade, marks = LinearSegmentedColormap.from_list("", [WHITE, BLUE]), (0.1, 0.25, 0.5, 1)
+    key = Scale("", tuple(f"{p:.0%}" for p in marks), tuple(to_hex(shade(float(p))) for p in marks))
+    legend = [*charts.swatches(key), charts.key("estimate", line="-"), charts.key("measured", "o")]
+    x = charts.with_unit("Time", _time_unit(problem)) + ", steps evenly spaced"
+    figure, panels = charts.panels(list(courses), x, quantity(problem.levels), legend, "Probability of a level")
+    steps = np.arange(len(problem.times))
+    ticks = steps[:: math.ceil(len(steps) / 4)]
+    estimates = [each.estimate for row in courses.values() for each in row if each.estimate is not None]
+    for axes, row in zip(panels, courses.values(), strict=True):
+        bounds = value_axis(axes, problem.levels, estimates)
+        chances = np.transpose([each.probabilities for each in row])
+        axes.pcolormesh(np.arange(len(steps) + 1) - 0.5, bounds, chances, cmap=shade, vmin=0, vmax=1)
+        line = np.array([each.estimate for each in row], float)
+        axes.plot(steps, line, "o-", color=INK, linewidth=1.2, ms=3.5, markevery=[e.step for e in row if e.measured])
+        axes.set_xticks(ticks, [f"{problem.times[step]:.3g}" for step in ticks])
+    return figure
+
+
+def _hypotheses(result: Abduction) -> Iterator[Block]:
+    shown, problem, colours = result.hypotheses[:_MOST_HYPOTHESES], result.problem, _scale(result.problem).colours
+    if not shown:
+        return
+    shared = set(shown[0].symbols).intersection(*(each.symbols for each in shown))
+    cells: dict[str, dict[int, object]] = defaultdict(dict)
+    for column, hypothesis in enumerate(shown):
+        for atom in hypothesis.symbols:
+            if atom not in shared and (level := level_in(atom)):
+                cells[f"{level[0]}, {_title(problem, level[2])}"][column] = Tinted(str(level[1]), colours[level[1]])
+            elif atom not in shared:
+                cells[str(atom)][column] = "yes"
+    rows: list[list[object]] = [
+        ["score", *(h.score if h.log_score > -700 else f"exp({h.log_score:.2f})" for h in shown)],
+        *([name, *map(row.get, range(len(shown)))] for name, row in list(cells.items())[:_MOST_DIFFERENCES]),
+    ]
+    count = result.count
+    caption = (
+        ""
+        if count is None
+        else f"Minimal hypotheses: {count:,}. "
+        if count < 10**15
+        else f"Minimal hypotheses: over 10^{math.log10(count):.0f}. "
+    )
+    caption += f"Each column is one of the best {len(shown)}, with the levels in which they differ."
+    caption += first_of(len(rows) - 1, len(cells), "differences first")
+    yield Table("Ranked hypotheses", ["rank", *(str(each.rank) for each in shown)], rows, caption)
+    for title, atoms in (("What they all hold", shared), ("What enhancement would add", result.enhancement.symbols)):
+        text = named(sorted(atoms)) if len(atoms) <= _MOST_SHARED else f"{len(atoms):,} levels, which --json lists"
+        yield Text(title, [f"{text}."] if atoms else [])

@@ -1,0 +1,73 @@
+"""What a knowledge base holds, and its history."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from symbio.abduction.wording import level_in, percent
+from symbio.report import charts
+from symbio.report.blocks import Block, Chart, Detail, Frame, Map, Mark, Table, Text, first_of
+from symbio.report.colours import BLUE, ORANGE, Scale, level_scale
+
+if TYPE_CHECKING:
+    from symbio.knowledge import Rounds, Status
+    from symbio.pathway import Pathway
+
+_ACTIONS = Scale("Facts", ("added", "confirmed", "retracted", "withdrawn"), (BLUE, "#a6d4ee", "#a64b00", ORANGE))
+
+
+def rounds(result: Rounds, _: Pathway | None) -> Iterator[Block]:
+    if not result.entries:
+        yield Text("", ["Nothing has changed."])
+        return
+    last = result.entries[-charts.MOST_CELLS :]
+    counts = [Counter[str](change.action for change in entry.changes) for entry in last]
+    lengths = [[count[action] for count in counts] for action in _ACTIONS.meanings]
+    names = [f"{entry.round}. {entry.command}" for entry in last]
+    caption = "What each round changed." + first_of(len(last), len(result.entries), "rounds last")
+    caption += "" if result.saved else " This was a dry run: nothing was written."
+    yield Chart("history", "Rounds", caption, lambda: charts.bars(names, _ACTIONS, lengths, "Number of facts"))
+    columns = ("round", "date", "command", "summary", "note")
+    yield Table.of("Journal", [{key: getattr(entry, key) for key in columns} for entry in result.entries])
+    yield Table.of("Every change, and why", result.rows())
+
+
+def status(result: Status, _: Pathway | None) -> Iterator[Block]:
+    state = result.state
+    facts = {level[::2]: (level[1], fact) for fact in result.facts if (level := level_in(fact.atom))}
+    steps = sorted({step for _, step in facts})
+
+    def frame(step: int) -> Frame:
+        def mark(key: str) -> Mark:
+            if (key, step) not in facts:
+                return Mark()
+            level, fact = facts[key, step]
+            if fact.origin == "measured":
+                return Mark(level, "heavy", f"level {level}")
+            if fact.origin == "assumed" or fact.probability is None:
+                return Mark(level, "dashed" if fact.origin == "assumed" else "plain", f"level {level}")
+            return Mark(level, "plain", f"{level} · {percent(fact.probability)}")
+
+        return Frame(str(step), f"round {result.round}, step {step}", mark)
+
+    details = {
+        (key, steps.index(step)): Detail(
+            f"{state.meaning(fact.atom)}; {fact.origin} in round {fact.round}.", (), [fact.why()]
+        )
+        for (key, step), (_, fact) in facts.items()
+    }
+    if facts:
+        count = state.scale.count if state.scale else 1 + max(level for level, _ in facts.values())
+        yield Map(
+            "The levels that the knowledge base holds. An accepted one shows its probability at the time.",
+            state.pathway,
+            list(map(frame, steps)),
+            level_scale(state.scale.levels if state.scale else None, count),
+            {"heavy": "measured", "plain": "abduced", "dashed": "assumed", "none": "not known"},
+            lambda _: details,
+            start=len(steps) - 1,
+            focus=list(dict.fromkeys(key for key, _ in facts)),
+        )
+    yield Table.of("Facts", result.rows())

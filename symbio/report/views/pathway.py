@@ -1,0 +1,63 @@
+"""A pathway as it was read, and the measured names on it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from symbio.pathway.summary import Summary, equation
+from symbio.report.blocks import Block, Detail, Frame, Map, Mark, Table, shortened
+from symbio.report.colours import Scale
+
+if TYPE_CHECKING:
+    from symbio.measurements import Matching
+    from symbio.pathway import Pathway
+
+_MOST_REACTIONS = 40
+
+
+def summary(result: Summary, _: Pathway | None) -> Iterator[Block]:
+    pathway = result.pathway
+
+    def mark(key: str) -> Mark:
+        return Mark(int(pathway.get_species(key).fixed), "plain")
+
+    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
+        reactions = defaultdict(list)
+        for reaction in pathway.reactions:
+            for key in reaction.participants:
+                role = " (inhibits)" * (key in reaction.inhibitors) + " (activates)" * (key in reaction.activators)
+                reactions[key].append(f"{reaction.id}{role}: {shortened(equation(reaction), 160)}")
+        found = {}
+        for species in map(pathway.get_species, drawn):
+            initial = species.initial is not None and f"initially {species.initial:g} {pathway.unit or ''}".strip()
+            facts = filter(None, (species.compartment, initial, f"in {len(reactions[species.id])} reaction(s)"))
+            found[species.id, 0] = Detail("; ".join(facts), (), reactions[species.id][:_MOST_REACTIONS])
+        return found
+
+    scale = Scale("Species", ("changed by reactions", "fixed"), ("#e3eff7", "#d0d0d0"))
+    yield Map("The pathway as it was read.", pathway, [Frame("", "", mark)], scale, {}, details)
+    yield Table.of("Reactions", result.rows(), f"Km values are in {pathway.unit}." if pathway.unit else "")
+    columns = ("id", "name", "compartment", "initial", "fixed", "currency")
+    species = [{key: row[key] for key in columns} for row in result.to_dict()["species_list"]]
+    yield Table.of("Species", species, folded=True)
+
+
+def matching(result: Matching, pathway: Pathway | None) -> Iterator[Block]:
+    found = {one.species: one for one in result.matches}
+    if pathway:
+
+        def mark(key: str) -> Mark:
+            return Mark(0, "heavy", shortened(found[key].name, 12)) if key in found else Mark()
+
+        yield Map(
+            "The species that the tables measure, each over the name that it has there.",
+            pathway,
+            [Frame("", "what is measured", mark)],
+            Scale("Species", ("matched to a name",), ("#9ecae1",)),
+            {"none": "not measured"},
+            lambda _: {(key, 0): Detail(f'Matched to "{one.name}" by {one.how}.') for key, one in found.items()},
+            focus=list(found),
+        )
+    yield Table.of("Names", result.rows())

@@ -1,0 +1,191 @@
+"""The predicted effects of changing a reaction, beside simulation; and which reaction changed."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from symbio.crosscheck.perturbation import CheckedPerturbation
+from symbio.perturbation.effects import MOVED, Effect, Perturbation
+from symbio.report import charts
+from symbio.report.blocks import MOST_ROWS, Bar, Block, Chart, Detail, Frame, Map, Mark, Table, first_of
+from symbio.report.colours import BLUE, DOWN_TO_UP, FAINT, ORANGE, Scale, level_scale
+from symbio.report.maps.labels import labels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from numpy.typing import NDArray
+
+    from symbio.pathway import Pathway
+    from symbio.perturbation.diagnosis import Diagnosis
+
+_SURE = (0.7, 0.9)
+_CHANCES = ("under 70%", "70 to 90%", "over 90%")
+_EFFECT = Scale(
+    "Likeliest effect, and how likely",
+    (*(f"down, {chance}" for chance in _CHANCES[::-1]), "within 1%", *(f"up, {chance}" for chance in _CHANCES)),
+    DOWN_TO_UP,
+)
+_SIDES = Scale("", ("down", "within 1%", "up"), (DOWN_TO_UP[0], DOWN_TO_UP[3], DOWN_TO_UP[-1]))
+_MOST_FRAMES = 120
+
+
+def _classes(probabilities: NDArray) -> NDArray:
+    return 3 + (probabilities.argmax(-1) - 1) * (1 + np.searchsorted(_SURE, probabilities.max(-1)))
+
+
+def predicted(result: Perturbation, pathway: Pathway | None) -> Iterator[Block]:
+    return checked(CheckedPerturbation(result), pathway)
+
+
+def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
+    prediction = result.prediction
+    pathway, names = prediction.pathway, labels(prediction.pathway.species)
+    moves = (1 - prediction.probabilities[..., 1]) * [not species.fixed for species in pathway.species]
+    free = [row for row, species in enumerate(pathway.species) if not species.fixed]
+    columns = sorted(sorted(free, key=lambda row: -moves[:, row].sum())[: charts.MOST_CELLS])
+    rows = sorted(np.argsort(-moves.sum(1), kind="stable")[: charts.MOST_CELLS].tolist())
+    wrong = {effect[:2] for effect, outcome in result.outcomes if effect.verdict != outcome}
+    species, reactions = [pathway.species[row].id for row in columns], [prediction.reactions[row] for row in rows]
+
+    def heat_map() -> Figure:
+        return charts.heat_map(
+            _classes(prediction.probabilities[np.ix_(rows, columns)]),
+            _EFFECT,
+            (f"Reaction whose rate is multiplied by {prediction.fold:g}", reactions),
+            ("Species", [names[key] for key in species]),
+            {("x", "simulation differs"): [[(one, key) in wrong for key in species] for one in reactions]},
+        )
+
+    def bars() -> Figure:
+        chances = prediction.probabilities[0, columns]
+        order = np.argsort(chances[:, 0] - chances[:, 2], kind="stable")
+        quantity = f"Probability, with the rate of {reactions[0]} multiplied by {prediction.fold:g}"
+        return charts.bars([names[species[at]] for at in order], _SIDES, chances[order].T.tolist(), quantity)
+
+    cut = first_of(len(columns), len(free), "species likeliest to move")
+    cut += first_of(len(rows), len(prediction.reactions), "reactions that move most")
+    caption = f"Predicted from structure alone.{cut}"
+    yield _map(result, moves.max(0), wrong)
+    yield Chart("effects", "Effects", caption, heat_map if len(rows) > 1 else bars)
+    if result.outcomes:
+        caption = (
+            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for {right_direction} "
+            "of the {moved} effects over 1%. The grey band is within 1%."
+        ).format(**result.agreement())
+        yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(result))
+    listed = prediction.effects
+    records = [effect._asdict() | {"simulated ln fold": result.log_fold(effect)} for effect in listed[:MOST_ROWS]]
+    table = Table.of("Every effect", records)
+    yield Table(table.title, table.header, table.rows, total=len(listed), folded=True)
+
+
+def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:
+    prediction = result.prediction
+    pathway, reactions = prediction.pathway, prediction.reactions[:_MOST_FRAMES]
+    effects = {
+        e[:2]: e for e in prediction.effects[: len(prediction.effects) * len(reactions) // len(prediction.reactions)]
+    }
+    classes = _classes(prediction.probabilities[: len(reactions)])
+
+    def frame(row: int, reaction: str) -> Frame:
+        def mark(key: str) -> Mark:
+            if not (effect := effects.get((reaction, key))):
+                return Mark(value="fixed")
+            chance = max(effect.p_up, effect.p_none, effect.p_down)
+            value = f"{dict(up='↑', none='=', down='↓')[effect.verdict]} {min(chance, 1 if chance == 1 else 0.99):.0%}"
+            level = int(classes[row, pathway.species_index[key]])
+            return Mark(level, "dashed" if (reaction, key) in wrong else "heavy" if effect.proved else "plain", value)
+
+        return Frame(reaction, f"{reaction} ×{prediction.fold:g}", mark, {reaction: "the changed reaction"})
+
+    def detail(effect: Effect) -> Detail:
+        said = [f"Under any kinetics: {effect.proved.replace('none', 'no change')}."] if effect.proved else []
+        if found := result.simulated.get(effect[:2]):
+            outcome = f"undetermined, {found.reason}" if found.log_fold is None else f"×{math.exp(found.log_fold):.3g}"
+            said.append(f"Simulated: {outcome}.")
+        chances = effect.p_down, effect.p_none, effect.p_up
+        return Detail(" ".join(said), list(map(Bar, _SIDES.meanings, chances, _SIDES.colours))[::-1])
+
+    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
+        cells = ((key, row, effects.get((reaction, key))) for row, reaction in enumerate(reactions) for key in drawn)
+        return {(key, row): detail(effect) if effect else Detail("It is held fixed.") for key, row, effect in cells}
+
+    changed = (key for reaction in reactions for key in pathway.get_reaction(reaction).net_changes)
+    return Map(
+        "Where each species is predicted to end, with the probability of that."
+        + first_of(len(reactions), len(prediction.reactions), "reactions first"),
+        pathway,
+        [frame(*each) for each in enumerate(reactions)],
+        _EFFECT,
+        {"heavy": "the other direction is ruled out", "dashed": "simulation differs", "none": "held fixed"},
+        details,
+        slider="Reaction",
+        focus=[key for key in dict.fromkeys(changed) if key not in pathway.currency],
+        interest=dict(zip(pathway.species_index, moves.tolist(), strict=True)),
+    )
+
+
+def _against_simulation(result: CheckedPerturbation) -> Figure:
+    right, wrong = groups = ("verdict confirmed", "o", BLUE), ("verdict wrong", "x", ORANGE)
+    points: dict[tuple[str, str, str], list[tuple[float, float]]] = {group: [] for group in groups}
+    for effect, outcome in result.outcomes:
+        points[right if effect.verdict == outcome else wrong].append(
+            (result.log_fold(effect) or 0, effect.p_up - effect.p_down)
+        )
+    figure, axes = charts.scatter(points, "Simulated ln fold change", "Predicted p(up) − p(down)")
+    axes.set_xscale("symlog", linthresh=MOVED, linscale=0.4)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xticks([tick for tick in axes.get_xticks() if tick and axes.get_xlim()[0] <= tick <= axes.get_xlim()[1]])
+    axes.axvspan(-MOVED, MOVED, color=DOWN_TO_UP[3], zorder=0)
+    axes.axhline(0, color=FAINT, linewidth=0.6, zorder=0)
+    axes.set_ylim(-1.05, 1.05)
+    return figure
+
+
+def diagnosis(result: Diagnosis, pathway: Pathway | None) -> Iterator[Block]:
+    best = result.candidates[: charts.MOST_BARS]
+    parts = Scale("Its rate went", ("up", "down"), (DOWN_TO_UP[-1], DOWN_TO_UP[0]))
+    chances = [[one.p_up for one in best], [one.p_down for one in best]]
+    yield Chart(
+        "candidates",
+        "Candidates",
+        "If one reaction's rate changed." + first_of(len(best), len(result.candidates), "reactions likeliest"),
+        lambda: charts.bars([one.reaction for one in best], parts, chances, "Probability of being the cause"),
+    )
+    if pathway:
+        yield _clues(result, pathway)
+    yield Table.of("Every candidate", result.rows())
+
+
+def _clues(result: Diagnosis, pathway: Pathway) -> Map:
+    from symbio.discretization import fold_levels
+    from symbio.report.views.discretization import value_text
+
+    levels, best = fold_levels(), result.candidates[:10]
+    frames, details = [], {}
+    for row, one in enumerate(best):
+        against = {clue.species for clue in one.opposing}
+        marks = {
+            key: Mark(levels.level_of(fold), "dashed" if key in against else "heavy", value_text(fold, levels))
+            for key, fold in result.measured.items()
+        }
+        title = f"{one.rank}. {one.reaction} {one.direction}, {one.probability:.0%}"
+        frames.append(Frame(one.reaction, title, defaultdict(Mark, marks).__getitem__, {one.reaction: "the candidate"}))
+        for clue in (*one.supporting, *one.opposing):
+            summary = f"Measured: ×{clue.fold:.3g}. It speaks {'against' if clue.species in against else 'for'} this."
+            details[clue.species, row] = Detail(summary, [Bar("sampled responses that agree", clue.agreement, BLUE)])
+    return Map(
+        "The measured fold changes, with each of the likeliest causes in turn.",
+        pathway,
+        frames,
+        level_scale(levels),
+        {"heavy": "measured", "dashed": "measured; speaks against it", "none": "not measured"},
+        lambda _: details,
+        slider="Candidate",
+        focus=sorted(result.measured, key=lambda key: -abs(math.log(result.measured[key]))),
+    )
