@@ -208,7 +208,7 @@ def _further_factors(grid: Array, scaled: Array) -> set[float]:
     """Return the midpoints of the grid, if it may hide enough of an output's range to matter.
 
     `scaled` is the outputs over their reference and the divisor, so a column's spread is 1 − r. Up to nine points are
-    spent on the value of a bent response; more only on one that turns back, and whose label is in doubt.
+    spent on the value of a response that turns back; more only where its label is in doubt.
     """
     if len(grid) >= _MOST_POINTS:
         return set()
@@ -216,7 +216,9 @@ def _further_factors(grid: Array, scaled: Array) -> set[float]:
     steps = np.diff(scaled, axis=0)
     turning = (steps.max(axis=0) > 0) & (steps.min(axis=0) < 0)
     bend = np.abs(np.diff(steps, axis=0)).max(axis=0)
-    doubtful = (spread < 1) & (bend > 0.02) & (turning | (len(grid) == 3))
+    if len(grid) == 3:  # the parabola through three points turns between them if one step is under a third of the other
+        turning |= 3 * np.abs(steps).min(axis=0) < np.abs(steps).max(axis=0)
+    doubtful = (spread < 1) & (bend > 0.02) & turning
     if len(grid) > 5:
         doubtful &= (spread < 0.5) & (spread + bend > 0.5)
     return set(((grid[1:] + grid[:-1]) / 2).tolist()) if doubtful.any() else set()
