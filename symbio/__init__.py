@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from symbio.pathway import save as save
     from symbio.perturbation import diagnose as diagnose
     from symbio.perturbation import perturb as perturb
+    from symbio.report import plot as plot
+    from symbio.report import write_report as write_report
     from symbio.robustness import predict_robustness as predict_robustness
     from symbio.simulation import label as label
     from symbio.simulation import reaction_effects as reaction_effects
@@ -43,6 +45,7 @@ _HOMES = {
     "label": "symbio.simulation",
     "load": "symbio.pathway",
     "perturb": "symbio.perturbation",
+    "plot": "symbio.report",
     "predict_robustness": "symbio.robustness",
     "reaction_effects": "symbio.simulation",
     "read_measurements": "symbio.measurements",
@@ -50,6 +53,7 @@ _HOMES = {
     "save": "symbio.pathway",
     "simulate": "symbio.simulation",
     "suggest_measurement": "symbio.suggest",
+    "write_report": "symbio.report",
 }
 
 
