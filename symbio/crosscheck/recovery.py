@@ -139,8 +139,11 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
 def _abduced(now: Marginal, start: Marginal) -> Reading:
     if now.level is None or start.level is None:
         return Reading(now.level, now.estimate)
-    change = math.log(now.estimate / start.estimate) if now.estimate and start.estimate else now.level - start.level
-    return Reading(now.level, now.estimate, change)
+    if now.estimate and start.estimate:
+        return Reading(now.level, now.estimate, math.log(now.estimate / start.estimate))
+    # Where the likeliest level stays, the way that the probabilities lean still gives a direction.
+    lean = sum(level * (p - q) for level, (p, q) in enumerate(zip(now.probabilities, start.probabilities, strict=True)))
+    return Reading(now.level, None, now.level - start.level or MOVED * lean / len(now.probabilities))
 
 
 def _unchanged(problem: Problem, truth: Reading) -> Reading:

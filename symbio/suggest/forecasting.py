@@ -16,7 +16,7 @@ from symbio.suggest.information import Floats, Gain, surprisal
 
 _OUTCOMES = (1 / 6, 5 / 6)
 """Quantiles a standard deviation either side of the median: the two-point Gauss rule."""
-_WORK = 30_000
+_WORK = 20_000
 """The most species and reactions, times steps, that are forecast anew in all."""
 _FEWEST_WEIGHED = 6
 _SAMPLED_SHARE, _NEIGHBOUR_SHARE = 0.45, 0.3
@@ -35,7 +35,7 @@ def forecast_gains(
     """Return the gain about `unknown` from each species of `cells`, or from the most promising if there are many."""
     assert problem.changes is not None
     pathway, times, measured = problem.pathway, problem.changes.times, log_changes(problem)
-    index, edges = pathway.species_index, np.log(problem.changes.levels.edges)
+    index, edges = pathway.species_index, np.log(problem.changes.levels.edges).tolist()
 
     def forecast(more: Mapping[str, Floats]) -> ChangeForecast:
         deadline.check("weighing measurements")
