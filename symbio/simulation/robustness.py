@@ -67,7 +67,6 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     rows: dict[str, Row | str]
     settled: bool | None
-    runs: int = 0
 
 
 def robustness_values(
@@ -135,14 +134,14 @@ def measure(
                 rows[key] = str(error)
             if progress:
                 progress(done, len(inputs))
-    return Table(rows, bool(sweep.settled[sweep.readable].all()), sweep.runs)
+    return Table(rows, bool(sweep.settled[sweep.readable].all()))
 
 
 class _Sweep:
     def __init__(self, model: Model, until: float, span: tuple[float, float]) -> None:
         self.model, self.span = model, span
         self.times = until * _CLOSING_TIMES
-        self.runs, self.tolerance = 0, _LOOSE
+        self.tolerance = _LOOSE
         self.starts = model.read()
 
         # The same run at two tolerances tells a small value from the solver's noise around zero.
@@ -196,7 +195,6 @@ class _Sweep:
             self.model.restart(starts)
             return self.model.run(times)
 
-        self.runs += 1
         return self.model.solve(attempt, tolerance, steps)
 
 
