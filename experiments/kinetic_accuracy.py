@@ -71,7 +71,7 @@ def main():
     print(f"Exact in {len(errors)} of {len(cases)} cases. There, belief propagation's p_up and p_down are off by")
     errors = np.concatenate(errors)
     print(
-        f"{errors.mean():.4f} on average, {np.quantile(errors, 0.99):.3f} at the 99th percentile, {errors.max():.2f} at most."
+        f"{errors.mean():.4f} on average, {np.quantile(errors, 0.99):.3f} in the worst 1%, {errors.max():.2f} at most."
     )
     curve = reliability(answers)
     print(

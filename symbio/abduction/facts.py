@@ -97,6 +97,11 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
     initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
     if initial:
         notes.append(f"The pathway's initial concentrations are taken as the baseline of {len(initial)} species.")
+    if changes and (unknown := len(pathway.species) - len(initial | measured)):
+        notes.append(
+            f"{unknown} species have no known baseline, so the data tell their fold change only. "
+            "Their levels and estimates assume that every starting level is equally likely."
+        )
     return initial | measured
 
 

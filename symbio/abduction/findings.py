@@ -56,7 +56,8 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
             return "forced"
         if key[0] not in informed or worlds.network.level_variables.get(key) in untouched:
             return "unconstrained"
-        return "likely" if best > 0.5 else "uncertain"
+        anchored = problem.changes is None or key[0] in problem.baselines  # a fold change alone fixes no level
+        return "likely" if best > 0.5 and anchored else "uncertain"
 
     marginals = []
     for species in problem.pathway.species_index:
@@ -66,13 +67,15 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
             chances = tuple(levels.get(level, 0.0) for level in range(problem.level_count))
             mode = chances.index(max(chances)) if max(chances) >= 1 - _CERTAIN else None
             bands = chances if problem.scale == "relative" else changes.get(key)
-            estimate = problem.values.get(key)
-            if estimate is None and mode is not None and problem.levels and time is not None:
-                if bands and problem.changes and species in problem.baselines:  # bands are finer than levels
-                    estimate = problem.baselines[species] * median(bands, problem.changes.levels)
-                else:
-                    estimate = median(chances, problem.levels)
-            sides = (sum(bands[len(bands) // 2 + 1 :]), sum(bands[: len(bands) // 2])) if bands else ()
+            fold = median(bands, problem.changes.levels) if bands and any(bands) and problem.changes else None
+            estimate, baseline = problem.values.get(key), problem.baselines.get(species)
+            if estimate is not None:
+                fold = estimate / baseline if baseline and fold else fold
+            elif fold and baseline is not None:  # bands are finer than levels
+                estimate = baseline * fold
+            elif problem.levels and time is not None and mode is not None:
+                estimate = median(chances, problem.levels)
+            sides = (sum(bands[len(bands) // 2 + 1 :]), sum(bands[: len(bands) // 2]), fold) if bands else ()
             verdict = status(key, max(chances))
             marginals.append(Marginal(species, step, time, key in observed, chances, mode, verdict, estimate, *sides))
     return tuple(marginals)

@@ -64,7 +64,7 @@ def prepare(
     if pathway.observed:
         notes.append(f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries.")
     if scale is None:
-        scale, why = _choose_scale(measurements, encoding)
+        scale, why = _choose_scale(pathway, measurements, encoding)
         notes.append(f"The scale is {scale}, because {why}.")
     if baseline is not None:
         baseline = match(baseline, pathway, name_map).require_any().measurements
@@ -147,13 +147,15 @@ def _stimulus_notes(changes: Discretization, stimulus: str | None) -> list[str]:
     ]
 
 
-def _choose_scale(measurements: Measurements, encoding: Encoding) -> tuple[Scale, str]:
+def _choose_scale(pathway: Pathway, measurements: Measurements, encoding: Encoding) -> tuple[Scale, str]:
     if encoding.needs_scale:
         return "absolute" if encoding.needs_scale == "absolute" else "relative", f"{encoding.name} needs it"
     named = sorted({series.unit or "" for series in measurements.series})
     if not named[0]:
         return "relative", "the data name no unit (--unit gives one)"
     if all(units.is_concentration(unit) and units.conversion(unit, named[0]) for unit in named):
+        if not any(s.initial for s in pathway.species) and not any(r.km or r.km_levels for r in pathway.reactions):
+            return "relative", f"{pathway.name} has no Km or concentration to set the data's concentrations against"
         return "absolute", f"the data are concentrations ({', '.join(named)}); --scale relative resolves small changes"
     return "relative", f"the data's units ({', '.join(named)}) are not those of a concentration"
 

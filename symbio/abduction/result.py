@@ -56,6 +56,8 @@ class Marginal:
     p_up: float | None = None
     p_down: float | None = None
     """The probabilities of lying above and below the baseline's band, when the encoding works with changes."""
+    fold: float | None = None
+    """The fold change from the baseline. It can be known where the concentration is not."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class Abduction(Result):
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
         entry = dict(vars(marginal))
         if self.problem.changes is None:
-            del entry["p_up"], entry["p_down"]
+            del entry["p_up"], entry["p_down"], entry["fold"]
         return entry
 
     def rows(self) -> list[dict[str, Any]]:

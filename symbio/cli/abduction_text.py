@@ -127,11 +127,18 @@ def _verdict(marginal: Marginal, problem: Problem) -> str:
     level, up, down = marginal.level, marginal.p_up, marginal.p_down
     if level is None or marginal.status == "unconstrained":
         return marginal.status
-    if marginal.estimate is None or up is None or down is None:
+    if marginal.fold is None or up is None or down is None:
         certain = marginal.status in ("forced", "accepted", "baseline")
         odds = "" if certain else f" {_percent(marginal.probabilities[level])}"
         return f"[{level}]" if marginal.measured else f"{level} {marginal.status}{odds}"
-    value = f"x{marginal.estimate:.2f}" if problem.scale == "relative" else f"{level}: {marginal.estimate:.3g}"
+    known = problem.scale == "absolute" and marginal.species in problem.baselines
+    value = (
+        f"{level}: {float(f'{marginal.estimate:.3g}'):g}"
+        if known
+        else f"x{marginal.fold:.2f}"
+        if marginal.step
+        else "?"
+    )
     if marginal.measured or marginal.step == 0:
         return f"[{value}]" if marginal.measured else value
     sides = {"up": up, "down": down, "same": sum(marginal.probabilities) - up - down}
@@ -157,7 +164,7 @@ def _show_levels(result: Abduction) -> None:
         del hidden[name]
     if hidden:
         unit = problem.levels and problem.levels.unit
-        value = "fold change" if relative else f"level: {unit or 'concentration'}"
+        value = "fold change" if relative else f"level: {unit or 'concentration'}, or fold change"
         what = f"{value}, and direction with its probability" if problem.changes else "level and probability"
         bracket = "; measured in brackets" if any(m.measured for row in hidden.values() for m in row) else ""
         print(f"\nUnmeasured metabolites ({what}{bracket}):")

@@ -142,3 +142,10 @@ def test_belief_propagation_stays_close_to_the_exact_answer():
 def test_the_published_rules_refuse_the_relative_scale():
     with pytest.raises(InputError, match="needs the absolute scale"):
         abduce(load("ecoli_glycolysis"), scale="relative")
+
+
+def test_a_species_with_no_baseline_gets_a_fold_change_and_no_sure_level():
+    table = pd.DataFrame({"time": TIMES, "a (mM)": [1, 5, 4, 2], "c (mM)": [1, 2, 3, 2]})
+    assert prepare(CHAIN, table).scale == "relative"
+    hidden = [m for m in abduce(CHAIN, table, stimulus="a", scale="absolute").marginals if m.species == "b"]
+    assert all(m.status == "uncertain" for m in hidden) and all(m.fold > 1.3 for m in hidden[1:])
