@@ -62,7 +62,7 @@ def minimise(weights, loss_of, batches, rate, decay):
     return {name: tensor.detach().numpy() for name, tensor in weights.items()}
 
 
-def learn(cases, features, hidden=48, steps=1000, dropout=0.1, decay=1.5):
+def learn(cases, features, hidden=48, steps=1000, dropout=0.05, decay=1):
     torch.manual_seed(0)
     relatives = Counter((case.source, case.family) for case in cases)
     rows, labels, shares = [], [], []

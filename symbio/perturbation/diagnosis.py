@@ -224,7 +224,7 @@ def _agreement(predicted: Floats, logs: Floats) -> Floats:
 
 
 def _indistinguishable(slopes: Floats) -> Mask:
-    """Return [reaction, reaction]: whether two responses are parallel whenever both are felt, which is in most draws."""
+    """Return [reaction, reaction]: whether two responses are felt in most draws, and parallel in all of those."""
     alike = np.ones((slopes.shape[2],) * 2, bool)
     compared, draws = np.zeros(alike.shape), slopes[:64].astype(float)
     for draw in draws:
@@ -236,7 +236,7 @@ def _indistinguishable(slopes: Floats) -> Mask:
 
 
 def _doubts(best: Candidate, logs: Floats) -> Iterator[str]:
-    yield "The probabilities assume that the rate of exactly one reaction changed, and that both conditions are steady."
+    yield "The probabilities assume that exactly one reaction changed, and that both conditions are steady."
     if np.abs(logs).max() <= CLEAR_CHANGE:
         yield f"No measurement changed by more than {CLEAR_CHANGE:.0%}, so the ranking may be of noise."
     elif len(best.opposing) >= len(best.supporting):

@@ -17,6 +17,7 @@ PRIORS = Priors(flux_spread=3, exchange=0, drive=3, concentration_spread=3, mass
 STRONGEST_FOLD = 1000.0
 """A stronger change either way, such as a knock-out, counts as this one."""
 _FEWEST_STABLE = 8
+_STEEPEST = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,9 @@ class Responses:
         undone = -kinetics.rate_slopes[:, terms] * per_flux[:, structure.term_species[terms], places]
         buffering = sum_into(places, undone, len(reactions))
         slopes = per_flux * kinetics.fluxes[:, None, reactions]
+        if not structure.dense:
+            # Where stability is untested, so steep a slope is a pool that drifts for ever. The draw abstains on it.
+            slopes[np.abs(slopes) > _STEEPEST] = 0
         return cls(slopes.astype(np.float32), buffering[:, None].astype(np.float32))
 
     def log_folds(self, fold: float | Floats) -> Floats:

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.linear_response import Kinetics, Structure
-from symbio.linear_response.matrices import Matrices
 from symbio.linear_response.structure import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE, Floats, Indices, sum_into
 from symbio.pathway import Pathway
 from symbio.perturbation.ensemble import PRIORS, Responses, bounded, draw_ensemble
@@ -21,7 +20,7 @@ _MASS_ACTION = replace(
     PRIORS, flux_spread=2, concentration_spread=2.5, flux_coupling=0, drive=6, detailed_balance=0.1, mass_action=1
 )
 """No saturation, concentrations that do not follow fluxes, and reversible reactions that run as they are written."""
-LEANS = 19
+LEANS = 15
 """The first so many features point up or down. The others have no direction."""
 _LEAK = 0.03
 _FARTHEST = 4
@@ -113,14 +112,8 @@ class Evidence:
             *votes(side * Responses.of(self._mass_action.kinetics, reactions).log_folds(fold), (1e-3, 0.01, 0.2)),
             *votes(_leaky(kinetics[: len(kinetics) // 2 + 1], reactions), (1e-5, 0.01, 0.2)),
         ]
-        between = wiring.between(reactions)
-        leans = [*voted[1::2], *np.tanh([np.clip(main.slopes, -1, 1).mean(0) * 3, _diffused(wiring, reactions) * 3])]
-        signed = [
-            *(np.arctanh(0.97 * one) for one in leans),
-            1.0 * between[0] - between[1],
-            1.0 * between[2] - between[3],
-            1,
-        ]
+        leans = [*voted[1::2], np.tanh(np.clip(main.slopes, -1, 1).mean(0) * 3)]
+        signed, between = np.arctanh(0.97 * np.array(leans)), wiring.between(reactions)
         levels = np.log(kinetics.concentrations).mean(0)
         of_reactions = reaction_features(wiring, kinetics, main, reactions)
         of_species = [*wiring.of_species, np.tanh((levels - np.median(levels)) / 4)]
@@ -148,14 +141,3 @@ def _leaky(kinetics: Kinetics, reactions: Indices) -> Floats:
     throughput = sum_into(structure.change_species, flows, structure.species_count)
     solve = kinetics.restoring.solver(_LEAK * throughput + 1e-12)
     return solve(changes(structure, reactions) * kinetics.fluxes[:, None, reactions])
-
-
-def _diffused(wiring: Wiring, reactions: Indices) -> Floats:
-    """Spread each reaction's changes along the signed influences between species."""
-    structure = wiring.structure
-    size, (left, terms) = structure.species_count, structure.pairs(structure.term_reaction)
-    rows, columns = structure.change_species[left], structure.term_species[terms]
-    signs = np.sign(structure.change_amount[left]) * term_signs(structure)[terms] * (rows != columns)
-    degrees = [np.bincount(places, np.abs(signs), size)[places] for places in (rows, columns)]
-    spread = Matrices(size, rows, columns, -0.9 * signs[None] / np.sqrt(degrees[0] * degrees[1] + 1e-9))
-    return spread.solver(np.ones((1, size)))(np.sign(changes(structure, reactions))[None])[0]

@@ -42,7 +42,7 @@ def effect_scores(weights: Weights, features: Any, arrays: ModuleType = np) -> A
     The network says how likely the species is to stay, and how far to trust each feature that points one way.
     """
     learned = _perceptron(weights, "effect", (features[..., LEANS:] - weights["centre"]) / weights["scale"])
-    lean = ((0.03 + 0.1 * learned[..., 1:]) * features[..., :LEANS]).sum(-1)
+    lean = ((0.03 + 0.04 * learned[..., 1:]) * features[..., :LEANS]).sum(-1)
     return arrays.stack([-lean, learned[..., 0] + arrays.logaddexp(lean, -lean), lean], -1)
 
 

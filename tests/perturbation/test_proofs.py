@@ -1,6 +1,7 @@
 """Proofs against integration of random nonlinear kinetics, which shares no code with them."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ def random_pathway(random):
     """Return a network in which every species is made and used: a ring or a chain, with extras."""
     names = [f"S{number}" for number in range(random.integers(3, 6))]
     path = [*names, names[0]] if random.random() < 0.4 else [None, *names, None]
-    sides = [([a] * bool(a), [b] * bool(b)) for a, b in zip(path, path[1:], strict=False)]
+    sides = [([a] * bool(a), [b] * bool(b)) for a, b in pairwise(path)]
     sides += [([a], [b]) for a, b in (random.choice(names, 2, replace=False) for _ in range(random.integers(3)))]
     if random.random() < 0.5:
         left, right = sides[random.integers(len(sides))]
