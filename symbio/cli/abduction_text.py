@@ -155,8 +155,11 @@ def _label(species: Species) -> str:
 def _show_levels(result: Abduction) -> None:
     problem, by_species = result.problem, defaultdict(list)
     relative = problem.scale == "relative"
+    seen = {species for species, _, _ in problem.observed} | {problem.stimulus}
+    fixed = {s.id for s in problem.pathway.species if s.fixed and s.id not in seen and problem.changes}
     for marginal in result.marginals:
-        by_species[_label(problem.pathway.get_species(marginal.species))].append(marginal)
+        if marginal.species not in fixed:
+            by_species[_label(problem.pathway.get_species(marginal.species))].append(marginal)
     hidden = {name: row[relative:] for name, row in by_species.items() if not all(m.measured for m in row[relative:])}
     mute = {"unconstrained", "not derived", "baseline"}
     silent = [name for name, row in hidden.items() if {m.status for m in row} <= mute]
@@ -180,6 +183,8 @@ def _show_levels(result: Abduction) -> None:
             _table(header, [[name, *(_verdict(m, problem) for m in hidden[name][start:][:across])] for name in names])
     if silent:
         _paragraph("Unconstrained by the data: " + _some(silent), "  " if hidden else "")
+    if fixed:
+        _paragraph("Fixed by the pathway: " + _some(sorted(fixed)), "  " if hidden else "")
 
 
 def _show_gaps(result: Abduction) -> None:

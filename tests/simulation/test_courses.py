@@ -95,7 +95,7 @@ def test_a_pathway_without_kinetics_is_refused(cli):
 def test_the_tables_are_read_by_the_other_commands(cli, tmp_path):
     pulse, steady = tmp_path / "pulse.csv", tmp_path / "steady.csv"
     words = ("simulate", "--pathway", "bove_example", "--species", "E,F", "--species", "H")
-    document = cli(*words, "--pulse", "E", "--points", 4, "-o", pulse, "--json").json
+    document = cli(*words, "--stimulus", "E", "--points", 4, "-o", pulse, "--json").json
     assert cli(*words, "--steady-state", "-o", steady).status == 0
     read = {one.name: one.values.tolist() for one in read_measurements(pulse).series}
     assert read == {one["species"]: one["values"] for one in document["series"]}

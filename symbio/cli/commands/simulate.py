@@ -25,7 +25,7 @@ def simulate(
     ] = None,
     points: Annotated[int | None, typer.Option(help="The number of rows. Default: 51, or 11 for a pulse.")] = None,
     times: Annotated[str | None, typer.Option(metavar="T1,T2,...", help="The times of the rows.")] = None,
-    pulse: Annotated[
+    stimulus: Annotated[
         str | None, typer.Option(metavar="SPECIES", help="Start from the steady state, and raise this species.")
     ] = None,
     fold: Annotated[float | None, typer.Option(help="The factor of the pulse. Default: 5.")] = None,
@@ -48,7 +48,7 @@ def simulate(
 ) -> Answer:
     """Simulate a pathway that has kinetics: a time course, a pulse from its steady state, or that steady state.
 
-    Example: symbio simulate --pathway bove_example --pulse E -o pulse.csv
+    Example: symbio simulate --pathway bove_example --stimulus E -o pulse.csv
     """
     from symbio import simulation
     from symbio.export import write_csv
@@ -62,7 +62,7 @@ def simulate(
         until=until,
         points=points,
         times=None if times is None else [_number(word, "--times") for word in re.findall(r"[^,\s]+", times)],
-        pulse=pulse,
+        pulse=stimulus,
         fold=fold,
         to=to,
         steady_state=steady_state,
