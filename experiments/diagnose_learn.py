@@ -14,10 +14,11 @@ import torch
 
 from experiments.perturbation_corpus import all_cases
 from experiments.perturbation_learn import SPLITS, minimise, options, perceptron, split_of
-from symbio.perturbation.diagnosis import CLEAR_CHANGE, MOST_MEASUREMENTS
+from symbio.perturbation.diagnosis import CLEAR_CHANGE
 from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.likelihood import Causes
 from symbio.perturbation.networks import cause_scores, softmax, weights_file
+from symbio.perturbation.screening import MOST_MEASUREMENTS
 
 TRIALS = {"perturbation": 30, "curated": 8, "generated": 3}
 NOISES = (0, 0.03, 0, 0.03, 0, 0.1)

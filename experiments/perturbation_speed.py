@@ -2,7 +2,8 @@
 
     python -m experiments.perturbation_speed     (needs: pip install cobra)
 
-The diagnosis at genome scale is of changes from kinetics that the ranking does not draw, at half of the species.
+Each diagnosis is of a fivefold fall in one rate, under kinetics that the ranking does not draw, with half of the
+species measured.
 """
 
 import json

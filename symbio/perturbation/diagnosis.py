@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from symbio.errors import ContradictionError, InputError
+from symbio.errors import InputError
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.measurements import match_names, read_changes
@@ -19,10 +19,11 @@ from symbio.measurements.changes import Changes
 from symbio.pathway import Pathway
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.effects import Progress
-from symbio.perturbation.ensemble import STRONGEST_FOLD, Responses, default_draws, draw_ensemble
+from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.graph import distances, in_chunks
 from symbio.perturbation.likelihood import Causes, rescaled
 from symbio.perturbation.networks import cause_scores, shipped, softmax
+from symbio.perturbation.screening import shortlist
 from symbio.results import Result
 from symbio.tables import Source, listed
 
@@ -31,9 +32,6 @@ if TYPE_CHECKING:
 
 DIRECTIONS = ("up", "down")
 CLEAR_CHANGE = 0.05
-MOST_REACTIONS = 200
-MOST_MEASUREMENTS = 40
-_SCREENING_DRAWS = 12
 _FOR, _AGAINST = 0.5, 0.2
 
 
@@ -118,23 +116,21 @@ def diagnose(
     kinetics = ensemble.kinetics
     notes += ensemble.notes
 
-    reactions = _with_a_path(kinetics, species[logs != 0])
-    if not len(reactions):
-        raise ContradictionError(f"No reaction of {pathway.name} changes {listed(measured)}.")
-    if len(reactions) > MOST_REACTIONS:
-        notes.append(f"Of {len(reactions)} reactions, the {MOST_REACTIONS} that best fit a first screen are ranked.")
-        reactions = _screened(kinetics, reactions, species, logs, progress)
-    responses = Responses.of(kinetics, reactions)
-    weighed = _most_telling(responses.slopes[:, species], logs)
-    if len(weighed) < len(logs):
-        notes.append(f"The {len(weighed)} most telling of the {len(logs)} measurements decide the order.")
+    possible = _with_a_path(kinetics, species[logs != 0])
+    reactions, log_priors, kept = shortlist(kinetics, possible, species, logs, progress)
+    if len(reactions) < len(possible) or len(kept) < len(logs):
+        notes.append(
+            f"A first screen on all the data chose {len(reactions)} of {len(possible)} reactions and {len(kept)} of "
+            f"{len(logs)} measurements to weigh in full. The probabilities are rough, and assume one of those."
+        )
+    responses, weighed = Responses.of(kinetics, reactions), kept[np.argsort(-np.abs(logs[kept]), kind="stable")]
     causes = Causes(kinetics, responses, reactions, species[weighed])
     of_causes, clues = causes.features(np.arange(len(weighed)), logs[weighed])
     scores = cause_scores(shipped("causes"), of_causes[None], clues[None], np.ones((1, len(weighed), 1, 1, 1)))[0]
     scores[[direction not in (None, one) for one in DIRECTIONS]] = -np.inf
 
     names, keys = [pathway.reactions[column].id for column in reactions], list(measured)
-    chances, agreement = softmax(scores, None), _agreement(causes.log_folds, logs[weighed])
+    chances, agreement = softmax(scores + log_priors, None), _agreement(causes.log_folds, logs[weighed])
     alike = _indistinguishable(responses.slopes[:, species])
     candidates = []
     for rank, place in enumerate(np.argsort(-chances.sum(0), kind="stable").tolist(), 1):
@@ -183,31 +179,6 @@ def _with_a_path(kinetics: Kinetics, species: Indices) -> Indices:
     structure = kinetics.structure
     parts = in_chunks(np.arange(structure.reaction_count), structure.species_count)
     return np.concatenate([part[np.isfinite(distances(structure, part)[species]).any(0)] for part in parts])
-
-
-def _screened(
-    kinetics: Kinetics, reactions: Indices, species: Indices, logs: Floats, progress: Progress | None
-) -> Indices:
-    """Return the reactions whose linear response, at its best strength, comes nearest the data in a few draws."""
-    draws, strongest = min(len(kinetics), _SCREENING_DRAWS), math.log(STRONGEST_FOLD)
-    logs, misfits = np.arcsinh(logs), []
-    for draw in range(draws):
-        parts = in_chunks(reactions, kinetics.structure.species_count // 2)
-        slopes = np.arcsinh(np.hstack([Responses.of(kinetics[[draw]], part).slopes[0, species] for part in parts]))
-        along, length = logs @ slopes, (slopes**2).sum(0) + 1e-12
-        strength = np.clip(along / length, -strongest, strongest)
-        misfits.append(strength**2 * length - 2 * strength * along)
-        if progress:
-            progress(draw + 1, draws)
-    return np.sort(reactions[np.argsort(np.sort(misfits, 0)[:3].sum(0), kind="stable")[:MOST_REACTIONS]])
-
-
-def _most_telling(slopes: Floats, logs: Floats) -> Indices:
-    """Return the measurements that changed most, or that the candidates would change most; the largest change first."""
-    expected = np.median(np.minimum(np.abs(slopes), 1), axis=0).max(1)
-    telling = np.abs(logs) / np.abs(logs).max() + 0.1 * expected
-    kept = np.argsort(-telling, kind="stable")[:MOST_MEASUREMENTS]
-    return kept[np.argsort(-np.abs(logs[kept]), kind="stable")]
 
 
 def _agreement(predicted: Floats, logs: Floats) -> Floats:

@@ -85,7 +85,7 @@ class Wiring:
             np.mean(structure.made ^ structure.used),
         ]
 
-    def between(self, reactions: Indices) -> list[Floats]:
+    def between(self, reactions: Indices) -> list[Any]:
         """Return features of [species, reaction]."""
         net, signs = changes(self.structure, reactions), self._signs[:, reactions]
         signs, steps = signs if self.structure.dense else signs.toarray(), distances(self.structure, reactions)

@@ -86,7 +86,7 @@ class _Echelon:
     def solutions(self, random: np.random.Generator) -> tuple[Residues, Mask]:
         """Return a random solution for each right-hand side, and whether it has one."""
         right = self.matrix[:, self.unknowns :]
-        return self._substitute(right, random), ~right[self.spare].any(0)
+        return self._substitute(right, random), np.count_nonzero(right[self.spare], axis=0) == 0
 
     def _substitute(self, right: Residues, random: np.random.Generator) -> Residues:
         values = random.integers(1, PRIME, (self.unknowns, right.shape[1]))

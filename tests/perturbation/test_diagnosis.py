@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_t
 
 from symbio.errors import InputError
-from symbio.perturbation import diagnose, diagnosis, likelihood
+from symbio.perturbation import diagnose, likelihood, screening
 
 
 def best(result):
@@ -45,15 +45,13 @@ def test_the_order_of_rows_does_not_matter(chain):
 
 
 def test_a_large_pathway_is_screened_and_says_so(build, monkeypatch):
-    monkeypatch.setattr(diagnosis, "MOST_REACTIONS", 10)
+    monkeypatch.setattr(screening, "MOST_REACTIONS", 10)
     steps = {f"R{number}": f"S{number} -> S{number + 1}" for number in range(160)}
     changes = {f"S{number}": 1.0 for number in range(0, 160, 2)} | {"S120": 4}
     result = diagnose(build(feed="-> S0", drain="S160 ->", **steps), changes)
     assert best(result) == ("R120", "down")
     assert len(result.candidates) == 10
-    assert {"first screen", "most telling"} <= {
-        key for key in ("first screen", "most telling") if key in str(result.notes)
-    }
+    assert any("and 40 of 80 measurements" in note for note in result.notes)
 
 
 def test_the_pattern_likelihood_of_a_sure_cause_is_a_t_density():
