@@ -83,15 +83,14 @@ def write_points(points: Sequence[Point]) -> str:
 def read_points(text: str, file: str) -> tuple[Point, ...]:
     """Read the table strictly. Its meaning must never depend on the guesses that the readers of users' files make."""
     reader = csv.reader(io.StringIO(text))
-    points = []
     try:
         rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
-        if tuple(next(rows, Point._fields)) != Point._fields:
+        if tuple(next(rows, ())) != Point._fields:
             raise ValueError(f"the header must be {','.join(Point._fields)}")
         points = list(map(_point, rows))
     except (ValueError, csv.Error) as error:
         raise InputError(
-            f"{file}, row {reader.line_num}: {error}. This file takes commas and decimal points only; "
+            f"{file}, row {reader.line_num or 1}: {error}. This file takes commas and decimal points only; "
             "`symbio kb add --data` reads other tables."
         ) from None
     return tuple(points)
