@@ -82,7 +82,7 @@ class Runs:
         return self.by_structure(train(self.cases, Settings(split="pair", epochs=250, members=1)).held_out)
 
     def pair_bove_grid(self):
-        training = train(self.cases, Settings("bove", "pair", epochs=PUBLISHED_EPOCHS, max_nodes=40))
+        training = train(self.cases, Settings("bove", "pair", epochs=PUBLISHED_EPOCHS, max_subgraph=40))
         print("The grid chose", training.model.shape, flush=True)
         p = np.full(len(self.folds), np.nan)
         p[self.sizes <= 40] = training.held_out
@@ -97,7 +97,7 @@ class Runs:
             if np.isfinite(p[chosen := self.sizes <= most if most else slice(None)]).all():
                 found = scores(self.cases.robust[chosen], p[chosen])._asdict()
                 figures = {key: round(value, 3) for key, value in found.items()}
-                print(json.dumps({"run": name, "max_nodes": most, **figures, "seconds": seconds}), flush=True)
+                print(json.dumps({"run": name, "max_subgraph": most, **figures, "seconds": seconds}), flush=True)
         if name == "default":
             print("AUROC and MCC, 95% of resampled families:", self.intervals(p).round(3).tolist(), flush=True)
 

@@ -2,7 +2,7 @@
 
     python -m experiments.robustness_training_speed CASES.npz [cpu|cuda] [EVERY]
 
-EVERY takes only each so-manieth model. On a GPU it also tries other precisions and compilation, and
+With EVERY = 10, only every tenth model is used. On a GPU it also tries other precisions and compilation, and
 compares the GPU's results with the CPU's.
 """
 
@@ -104,7 +104,9 @@ def agreement(data, model: Model):
             gradients = torch.autograd.grad(learner.loss(learner.batches(0)[0]), weights)
         found.append((p, torch.cat([one.flatten() for one in gradients]).cpu()))
         gap, drift = np.abs(p - found[0][0]).max(), (found[-1][1] - found[0][1]).norm() / found[0][1].norm()
-        print(f"{device}, {precision} precision, {len(p)} pairs: probability {gap:.1e}, gradient {drift:.1e}", flush=True)
+        print(
+            f"{device}, {precision} precision, {len(p)} pairs: probability {gap:.1e}, gradient {drift:.1e}", flush=True
+        )
 
 
 def main(path, device="cpu", every=1):

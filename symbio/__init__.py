@@ -37,6 +37,7 @@ _HOMES = {
     "KnowledgeBase": "symbio.knowledge",
     "Pathway": "symbio.pathway",
     "abduce": "symbio.abduction",
+    "check_robustness": "symbio.crosscheck.robustness",
     "compare": "symbio.graphlets",
     "cross_check": "symbio.crosscheck.abduction",
     "diagnose": "symbio.perturbation",

@@ -76,11 +76,10 @@ def check_robustness(
     """Predict each pair's robustness, and simulate it too if the pathway has kinetics."""
     inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
     prediction = predict_robustness(pathway, inputs, outputs, model=model, explain=explain, progress=progress)
-    notes = list(prediction.notes)
-    if until != TRAINED_UNTIL:
-        notes.append(f"The time {until:g} applies to simulation only. The prediction is for the time that it learned.")
     if not (simulate and pathway.sbml):
-        return CheckedRobustness(prediction, tuple(CheckedPair(*pair) for pair in prediction.pairs), notes=tuple(notes))
+        return CheckedRobustness(
+            prediction, tuple(CheckedPair(*pair) for pair in prediction.pairs), notes=prediction.notes
+        )
 
     from symbio.simulation import robustness_values
 
@@ -89,6 +88,9 @@ def check_robustness(
         CheckedPair(*predicted, simulated.r, simulated.settled, simulated.reason)
         for predicted, simulated in zip(prediction.pairs, values.pairs, strict=True)
     )
+    notes = list(prediction.notes)
+    if until != TRAINED_UNTIL:
+        notes.append(f"The time {until:g} applies to simulation only. The prediction is for the time that it learned.")
     if beyond := sum(pair.agrees is False and pair.basis != NETWORK for pair in pairs):
         notes.append(
             f"In {beyond} pair(s), simulation contradicts what the reactions alone imply. The model links them some "

@@ -105,7 +105,8 @@ class Dataset(Result):
 
             graphs = map(Graph, *(parts(field.name) for field in fields(Graph)))
             rows = zip(header["examples"], graphs, parts("pairs"), parts("r"), strict=True)
-            return cls(tuple(Example(name, family, *rest) for (name, family), *rest in rows), tuple(header["notes"]))
+            examples = (Example(name, family, graph, pairs, r) for (name, family), graph, pairs, r in rows)
+            return cls(tuple(examples), tuple(header["notes"]))
 
     @classmethod
     def from_labels(cls, labels: Iterable[Labels]) -> Dataset:

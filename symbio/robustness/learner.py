@@ -69,10 +69,10 @@ class DefaultLearner:
         if deal not in self.deals:
             random = np.random.default_rng([self.seed, deal])
             hands = np.array_split(random.permutation(len(self.data.examples)), self.steps_per_epoch)
-            self.deals[deal] = [self._batch(hand, random) for hand in hands]
+            self.deals[deal] = [self._batch(hand.tolist(), random) for hand in hands]
         return self.deals[deal]
 
-    def _batch(self, numbers: Array, random: np.random.Generator) -> Batch:
+    def _batch(self, numbers: list[int], random: np.random.Generator) -> Batch:
         numbers = sorted(numbers, key=lambda number: self.data.examples[number].graph.size)
         inputs, parts, first_pair = [], [], 0
         for number in numbers:

@@ -73,7 +73,7 @@ class Model:
                 import_extra("torch_geometric", "gnn")
                 from symbio.robustness.published import published_log_odds
 
-                odds = published_log_odds(self.weights, self.shape, graph, wanted)
+                odds = published_log_odds(self.weights, self.shape, graph, wanted, progress)
         except KeyError as error:
             raise InputError(f"The model is damaged: it lacks {error}. Train it again.") from error
         return probability(odds, self.calibration)

@@ -11,7 +11,7 @@ import numpy as np
 
 from symbio.errors import InputError
 from symbio.results import Result
-from symbio.robustness.graph import Graph
+from symbio.robustness.graph import Array, Graph
 from symbio.robustness.model import Model, shipped_model
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 NETWORK, NO_PATH, HELD, RULE = "network", "no path", "fixed", "rule"
 LARGEST = 10_000
 """The most species. Some arrays have an entry for each pair."""
-_REMOVAL_BUDGET, _FEWEST_REMOVALS = 6000, 3
+_REMOVAL_BUDGET, _FEWEST_REMOVALS = 20_000, 3
 """The reactions that are taken out in turn, times the pathway's nodes."""
 
 
@@ -29,8 +29,8 @@ class Prediction(NamedTuple):
     output: str
     p_robust: float | None
     basis: str
-    """NETWORK; NO_PATH, which is robust by structure; HELD, a fixed species, which keeps any change to itself; or RULE,
-    an output that a rule of the model sets, about which the reactions say nothing."""
+    """NETWORK; NO_PATH, which is robust by structure; HELD, a species that no reaction changes, against itself;
+    or RULE, an output that a rule of the model sets, about which the reactions say nothing."""
 
 
 class Influence(NamedTuple):
@@ -86,14 +86,8 @@ def predict_robustness(
     rows, columns = (_indices(pathway, chosen) for chosen in (inputs, outputs))
     graph = Graph.of(pathway)
     wanted = np.array(np.meshgrid(rows, columns, indexing="ij"), int).reshape(2, -1).T
-    sources, targets = wanted.T
-    basis = np.select(
-        [_set_by_rule(pathway)[targets], ~graph.connected[sources, targets], graph.fixed[targets]],
-        [RULE, NO_PATH, HELD],
-        NETWORK,
-    )
-    p = (basis == NO_PATH).astype(float)
-    p[basis == NETWORK] = model.predict(graph, wanted[basis == NETWORK], progress).clip(1e-4, 1 - 1e-4).round(4)
+    p, basis = _judge(graph, wanted, model, progress)
+    basis = np.where(_set_by_rule(pathway)[wanted[:, 1]], RULE, basis)
     ids = list(pathway.species_index)
     pairs = tuple(
         Prediction(ids[source], ids[target], None if why == RULE else value, why)
@@ -111,16 +105,28 @@ def predict_robustness(
         notes.append("Outputs that a rule of the model sets have no prediction: the reactions do not decide them.")
     influences: list[Influence] = []
     if explain and basis.tolist() == [NETWORK]:
-        influences, cut = _influences(pathway, graph, model, *wanted[0], float(p[0]))
+        influences, cut = _influences(pathway, graph, model, rows[0], columns[0], float(p[0]))
         notes += cut
     return Robustness(pairs, model.method, tuple(unusual), tuple(influences), tuple(notes))
+
+
+def _judge(
+    graph: Graph, wanted: Array, model: Model, progress: Callable[[int, int], None] | None = None
+) -> tuple[Array, Array]:
+    """Return each pair's probability and its basis. Only the structure gives 0 or 1."""
+    sources, targets = wanted.T
+    changed = np.isin(targets, graph.arcs[graph.changes != 0, 0])
+    basis = np.select([~graph.connected[sources, targets], ~changed], [NO_PATH, HELD], NETWORK)
+    p = (basis == NO_PATH).astype(float)
+    p[basis == NETWORK] = model.predict(graph, wanted[basis == NETWORK], progress).clip(1e-4, 1 - 1e-4).round(4)
+    return p, basis
 
 
 def _indices(pathway: Pathway, chosen: Iterable[str] | str | None) -> list[int]:
     return [pathway.species_index[key] for key in pathway.species_ids(chosen)]
 
 
-def _set_by_rule(pathway: Pathway) -> Any:
+def _set_by_rule(pathway: Pathway) -> Array:
     ruled: set[str] = set()
     if pathway.sbml and any(species.fixed for species in pathway.species):
         from symbio.pathway.sbml.source import Source
@@ -144,8 +150,8 @@ def _influences(
     found = []
     for column in between[:most]:
         rest = Graph.of(replace(pathway, reactions=pathway.reactions[:column] + pathway.reactions[column + 1 :]))
-        without = model.predict(rest, np.array([[source, target]])).item() if rest.connected[source, target] else 1.0
-        found.append(Influence(pathway.reactions[column].id, round(without, 4), round(p - without, 4)))
+        without = _judge(rest, np.array([[source, target]]), model)[0].item()
+        found.append(Influence(pathway.reactions[column].id, without, round(p - without, 4)))
     cut = (
         f"Of the {len(between):,} reactions between the two species, only the {most} nearest were tested for influence."
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -61,12 +61,19 @@ class PublishedNetwork:
 
 
 @torch.no_grad()
-def published_log_odds(weights: dict[str, Array], shape: dict, graph: Graph, wanted: Array) -> Array:
-    """Score each row of `wanted`, an input and an output."""
+def published_log_odds(
+    weights: dict[str, Array], shape: dict, graph: Graph, wanted: Array, progress: Callable[[int, int], None] | None
+) -> Array:
+    """Score each row of `wanted`, an input and an output, one subgraph at a time."""
     backend = TorchBackend(1, torch.device("cpu"), DROPOUT)
     backend.load(weights)
     network, net = PublishedNetwork(backend, shape["layers"], shape["width"], [shape["readout"]]), PetriNet.of(graph)
-    return np.array([network(Batch.from_data_list([subgraph_data(net, *pair)])).item() for pair in wanted])
+    odds = []
+    for pair in wanted:
+        odds.append(network(Batch.from_data_list([subgraph_data(net, *pair)])).item())
+        if progress:
+            progress(len(odds), len(wanted))
+    return np.array(odds)
 
 
 class Oversampled:

@@ -81,5 +81,5 @@ def up_to_nodes(data: Dataset, most: int) -> Dataset:
         if kept.any()
     )
     if not examples:
-        raise InputError(f"No pair has a subgraph of at most {most} nodes. Raise --max-nodes.")
+        raise InputError(f"No pair has a subgraph of at most {most} nodes. Raise --max-subgraph.")
     return replace(data, examples=examples)

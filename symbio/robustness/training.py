@@ -1,4 +1,4 @@
-"""Cross-validate a predictor, calibrate it, and train it on everything. Needs only PyTorch, NumPy and scikit-learn."""
+"""Cross-validate a predictor, calibrate it, and train it on everything. It imports no pathway reader."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Settings:
     """The size of the default method's ensemble."""
     fold_members: int = 2
     """The size of the ensemble that is tested on each fold."""
-    max_nodes: int | None = None
+    max_subgraph: int | None = None
     """Use only the pairs whose subgraph is no larger."""
     grid: tuple[tuple[int, int, str], ...] | None = None
     """The layers, width and readout that the published network chooses from. By default, the paper's 48."""
@@ -141,7 +141,7 @@ def train(
     """
     settings, chosen = settings or Settings(), choose_device(device)
     data = data if isinstance(data, Dataset) else Dataset.open(data)
-    data = up_to_nodes(data, settings.max_nodes) if settings.max_nodes else data
+    data = up_to_nodes(data, settings.max_subgraph) if settings.max_subgraph else data
     if len(np.unique(data.robust[data.distinct])) < 2:
         raise InputError(
             "The data need both pairs of species that are robust and pairs that are not. Label more models."
@@ -158,6 +158,10 @@ def train(
     notes = list(data.notes)
     if settings.split == "pair":
         notes.append("Pairs were split at random, so these scores and the calibration do not hold for new pathways.")
+    if not fitted.calibration[0]:
+        notes.append(
+            "The network did no better than chance, so it gives every pair one probability. Label more models."
+        )
     if session.spared:
         notes.append(f"Resumed from a checkpoint, which spared {session.spared} epoch(s).")
     card = {

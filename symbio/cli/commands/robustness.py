@@ -37,7 +37,7 @@ def robustness(
     simulate: options.Simulate = True,
     until: Annotated[float, typer.Option(help="The time at which simulation reads the output.")] = 250.0,
     time_limit: options.TimeLimit = 120.0,
-    everything: Annotated[bool, typer.Option("--all", help=f"List every pair, not only the first {_SHOWN}.")] = False,
+    everything: Annotated[bool, typer.Option("--full", help=f"List every pair, not only the first {_SHOWN}.")] = False,
 ) -> Answer:
     """Predict whether each output is robust to a change of 20% in each input's initial concentration.
 
@@ -50,7 +50,7 @@ def robustness(
     from symbio.pathway import load, source_files
     from symbio.robustness.model import SHIPPED
 
-    loaded = load(pathway, details=False)
+    loaded = load(pathway)
     with progress("Robustness") as advance:
         result = check_robustness(
             loaded,
@@ -118,4 +118,4 @@ def _listing(title: str, pairs: Sequence["CheckedPair"], simulated: bool, limit:
     rows = ([p.input, p.output, _number(p.p_robust), p.basis, _simulated(p)][: len(header)] for p in shown)
     print_table(header, rows)
     if len(pairs) > len(shown):
-        print(f"  ... and {len(pairs) - len(shown):,} more (--all, --csv and --json give them)")
+        print(f"  ... and {len(pairs) - len(shown):,} more (--full, --csv and --json give them)")

@@ -38,7 +38,7 @@ def train(
     folds: Annotated[int, typer.Option(min=2, max=20, help="The number of folds.")] = 5,
     epochs: Annotated[int, typer.Option(min=1, help="The number of passes over the data.")] = 12,
     members: Annotated[int, typer.Option(min=1, max=64, help="The size of the default method's ensemble.")] = 10,
-    max_nodes: Annotated[
+    max_subgraph: Annotated[
         int | None, typer.Option(min=1, help="Use only pairs with a subgraph this small. The paper's limit is 40.")
     ] = None,
     device: Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to train.")] = "auto",
@@ -61,7 +61,7 @@ def train(
     import_extra("torch", "gnn")
     from symbio.robustness import training
 
-    settings = training.Settings(method, split, folds, epochs, members, min(members, 2), max_nodes, seed=seed)
+    settings = training.Settings(method, split, folds, epochs, members, min(members, 2), max_subgraph, seed=seed)
     with progress("Training") as bar:
         advance = bar if sys.stderr.isatty() else _log_epoch
         result = training.train(_read(sources), settings, output=output, device=device, progress=advance)
@@ -75,7 +75,9 @@ def _log_epoch(done: int, total: int) -> None:
 def _read(sources: list[Path]) -> "Dataset":
     from symbio.robustness import Dataset
 
-    if len(sources) == 1 and sources[0].is_file():
+    if any(source.is_file() for source in sources):
+        if len(sources) > 1:
+            raise InputError("Give either folders from `symbio label`, or one data set file alone.")
         return Dataset.open(sources[0])
     from symbio.simulation import read_labels
 
