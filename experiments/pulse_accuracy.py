@@ -1,6 +1,6 @@
-"""Score predict_changes on the benchmark's pulse cases, each with weights that never saw its family.
+"""Score predict_changes on the benchmark's pulse cases. The weights never saw their families.
 
-python -m experiments.pulse_accuracy FOLDER [--save OUT.npz] [--spoil]     FOLDER as written by experiments.pulse_train
+python -m experiments.pulse_accuracy [--weights FILE] [--save OUT.npz] [--spoil]
 """
 
 import argparse
@@ -9,18 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.pulse_cases import MOVED, by_family, folds, hidden_values, read_cases, score
+from experiments.pulse_cases import MOVED, by_family, hidden_values, read_cases, score
 from symbio.linear_response import predict_changes
+from symbio.linear_response.network import WEIGHTS
 
 SPOILERS = ("no stimulus named", "stimulus not measured", "15% noise", "a third missing", "two times only")
 
 
-def out_of_fold(folder, spoiler=None):
+def forecasts(weights=WEIGHTS, spoiler=None):
     """Yield each case and its band probabilities, [species, time, band]."""
-    fold_of, random = folds(), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     for case in read_cases():
         stimulus = spoil(case, spoiler, random)
-        weights = Path(folder, f"fold_{fold_of[case['family']]}.npz")
         forecast = predict_changes(case["pathway"], case["times"], case["changes"], stimulus=stimulus, weights=weights)
         yield case, forecast.band_probabilities()
 
@@ -57,17 +57,17 @@ def print_reliability(answers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder")
+    parser.add_argument("--weights", type=Path, default=WEIGHTS)
     parser.add_argument("--save", help="write each case's band probabilities here")
     parser.add_argument("--spoil", action="store_true", help="also score less tidy versions of the cases")
     options = parser.parse_args()
-    answers = list(out_of_fold(options.folder))
+    answers = list(forecasts(options.weights))
     print(figures(answers))
     print_reliability(answers)
     if options.save:
         np.savez_compressed(options.save, **{case["name"]: bands for case, bands in answers})
     for spoiler in SPOILERS if options.spoil else ():
-        print(spoiler, figures(list(out_of_fold(options.folder, spoiler))), flush=True)
+        print(spoiler, figures(list(forecasts(options.weights, spoiler))), flush=True)
 
 
 if __name__ == "__main__":

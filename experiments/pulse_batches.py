@@ -100,17 +100,12 @@ def draw_experiment(random, course, stimulus, length):
 
 
 class Source:
-    """Endless examples from the given models: their own courses, and courses under drawn kinetics.
+    """Endless examples from the given models: their own courses, and courses under drawn kinetics."""
 
-    Favoured families come three times as often.
-    """
-
-    def __init__(self, models, prepared, favoured, seed):
+    def __init__(self, models, prepared, seed):
         self.random, self.models, self.prepared = np.random.default_rng(seed), models, prepared
         family_sizes = Counter(model.family for model in models)
-        shares = np.array(
-            [family_sizes[model.family] ** -0.8 * (1 + 2 * (model.family in favoured)) for model in models]
-        )
+        shares = np.array([family_sizes[model.family] ** -0.8 for model in models])
         sizes = np.array([sum(not one.fixed for one in model.pathway.species) for model in models])
         shares *= np.minimum(sizes / 12, 1) ** 2 * np.minimum(50 / np.maximum(sizes, 1), 1)
         self.course_shares = [np.cumsum((1 + 2 * m.original) * (0.4 + 0.6 * m.steady)) for m in models]

@@ -122,15 +122,6 @@ class Learner:
         self.adam.step()
         return loss.clone()
 
-    def snapshot(self):
-        return {name: values.detach().clone() for name, values in self.weights.items()}
-
-    def restore(self, snapshot):
-        for name, values in self.weights.items():
-            values.detach().copy_(snapshot[name])
-        for momentum in self.momenta.values():
-            momentum.zero_()
-
 
 def _orthogonalise(matrices):
     tall = matrices.shape[1] > matrices.shape[2]

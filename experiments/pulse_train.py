@@ -1,18 +1,17 @@
 """Learn the weights of the network that predicts changes. A GPU is used if there is one.
 
-python -m experiments.pulse_train CORPUS FOLDER [--seconds S]     CORPUS as written by experiments.pulse_corpus
+python -m experiments.pulse_train CORPUS OUT.npz [--seconds S]     CORPUS as written by experiments.pulse_corpus
 
-The long first stage, FOLDER/first_stage.npz, sees no model of a benchmark family, not even its wiring. A short
-second stage adds those families: all of them for FOLDER/weights.npz, and all but fold K's for FOLDER/fold_K.npz.
+No model of a benchmark family is learned from, not even its wiring, so the benchmark stays a test.
 """
 
 import argparse
 import multiprocessing
 import os
-import queue
-import threading
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +19,7 @@ import numpy as np
 import torch
 
 from experiments.pulse_batches import Example, Prepared, Source, pack
-from experiments.pulse_cases import FOLDS, MOVED, by_family, folds, read_cases, score
+from experiments.pulse_cases import MOVED, by_family, read_cases, score
 from experiments.pulse_corpus import read_corpus
 from experiments.pulse_learner import DEVICE, Learner, on_device, predict, save_weights, start_weights
 from symbio.linear_response import network
@@ -28,9 +27,10 @@ from symbio.linear_response.network import LENGTHS
 
 NEVER_LEARNED = "BIOMD0000000051"
 """The family that was fitted to the measured E. coli pulse, which is kept as a test."""
-REAL_SHARES = 0.1, 0.4
-"""The share of examples with published rate laws, in the first stage and in the second. More is soon memorised."""
-RATES = 3e-3, 6e-4
+REAL_SHARE = 0.1
+"""The share of examples with published rate laws. The rest have drawn kinetics."""
+RATE = 3e-3
+REPORTS = 8
 DECAY = 0.05
 MOST_REPEATS = 4
 """While no fresh batch is ready, recent ones are used again, up to this many for each fresh one."""
@@ -62,75 +62,57 @@ def _prepare(pathway):
     return [Prepared.of(variant, seed) for seed, variant in enumerate(variants)]
 
 
-def attach_examples(cases, prepared):
-    for case in cases:
-        index, times = case["pathway"].species_index, np.array(case["times"][1:])
-        changes = np.full((len(index), len(times)), np.nan)
-        changes[[index[one] for one in case["changes"]]] = [row[1:] for row in case["changes"].values()]
-        as_written = prepared[case["name"].split(".")[0]][0]
-        case["example"] = Example.of(as_written, times, changes, index[case["stimulus"]], changes)
+def example_of(case):
+    index, times = case["pathway"].species_index, np.array(case["times"][1:])
+    changes = np.full((len(index), len(times)), np.nan)
+    changes[[index[one] for one in case["changes"]]] = [row[1:] for row in case["changes"].values()]
+    return Example.of(Prepared.of(case["pathway"], 0), times, changes, index[case["stimulus"]], changes)
 
 
 class Batches(torch.utils.data.IterableDataset):
-    """Each worker starts afresh when the stage changes, as that changes which families it may see."""
-
-    def __init__(self, models, prepared, unseen_by_stage, rows):
-        self.models, self.prepared, self.unseen_by_stage, self.rows = models, prepared, unseen_by_stage, rows
-        self.stage = multiprocessing.Value("i", 0)
+    def __init__(self, models, prepared, rows):
+        self.models, self.prepared, self.rows = models, prepared, rows
 
     def __iter__(self):
         worker = torch.utils.data.get_worker_info()
-        while (stage := self.stage.value) < len(self.unseen_by_stage):
-            allowed = [model for model in self.models if model.family not in self.unseen_by_stage[stage]]
-            source = Source(allowed, self.prepared, self.unseen_by_stage[0], (stage, worker.id if worker else 0))
-            while stage == self.stage.value:
-                length = LENGTHS[int(source.random.random() < 0.25)]
-                rows = self.rows if length == LENGTHS[0] else self.rows // 2
-                with np.errstate(all="ignore"):
-                    yield stage, pack(source.examples(length, REAL_SHARES[stage > 0]), rows)[0]
-
-
-class Feed:
-    def __init__(self, batches):
-        self.batches, self.ready, self.random = batches, queue.Queue(8), np.random.default_rng(0)
-        workers = max(len(os.sched_getaffinity(0)) - 2, 0)
-        loaded = iter(torch.utils.data.DataLoader(batches, None, num_workers=workers, pin_memory=DEVICE == "cuda"))
-        threading.Thread(target=self._fill, args=(loaded,), daemon=True).start()
-
-    def _fill(self, loaded):
-        for item in loaded:
-            self.ready.put(item)
-
-    def stream(self, stage):
-        self.batches.stage.value = stage
-        recent, self.fresh, repeats = deque(maxlen=400), 0, 0
+        source = Source(self.models, self.prepared, worker.id if worker else 0)
         while True:
-            if self.ready.empty() and repeats < MOST_REPEATS * self.fresh:
-                repeats += 1
-                yield recent[self.random.integers(len(recent))]
-                continue
-            made_in, batch = self.ready.get(timeout=120)
-            if made_in == stage:
-                self.fresh += 1
-                recent.append(on_device(batch))
-                yield recent[-1]
+            length = LENGTHS[int(source.random.random() < 0.25)]
+            rows = self.rows if length == LENGTHS[0] else self.rows // 2
+            with np.errstate(all="ignore"):
+                batch = pack(source.examples(length, REAL_SHARE), rows)[0]
+            yield batch
 
 
-def train(learner, feed, stage, seconds, cases, reports):
+def feed(batches):
+    """Yield batches on the device, repeating recent ones while the workers are behind."""
+    workers = max(len(os.sched_getaffinity(0)) - 2, 0)
+    loaded = iter(torch.utils.data.DataLoader(batches, None, num_workers=workers, pin_memory=DEVICE == "cuda"))
+    recent, random = deque(maxlen=400), np.random.default_rng(0)
+    with ThreadPoolExecutor(1) as fetcher:
+        coming = deque(fetcher.submit(next, loaded) for _ in range(8))
+        while True:
+            recent.append(on_device(coming.popleft().result()))
+            coming.append(fetcher.submit(next, loaded))
+            yield recent[-1]
+            for _ in range(MOST_REPEATS):
+                if not coming[0].done():
+                    yield recent[random.integers(len(recent))]
+
+
+def train(learner, batches, seconds, cases):
     """Learn for a time, at a rate that falls to zero."""
     spent, losses, reported, before = 0.0, [], 0, time.monotonic()
-    for step, batch in enumerate(feed.stream(stage), 1):
-        rate = RATES[stage > 0] * min(step / 100, 1, 1.25 * (1 - spent / seconds))
-        losses.append(learner.learn(batch, rate, DECAY))
+    for step, batch in enumerate(batches, 1):
+        losses.append(learner.learn(batch, RATE * min(step / 100, 1, 1.25 * (1 - spent / seconds)), DECAY))
         if step % 4 == 0:
-            losses[-1].item()
-        # Compiling and waiting for the first batch do not count.
+            losses[-1].item()  # Wait for the device, so that the clock follows it.
         now = time.monotonic()
-        spent, before = spent + min(now - before, 1), now
-        if spent >= seconds * (reported + 1) / reports:
+        # On a GPU, a step of over a second is one that compiles.
+        spent, before = spent + (min(now - before, 1) if DEVICE == "cuda" else now - before), now
+        if spent >= seconds * (reported + 1) / REPORTS:
             loss, reported = torch.stack(losses[-300:]).mean().item(), reported + 1
-            figures = evaluate(learner.weights, cases) if cases else ""
-            print(f"stage {stage}, step {step} ({feed.fresh} fresh), loss {loss:.3f} {figures}", flush=True)
+            print(f"step {step}, loss {loss:.3f}, {evaluate(learner.weights, cases)}", flush=True)
         if spent >= seconds:
             return
 
@@ -138,33 +120,25 @@ def train(learner, feed, stage, seconds, cases, reports):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--seconds", type=float, default=340, help="of the first stage; the default suits an H100")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--seconds", type=float, default=340, help="the default gives 23,000 steps on an H100")
     parser.add_argument("--rows", type=int, default=64, help="of a batch; a row holds about four pathways")
     options = parser.parse_args()
-    options.folder.mkdir(parents=True, exist_ok=True)
 
-    cases, fold_of = read_cases(), folds()
-    models = [model for model in read_corpus(options.corpus) if model.family != NEVER_LEARNED]
+    cases = read_cases()
+    for case in cases:
+        case["example"] = example_of(case)
+    unseen = {NEVER_LEARNED, *(case["family"] for case in cases)}
+    models = [model for model in read_corpus(options.corpus) if model.family not in unseen]
     with multiprocessing.Pool() as pool:
         variants = pool.map(_prepare, [model.pathway for model in models], 4)
     prepared = {model.pathway.name: one for model, one in zip(models, variants, strict=True)}
-    attach_examples(cases, prepared)
-    unseen = {"first_stage": set(fold_of), "weights": set()}
-    unseen |= {f"fold_{fold}": {family for family, k in fold_of.items() if k == fold} for fold in range(FOLDS)}
 
-    feed = Feed(Batches(models, prepared, list(unseen.values()), options.rows))
     torch.manual_seed(0)
     learner = Learner(start_weights(pack([cases[0]["example"]], 1)[0]))
-    first_stage = None
-    for stage, (name, families) in enumerate(unseen.items()):
-        tests = [case for case in cases if case["family"] in families]
-        if first_stage:
-            learner.restore(first_stage)
-        train(learner, feed, stage, options.seconds / (30 if stage else 1), tests, 1 if stage else 8)
-        first_stage = first_stage or learner.snapshot()
-        save_weights(learner.weights, options.folder / f"{name}.npz")
-    feed.batches.stage.value = len(unseen)
+    with closing(feed(Batches(models, prepared, options.rows))) as batches:
+        train(learner, batches, options.seconds, cases)
+    save_weights(learner.weights, options.out)
 
 
 if __name__ == "__main__":
