@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from symbio.abduction import abduce as abduce
     from symbio.abduction import explain as explain
     from symbio.crosscheck.abduction import cross_check as cross_check
+    from symbio.crosscheck.robustness import check_robustness as check_robustness
     from symbio.discretization import discretize as discretize
     from symbio.graphlets import compare as compare
     from symbio.knowledge import KnowledgeBase as KnowledgeBase
