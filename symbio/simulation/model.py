@@ -48,7 +48,7 @@ class Model:
         root = document.bare_copy(source)
         document.fill_unread_parameters(root)
         document.add_dials(root, set(dials))
-        if dials and not source.reactions:
+        if set(dials) - source.reactions.keys():
             add_term_dials(root, source, pathway, set(dials))
         self.has_fast_reactions = document.speed_up_fast_reactions(root)
         self.delays = Delays(root) if document.uses_symbol(root, "delay") else None

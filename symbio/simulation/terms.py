@@ -1,4 +1,4 @@
-"""Dials for a model of differential equations alone, whose reactions are the terms that the reader found in them."""
+"""Dials for the reactions that are no more than terms which the reader found in differential equations."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ def add_term_dials(root: Element, source: Source, pathway: Pathway, reactions: C
     """Add (dial − 1) times each named reaction's term to the equations that have it."""
     if uses_symbol(root, "delay"):
         raise UndeterminedError("a term of a delay equation cannot be changed")
-    terms = shared_terms(source.rate_rules, Kinetics(source, pathway.species_index, defaultdict(list)))
+    terms = shared_terms(source.equations, Kinetics(source, pathway.species_index, defaultdict(list)))
     rules = {rule.get("variable"): rule for rule in root.iterfind("model/listOfRules/rateRule")}
-    for reaction, (law, changes) in zip(pathway.reactions, terms, strict=True):
+    for reaction, (law, changes) in zip(pathway.reactions[len(source.reactions) :], terms, strict=True):
         if reaction.id in reactions:
             excess = call("minus", add_parameter(root, dial_of(reaction.id), 1.0), 1.0)
             for variable, change in changes.items():

@@ -41,6 +41,16 @@ def test_an_oscillator_gives_no_numbers(oscillator):
     assert "no steady state" in result.notes[0]
 
 
+def test_a_rate_rule_beside_reactions_gives_reactions_too(model):
+    reactions = [("-> A", "1"), ("A + E -> ", "A * E")]
+    pathway = model({"A": 1, "E": 1}, reactions, fixed=["E"], parameters={"k": 4}, rate_rules={"E": "k - E"})
+    assert not pathway.get_species("E").fixed and pathway.stoichiometry.tolist() == [[1, -1, 0, 0], [0, 0, 1, -1]]
+    assert pathway.get_reaction("R2").activators == ("E",)
+    signs = {"R1": (1, 0), "R2": (-1, 0), "E_production": (-1, 1), "E_loss": (1, -1)}
+    expected = {(key, one): s * math.log(2) for key, row in signs.items() for one, s in zip("AE", row, strict=True)}
+    assert effects(pathway) == pytest.approx(expected, abs=1e-5)
+
+
 def test_terms_of_differential_equations_are_reactions(model):
     inflow = "piecewise(log(2, 4) * sqrt(k), time >= 0, 0)"
     equations = {"A": f"{inflow} - k * A", "B": "2 * k * A - B"}

@@ -24,6 +24,7 @@ _PACKAGE_PARTS = {
 class Finding(Enum):
     PARAMETER_AS_SPECIES = "Parameters or compartments with a rate rule, read as species"
     SET_BY_RULE = "Species set by a rule, which the facts hold fixed"
+    MOVED_BY_RULE = "Substrates and products that only their own rate rule changes, kept at most as regulators"
     OTHER_UNIT = "Species whose unit is not a molar concentration, left without initial and Km values"
     TURNED = "Reactions that only run backwards, turned round"
     BLOCKED = "Reactions whose flux bounds are both zero, kept as irreversible"
@@ -54,6 +55,8 @@ def describe_omissions(source: Source) -> list[str]:
     notes = []
     if source.rate_rules and not source.reactions:
         notes.append("The model has only rate rules. Its reactions are the terms of those equations.")
+    else:
+        notes += _listed("Species with a rate rule, whose terms are added as reactions", source.equations)
     ruled = [*source.assignment_rules, *(source.rate_rules if source.reactions else ())]
     notes += _listed("Not species, though a rule sets them", (key for key in ruled if key not in source.species))
     notes += _listed("Events are not carried. They change", (target for target, _ in source.event_assignments))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
-from math import prod
+from math import isfinite, prod
 from typing import TYPE_CHECKING, NamedTuple
 
 from symbio.pathway.model import Reaction
@@ -37,7 +37,7 @@ def shared_terms(rules: Mapping[str, Formula], kinetics: Kinetics) -> list[tuple
 
 
 def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool) -> Iterator[Reaction]:
-    taken = set(kinetics.variables)
+    taken = {*kinetics.variables, *kinetics.source.reactions}
     for law, changes in shared_terms(rules, kinetics):
         smallest = min(abs(change) for change in changes.values() if change)
         draft = Reaction(
@@ -63,13 +63,13 @@ def _new_id(reaction: Reaction, taken: set[str]) -> str:
 def _opened(rule: Formula, kinetics: Kinetics) -> Formula:
     """Return the equation itself where a rule only names it."""
     kinetics.leaves(rule)  # raises where rules go in a circle
-    while isinstance(rule, str) and rule in kinetics.source.definitions:
+    while isinstance(rule, str) and rule in kinetics.source.definitions and rule not in kinetics.source.reactions:
         rule = kinetics.source.definitions[rule]
     return rule
 
 
 def _terms(formula: Formula) -> list[_Term]:
-    if isinstance(formula, float):
+    if isinstance(formula, float) and isfinite(formula):
         return [_Term(formula, ())]
     if not isinstance(formula, Call) or not formula.operands:
         return [_Term(1.0, (formula,))]

@@ -39,9 +39,7 @@ def read_sbml(document: Document, details: bool = True) -> Pathway:
 
 class _Reader:
     def __init__(self, source: Source, details: bool) -> None:
-        self.source, self.details = source, details
-        # In a model of equations alone, whatever has an equation is a species, even if declared a parameter.
-        self.equations = {} if source.reactions else source.rate_rules
+        self.source, self.details, self.equations = source, details, source.equations
         others = source.parameters | source.compartments
         self.variables = source.species | {key: others[key] for key in self.equations if key in others}
         if not self.variables:
@@ -68,7 +66,7 @@ class _Reader:
         if self.unit and key not in self.factors and math.isfinite(initial):
             self.findings[Finding.OTHER_UNIT].append(key)
             initial = math.nan
-        ruled = key in source.assignment_rules or key in source.rate_rules
+        ruled = key in source.assignment_rules
         held = ruled or is_true(element, "boundaryCondition") or is_true(element, "constant")
         if ruled and key not in self.equations:
             self.findings[Finding.SET_BY_RULE].append(key)
@@ -76,18 +74,18 @@ class _Reader:
             key,
             element.get("name", ""),
             element.get("compartment", ""),
-            fixed=key not in self.equations and (held or bool(self.equations)),
+            fixed=key not in self.equations and (held or bool(self.equations and not source.reactions)),
             initial=initial if math.isfinite(initial) else None,
             annotations=self._annotations(element),
             position=self.positions.get(key),
         )
 
     def reactions(self) -> list[Reaction]:
-        reactions = list(reactions_of(self.equations, self.kinetics, self.details))
+        reactions = []
         for key, element in self.source.reactions.items():
             with self.source.reading(key):
                 reactions.append(self._reaction(key, element))
-        return reactions
+        return [*reactions, *reactions_of(self.equations, self.kinetics, self.details)]
 
     def _reaction(self, key: str, element: Element) -> Reaction:
         sides = self._sides(key, element)
@@ -113,6 +111,9 @@ class _Reader:
     def _sides(self, key: str, element: Element) -> dict[int, dict[str, float]]:
         sides: dict[int, dict[str, float]] = {-1: {}, 1: {}}
         for side, species, reference in self.source.references(element):
+            if species in self.equations:  # only its rule changes it; the rate law may still make it a regulator
+                self.findings[Finding.MOVED_BY_RULE].append(f"{species} in {key}")
+                continue
             formula = self.source.coefficient(reference)
             coefficient = formula if isinstance(formula, float) else self.kinetics.initial(formula)
             if not math.isfinite(coefficient):

@@ -135,6 +135,11 @@ class Source:
                     laws[key] = law
         return laws
 
+    @cached_property
+    def equations(self) -> dict[str, Formula]:
+        """The rate rules that move species. In a model of equations alone all do, even those of parameters."""
+        return {key: rule for key, rule in self.rate_rules.items() if key in self.species or not self.reactions}
+
     def is_amount(self, species: str) -> bool:
         """Whether a species' id means an amount in formulas, not a concentration."""
         compartment = self.compartments.get(self.species[species].get("compartment", ""))
