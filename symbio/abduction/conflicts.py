@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from symbio.abduction.problem import Problem
 
 Kind = Literal["accepted", "measured", "reaction", "rule"]
+STAGE = "looking for what contradicts what"
 MAX_REPAIRS = 5
 """Of each kind."""
 _MAX_CORES = 300

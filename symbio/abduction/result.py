@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from clingo import Symbol
 
-from symbio.abduction.conflicts import Conflict, conflicting, conflicts_of
+from symbio.abduction.conflicts import STAGE, Conflict, conflicting, conflicts_of
+from symbio.abduction.engine.limits import Deadline
+from symbio.errors import LimitError
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -99,6 +101,8 @@ class Abduction(Result):
     worlds: Worlds = field(repr=False)
     """The compiled problem, for questions such as why a level holds."""
     notes: tuple[str, ...]
+    seconds_left: float | None = field(default=None, repr=False)
+    """What the time limit leaves for the search for conflicts."""
 
     @property
     def explains_nothing(self) -> bool:
@@ -109,7 +113,10 @@ class Abduction(Result):
         """A minimal conflict and its repairs, for the first few observations that were set aside because of one."""
         small = self.worlds.program.size <= MOST_RULES_FOR_CONFLICTS
         lost = conflicting(self.worlds)[:MOST_CONFLICTS] if small else []
-        return tuple(conflicts_of(self.problem, self.worlds, lost))
+        try:
+            return tuple(Deadline(self.seconds_left).run(lambda: conflicts_of(self.problem, self.worlds, lost), STAGE))
+        except LimitError:  # the answer stands, and says that conflicts were left out
+            return ()
 
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
         entry = dict(vars(marginal))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from clingo import Symbol
 
-from symbio.abduction.conflicts import contradiction, kept_evidence
+from symbio.abduction.conflicts import STAGE, contradiction, kept_evidence
 from symbio.abduction.engine.grounding import BrokenContract, ground
 from symbio.abduction.engine.independent import independent_probabilities
 from symbio.abduction.engine.learning import Fit, Parameters, learn, weights_of
@@ -38,7 +38,8 @@ def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = Non
     except BrokenContract as error:
         raise problem.encoding.located(error) from None
     except Unsatisfiable:
-        raise contradiction(replace(problem, facts=facts or problem.facts), program.monotone) from None
+        broken = replace(problem, facts=facts or problem.facts)
+        raise deadline.run(lambda: contradiction(broken, program.monotone), STAGE) from None
     except (TooWide, RecursionError):
         raise LimitError(
             "The rules for one species read too many others at once. Set hubs aside with --currency."
@@ -68,7 +69,8 @@ def solve(
     try:
         worlds = unaided.knowing(known) if known else unaided
     except Unsatisfiable:
-        raise contradiction(problem, unaided.program.monotone, known, kept_evidence(unaided)) from None
+        monotone, kept = unaided.program.monotone, kept_evidence(unaided)
+        raise deadline.run(lambda: contradiction(problem, monotone, known, kept), STAGE) from None
     if parameters is None:
         others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
         fit = learn([(each.program.groups, each.inference) for each in (unaided, *others)], deadline)
@@ -126,6 +128,7 @@ def solve(
         fit=fit,
         worlds=worlds,
         notes=tuple(notes),
+        seconds_left=deadline.left,
     )
 
 

@@ -61,7 +61,7 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
     status = main(sys.argv[1:])
-    if any(thread.name == "grounding" for thread in threading.enumerate()):
+    if any(thread.name == "clingo" for thread in threading.enumerate()):
         # clingo cannot be stopped while it grounds, and would crash if Python shut down around it.
         sys.stdout.flush()
         sys.stderr.flush()

@@ -117,6 +117,13 @@ def conflicted(count):
     return itertools.islice((result for result in results if result.conflicts), count)
 
 
+def test_the_time_limit_covers_the_search_for_conflicts():
+    result = next(conflicted(1))
+    assert replace(result, seconds_left=60).conflicts == result.conflicts
+    late = replace(result, seconds_left=0).to_dict()
+    assert late["conflicts"] == [] and late["conflicts_left_out"] > 0 and late["hypotheses"]
+
+
 def test_conflicts_are_minimal_and_repairs_are_smallest_and_complete():
     for result in conflicted(4):
         pathway, conflict = result.problem.pathway, result.conflicts[0]

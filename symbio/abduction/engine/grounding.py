@@ -6,7 +6,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from threading import Thread
 from typing import NamedTuple
 
 import clingo
@@ -102,31 +101,20 @@ def ground(statements: Sequence[AST], facts: str, deadline: Deadline) -> GroundP
     control = clingo.Control(["--warn=none"], logger=lambda code, text: messages.append(text))
     rules = GroundProgram(control)
     control.register_observer(rules, replace=True)
-    failures: list[Exception] = []
 
     def work() -> None:
-        try:
-            control.add("#show.\n" + facts)
-            with ProgramBuilder(control) as builder:
-                for statement in statements:
-                    builder.add(statement)
-            control.ground()
-        except RuntimeError as error:
-            failures.append(InputError("\n".join(messages).strip() or str(error)))
-        except (LimitError, MemoryError) as error:
-            failures.append(error)
+        control.add("#show.\n" + facts)
+        with ProgramBuilder(control) as builder:
+            for statement in statements:
+                builder.add(statement)
+        control.ground()
 
-    # clingo heeds no signal while it grounds, so this thread stays free to notice Ctrl-C and the time limit.
-    worker = Thread(target=work, name="grounding", daemon=True)
-    worker.start()
     try:
-        while worker.is_alive():
-            deadline.check("grounding")
-            worker.join(0.05)
+        deadline.run(work, "grounding")
+    except RuntimeError as error:
+        raise InputError("\n".join(messages).strip() or str(error)) from None
     finally:
         rules.abandoned = True
-    if failures:
-        raise failures[0]
     rules.groups = _groups(rules)
     rules.evidence = sorted(atom for (atom,) in rules.facts("evidence", 1))
     rules.levels = _levels(rules)

@@ -2,6 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import TypeVar
 
 from symbio.errors import LimitError
 
@@ -14,6 +18,8 @@ MAX_LAYER_EDGES = 400_000
 """...one variable has more combinations of a distinct context and a value than this, or when..."""
 MAX_EDGES = 4_000_000
 """...all variables of a problem together have more than this."""
+
+T = TypeVar("T")
 
 
 class TooWide(Exception):
@@ -34,6 +40,28 @@ class Deadline:
     @property
     def passed(self) -> bool:
         return time.monotonic() > self._end
+
+    @property
+    def left(self) -> float | None:
+        return None if self.seconds is None else max(0.0, self._end - time.monotonic())
+
+    def run(self, work: Callable[[], T], stage: str) -> T:
+        """clingo heeds no signal, so it works in a thread while this one stays free to notice Ctrl-C and the limit."""
+        outcome: Future[T] = Future()
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self.check(stage)
+        worker = Thread(target=attempt, name="clingo", daemon=True)
+        worker.start()
+        while worker.is_alive():
+            self.check(stage)
+            worker.join(0.05)
+        return outcome.result()
 
     def check(self, stage: str) -> None:
         if self.passed:

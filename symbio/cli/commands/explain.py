@@ -25,7 +25,7 @@ def explain(
     problem = setup.prepare()
     problem.pathway.get_species(species)
     solved = abduction.solve(problem, top=0, known=setup.known, seed=setup.seed, deadline=deadline)
-    result = abduction.explain(solved, species, step)
+    result = deadline.run(lambda: abduction.explain(solved, species, step), "tracing the derivations")
 
     def show() -> None:
         print("\n\n".join("\n".join(derivation.lines()) for derivation in result.derivations))
