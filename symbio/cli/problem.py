@@ -123,11 +123,11 @@ class ProblemOptions(SetupOptions):
 
     def inputs(self, problem: "Problem") -> dict[str, Path]:
         """Return the files that were read and that no option names in full, for the provenance."""
+        from symbio.measurements import data_files
         from symbio.pathway import source_files
-        from symbio.tables import locate
 
         rules = {file.name: file.path for file in problem.encoding.files if file.path}
-        tables = {str(path): locate(path) for path in self.data or ()}
+        tables = data_files([*(self.data or ()), self.baseline, self.name_map])
         if self.kb is None:
             return {**source_files(self.pathway or []), **tables, **rules}
         from symbio.knowledge import KnowledgeBase

@@ -14,7 +14,7 @@ from symbio.measurements.log_scale import for_log_scale
 from symbio.measurements.matching import Matching, match, match_names
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.names import Match, Unmatched
-from symbio.measurements.reading import read_baseline, read_measurements
+from symbio.measurements.reading import data_files, read_baseline, read_measurements
 
 __all__ = [
     "Changes",
@@ -23,6 +23,7 @@ __all__ = [
     "Measurements",
     "Series",
     "Unmatched",
+    "data_files",
     "for_log_scale",
     "match",
     "match_names",

@@ -107,15 +107,31 @@ def read_table(grid: Table, source: Source, remarks: Remarks) -> list[Piece]:
     """Read a measurement table, with the definitions of the problem beside it if there is one."""
     if not isinstance(source, str | os.PathLike):
         return _pieces(grid, _Definitions(), remarks)
-    path = tables.locate(source)
-    for problem in sorted(path.parent.glob("*.y*ml")):
-        if problem.is_file() and path.name.encode() in read_bytes(problem):
-            files = _files(problem)
-            return _pieces(grid, _definitions(files["observable"], files["parameter"], files["sbml"]), remarks)
-    beside = list(path.parent.glob("observables*.tsv"))
-    if len(beside) != 1:
+    files = _beside(tables.locate(source))
+    if not files["observable"]:
         remarks.notes.append(f"{source}: no table of observables was found, so their ids are taken as names.")
-    return _pieces(grid, _definitions(beside if len(beside) == 1 else [], [], []), remarks)
+    return _pieces(grid, _definitions(files["observable"], files["parameter"], files["sbml"]), remarks)
+
+
+def _beside(table: Path) -> dict[str, list[Path]]:
+    for problem in sorted(table.parent.glob("*.y*ml")):
+        if problem.is_file() and table.name.encode() in read_bytes(problem):
+            return _files(problem) | {"problem": [problem], "measurement": []}
+    found = list(table.parent.glob("observables*.tsv"))
+    return defaultdict(list, observable=found if len(found) == 1 else [])
+
+
+def is_problem(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".yaml", ".yml")
+
+
+def companions(path: Path) -> list[Path]:
+    """Return the other files that are read with a problem, or with one of its measurement tables."""
+    if not is_problem(path) and b"observableid" not in read_bytes(path).lower():
+        return []
+    files = _files(path) if is_problem(path) else _beside(path)
+    kinds = ("problem", "measurement", "observable", "parameter", "sbml")
+    return [one for kind in kinds for one in files[kind] if one.is_file()]
 
 
 def _factors(node: ast.expr, power: int = 1) -> list[tuple[str | float, int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -101,8 +101,7 @@ def read_measurements(source: Source | Sequence[Source], *, unit: str | None = N
     remarks, pieces = Remarks(), []
     errors_only = all(_ERRORS_NAME.fullmatch(_stem(one)) for one in sources)
     for one in sources:
-        is_problem = isinstance(one, str | os.PathLike) and Path(one).suffix.lower() in (".yaml", ".yml")
-        found = petab.read_problem(locate(str(one)), remarks) if is_problem else _read_sheets(one, remarks)
+        found = petab.read_problem(locate(str(one)), remarks) if petab.is_problem(one) else _read_sheets(one, remarks)
         if errors := _ERRORS_NAME.fullmatch(_stem(one)):
             if errors_only:
                 _refuse_errors_alone(locate(str(one)), errors[1])
@@ -111,6 +110,12 @@ def read_measurements(source: Source | Sequence[Source], *, unit: str | None = N
                 found = [replace(piece, is_sd=True) for piece in found]
         pieces += found if unit else _with_named_unit(found, one, remarks)
     return merge(pieces, unit and units.canonical(unit), remarks)
+
+
+def data_files(sources: Iterable[Path | None]) -> dict[str, Path]:
+    """Return the files that are read for these tables, under the names that a record of the run gives them."""
+    named = {str(source): locate(source) for source in sources if source}
+    return named | {str(other): other for path in named.values() for other in petab.companions(path)}
 
 
 def read_baseline(source: Source | Mapping[str, float], *, unit: str | None = None) -> Measurements:

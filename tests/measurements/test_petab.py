@@ -46,6 +46,13 @@ def test_observables_become_species_where_they_are_one(problem, name):
     assert match(read_measurements(problem), pathway, {"product": "C"}).species_of["product"] == ("C",)
 
 
+@pytest.mark.parametrize("name", ["problem.yaml", "measured.tsv"])
+def test_provenance_hashes_every_file_of_a_problem(cli, problem, file, name):
+    pathway = file("R: A -> B", "pathway.txt")
+    record = cli("match", "--pathway", pathway, "--data", problem.with_name(name), "--json").json["provenance"]
+    assert set(record["inputs"]) == set(map(str, problem.parent.iterdir()))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a: [", "not valid YAML"), ("- 1", "not a PEtab problem"), ("measurement_files: [gone.tsv]", "no such file")],

@@ -68,9 +68,8 @@ def discretize(
     Example: symbio discretize --data ecoli_glycolysis/pulse.csv --pathway ecoli_glycolysis --levels 3
     """
     from symbio import discretization
-    from symbio.measurements import match, read_baseline, read_measurements
+    from symbio.measurements import data_files, match, read_baseline, read_measurements
     from symbio.pathway import load, source_files
-    from symbio.tables import locate
 
     if not data:
         raise InputError("Give a table of time courses with --data FILE.")
@@ -79,10 +78,7 @@ def discretize(
     pathway = load(sources) if sources else None
     measurements = read_measurements(data, unit=unit)
     reference = read_baseline(baseline, unit=unit) if baseline else None
-    inputs = {
-        **source_files(sources or []),
-        **{str(path): locate(path) for path in (*data, baseline, name_map) if path},
-    }
+    inputs = source_files(sources or []) | data_files([*data, baseline, name_map])
     if pathway:
         measurements = match(measurements, pathway, name_map).require_any().measurements
         reference = reference and match(reference, pathway, name_map).require_any().measurements

@@ -43,7 +43,8 @@ def match(
     if output:
         write_map(matching.rows(), output)
         note(f'Wrote {output}. Edit its "species" column, then pass it as --map.')
-    return Answer(matching, lambda: _show(matching, read), loaded, source_files(pathway))
+    inputs = source_files(pathway) | measurements.data_files([*(data or ()), name_map])
+    return Answer(matching, lambda: _show(matching, read), loaded, inputs)
 
 
 def _show(matching: "Matching", read: "Measurements") -> None:
