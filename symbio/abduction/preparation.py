@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,7 +60,7 @@ def prepare(
     if not isinstance(baseline, Measurements | None):
         baseline = read_baseline(baseline)
     matching = match(measurements, pathway, name_map).require_any()
-    measurements, notes = matching.measurements, [*pathway.notes, *matching.notes]
+    measurements, notes = matching.measurements, [*_reader_notes(pathway), *matching.notes]
     if pathway.observed:
         notes.append(f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries.")
     if scale is None:
@@ -133,6 +133,15 @@ def stimulus_id(pathway: Pathway, name: str | None, name_map: NameMap) -> str | 
         return name
     named = match_names([name], pathway, name_map).species_of.get(name, ())
     return pathway.get_species(named[0] if named else name).id
+
+
+def _reader_notes(pathway: Pathway) -> Sequence[str]:
+    """A kinetic model can bring a dozen notes, which would bury those about this run."""
+    if pathway.sbml is None or len(pathway.notes) < 3:
+        return pathway.notes
+    return [
+        f"`symbio info` lists {len(pathway.notes)} notes on what was assumed or left out in reading {pathway.name}."
+    ]
 
 
 def _stimulus_notes(changes: Discretization, stimulus: str | None) -> list[str]:

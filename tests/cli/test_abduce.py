@@ -2,10 +2,15 @@ import re
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 
+from symbio.abduction import prepare
 from symbio.bundled import ENCODINGS
+from symbio.measurements import read_measurements
+from symbio.pathway import load
 
 
 def test_the_demo_explains_every_observation(cli):
@@ -55,6 +60,22 @@ def test_the_measured_pulse_runs_as_it_is(cli, shared, words):
     answer = cli("abduce", "--pathway", model, *(w for file in files for w in ("--data", file)), *words, "--json").json
     assert len({m["species"] for m in answer["marginals"] if m["measured"]}) == 9
     assert answer["hypotheses"] and any(m["estimate"] for m in answer["marginals"] if m["species"] == "cdhap")
+
+
+def test_the_bundled_map_takes_the_ids_of_the_published_model(cli, tmp_path):
+    (tmp_path / "data.csv").write_text("t,cpep,cpg\n0,2,1\n5,1,2")
+    words = ["--data", tmp_path / "data.csv", "--map", "ecoli_glycolysis/chassagnole_names.tsv", "--json"]
+    answer = cli("abduce", "--pathway", "ecoli_glycolysis", *words).json
+    assert {m["species"] for m in answer["marginals"] if m["measured"]} == {"pep", "6pg"}
+    assert "ecoli_glycolysis/chassagnole_names.tsv" in answer["provenance"]["inputs"]
+
+
+def test_many_notes_on_a_model_become_one():
+    pathway = replace(load("bove_example"), notes=("first", "second", "third"))
+    data = read_measurements(pd.DataFrame({"time": [0, 1], "A": [1, 2]}))
+    notes = prepare(pathway, data).notes
+    assert "first" not in notes and "`symbio info` lists 3 notes" in notes[0]
+    assert prepare(replace(pathway, notes=("only",)), data).notes[0] == "only"
 
 
 @pytest.mark.parametrize("stop", ["timeout", "interrupt"])
