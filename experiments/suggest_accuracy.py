@@ -91,7 +91,7 @@ def report(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--per-family", type=int, default=2)
+    parser.add_argument("--per-family", type=int, default=sys.maxsize)
     parser.add_argument("--weights", type=Path)
     options = parser.parse_args()
     if options.weights:

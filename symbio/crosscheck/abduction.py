@@ -127,6 +127,7 @@ def cross_check(
         result = abduced(without(problem, group, settings.get("levels"), seed))
         comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group})
         exact &= result.exact
+        del result  # or its compiled worlds would stay in memory beside the next turn's
         if progress:
             progress(done, len(turns))
     comparisons.sort(key=lambda each: (problem.pathway.species_index[each.species], each.step))

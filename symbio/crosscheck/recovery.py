@@ -137,6 +137,8 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
 
 
 def _abduced(now: Marginal, start: Marginal) -> Reading:
+    if now.fold and not start.step:
+        return Reading(now.level, now.estimate, math.log(now.fold))
     if now.level is None or start.level is None:
         return Reading(now.level, now.estimate)
     if now.estimate and start.estimate:
