@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from experiments.pulse_cases import _pathway
+from experiments.pulse_cases import case_pathway
 from experiments.timing import SHARED
 from symbio.pathway import Pathway
 
@@ -47,7 +47,7 @@ class Case:
 def bench_cases(task):
     with gzip.open(SHARED / f"bench/cases/{task}.jsonl.gz", "rt") as lines:
         cases = [json.loads(line) for line in lines]
-    return [Case.of(task, c["family"], _pathway(c["name"], c["pathway"]), c["fold"], c["truth"]) for c in cases]
+    return [Case.of(task, c["family"], case_pathway(c["name"], c["pathway"]), c["fold"], c["truth"]) for c in cases]
 
 
 def classes(truth):

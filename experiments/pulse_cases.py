@@ -17,12 +17,12 @@ def read_cases():
     with gzip.open(SHARED / "bench/cases/pulse.jsonl.gz", "rt") as lines:
         cases = [json.loads(line) for line in lines]
     for case in cases:
-        case["pathway"] = _pathway(case["name"], case["pathway"])
+        case["pathway"] = case_pathway(case["name"], case["pathway"])
         case["changes"] = {species: np.log(np.divide(row, row[0])) for species, row in case["measured"].items()}
     return cases
 
 
-def _pathway(name, facts):
+def case_pathway(name, facts):
     species = tuple(Species(one, fixed=one in facts["fixed"]) for one in facts["species"])
     reactions = tuple(
         Reaction(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.pulse_cases import _pathway
+from experiments.pulse_cases import case_pathway
 from experiments.timing import SHARED
 from symbio.robustness.dataset import Dataset, Example
 from symbio.robustness.graph import Graph
@@ -21,7 +21,7 @@ from symbio.simulation import read_labels
 
 
 def example_of(case):
-    pathway = _pathway(case["name"], case["pathway"])
+    pathway = case_pathway(case["name"], case["pathway"])
     pairs = np.array([[pathway.species_index[key] for key in row[:2]] for row in case["truth"]])
     r = np.array([row[2:] for row in case["truth"]], np.float32)
     return Example(case["name"].split(".")[0], case["family"], Graph.of(pathway), pairs, r)
