@@ -51,7 +51,7 @@ def discretize_changes(
                 f'"{series.name}" has no usable baseline. Give it one of zero or more with --baseline FILE.'
             )
         before = series.values[0] if series.times[0] == -np.inf else first_value(series)
-        later = series.times > max(series.times[0], 0)
+        later = series.times > max(start, 0)  # a first point that comes after the start is a measurement of its time
         times, values = np.append(start, series.times[later]), np.append(1.0, series.values[later] / before)
         folds.append(replace(series, times=times, values=values, sd=None))
     if time_steps is None or time_steps.windows[0] != (min(earliest, start), start):

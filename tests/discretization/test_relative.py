@@ -32,6 +32,12 @@ SOURCES = {
 }
 
 
+def test_a_series_that_starts_late_is_measured_at_its_first_time_too():
+    data = table(series("early", [(1, 2), (5, 4), (9, 8)]), series("late", [(5, 3), (9, 30)]))
+    result = discretize_changes(data, choose_baseline(data))
+    assert folds(result, "early") == {1: 1, 5: 2, 9: 4} and folds(result, "late") == {1: 1, 5: 1, 9: 10}
+
+
 def test_each_metabolite_takes_the_first_source_that_it_has():
     baseline = choose_baseline(PULSE, **SOURCES)
     assert [(value.value, value.source) for value in baseline.values] == [
@@ -44,7 +50,7 @@ def test_each_metabolite_takes_the_first_source_that_it_has():
     assert folds(result, "rows") == {0: 1, 5: 2, 9: 0.5}
     assert folds(result, "file") == {0: 1, 5: 8, 9: 16}
     assert folds(result, "model") == {0: 1, 5: 0.25, 9: 0.5}
-    assert folds(result, "first") == {0: 1, 9: 2}
+    assert folds(result, "first") == {0: 1, 5: 1, 9: 2}
     assert [found.level for found in result.observations[:3]] == [3, 5, 1]
     assert any("first time point is the baseline of first," in note for note in result.notes)
 
