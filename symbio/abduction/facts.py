@@ -77,7 +77,7 @@ def _band_facts(problem: Problem, changes: Discretization) -> Iterator[str]:
     for species in problem.pathway.species_index:
         starts = {known[species]: problem.baselines[species]} if species in known else dict(enumerate(levels.centres))
         for start, value in starts.items():
-            for band, fold in zip(bands, changes.levels.centres, strict=True):
+            for band, fold in zip(bands, problem.own_bands.get(species, changes.levels).centres, strict=True):
                 yield f"moves({quote(species)},{start},{band},{levels.level_of(value * fold) if band else start})."
 
 
@@ -99,7 +99,7 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
         notes.append(f"The pathway's initial concentrations are taken as the baseline of {len(initial)} species.")
     if changes and (unknown := len(pathway.species) - len(initial | measured)):
         notes.append(
-            f"{unknown} species have no known baseline, so the data tell their fold change only. "
+            f"For {unknown} species no baseline is known, so the data tell their fold change only. "
             "Their levels and estimates assume that every starting level is equally likely."
         )
     return initial | measured

@@ -61,13 +61,14 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
 
     marginals = []
     for species in problem.pathway.species_index:
+        folds = problem.changes and problem.own_bands.get(species, problem.changes.levels)
         for step, time in enumerate(problem.times):
             key = species, step
             levels = {observed[key]: 1.0} if key in set_aside and key in observed else derived.get(key, {})
             chances = tuple(levels.get(level, 0.0) for level in range(problem.level_count))
             mode = chances.index(max(chances)) if max(chances) >= 1 - _CERTAIN else None
             bands = chances if problem.scale == "relative" else changes.get(key)
-            fold = median(bands, problem.changes.levels) if bands and any(bands) and problem.changes else None
+            fold = median(bands, folds) if bands and any(bands) and folds else None
             estimate, baseline = problem.values.get(key), problem.baselines.get(species)
             if estimate is not None:
                 fold = estimate / baseline if baseline and fold else fold

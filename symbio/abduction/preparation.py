@@ -89,7 +89,7 @@ def prepare(
         )
         on_levels = _on_levels(pathway, discretization, notes)
     if len(discretization.times) < 2:
-        raise InputError("The data hold one time point. Abduction needs two, or a baseline: give --baseline.")
+        raise InputError("The data hold one time point, or none after time 0. Add a later one, or give --baseline.")
 
     names = measurements.experiments
     if experiment is None:
@@ -166,7 +166,7 @@ def _choose_scale(pathway: Pathway, measurements: Measurements, encoding: Encodi
         if not any(s.initial for s in pathway.species) and not any(r.km or r.km_levels for r in pathway.reactions):
             return "relative", f"{pathway.name} has no Km or concentration to set the data's concentrations against"
         return "absolute", f"the data are concentrations ({', '.join(named)}); --scale relative resolves small changes"
-    return "relative", f"the data's units ({', '.join(named)}) are not those of a concentration"
+    return "relative", f"the data's units ({', '.join(named)}) are not all those of a concentration"
 
 
 def _from_levels(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from statistics import median
 from typing import TYPE_CHECKING, Any, Literal
 
 from symbio.abduction.encoding import Encoding
@@ -47,6 +50,22 @@ class Problem:
     def currency(self) -> list[str]:
         """The species that the encoding is told to treat as currency, if it asks."""
         return sorted(self.pathway.currency) if self.encoding.mentions("currency") else []
+
+    @cached_property
+    def own_bands(self) -> dict[str, Levels]:
+        """The bands of each species that was measured in an open-ended one, centred there on its own fold changes."""
+        if self.changes is None:
+            return {}
+        bands, far = self.changes.levels, defaultdict(list)
+        for each in self.changes.observations:
+            if each.experiment == self.experiment and each.level in (0, bands.count - 1):
+                far[each.species, each.level].append(each.value)
+        found: dict[str, Levels] = {}
+        for (species, band), folds in far.items():
+            centres = list(found.get(species, bands).centres)
+            centres[band] = median(folds)
+            found[species] = replace(bands, centres=tuple(centres))
+        return found
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -149,3 +149,11 @@ def test_a_species_with_no_baseline_gets_a_fold_change_and_no_sure_level():
     assert prepare(CHAIN, table).scale == "relative"
     hidden = [m for m in abduce(CHAIN, table, stimulus="a", scale="absolute").marginals if m.species == "b"]
     assert all(m.status == "uncertain" for m in hidden) and all(m.fold > 1.3 for m in hidden[1:])
+
+
+@pytest.mark.parametrize("scale", ["absolute", "relative"])
+def test_a_gap_in_a_large_change_is_filled_at_that_size(scale):
+    data = pd.DataFrame({"time": TIMES, "a (mM)": [1, 40, None, 40], "c (mM)": [1, 2, 3, 3]})
+    result = abduce(CHAIN, data, stimulus="a", scale=scale)
+    (gap,) = (m for m in result.marginals if (m.species, m.step) == ("a", 2))
+    assert 30 < gap.estimate < 50 and gap.level == result.problem.levels.level_of(40)
