@@ -41,10 +41,10 @@ def update(xp: Any, own: Array, other: Array, side: Side, layer: tuple[Array, ..
     send, share, mix, out, bias = layer
     *batch, nodes, times, _ = own.shape
     state = _normalise(own)
-    sent = _normalise(other) @ send
+    sent = _linear(_normalise(other), send)
     received = side.arcs @ sent.reshape(*batch, other.shape[-3], times * send.shape[1])
     received = received.reshape(*batch, nodes, ROLES, times, send.shape[1]).swapaxes(-2, -3)
-    shared = state @ share
+    shared = _linear(state, share)
     earlier, later, always, everywhere = (shared[..., k * CONTEXT : (k + 1) * CONTEXT] for k in range(4))
     everywhere = side.member @ (side.pool @ everywhere.reshape(*batch, nodes, times * CONTEXT))
     inputs = [
@@ -55,9 +55,14 @@ def update(xp: Any, own: Array, other: Array, side: Side, layer: tuple[Array, ..
         xp.broadcast_to(always.mean(-2, keepdims=True), always.shape),
         everywhere.reshape(always.shape),
     ]
-    hidden = xp.concatenate(inputs, -1) @ mix + bias
+    hidden = _linear(xp.concatenate(inputs, -1), mix) + bias
     gate, value = hidden[..., : len(out)], hidden[..., len(out) :]
-    return own + (gate * (1 + xp.tanh(gate)) * value) @ out
+    return own + _linear(gate * (1 + xp.tanh(gate)) * value, out)
+
+
+def _linear(state: Array, matrix: Array) -> Array:
+    """One large product, where NumPy's `@` would make a small one for each node."""
+    return (state.reshape(-1, len(matrix)) @ matrix).reshape(*state.shape[:-1], matrix.shape[1])
 
 
 def _normalise(state: Array) -> Array:
