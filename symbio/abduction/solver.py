@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Literal
 
 from clingo import Symbol
@@ -20,6 +21,7 @@ from symbio.abduction.enhancement import Selection, select
 from symbio.abduction.findings import as_level, assumptions_of, marginals_of, unexplained_of, unused_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction, Enhancement, Hypothesis
+from symbio.abduction.wording import level_atom
 from symbio.errors import InputError, LimitError
 
 Ranking = Literal["tied", "independent"]
@@ -79,7 +81,7 @@ def solve(
     weights = weights_of(worlds.program.groups, worlds.inference, fit.parameters)
     probabilities = worlds.inference.run(weights)[1]
     marginals = marginals_of(problem, worlds, weights, probabilities)
-    notes += _inference_notes(worlds, fit)
+    notes += [*_stray_levels(problem, worlds), *_inference_notes(worlds, fit)]
 
     count, ranked, proved = None, list[Ranked](), True
     if top and worlds.partial:
@@ -115,11 +117,12 @@ def solve(
     if not worlds.partial:  # a whole assignment is never likely, so only its sure levels are offered
         sure = {(m.species, m.level, m.step) for m in marginals if max(m.probabilities) >= SURE}
         added = dict.fromkeys(atom for atom in added if as_level(atom) in sure)
+    scores = list(accumulate((entry.log_score for entry in ranked[:top]), min))  # ties can differ in the last digits
     return Abduction(
         problem=problem,
         count=count,
         exact=proved and not worlds.inference.beliefs,
-        hypotheses=tuple(Hypothesis(rank, *entry) for rank, entry in enumerate(ranked[:top], 1)),
+        hypotheses=tuple(Hypothesis(index + 1, score, ranked[index].atoms) for index, score in enumerate(scores)),
         marginals=marginals,
         unexplained=unexplained_of(worlds),
         assumptions=assumptions_of(worlds, weights, probabilities),
@@ -130,6 +133,18 @@ def solve(
         notes=tuple(notes),
         seconds_left=deadline.left,
     )
+
+
+def _stray_levels(problem: Problem, worlds: Worlds) -> list[str]:
+    count, steps = problem.level_count, len(problem.times)
+    for (species, step), levels in worlds.program.levels.items():
+        for level in levels:
+            if not (0 <= level < count and 0 <= step < steps):
+                return [
+                    f"The rules can derive {level_atom(species, level, step)}, but only levels 0 to {count - 1} at "
+                    f"steps 0 to {steps - 1} are reported. Add level(L) or step(T) to the rule that goes past them."
+                ]
+    return []
 
 
 def _inference_notes(worlds: Worlds, fit: Fit) -> list[str]:

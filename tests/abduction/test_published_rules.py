@@ -40,7 +40,7 @@ def test_hypotheses_equal_brute_force_and_come_best_first(seed):
     chance = {m.species: m.probabilities for m in result.marginals if m.step == 0}
     scores = [math.prod(chance[s][level] for s, level in atoms) for atoms in as_sets(result)]
     assert [h.score for h in result.hypotheses] == pytest.approx(scores, abs=1e-9)
-    assert scores == pytest.approx(sorted(scores, reverse=True), abs=1e-8)
+    assert all(better.score >= worse.score for better, worse in itertools.pairwise(result.hypotheses))
 
 
 @pytest.mark.parametrize("seed", range(30))

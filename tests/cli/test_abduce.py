@@ -33,6 +33,13 @@ def test_odd_ids_survive(cli, tmp_path):
     assert answer["hypotheses"][0]["atoms"] == ['conc("6pg",1,0)', r'conc("a\"). b.",0,0)']
 
 
+def test_a_rule_that_goes_past_the_top_level_is_named(cli, tmp_path):
+    (tmp_path / "more.lp").write_text('conc("amp",L+1,1) :- conc("amp",L,0).')
+    words = ["abduce", "--pathway", "ecoli_glycolysis", "--encoding", "michaelis_menten"]
+    assert 'can derive conc("amp",3,1)' in cli(*words, "--encoding", tmp_path / "more.lp").err
+    assert not cli(*words).err
+
+
 def test_the_status_is_1_when_nothing_can_be_explained(cli, tmp_path):
     (tmp_path / "lone.lp").write_text('species("a"). observed("a",1,1).')
     run = cli("abduce", "--pathway", tmp_path / "lone.lp", "--encoding", "michaelis_menten")
