@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbio.cli.files import Files
+from symbio.errors import InputError
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -71,7 +72,9 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
     def deliver(*, context: typer.Context, as_json: bool, **options: Any) -> None:
         files = Files(**{each.name: options.pop(each.name) for each in shared if each.name in options})
         if page:
-            files = replace(files, report=files.report or options.get("output") or page())
+            if files.report and options["output"]:
+                raise InputError("-o and --report both name the page. Give one.")
+            files = replace(files, report=files.report or options["output"] or page())
         files.check(options, own_output=not page)
         arguments = dict(options)
         for name, bundle in bundles.items():

@@ -100,7 +100,8 @@ class Table:
     @classmethod
     def of(cls, title: str, records: Sequence[Mapping[str, Any]], caption: str = "", folded: bool = False) -> Table:
         shown = records[:MOST_ROWS]
-        columns = list(dict.fromkeys(key for row in shown for key, value in row.items() if value not in (None, "")))
+        filled = {key for row in shown for key, value in row.items() if value not in (None, "")}
+        columns = list(dict.fromkeys(key for row in shown for key in row if key in filled))
         rows = [[row.get(column) for column in columns] for row in shown]
         return cls(title, columns, rows, caption, len(records), folded)
 
@@ -110,6 +111,7 @@ class Text:
     title: str
     lines: Sequence[str]
     verbatim: bool = False
+    folded: bool = False
 
 
 Block = Map | Chart | Table | Text
@@ -130,4 +132,5 @@ def shortened(text: str, most: int) -> str:
 def first_of(shown: int, total: int, what: str) -> str:
     """Return the sentence that owns up to a cut, such as " Of 300 species, the 24 that change most are shown."."""
     noun, _, which = what.partition(" ")
-    return f" Of {total:,} {noun}, the {shown:,} {which} are shown." if shown < total else ""
+    chosen = f"{shown:,} {which}" if " " in which else f"{which} {shown:,}"
+    return f" Of {total:,} {noun}, the {chosen} are shown." if shown < total else ""

@@ -36,9 +36,11 @@ def with_unit(quantity: str, unit: str | None) -> str:
     return f"{quantity} ({unit})" if unit else quantity
 
 
-def swatches(scale: Scale) -> list[Artist]:
+def swatches(scale: Scale, alpha: float = 1) -> list[Artist]:
     pairs = zip(scale.meanings, scale.colours, strict=True)
-    return [Patch(facecolor=colour, edgecolor=FAINT, linewidth=0.5, label=meaning) for meaning, colour in pairs][::-1]
+    return [
+        Patch(facecolor=colour, edgecolor=FAINT, linewidth=0.5, alpha=alpha, label=meaning) for meaning, colour in pairs
+    ][::-1]
 
 
 def key(label: str, marker: str = "", line: str = "none", colour: str = INK, face: str | None = None) -> Artist:
@@ -65,7 +67,7 @@ def panels(
     """Return small axes in a grid, one for each title."""
     across = min(len(titles), 3 if len(titles) in (5, 6, 9) else 4 if len(titles) <= 16 else 5) or 1
     down = max(math.ceil(len(titles) / across), 1)
-    cell = (1.7, 1.35) if len(titles) > 4 else (min(3.6, 8.4 / across), 2.1)
+    cell = (1.75, 1.4) if across == 5 else (2.1, 1.6) if len(titles) > 4 else (min(3.6, 8.4 / across), 2.1)
     size = cell[0] * across, cell[1] * down
     figure, (left, bottom, width, height) = sheet(size, 0.3, 0.25, legend, legend_title)
     unit_x, unit_y, found = width / size[0], height / size[1], []
@@ -95,6 +97,22 @@ def logarithmic(axis: Axis, low: float, high: float) -> None:
     )
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}"))
+
+
+def time_axis(axes: Axes, times: ArrayLike) -> None:
+    """Fit the horizontal axis to the times, on a log scale past the first where most would crowd at the start."""
+    distinct = np.unique(times)
+    if len(distinct) > 4 and distinct[0] >= 0 and np.median(distinct) < distinct[-1] / 12:
+        first, last = math.ceil(math.log10(distinct[distinct > 0][0])), math.floor(math.log10(distinct[-1]))
+        first = max(first, last - 2)
+        axes.set_xscale("symlog", linthresh=10.0**first, linscale=0.7)
+        ticks = [0, *(10.0**power for power in range(first, last + 1))]
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xlim(-0.2 * 10.0**first, 1.3 * distinct[-1])
+    else:
+        margin = 0.05 * (np.ptp(distinct) or 1)
+        axes.set_xlim(distinct[0] - margin, distinct[-1] + margin)
 
 
 def heat_map(

@@ -1,4 +1,4 @@
-"""The colours of every map and chart. The ramps are ColorBrewer's colour-blind safe RdBu, YlGnBu and PuOr."""
+"""The colours of every map and chart. The ramps follow ColorBrewer's colour-blind safe RdBu, YlGnBu and YlOrBr."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 INK, GREY, FAINT, WHITE = "#1a1a1a", "#666666", "#b5b5b5", "#ffffff"
 BLUE, ORANGE = "#0072b2", "#e69f00"
 DOWN_TO_UP = ("#2166ac", "#67a9cf", "#c3deed", "#efefef", "#fccdb3", "#ef8a62", "#b2182b")
-LOW_TO_HIGH = ("#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494")
-NO_TO_YES = ("#b35806", "#f1a340", "#fee0b6", "#efefef", "#d8daeb", "#998ec3", "#542788")
+LOW_TO_HIGH = ("#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2373b0")
+SENSITIVE_TO_ROBUST = ("#8c2d04", "#cc4c02", "#fe9929", "#fee391", "#fff7bc", "#efefef")
 
 
 class Scale(NamedTuple):

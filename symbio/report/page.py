@@ -115,6 +115,8 @@ def _block(block: Block) -> str:
         )
     if isinstance(block, Text):
         text = _each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines)
+        if block.folded:
+            return f"<details>{_each('summary', [block.title])}{text}</details>"
         return heading + text if block.lines else ""
     if not block.rows:
         return "<p>The result has no rows.</p>" * (not block.title)

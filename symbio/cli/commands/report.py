@@ -1,6 +1,7 @@
 """`symbio report`: every analysis that applies to a pathway, on one page."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from symbio.pathway import Pathway
     from symbio.results import Result
 
+_FOLD = 2.0
 _MOST_REACTIONS, _MOST_SPECIES = 120, 150
 """Past these, every reaction and every pair are more than a reader can use."""
 
@@ -25,7 +27,7 @@ def report(
     reactions: Annotated[
         list[str] | None, typer.Option("--reaction", metavar="ID", help="A reaction to change. Default: each in turn.")
     ] = None,
-    fold: Annotated[float, typer.Option(help="What multiplies the rate: 2 doubles, 0.5 halves, 0 knocks out.")] = 2.0,
+    fold: Annotated[float, typer.Option(help="What multiplies the rate: 2 doubles, 0.5 halves, 0 knocks out.")] = _FOLD,
     inputs: Annotated[
         list[str] | None,
         typer.Option("--input", metavar="SPECIES", help="The species whose initial amount varies. Default: each."),
@@ -59,26 +61,27 @@ def report(
     for reaction in reactions or ():
         pathway.get_reaction(reaction)
     pathway.species_ids(inputs)
-    parts = _Parts()
+    parts, status = _Parts(), 0
 
     if problem:
         from symbio.abduction import solve
         from symbio.crosscheck.abduction import cross_check
         from symbio.suggest import suggest_measurement
 
-        parts.run("abduce", lambda _: solve(problem, top=top, known=setup.known, seed=setup.seed))
-        if "abduce" in parts.results:
+        parts.results["abduce"] = abduced = solve(problem, top=top, known=setup.known, seed=setup.seed)
+        status = int(abduced.explains_nothing)
+        if len(pathway.species) <= _MOST_SPECIES:
             checking = {"simulate": simulate, "time_limit": time_limit, "levels": setup.levels, "seed": setup.seed}
-            parts.run("crosscheck", lambda advance: cross_check(problem, progress=advance, **checking))
-            parts.run(
-                "suggest",
-                lambda advance: suggest_measurement(problem, known=setup.known, seed=setup.seed, progress=advance),
-            )
+            parts.run("crosscheck", partial(cross_check, problem, **checking))
+            parts.run("suggest", partial(suggest_measurement, problem, known=setup.known, seed=setup.seed))
+        else:
+            reason = f"with over {_MOST_SPECIES} species this is slow, so run it on its own."
+            parts.skipped |= dict.fromkeys(("crosscheck", "suggest"), reason)
     else:
         parts.results["info"] = summarize(pathway)
         parts.skipped["abduce"] = "it needs --data."
     if folder := setup.kb:
-        parts.run("kb log", lambda _: KnowledgeBase(folder).log())
+        parts.run("kb log", lambda progress: KnowledgeBase(folder).log())
     if changes:
         from symbio.perturbation import diagnose
 
@@ -89,9 +92,8 @@ def report(
     notes = (note for result in parts.results.values() for note in result.notes)
     overview = Overview(parts.results, parts.skipped, tuple(dict.fromkeys(notes)))
     files = setup.inputs(problem) if problem else source_files(setup.pathway or [])
-    return Answer(
-        overview, lambda: print_table(("analysis", "outcome"), (r.values() for r in overview.rows())), pathway, files
-    )
+    rows = [list(row.values()) for row in overview.rows()]
+    return Answer(overview, lambda: print_table(("analysis", "outcome"), rows), pathway, files, status)
 
 
 class _Parts:
@@ -99,11 +101,11 @@ class _Parts:
         self.results: dict[str, Result] = {}
         self.skipped: dict[str, str] = {}
 
-    def run(self, name: str, analyse: "Callable[[Callable[[int, int], None]], Result]") -> None:
+    def run(self, name: str, analyse: "Callable[..., Result]") -> None:
         """An analysis that has no answer here is left out with its reason, and the others go on."""
         try:
             with progress(name) as advance:
-                self.results[name] = analyse(advance)
+                self.results[name] = analyse(progress=advance)
         except SymbioError as error:
             self.skipped[name] = str(error)
 
@@ -122,21 +124,19 @@ def _from_structure(
     from symbio.crosscheck.robustness import check_robustness
     from symbio.perturbation import perturb
 
-    def effects(advance: Callable[[int, int], None]) -> "Result":
-        predicted = perturb(pathway, reactions or None, fold, seed=seed, progress=advance)
-        return check_perturbation(predicted, simulate=simulate, time_limit=time_limit, progress=advance)
+    def effects(progress: Callable[[int, int], None]) -> "Result":
+        predicted = perturb(pathway, reactions or None, fold, seed=seed, progress=progress)
+        return check_perturbation(predicted, simulate=simulate, time_limit=time_limit, progress=progress)
 
-    if reactions or len(pathway.reactions) <= _MOST_REACTIONS:
+    if reactions or fold != _FOLD:  # what was asked for is never left out
+        with progress("perturb") as advance:
+            parts.results["perturb"] = effects(advance)
+    elif len(pathway.reactions) <= _MOST_REACTIONS:
         parts.run("perturb", effects)
     else:
         parts.skipped["perturb"] = f"with over {_MOST_REACTIONS} reactions, choose some with --reaction."
     if inputs or len(pathway.species) <= _MOST_SPECIES:
-        parts.run(
-            "robustness",
-            lambda advance: check_robustness(
-                pathway, inputs, simulate=simulate, time_limit=time_limit, progress=advance
-            ),
-        )
+        parts.run("robustness", partial(check_robustness, pathway, inputs, simulate=simulate, time_limit=time_limit))
     else:
         parts.skipped["robustness"] = f"with over {_MOST_SPECIES} species, choose some with --input."
 

@@ -9,7 +9,7 @@ from symbio.pathway import Reaction
 from symbio.pathway.summary import equation
 from symbio.report.blocks import Frame, Map, Mark, Outline, shortened
 from symbio.report.colours import FAINT, GREY, INK, WHITE, ink_on
-from symbio.report.maps.labels import labels, text_width, wrapped
+from symbio.report.maps.labels import enzyme_labels, labels, text_width, wrapped
 from symbio.report.maps.layout import Node, lay_out
 from symbio.report.maps.network import network_of
 from symbio.report.maps.routes import Junction
@@ -24,7 +24,6 @@ _OUTLINES: dict[Outline, Box] = {
 }
 _NAME, _VALUE, _ENZYME, _SIDE, _KEY = 12.5, 10, 10, 8.5, 11.5
 _MARGIN, _TOP, _ROW = 14, 44, 20
-_LONGEST_ENZYME = 14
 _WIRE = "#555555"
 _UNSAID = {"h", "h2o", "h+", "water", "proton"}
 
@@ -37,7 +36,7 @@ class Drawing:
         wanted = [reaction for frame in block.frames for reaction in frame.reactions]
         self.network = network_of(block.pathway, block.focus, block.interest, wanted)
         self.species = (*self.network.species, *self.network.aside)
-        self._names, self._enzymes = labels(block.pathway.species), labels(block.pathway.reactions)
+        self._names, self._enzymes = labels(block.pathway.species), enzyme_labels(block.pathway.reactions)
         self.marks = [{key: frame.mark(key) for key in self.species} for frame in block.frames]
         self._valued = any(mark.value for marks in self.marks for mark in marks.values())
         self.sizes: dict[Node, complex] = {key: self._species_size(key) for key in self.species}
@@ -61,7 +60,7 @@ class Drawing:
         if any(map(self._side_text, network.junctions)):
             parts.append("Currency and other side metabolites are written under their reactions.")
         if network.whole and (left := len(pathway.reactions) - len(self.reactions)):
-            parts.append(f"Reactions among the species set aside ({left}) are not drawn.")
+            parts.append(f"Not drawn: {left} reaction(s) among the species set aside.")
         return " ".join(parts)
 
     @cached_property
@@ -115,11 +114,9 @@ class Drawing:
         return f"{key}: {species.name}" if species.name not in ("", key) else key
 
     def _junction_text(self, junction: Junction) -> str:
-        first, more = junction.reactions[0], len(junction.reactions) - 1
-        label = self._enzymes[first.id].removesuffix(f" ({first.id})")
-        if len(label) > _LONGEST_ENZYME:
-            label = shortened(min(label, first.id, key=len), _LONGEST_ENZYME)
-        return label + f" +{more}" * bool(more)
+        more = len(junction.reactions) - 1
+        label = self._enzymes.get(junction.reactions[0].id, "")
+        return label and label + f" +{more}" * bool(more)
 
     def _side_text(self, junction: Junction) -> str:
         """Return what the first reaction takes and gives beside its lines, such as "atp → adp"."""
@@ -134,7 +131,7 @@ class Drawing:
     def _junction_size(self, junction: Junction) -> complex:
         side = self._side_text(junction)
         width = max(text_width(self._junction_text(junction), _ENZYME), 0.9 * text_width(side, _SIDE))
-        return complex(width + 6, 13 + 9 * bool(side))
+        return complex(max(width + 6, 11), 13 + 9 * bool(side))
 
     def _reactions(self, shapes: list[Shape], halo: Box, reactions: Sequence[Reaction], frame: Frame) -> Group:
         """Group the shapes of some reactions over a box that lights up in the frames that are about one of them."""
@@ -147,7 +144,8 @@ class Drawing:
 
     def _junction(self, junction: Junction, frame: Frame) -> Group:
         at, side = self.places[junction], self._side_text(junction)
-        words: list[Shape] = [Words(at - 4.5j * bool(side), self._junction_text(junction), _ENZYME, "#333333")]
+        text, top = self._junction_text(junction), at - 4.5j * bool(side)
+        words: list[Shape] = [Words(top, text, _ENZYME, "#333333") if text else Box(top, 6 + 6j, _WIRE)]
         words += [Words(at + 5.5j, side, _SIDE, GREY)] if side else []
         return self._reactions(words, Box(at, self.sizes[junction], radius=3), junction.reactions, frame)
 
@@ -219,6 +217,8 @@ class Drawing:
         junctions = self.network.junctions
         if junctions:
             row("to a product", *_arrow(*ends()))
+        if junctions and not self._enzymes:
+            row("reaction", Box(sum(ends()) / 2, 6 + 6j, _WIRE))
         if any(each.reversible for each in junctions):
             row("back, if reversible", *_arrow(*ends(), hollow=True))
         if self.network.stubs:

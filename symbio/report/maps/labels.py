@@ -17,7 +17,7 @@ _MEANINGLESS = re.compile(
     r"|(?:mw|id)?[0-9a-f_]{20,}",
     re.IGNORECASE,
 )
-_PIECE = re.compile(r".{1,18}?(?:$|(?<=[ _/:])(?=[^ _])|(?<=..[a-z])(?=[A-Z])|(?<=[a-zA-Z]{3}-))|.{12}")
+_PIECE = re.compile(r".{1,20}?(?:$|(?<=[ _/:])(?=[^ _])|(?<=..[a-z])(?=[A-Z])|(?<=[a-zA-Z]{3}-))|.{1,14}-|.{14}")
 _LINE, _LONGEST_LABEL = 14, 48
 
 
@@ -28,6 +28,15 @@ def labels(items: Sequence[Species] | Sequence[Reaction]) -> dict[str, str]:
     wanted = {item.id: " ".join(item.name.split()) * numbered or item.id[2 * prefixed :] for item in items}
     uses = Counter(wanted.values())
     return {key: label if uses[label] == 1 or label == key else f"{label} ({key})" for key, label in wanted.items()}
+
+
+def enzyme_labels(reactions: Sequence[Reaction]) -> dict[str, str]:
+    """Return a short label for each reaction, or none at all where most would have to be cut."""
+    named = {key: label.removesuffix(f" ({key})") for key, label in labels(reactions).items()}
+    fitting = {key: label if len(label) <= _LINE else min(label, key, key=len) for key, label in named.items()}
+    if sum(len(label) > _LINE for label in fitting.values()) > len(fitting) / 3:
+        return {}
+    return {key: shortened(label, _LINE) for key, label in fitting.items()}
 
 
 def wrapped(label: str) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +30,6 @@ def lay_out(pathway: Pathway, network: Network, sizes: Mapping[Node, complex]) -
 
 
 def _own(network: Network, nodes: list[Node], boxes: NDArray) -> NDArray:
-    from symbio.report.maps.annealing import on_grid
-
     index, arcs, weights, bends = {node: at for at, node in enumerate(nodes)}, [], [], []
     for each in network.junctions:
         here = index[each]
@@ -39,10 +38,18 @@ def _own(network: Network, nodes: list[Node], boxes: NDArray) -> NDArray:
         weights += [1.0] * len(each.substrates) + [_REGULATION] * len(each.links) + [1.0] * len(each.products)
         bends += [(index[one], here, index[other]) for one in each.substrates for other in each.products]
     column = [index[node] for node in network.route]
-    cells = on_grid(len(nodes), np.array(arcs), np.array(weights), np.array(bends, np.int64).reshape(-1, 3), column)
+    cells = _cells(len(nodes), tuple(arcs), tuple(weights), tuple(bends), tuple(column))
     return _spaced(cells[:, 0], cells[:, 1], boxes.real, _GAP.real) + 1j * _spaced(
         cells[:, 1], cells[:, 0], boxes.imag, _GAP.imag
     )
+
+
+@lru_cache(maxsize=8)
+def _cells(count: int, arcs: tuple, weights: tuple, bends: tuple, column: tuple) -> NDArray:
+    """The maps of one page mostly share their network."""
+    from symbio.report.maps.annealing import on_grid
+
+    return on_grid(count, np.array(arcs), np.array(weights), np.array(bends, np.int64).reshape(-1, 3), list(column))
 
 
 def _spaced(along: NDArray, across: NDArray, extents: NDArray, gap: float) -> NDArray:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 Courses = Mapping[str, Sequence[Marginal]]
 _MOST_HYPOTHESES, _MOST_DIFFERENCES, _MOST_SHARED = 15, 30, 150
 _SILENT = ("unconstrained", "not derived")
+_EVEN = 1.25
+"""Where no level has this many times an even share of the probability, a colour would claim too much."""
 
 
 def abduction(result: Abduction, _: Pathway | None) -> Iterator[Block]:
@@ -36,7 +38,7 @@ def abduction(result: Abduction, _: Pathway | None) -> Iterator[Block]:
     yield from _over_time(problem, courses)
     yield from _hypotheses(result)
     assumed = [(str(atom), percent(chance)) for atom, chance in result.assumptions]
-    yield Table("What else the data make likely", ("assumption", "probability"), assumed)
+    yield Table("What else the data make likely", ("assumption", "probability"), assumed, folded=len(assumed) > 8)
     yield Table.of("Observations that nothing explains", [vars(each) for each in result.unexplained])
     yield Text("Conflicts", [line for conflict in result.conflicts for line in conflict.lines()], verbatim=True)
     yield Table("Reactions that the rules could not use", ("reaction", "reason"), result.unused)
@@ -78,19 +80,24 @@ def _title(problem: Problem, step: int) -> str:
 
 
 def _mark(problem: Problem, marginal: Marginal) -> Mark:
-    """On the relative scale the colour goes with the printed fold change, and the doubt is about its direction."""
-    level, estimate, levels = marginal.level, marginal.estimate, problem.levels
-    if level is None or marginal.status in _SILENT:
-        return Mark()
-    if marginal.measured:
+    """The colour goes with the printed estimate. On the relative scale, the doubt is about its direction."""
+    level, estimate, levels, chances = marginal.level, marginal.estimate, problem.levels, marginal.probabilities
+    if level is not None and marginal.measured:
         return Mark(level, "heavy", f"level {level}" if estimate is None else value_text(estimate, levels))
-    chance, text = marginal.probabilities[level], f"{level} · {percent(marginal.probabilities[level])}"
-    if problem.scale == "relative" and levels and estimate is not None:
-        up, down = marginal.p_up or 0, marginal.p_down or 0
-        level, text = levels.level_of(estimate), value_text(estimate, levels)
-        away = level - (levels.baseline_level or 0)
-        chance = up if away > 0 else down if away < 0 else sum(marginal.probabilities) - up - down
-    return Mark(level, "plain" if chance > 0.5 else "dashed", text.replace("over ", ">"))
+    if level is None or marginal.status in _SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
+        return Mark()
+    if not levels or estimate is None:
+        text = f"{level} · {percent(chances[level])}".replace("over ", ">")
+        return Mark(level, "plain" if chances[level] > 0.5 else "dashed", text)
+    level, same = levels.level_of(estimate), levels.baseline_level
+    alike = (
+        chances[level : level + 1]
+        if same is None or same == level
+        else chances[:same]
+        if level < same
+        else chances[same + 1 :]
+    )
+    return Mark(level, "plain" if sum(alike) > 0.5 else "dashed", value_text(estimate, levels))
 
 
 def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
@@ -127,13 +134,11 @@ def _map(result: Abduction, courses: Courses) -> Map:
         "heavy": "measured" + " (! is unexplained)" * bool(aside),
         "plain": f"abduced, {what} over 50% likely",
         "dashed": f"abduced, {what} less sure",
-        "none": "the data say nothing",
+        "none": "the data say little or nothing",
     }
-    shows = (
-        "its fold change, the median for an abduced one"
-        if relative
-        else "its measured value, or else its likeliest level and the probability of that"
-    )
+    shows = "its level, and an abduced one the probability of that"
+    if problem.levels and None not in problem.times:
+        shows = f"its measured {'fold change' if relative else 'concentration'}, or the median of the abduced one"
     steps = range(len(problem.times))
     informative = [
         sum(_mark(problem, row[step]).outline in ("plain", "dashed") for row in courses.values()) for step in steps
@@ -180,7 +185,7 @@ def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
             ("", [names[key] for key in rows]),
             ("Step" if None in problem.times else charts.with_unit("Time", _time_unit(problem)), times),
             {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
-            "the data say nothing",
+            "the data say little or nothing",
         )
 
     cut = first_of(len(rows), len(courses), "species of which most is known")
@@ -212,6 +217,8 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
         axes.pcolormesh(np.arange(len(steps) + 1) - 0.5, bounds, chances, cmap=shade, vmin=0, vmax=1)
         line = np.array([each.estimate for each in row], float)
         axes.plot(steps, line, "o-", color=INK, linewidth=1.2, ms=3.5, markevery=[e.step for e in row if e.measured])
+        if problem.scale == "absolute" and problem.levels.log:
+            charts.logarithmic(axes.yaxis, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
         axes.set_xticks(ticks, [f"{problem.times[step]:.3g}" for step in ticks])
     return figure
 
@@ -245,4 +252,4 @@ def _hypotheses(result: Abduction) -> Iterator[Block]:
     yield Table("Ranked hypotheses", ["rank", *(str(each.rank) for each in shown)], rows, caption)
     for title, atoms in (("What they all hold", shared), ("What enhancement would add", result.enhancement.symbols)):
         text = named(sorted(atoms)) if len(atoms) <= _MOST_SHARED else f"{len(atoms):,} levels, which --json lists"
-        yield Text(title, [f"{text}."] if atoms else [])
+        yield Text(title, [f"{text}."] if atoms else [], folded=len(text) > 400)

@@ -50,7 +50,7 @@ def _scores(title: str, scores: Mapping[str, Score]) -> Table:
         for method, each in scores.items()
     ]
     first = scores["abduced"]
-    caption = f"Over {first.values} values; the direction is judged on the {first.moved} that moved. Two simple guesses are for comparison."
+    caption = f"Over {first.values} values; the direction is judged on the {first.moved} that moved."
     return Table(title, _HEADER, rows, caption)
 
 
@@ -75,7 +75,9 @@ def _chart(name: str, title: str, caption: str, problem: Problem, found: Sequenc
                 axes.plot(at, line, marker + dashes, color=colour, linewidth=1, markersize=size * (1 if levels else 2))
             if not levels:
                 axes.set(yticks=range(problem.level_count), ylim=(-0.5, problem.level_count - 0.5), xticks=at)
-            elif levels.log:
+                continue
+            charts.time_axis(axes, [each.time or 0 for each in found])
+            if levels.log:
                 charts.logarithmic(axes.yaxis, np.nanmin(lines) / 1.15, np.nanmax(lines) * 1.15)
         return figure
 

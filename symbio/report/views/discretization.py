@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from symbio.discretization import Discretization, Levels
     from symbio.pathway import Pathway
 
+_PALE = 0.55
+
 
 def time_title(step: int, time: float | None, unit: str | None) -> str:
     return f"step {step}" if time is None else f"t = {time:.4g} {unit or ''}".strip() + f" (step {step})"
@@ -72,21 +74,21 @@ def _bands(result: Discretization, names: dict[str, str]) -> Figure:
     shown, levels, scale = result.series[: charts.MOST_PANELS], result.levels, level_scale(result.levels)
     several = len({series.experiment for series in shown}) > 1
     titles = [names.get(one.species, one.species) + f", {one.experiment}" * several for one in shown]
-    legend = [*charts.swatches(scale), charts.key("value", "."), charts.key("step's mean", "o", face=WHITE)]
+    legend = [*charts.swatches(scale, _PALE), charts.key("value", "."), charts.key("step's mean", "o", face=WHITE)]
     figure, panels = charts.panels(
         titles, charts.with_unit("Time", result.time_unit), quantity(levels), legend, scale.title
     )
     values, times = (np.concatenate([getattr(series, name) for series in shown]) for name in ("values", "times"))
-    margin = 0.05 * (np.ptp(times) or 1)
     for axes, series in zip(panels, shown, strict=True):
-        bounds = value_axis(axes, levels, [values.min(), values.max()])
+        spanned = values if levels.baseline_level is None else series.values
+        bounds = value_axis(axes, levels, [spanned.min(), spanned.max()])
         for level, colour in enumerate(scale.colours):
-            axes.axhspan(bounds[level], bounds[level + 1], color=colour, alpha=0.7, linewidth=0)
+            axes.axhspan(bounds[level], bounds[level + 1], color=colour, alpha=_PALE, linewidth=0)
         means = [one for one in result.observations if (one.experiment, one.species) == series[:2]]
         at = [result.times[one.step] for one in means]
         axes.plot(at, [one.value for one in means], "o-", color=INK, mfc=WHITE, ms=4.5, mew=0.7, linewidth=0.6)
         axes.plot(series.times, series.values, ".", color=INK, ms=2.5, rasterized=len(series.times) > 300)
-        axes.set_xlim(times.min() - margin, times.max() + margin)
+        charts.time_axis(axes, times)
     return figure
 
 

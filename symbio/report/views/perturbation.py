@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,7 +32,8 @@ _EFFECT = Scale(
     DOWN_TO_UP,
 )
 _SIDES = Scale("", ("down", "within 1%", "up"), (DOWN_TO_UP[0], DOWN_TO_UP[3], DOWN_TO_UP[-1]))
-_MOST_FRAMES = 120
+_ARROWS = {"up": "↑", "none": "=", "down": "↓"}
+_MOST_FRAMES, _LARGE, _MOST_FRAMES_OF_LARGE = 120, 100, 6
 
 
 def _classes(probabilities: NDArray) -> NDArray:
@@ -70,34 +72,33 @@ def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
     cut = first_of(len(columns), len(free), "species likeliest to move")
     cut += first_of(len(rows), len(prediction.reactions), "reactions that move most")
     caption = f"Predicted from structure alone.{cut}"
-    yield _map(result, moves.max(0), wrong)
+    yield _map(result, moves, wrong)
     yield Chart("effects", "Effects", caption, heat_map if len(rows) > 1 else bars)
     if result.outcomes:
         caption = (
-            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for {right_direction} "
-            "of the {moved} effects over 1%. The grey band is within 1%."
+            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for "
+            "{right_direction} of the {moved} effects over 1%. The grey band is within 1%."
         ).format(**result.agreement())
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(result))
     listed = prediction.effects
     records = [effect._asdict() | {"simulated ln fold": result.log_fold(effect)} for effect in listed[:MOST_ROWS]]
-    table = Table.of("Every effect", records)
-    yield Table(table.title, table.header, table.rows, total=len(listed), folded=True)
+    yield replace(Table.of("Every effect", records, folded=True), total=len(listed))
 
 
 def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:
     prediction = result.prediction
-    pathway, reactions = prediction.pathway, prediction.reactions[:_MOST_FRAMES]
-    effects = {
-        e[:2]: e for e in prediction.effects[: len(prediction.effects) * len(reactions) // len(prediction.reactions)]
-    }
-    classes = _classes(prediction.probabilities[: len(reactions)])
+    pathway, each = prediction.pathway, len(prediction.effects) // len(prediction.reactions)
+    most = _MOST_FRAMES if len(pathway.species) <= _LARGE else _MOST_FRAMES_OF_LARGE
+    rows = sorted(np.argsort(-moves.sum(1), kind="stable")[:most].tolist())
+    reactions, classes = [prediction.reactions[row] for row in rows], _classes(prediction.probabilities[rows])
+    effects = {effect[:2]: effect for row in rows for effect in prediction.effects[row * each : (row + 1) * each]}
 
     def frame(row: int, reaction: str) -> Frame:
         def mark(key: str) -> Mark:
             if not (effect := effects.get((reaction, key))):
                 return Mark(value="fixed")
             chance = max(effect.p_up, effect.p_none, effect.p_down)
-            value = f"{dict(up='↑', none='=', down='↓')[effect.verdict]} {min(chance, 1 if chance == 1 else 0.99):.0%}"
+            value = f"{_ARROWS[effect.verdict]} {min(chance, 1 if chance == 1 else 0.99):.0%}"
             level = int(classes[row, pathway.species_index[key]])
             return Mark(level, "dashed" if (reaction, key) in wrong else "heavy" if effect.proved else "plain", value)
 
@@ -118,15 +119,15 @@ def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]
     changed = (key for reaction in reactions for key in pathway.get_reaction(reaction).net_changes)
     return Map(
         "Where each species is predicted to end, with the probability of that."
-        + first_of(len(reactions), len(prediction.reactions), "reactions first"),
+        + first_of(len(reactions), len(prediction.reactions), "reactions that move most"),
         pathway,
         [frame(*each) for each in enumerate(reactions)],
         _EFFECT,
-        {"heavy": "the other direction is ruled out", "dashed": "simulation differs", "none": "held fixed"},
+        {"heavy": "a direction is ruled out", "dashed": "simulation differs", "none": "held fixed"},
         details,
         slider="Reaction",
         focus=[key for key in dict.fromkeys(changed) if key not in pathway.currency],
-        interest=dict(zip(pathway.species_index, moves.tolist(), strict=True)),
+        interest=dict(zip(pathway.species_index, moves[rows].max(0).tolist(), strict=True)),
     )
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from symbio.crosscheck.robustness import CheckedPair, CheckedRobustness
 from symbio.report import charts
 from symbio.report.blocks import MOST_ROWS, Bar, Block, Chart, Detail, Frame, Map, Mark, Outline, Table, first_of
-from symbio.report.colours import BLUE, FAINT, NO_TO_YES, ORANGE, Scale
+from symbio.report.colours import BLUE, FAINT, ORANGE, SENSITIVE_TO_ROBUST, Scale
 from symbio.report.maps.labels import labels
 from symbio.robustness.prediction import NO_PATH, Robustness
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _RANGES = ("up to 0.1", "0.1 to 0.3", "0.3 to 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9")
-_PREDICTED = Scale("Probability of being robust", _RANGES, (*NO_TO_YES[:3], *NO_TO_YES[4:]))
+_PREDICTED = Scale("Probability of being robust", _RANGES, SENSITIVE_TO_ROBUST)
 _SIMULATED = _PREDICTED._replace(title="Simulated robustness r")
 
 
@@ -47,7 +47,7 @@ def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Bloc
         for title, keys in (("Input, whose initial amount varies", inputs), ("Output", outputs))
     ]
     cut = first_of(len(inputs), all_inputs, "inputs that matter most")
-    cut += first_of(len(outputs), all_outputs, "outputs least robust")
+    cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
 
     def prediction() -> Figure:
         marks = {
@@ -122,6 +122,7 @@ def _map(pathway: Pathway, pairs: dict[tuple[str, str], CheckedPair], inputs: li
         {"heavy": "the input", "dashed": "simulation differs", "none": "no prediction"},
         details,
         slider="Input",
+        start=min(range(len(inputs)), key=lambda row: sum(pairs[inputs[row], key].p_robust or 0 for key in outputs)),
         focus=[*inputs, *outputs] if len(outputs) < len(pathway.species) else inputs,
         interest={key: 1 - (pairs[inputs[0], key].p_robust or 0) for key in outputs},
     )
