@@ -1,22 +1,18 @@
 """Does measuring what `suggest` names improve the rest more than a random or the best-connected metabolite?
 
-python -m experiments.suggest_accuracy [--per-family N] [--weights FILE]
-
-FILE holds forecast weights that learned from no family of the benchmark, as experiments.pulse_train writes them.
+python -m experiments.suggest_accuracy [--per-family N]
 """
 
 import argparse
 import sys
 from collections import defaultdict
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 import symbio
 from experiments.pulse_cases import MOVED, read_cases
 from symbio.abduction import read_encoding
-from symbio.linear_response import predict_changes
 from symbio.measurements import Measurements, Series
 
 NOISE = 0.03
@@ -92,10 +88,7 @@ def report(results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--per-family", type=int, default=sys.maxsize)
-    parser.add_argument("--weights", type=Path)
     options = parser.parse_args()
-    if options.weights:
-        predict_changes.__kwdefaults__["weights"] = options.weights
     cases = [case for case in read_cases() if len(case["truth"]) > 2]
     encoding, results = read_encoding("kinetic"), defaultdict(list)
     for index in np.random.default_rng(0).permutation(len(cases)):
