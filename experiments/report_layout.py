@@ -6,16 +6,14 @@ python -m experiments.report_layout [EVERY]
 import sys
 import time
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
+from experiments.timing import SHARED
 from symbio.errors import InputError
 from symbio.pathway import load
 from symbio.report.blocks import Frame, Map, Mark
 from symbio.report.maps.drawing import Drawing
-
-MODELS = Path(__file__).parents[2] / "shared/data/biomodels"
 
 
 def draw(pathway, **settings):
@@ -44,7 +42,7 @@ def crossings(drawing):
 def main(every=1):
     draw(load("bove_example"))  # loads the compiled code
     rows = []
-    for path in sorted(MODELS.glob("BIOMD*"))[::every]:
+    for path in sorted(SHARED.glob("data/biomodels/BIOMD*"))[::every]:
         try:
             pathway = load(path)
         except InputError:

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -36,14 +36,14 @@ def with_unit(quantity: str, unit: str | None) -> str:
     return f"{quantity} ({unit})" if unit else quantity
 
 
-def swatches(scale: Scale, alpha: float = 1) -> list[Artist]:
+def swatches(scale: Scale, alpha: float = 1) -> list[Patch]:
     pairs = zip(scale.meanings, scale.colours, strict=True)
     return [
         Patch(facecolor=colour, edgecolor=FAINT, linewidth=0.5, alpha=alpha, label=meaning) for meaning, colour in pairs
     ][::-1]
 
 
-def key(label: str, marker: str = "", line: str = "none", colour: str = INK, face: str | None = None) -> Artist:
+def key(label: str, marker: str = "", line: Any = "none", colour: str = INK, face: str | None = None) -> Artist:
     """Return an entry of a legend."""
     return Line2D([], [], label=label, marker=marker, linestyle=line, color=colour, markerfacecolor=face, markersize=4)
 
@@ -88,10 +88,10 @@ def panels(
     return figure, found
 
 
-def logarithmic(axis: Axis, low: float, high: float) -> None:
-    """Put an axis on a log scale, with a few plain numbers whatever its range."""
-    axis.axes.set(**{f"{axis.axis_name}scale": "log", f"{axis.axis_name}lim": (low, high)})
-    span = high / low
+def logarithmic(axes: Axes, low: float, high: float) -> None:
+    """Put the vertical axis on a log scale, with a few plain numbers whatever its range."""
+    axes.set(yscale="log", ylim=(low, high))
+    axis, span = axes.yaxis, high / low
     axis.set_major_locator(
         MaxNLocator(4) if span < 6 else LogLocator(subs=(1, 2, 5) if span < 80 else (1,), numticks=5)
     )
@@ -129,8 +129,8 @@ def heat_map(
     cell = min(0.24, 8.5 / len(down)), min(0.5 if len(across) <= 12 else 0.24, 8.5 / len(across))
     upright = _inches(across, 8) > cell[1]
     masks = {kind: np.asarray(mask, bool) for kind, mask in (marks or {}).items() if np.any(mask)}
-    legend = swatches(scale) + swatches(Scale("", (blank,), (WHITE,))) * bool((grid < 0).any())
-    legend += [key(meaning, marker) for marker, meaning in masks]
+    blanks = swatches(Scale("", (blank,), (WHITE,))) * bool((grid < 0).any())
+    legend = [*swatches(scale), *blanks, *(key(meaning, marker) for marker, meaning in masks)]
     margins = _inches(down, 8) + 0.45, (_inches(across, 8) if upright else 0.12) + 0.42
     figure, box = sheet((cell[1] * len(across), cell[0] * len(down)), *margins, legend, scale.title)
     axes = figure.add_axes(box, ylabel=rows[0], xlabel=columns[0], frame_on=False)
@@ -139,7 +139,8 @@ def heat_map(
     axes.pcolormesh(*edges, grid, cmap=palette, vmin=-1.5, vmax=len(colours) - 1.5, edgecolors="#dddddd", linewidth=0.3)
     for (marker, _), mask in masks.items():
         inks = [ink_on(colours[level + 1]) for level in grid[mask]]
-        axes.scatter(*np.nonzero(mask)[::-1], s=60 * min(cell), c=inks, marker=marker, linewidths=0.8)
+        ys, xs = np.nonzero(mask)
+        axes.scatter(xs, ys, s=60 * min(cell), c=inks, marker=marker, linewidths=0.8)
     axes.set_xticks(range(len(across)), across, rotation=90 * upright)
     axes.set_yticks(range(len(down)), down)
     axes.tick_params(length=0, labelsize=8)

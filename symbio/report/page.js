@@ -20,6 +20,15 @@ function barsOf(bars) {
   return list;
 }
 
+// A line of a derivation is an indented claim and, after two or more spaces, its grounds.
+function stepOf(line) {
+  const [claim, ...grounds] = line.trim().split(/ {2,}/);
+  const step = element("p", claim, "step");
+  step.style.marginLeft = `${Math.min(line.search(/\S/), 24) / 3}em`;
+  step.append(...grounds.map((text) => element("small", ` ${text}`)));
+  return step;
+}
+
 function setUp(figure) {
   const find = (selector) => figure.querySelector(selector);
   const data = JSON.parse(find("script").textContent);
@@ -38,7 +47,7 @@ function setUp(figure) {
       element("p", data.frames[frame].title, "hint"),
       element("p", summary),
       barsOf(bars),
-      ...(lines.length ? [element("pre", lines.join("\n"))] : []),
+      ...lines.map(stepOf),
     );
   }
 

@@ -155,7 +155,7 @@ def _map(block: Map) -> str:
             f'<select aria-label="{block.slider}">{options}</select>'
         )
     if '<g class="regulation"' in picture:
-        controls.append('<label><input type="checkbox"> Regulation</label>')
+        controls.append('<label><input type="checkbox"> Regulation <small>(○ activates, ⊣ inhibits)</small></label>')
     data = json.dumps(_map_data(drawing), separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     return (
         f'<figure class="map"><div class="controls">{"".join(controls)}<button class="zoom">Full size</button>'

@@ -139,9 +139,9 @@ def test_a_click_gives_the_probabilities_and_the_derivation(browser, page, pulse
         (marginal,) = (each for each in pulse.marginals if (each.species, each.step) == ("dhap", step))
         widths = browser.value("[...document.querySelectorAll('.bar')].map(bar => parseFloat(bar.style.width) / 100)")
         assert widths[::-1] == pytest.approx(marginal.probabilities, abs=1e-5)
-        shown = browser.value("document.querySelector('.panel pre').textContent").splitlines()
+        shown = browser.value("[...document.querySelectorAll('.step')].map(step => step.textContent)")
         assert len(shown) > 1
-        assert shown[0] == derivations(pulse, [marginal])["dhap", step].lines()[0]
+        assert shown == [" ".join(line.split()) for line in derivations(pulse)["dhap", step].lines()]
 
 
 def test_labels_fit_their_boxes_and_none_overlap(browser, page):
@@ -170,7 +170,7 @@ def test_names_stay_text(browser, tmp_path):
         browser.click(browser.node(name))
         assert browser.value("document.querySelector('.panel h4').textContent") == name
     browser.slide_to(1)
-    assert browser.value("document.querySelector('.panel pre').textContent").startswith(f"{NAMES[3]} at step 1")
+    assert browser.value("document.querySelector('.step').textContent").startswith(f"{NAMES[3]} at step 1")
     assert browser.value("document.querySelector('h1').textContent") == pathway.name
     assert browser.value("[document.scripts.length, window.broken ?? 0, document.querySelectorAll('b').length]") == [
         2,

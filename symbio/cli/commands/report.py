@@ -71,8 +71,8 @@ def report(
         parts.results["abduce"] = abduced = solve(problem, top=top, known=setup.known, seed=setup.seed)
         status = int(abduced.explains_nothing)
         if len(pathway.species) <= _MOST_SPECIES:
-            checking = {"simulate": simulate, "time_limit": time_limit, "levels": setup.levels, "seed": setup.seed}
-            parts.run("crosscheck", partial(cross_check, problem, **checking))
+            checking = partial(cross_check, problem, simulate=simulate, time_limit=time_limit)
+            parts.run("crosscheck", partial(checking, levels=setup.levels, seed=setup.seed))
             parts.run("suggest", partial(suggest_measurement, problem, known=setup.known, seed=setup.seed))
         else:
             reason = f"with over {_MOST_SPECIES} species this is slow, so run it on its own."

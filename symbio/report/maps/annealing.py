@@ -27,7 +27,7 @@ def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[i
     the middle column.
     """
     generator, side = np.random.default_rng(0), 2 * math.isqrt(count) + len(column) + 8
-    pinned = np.column_stack([np.zeros(len(column)), np.arange(len(column)) - len(column) // 2])
+    pinned = np.column_stack([np.zeros(len(column)), np.arange(len(column)) - len(column) // 2]).astype(float)
     free = np.setdiff1d(np.arange(count), column)
     distances, found = _distances(count, arcs), []
     for start in range(min(max(_WORK // count**2, 1), 12)):

@@ -199,8 +199,8 @@ class Drawing:
         def swatch(box: Box) -> Box:
             return box._replace(middle=complex(_MARGIN + 14, y + 10), size=26 + 14j, radius=min(box.radius, 7))
 
-        def ends() -> list[complex]:
-            return [complex(_MARGIN + x, y + 10) for x in (1, 27)]
+        def ends() -> tuple[complex, complex]:
+            return complex(_MARGIN + 1, y + 10), complex(_MARGIN + 27, y + 10)
 
         if scale := self.block.scale:
             row(scale.title)

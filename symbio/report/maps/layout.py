@@ -61,7 +61,7 @@ def _spaced(along: NDArray, across: NDArray, extents: NDArray, gap: float) -> ND
 
 def _from_source(pathway: Pathway, network: Network, boxes: NDArray) -> NDArray:
     """Enlarge the source's drawing until few boxes collide, and move those few to the nearest free place."""
-    known = {key: complex(*at) for key in network.species if (at := pathway.get_species(key).position)}
+    known = {key: complex(*spot) for key in network.species if (spot := pathway.get_species(key).position)}
     centre = sum(known.values()) / len(known)
 
     def amid(junction: Junction) -> complex:

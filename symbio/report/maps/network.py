@@ -47,7 +47,7 @@ def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, fl
     from_source = placed > 0.9 * len(joined) and len({pathway.get_species(key).position for key in joined}) > placed / 2
     most = _WHOLE_FROM_SOURCE if from_source else _WHOLE
     if not from_source or len(joined) > most[0] or len(joining) > most[1]:
-        joining = _merged(_without_carriers(joining))
+        joining = _merged(_without_carriers(joining), set(wanted))
     whole = len(joined) <= most[0] and len(joining) <= most[1]
     if not whole:
         joining, from_source = neighbourhood(joining, focus, interest, wanted), False
@@ -58,7 +58,7 @@ def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, fl
     joining = [shorn.get(each, each) for each in joining]
     route = [shorn[each] if isinstance(each, Junction) else each for each in route]
 
-    species, stubs = _species_of(joining), defaultdict(list)
+    species, stubs = _species_of(joining), defaultdict[tuple[str, bool], list[Reaction]](list)
     for end in ends:
         for key in filter(species.__contains__, end.species):
             stubs[key, key in end.products] += end.reactions
@@ -128,15 +128,17 @@ def _without_far_pair(junction: Junction, route: Sequence[str | Junction]) -> Ju
     return junction.without([key for key in sides if key in route and abs(route.index(key) - here) > 3])
 
 
-def _merged(junctions: list[Junction]) -> list[Junction]:
-    """Draw isoenzymes as one and, on a crowded map, a reaction and its opposite too."""
+def _merged(junctions: list[Junction], wanted: Collection[str]) -> list[Junction]:
+    """Draw isoenzymes as one and, on a crowded map, a reaction and its opposite too. A wanted one gives its name."""
     merged: dict[object, Junction] = {}
     for each in junctions:
         sides = frozenset(each.substrates), frozenset(each.products)
         key = frozenset(sides) if each.reversible or len(junctions) > _CROWDED else sides, each.links
         if first := merged.get(key):
+            if each.reactions[0].id in wanted and first.reactions[0].id not in wanted:
+                first, each = each, first
             regulators = tuple(dict.fromkeys(first.regulators + each.regulators))
-            both_ways = first.reversible or each.reversible or sides[0] != set(first.substrates)
+            both_ways = first.reversible or each.reversible or set(each.substrates) != set(first.substrates)
             each = replace(
                 first, reactions=first.reactions + each.reactions, regulators=regulators, reversible=both_ways
             )

@@ -133,7 +133,8 @@ def neighbourhood(
     junctions: Sequence[Junction], focus: Sequence[str], interest: Mapping[str, float], wanted: Sequence[str]
 ) -> list[Junction]:
     """Return the wanted reactions, then the routes between the species in focus, then what lies nearest to them."""
-    steps, by_reaction = defaultdict(list), {reaction.id: each for each in junctions for reaction in each.reactions}
+    steps: dict[str, list[tuple[float, Junction, str]]] = defaultdict(list)
+    by_reaction = {reaction.id: each for each in junctions for reaction in each.reactions}
     for each in junctions:
         for key in each.species if len(each.species) <= _LARGEST_JUNCTION else ():
             across = each.products if key in each.substrates else each.substrates or each.products

@@ -152,8 +152,8 @@ class Scene:
                 patch = FancyBboxPatch((corner.real, corner.imag), shape.size.real, shape.size.imag, style)
             else:
                 patch = Polygon([(at.real, at.imag) for at in shape.points], closed=shape.fill != "none")
-            dashes = (0, tuple(dash / shape.width for dash in _DASHES)) if shape.dashed else "solid"
             patch.set(facecolor=shape.fill, edgecolor=shape.stroke, linewidth=shape.width * points, zorder=order)
-            patch.set_linestyle(dashes)
+            if shape.dashed:
+                patch.set_linestyle((0, [dash / shape.width for dash in _DASHES]))
             axes.add_artist(patch)
         return figure

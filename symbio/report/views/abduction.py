@@ -157,7 +157,7 @@ def _map(result: Abduction, courses: Courses) -> Map:
 
 
 def _summary(problem: Problem, marginal: Marginal) -> str:
-    parts = ["Measured" if marginal.measured else f"Not measured ({marginal.status})"]
+    parts = ["Measured" if marginal.measured else "Not measured"]
     if marginal.estimate is not None:
         parts[0] += (": " if marginal.measured else ". Estimate: ") + value_text(marginal.estimate, problem.levels)
     if marginal.p_up is not None and marginal.p_down is not None and not marginal.measured:
@@ -218,7 +218,7 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
         line = np.array([each.estimate for each in row], float)
         axes.plot(steps, line, "o-", color=INK, linewidth=1.2, ms=3.5, markevery=[e.step for e in row if e.measured])
         if problem.scale == "absolute" and problem.levels.log:
-            charts.logarithmic(axes.yaxis, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
+            charts.logarithmic(axes, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
         axes.set_xticks(ticks, [f"{problem.times[step]:.3g}" for step in ticks])
     return figure
 

@@ -78,7 +78,7 @@ def _chart(name: str, title: str, caption: str, problem: Problem, found: Sequenc
                 continue
             charts.time_axis(axes, [each.time or 0 for each in found])
             if levels.log:
-                charts.logarithmic(axes.yaxis, np.nanmin(lines) / 1.15, np.nanmax(lines) * 1.15)
+                charts.logarithmic(axes, np.nanmin(lines) / 1.15, np.nanmax(lines) * 1.15)
         return figure
 
     return Chart(name, title, caption + first_of(len(shown), len(courses), "species first"), draw)

@@ -43,7 +43,7 @@ def value_axis(axes: Axes, levels: Levels, values: Sequence[float]) -> list[floa
     low, high = min(*values, *levels.edges, *levels.centres), max(*values, *levels.edges, *levels.centres)
     if levels.log:
         margin = max(high / low, 2) ** 0.06
-        charts.logarithmic(axes.yaxis, low / margin, high * margin)
+        charts.logarithmic(axes, low / margin, high * margin)
     else:
         axes.set_ylim(low - 0.06 * (high - low or 1), high + 0.06 * (high - low or 1))
     return [axes.get_ylim()[0], *levels.edges, axes.get_ylim()[1]]

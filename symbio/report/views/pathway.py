@@ -31,7 +31,7 @@ def summary(result: Summary, _: Pathway | None) -> Iterator[Block]:
                 reactions[key].append(f"{reaction.id}{role}: {shortened(equation(reaction), 160)}")
         found = {}
         for species in map(pathway.get_species, drawn):
-            initial = species.initial is not None and f"initially {species.initial:g} {pathway.unit or ''}".strip()
+            initial = "" if species.initial is None else f"initially {species.initial:g} {pathway.unit or ''}".strip()
             facts = filter(None, (species.compartment, initial, f"in {len(reactions[species.id])} reaction(s)"))
             found[species.id, 0] = Detail("; ".join(facts), (), reactions[species.id][:_MOST_REACTIONS])
         return found

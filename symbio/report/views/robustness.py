@@ -35,17 +35,13 @@ def predicted(result: Robustness, pathway: Pathway | None) -> Iterator[Block]:
 
 
 def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Block]:
-    names, (inputs, all_inputs), (outputs, all_outputs) = (
-        labels(pathway.species) if pathway else {},
-        *(_most_sensitive(result.pairs, side) for side in range(2)),
-    )
+    names = labels(pathway.species) if pathway else {}
+    (inputs, all_inputs), (outputs, all_outputs) = (_most_sensitive(result.pairs, side) for side in range(2))
     wanted = set(inputs)
     pairs = {pair[:2]: pair for pair in result.pairs if pair.input in wanted}
     grid = [[pairs[one, other] for other in outputs] for one in inputs]
-    sides = [
-        (title, [names.get(key, key) for key in keys])
-        for title, keys in (("Input, whose initial amount varies", inputs), ("Output", outputs))
-    ]
+    rows = "Input, whose initial amount varies", [names.get(key, key) for key in inputs]
+    columns = "Output", [names.get(key, key) for key in outputs]
     cut = first_of(len(inputs), all_inputs, "inputs that matter most")
     cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
 
@@ -54,12 +50,12 @@ def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Bloc
             (".", "no path: robust by structure"): [[pair.basis == NO_PATH for pair in row] for row in grid],
             ("x", "simulation differs"): [[pair.agrees is False for pair in row] for row in grid],
         }
-        return charts.heat_map([[_class(p.p_robust) for p in row] for row in grid], _PREDICTED, *sides, marks)
+        return charts.heat_map([[_class(p.p_robust) for p in row] for row in grid], _PREDICTED, rows, columns, marks)
 
     def simulation() -> Figure:
         marks = {("_", "not settled"): [[pair.settled is False for pair in row] for row in grid]}
         classes = [[_class(pair.simulated) for pair in row] for row in grid]
-        return charts.heat_map(classes, _SIMULATED, *sides, marks, "undetermined")
+        return charts.heat_map(classes, _SIMULATED, rows, columns, marks, "undetermined")
 
     caption = (
         "An output is robust when a change of 20% in the input's initial amount moves it by less than half as much."

@@ -48,7 +48,7 @@ def simulation(result: Simulation, pathway: Pathway | None) -> Iterator[Block]:
             )
             charts.time_axis(axes, result.times)
             if change[at] < 0.01 and values[:, at].any():
-                axes.set_ylim(sorted((0, 1.2 * values[:, at].mean())))
+                axes.set_ylim(*sorted((0, 1.2 * values[:, at].mean())))
         return figure
 
     if len(result.times) > 1:
