@@ -164,7 +164,8 @@ class Table:
 
     @cached_property
     def _decimal_point(self) -> bool:
-        return _DECIMAL["."].search(self._text) is not None
+        """Whether some number shows that a comma is no decimal mark."""
+        return bool(_DECIMAL["."].search(self._text) or re.search(r"^\d{1,3}(,\d{3}){2,}$", self._text, re.M))
 
     @cached_property
     def _points_group(self) -> bool:

@@ -166,7 +166,7 @@ def _choose_scale(pathway: Pathway, measurements: Measurements, encoding: Encodi
         if not any(s.initial for s in pathway.species) and not any(r.km or r.km_levels for r in pathway.reactions):
             return "relative", f"{pathway.name} has no Km or concentration to set the data's concentrations against"
         return "absolute", f"the data are concentrations ({', '.join(named)}); --scale relative resolves small changes"
-    return "relative", f"the data's units ({', '.join(named)}) are not all those of a concentration"
+    return "relative", f"the data ({', '.join(named)}) are not on one scale of concentration"
 
 
 def _from_levels(

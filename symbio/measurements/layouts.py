@@ -15,7 +15,16 @@ from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.header_rows import join_header_rows, read_labels
 from symbio.measurements.headers import Label, parse_label
 from symbio.measurements.model import Series
-from symbio.measurements.rows import group_rows, is_label, named_rows, row_conditions, row_units, timed_rows
+from symbio.measurements.rows import (
+    condition_columns,
+    group_rows,
+    is_label,
+    named_rows,
+    row_conditions,
+    row_units,
+    timed_rows,
+)
+from symbio.measurements.stacks import stacked
 from symbio.measurements.times import looks_like_time, parse_times, time_column, time_rank
 from symbio.remarks import Remarks
 from symbio.tables import Table, filled, listed, looks_numeric, word
@@ -41,6 +50,37 @@ def cut(grid: Table, remarks: Remarks) -> list[Piece] | None:
         row = grid.find_header(_ascends)
     if row is None:
         return None
+    tables = list(stacked(grid, row))
+    return _cut_one(grid, row, remarks) if len(tables) == 1 else _cut_stacked(tables, remarks)
+
+
+def _cut_stacked(tables: Sequence[tuple[str, Table]], remarks: Remarks) -> list[Piece]:
+    source, found, errors = tables[0][1].source, [], []
+    for title, table in tables:
+        if (pieces := cut(table, remarks)) is None:
+            raise InputError(f"{source}: the table that ends at row {table.lines[-1]} has no times. Save it apart.")
+        if headers.role_of(title) == "sd":
+            errors += [replace(piece, is_sd=True) for piece in pieces]
+        else:
+            found.append((title, pieces))
+    points = [{(p.series.name, p.series.experiment, t) for p in pieces for t in p.series.times} for _, pieces in found]
+    titles = list(dict.fromkeys(title for title, _ in found))
+    overlap = sum(map(len, points)) > len(set().union(*points))
+    if not overlap or not any(title and not headers.is_replicate_label(title) for title in titles[1:]):
+        remarks.notes.append(f"{source} holds {len(tables)} tables, read as one experiment.")
+        return [*(piece for _, pieces in found for piece in pieces), *errors]
+    remarks.notes.append(f"{source}: the tables titled {listed(titles)} are read as conditions.")
+    if errors:
+        remarks.notes.append(f"{source}: the tables of standard deviations name no condition, and are left out.")
+    return [in_condition(title, piece) for title, pieces in found for piece in pieces]
+
+
+def in_condition(condition: str, piece: Piece) -> Piece:
+    experiment = " / ".join(filter(None, (condition, piece.series.experiment)))
+    return replace(piece, series=replace(piece.series, experiment=experiment))
+
+
+def _cut_one(grid: Table, row: int, remarks: Remarks) -> list[Piece]:
     cells, below = grid.rows[row], grid.rows[row + 1 : row + 12]
     time = time_column(cells)
     columns = _timed_columns(cells)
@@ -144,7 +184,9 @@ def _wide(table: Table, groups: Sequence[str], remarks: Remarks) -> Iterator[Pie
             remarks.about(table.header[time], "Time columns with no values after them are left out")
             continue
         block, times = timed_rows(table, time, columns, remarks)
-        rows_of = group_rows(row_conditions(block, [time], remarks), row_units(block))
+        conditions = condition_columns(block, [time], remarks)
+        columns = [n for n in columns if n not in conditions]
+        rows_of = group_rows(row_conditions(block, conditions), row_units(block))
         if any(len(set(times.values[rows].tolist())) < len(rows) for rows in rows_of.values()):
             remarks.notes.append(f"{table.source}: rows that share a time are read as replicates.")
         for column, label in zip(columns, read_labels([block.header[n] for n in columns]), strict=True):
@@ -177,13 +219,14 @@ def _long(table: Table, time: int, name: int, remarks: Remarks) -> Iterator[Piec
     columns = [worded] if worded in others and len(replicates) < 2 else replicates or others
     if not columns:
         raise InputError(f'{table.source} has names and times but no column of values. Head one "value".')
-    for column in set(others) - set(columns):
-        remarks.about(table.header[column], "Columns beside the values are left out")
     as_conditions = len(columns) > 1 and not replicates
     if as_conditions:
         remarks.notes.append(f"{table.source}: {listed(labels[n].name for n in columns)} are read as conditions.")
     table, times = timed_rows(named_rows(table, name, columns), time, columns, remarks)
-    rows_of = group_rows(table.columns[name], row_conditions(table, [time, name], remarks), row_units(table))
+    conditions = condition_columns(table, [time, name], remarks)
+    for column in set(others) - {*columns, *conditions}:
+        remarks.about(table.header[column], "Columns beside the values are left out")
+    rows_of = group_rows(table.columns[name], row_conditions(table, conditions), row_units(table))
     for column in columns:
         values, sd, unit = read_values(table, column, labels[column].unit, remarks)
         own = [n for n in errors if len(columns) == 1 or labels[n].name == labels[column].name != ""]
@@ -229,7 +272,8 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     names = [cells[name] + ("" if statistic is None else f" {cells[statistic]}") for cells in table.rows]
     keys = [name] if statistic is None else [name, statistic]
     pieces = []
-    rows = zip(read_labels(names), row_conditions(table, keys, remarks), row_units(table), strict=True)
+    conditions = row_conditions(table, condition_columns(table, keys, remarks))
+    rows = zip(read_labels(names), conditions, row_units(table), strict=True)
     for row, (label, condition, row_unit) in enumerate(rows):
         unit = label.unit or canonical(row_unit) or read[0].unit or corner_unit
         for is_sd in (False, True) if label.role != "other" else ():

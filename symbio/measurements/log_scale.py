@@ -1,16 +1,18 @@
 """Make measured values fit for a logarithm."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.measurements.model import Measurements
+from symbio.measurements.model import Measurements, Series
 from symbio.remarks import Remarks
 from symbio.units import kind
 
 _ROUNDING_ERROR = 1e-9
+_LARGEST_LOG = 30
 _ZEROS = "Zeros and small negative values count as half the least positive value, and at most a tenth of the median"
 _BASES = {"log2": 2.0, "log10": 10.0, "ln": float(np.e)}
 
@@ -24,6 +26,7 @@ def for_log_scale(measurements: Measurements) -> Measurements:
     failed measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or
     ln) are undone first.
     """
+    _refuse_unnamed_logs(measurements.series)
     remarks = Remarks(list(measurements.notes))
     plain, positives = [], defaultdict(list)
     for series in measurements.series:
@@ -57,3 +60,15 @@ def for_log_scale(measurements: Measurements) -> Measurements:
             sd = None if series.sd is None else series.sd[real]
             kept.append(replace(series, times=series.times[real], values=values, sd=sd))
     return replace(measurements, series=tuple(kept), notes=remarks.all())
+
+
+def _refuse_unnamed_logs(all_series: Sequence[Series]) -> None:
+    """Log fold changes all start at 0 and fall as far as they rise. Read as amounts, each would seem to soar."""
+    if not all_series or any(one.unit or one.values[:1].any() for one in all_series):
+        return
+    values = np.concatenate([one.values for one in all_series])
+    if values.max(initial=0) / 4 < -values.min(initial=0) < _LARGEST_LOG:
+        raise InputError(
+            f"{all_series[0].source or 'The data'}: every series starts at 0 and some go well below it, as logarithms "
+            "do. Name the unit, as in --unit log2FC or --unit ln; for amounts, --unit a.u."
+        )

@@ -14,7 +14,7 @@ from symbio import units
 from symbio.errors import InputError
 from symbio.measurements import headers, petab
 from symbio.measurements.cells import holds_values
-from symbio.measurements.layouts import Piece, cut, cut_headed
+from symbio.measurements.layouts import Piece, cut, cut_headed, in_condition
 from symbio.measurements.merging import merge
 from symbio.measurements.model import Measurements
 from symbio.measurements.times import time_rank
@@ -73,10 +73,7 @@ def _read_sheets(source: Source, remarks: Remarks) -> list[Piece]:
     for sheet, pieces in sheets.items():
         errors = None if sheet in values else _ERRORS_NAME.fullmatch(sheet)
         condition = ((errors[1] or "") if errors else sheet) if as_conditions else ""
-        for piece in pieces:
-            experiment = " / ".join(filter(None, (condition, piece.series.experiment)))
-            series = replace(piece.series, experiment=experiment) if condition else piece.series
-            result.append(replace(piece, series=series, is_sd=piece.is_sd or bool(errors)))
+        result += [replace(in_condition(condition, piece), is_sd=piece.is_sd or bool(errors)) for piece in pieces]
     return result
 
 

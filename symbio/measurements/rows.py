@@ -1,5 +1,6 @@
 """What a table says of each row: its time, name, condition and unit."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -62,17 +63,31 @@ def _parts_rows(cells: Sequence[str], known: Sequence[Sequence[str]]) -> bool:
     return len(set(zip(*known, cells, strict=True))) > len(set(zip(*known, strict=True)))
 
 
-def row_conditions(table: Table, keys: Sequence[int], remarks: Remarks) -> list[str]:
-    """Return each row's condition. `keys` are the columns that, with it, tell one measurement from another."""
+def _is_setting(table: Table, column: int, known: Sequence[Sequence[str]]) -> bool:
+    """Tell a temperature or a dose that was set, so that each value has every time, from one that was measured."""
+    if not re.fullmatch(r"temp(erature)?c?|ph|.*dose.*", table.words[column]):
+        return False
+    cells = table.columns[column]
+    times, settings = len(set(zip(*known, strict=True))), len(set(cells))
+    return times > 1 and settings > 1 and len(set(zip(*known, cells, strict=True))) == times * settings
+
+
+def condition_columns(table: Table, keys: Sequence[int], remarks: Remarks) -> list[int]:
+    """Return the columns of conditions. `keys` are those that, with them, tell one measurement from another."""
     named = (n for n, name in enumerate(table.words) if name in headers.CONDITION_WORDS)
     columns = [n for n in named if any(table.columns[n]) and is_label(table.columns[n])]
     never = {*headers.REPLICATE_WORDS, *headers.REMARK_WORDS, *headers.UNIT_WORDS}
     for column, cells in enumerate(table.columns):
-        if column in (*keys, *columns) or table.words[column] in never or holds_values(cells):
+        if column in (*keys, *columns) or table.words[column] in never:
             continue
-        if _parts_rows(cells, [table.columns[n] for n in (*keys, *columns)]):
+        known = [table.columns[n] for n in (*keys, *columns)]
+        if _is_setting(table, column, known) if holds_values(cells) else _parts_rows(cells, known):
             columns.append(column)
             remarks.notes.append(f'{table.source}: the column "{table.header[column]}" is read as the condition.')
+    return columns
+
+
+def row_conditions(table: Table, columns: Sequence[int]) -> list[str]:
     for column in columns:
         if "" in table.columns[column]:
             place = table.place(table.columns[column].index(""), column)

@@ -35,6 +35,10 @@ CLEAN = {"G6P": [(0, 1.5), (30, 2), (120, 4)], "PEP": [(0, 3), (120, 0.5)]}
         "time,G6P,PEP | s,mM,uM | 0,1.5,3000 | 30,2, | 120,4,500 | * measured twice",
         "time,G6P,PEP | 0 s,1.5 mM,3 mM | 30s,2000 uM, | 2 min,4 mM,0.5 mM",
         "time_s,time_min,G6P,PEP | 0,0,1.5,3 | 30,0.5,2, | 120,2,4,0.5",
+        "time,G6P | 0,1.5 | 30,2 | 120,4 |  | Time,PEP | 0,3 | 120,0.5",
+        "time,G6P,PEP | 0,1.5,3 | 30,2, | time,PEP,G6P | 120,0.5,4",
+        "metabolite,0,30,120 | G6P,1.5,2,4 | metabolite,0,120 | PEP,3,0.5",
+        "Mean | time,G6P,PEP | 0,1.5,3 | 30,2, | 120,4,0.5 | SD | time,G6P,PEP | 0,0.1,0.3 | 30,0.2, | 120,0.4,0.1",
         "time,G6P,time,PEP | 0,1.5,0,3 | 30,2,120,0.5 | 120,4,,",
         "time,G6P,PEP | 0:00:00,1.5,3 | 0:00:30,2, | 0:02:00,4,0.5",
         "time (mm:ss),G6P,PEP | 0:00,1.5,3 | 0:30,2, | 2:00,4,0.5",
@@ -119,6 +123,8 @@ def test_a_file_of_standard_deviations_is_never_read_as_values(file):
         ",WT,KO | time,G6P,G6P | 0,1,3 | 5,2,4",
         "time,G6P, | ,WT,KO | 0,1,3 | 5,2,4",
         "metabolite,condition,0,5 | G6P,WT,1,2 | G6P,KO,3,4",
+        "WT | time,G6P | 0,1 | 5,2 |  | KO | time,G6P | 0,3 | 5,4",
+        "# WT | metabolite,0,5 | G6P,1,2 | # KO | metabolite,0,5 | G6P,3,4",
         "Group,WT,WT,KO,KO | Time,0,5,0,5 | G6P,1,2,3,4",
     ],
 )
@@ -255,3 +261,20 @@ def test_public_tables_agree_with_pandas(shared):
             for series in read.series:
                 expected = frame[series.name].dropna()
                 assert np.allclose(series.times, expected.index) and np.allclose(series.values, expected)
+
+
+def test_a_temperature_is_a_condition_only_where_it_was_set(file):
+    assert read_measurements(file("time,Temperature,A | 0,30,1 | 5,30,2 | 0,37,3 | 5,37,4")).experiments == ("30", "37")
+    assert read_measurements(file("time,Temperature,A | 0,30,1 | 5,31,2 | 0,30,3 | 5,30,4")).experiments == ("",)
+
+
+def test_millions_show_that_commas_group_digits(file):
+    assert points(read_measurements(file('time,A | 0,"1,500,000" | 5,"2,000"'))) == {"A": [(0, 1.5e6), (5, 2000)]}
+
+
+def test_logarithms_with_no_unit_are_not_taken_for_amounts(file):
+    path = file("time,A,B | 0,0,0 | 5,1,-1")
+    with pytest.raises(InputError, match="--unit log2FC"):
+        for_log_scale(read_measurements(path))
+    assert points(for_log_scale(read_measurements(path, unit="log2FC")))["B"] == [(0, 1), (5, 0.5)]
+    assert len(for_log_scale(read_measurements(file("time,A,B | 0,0,0 | 5,1,-0.1 | 9,2,1"))).series) == 2
