@@ -19,6 +19,7 @@ from symbio.pathway.formats import FOLDER_FILES
 from symbio.provenance import file_hash
 from symbio.results import Result
 from symbio.simulation import cluster, effects, robustness
+from symbio.simulation.document import approximations
 from symbio.simulation.families import FAMILIES_FILE, group, read_families, wiring_hash
 from symbio.simulation.isolation import (
     KILLED,
@@ -34,6 +35,7 @@ from symbio.simulation.isolation import (
 from symbio.simulation.labels import Labels, file_of, files_in
 from symbio.simulation.model import NO_KINETICS
 from symbio.simulation.resampling import resampled
+from symbio.tables import listed
 
 FAILURES_FILE = "failures.csv"
 _TRIES_WHEN_KILLED = 2
@@ -245,6 +247,9 @@ class _Run:
             notes.append(f"{ungrouped} model(s) are in no {FAMILIES_FILE}, and were grouped by wiring and species.")
         if late := sum(one.outline.time_limit is not None for one in outcomes):
             notes.append(f"{late} model(s) reached the time limit. Run again with a higher one to retry only those.")
+        for text in sorted({text for one in outcomes for text in one.outline.approximations}):
+            names = sorted({one.outline.model for one in outcomes if text in one.outline.approximations})
+            notes.append(f"{listed(names)}: {text}")
         resumed = sum(one.resumed for one in outcomes)
         return Batch(self.folder, tuple(sorted(models)), tuple(failures), resumed, tuple(notes))
 
@@ -276,6 +281,7 @@ def _measure(labels: Labels, pathway: Pathway, time_limit: float) -> Labels:
     """Fill in the values. This runs on a cluster's worker just as it does locally."""
     if not pathway.sbml:
         return replace(labels, robustness=NO_KINETICS)
+    labels = replace(labels, approximations=list(approximations(pathway)))
     species, until, fold = labels.species, labels.settings["until"], labels.settings["fold"]
     errors = []
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -142,6 +143,7 @@ def _set_alarm(seconds: float) -> None:
 def serve() -> None:
     """Answer the parent's requests until it goes away."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # an XML tree is thousands of objects with no cycle among them
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libRoadRunner and CVODE print from C
 

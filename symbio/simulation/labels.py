@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,8 @@ class Labels:
     """For each reaction: natural logs of fold changes, in the order of `species`. None when they were skipped."""
     time_limit: float | None = None
     """The limit that cut this model short, if one did."""
+    approximations: list[str] = field(default_factory=list)
+    """How features of the model that libRoadRunner lacks were simulated."""
 
     def pathway(self) -> Pathway:
         """Return the structure, without kinetics."""
@@ -55,7 +57,7 @@ class Labels:
             yield from effects_of(key, self.species, row)
 
     def save(self, folder: Path) -> None:
-        record = {"format": FORMAT} | {field.name: getattr(self, field.name) for field in fields(self)}
+        record = {"format": FORMAT} | {each.name: getattr(self, each.name) for each in fields(self)}
         _write_whole(file_of(folder, self.id), json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
 
     @classmethod

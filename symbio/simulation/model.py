@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-import roadrunner
 from numpy.typing import NDArray
 
 from symbio.pathway import Pathway
@@ -43,6 +42,8 @@ class Model:
     """Values are concentrations in the model's own units, in the order of the pathway's species."""
 
     def __init__(self, pathway: Pathway, dials: Collection[str] = (), amounts: bool = False) -> None:
+        import roadrunner  # only the child needs it
+
         self.pathway = pathway
         self.source = source = Source.of(pathway)
         root = document.bare_copy(source)

@@ -46,6 +46,17 @@ def test_the_files_hold_what_the_functions_give(models, tmp_path):
     assert labels.pathway().stoichiometry.tolist() == pathway.stoichiometry.tolist()
 
 
+def test_an_approximated_model_says_so_in_its_file_and_in_the_notes(write_model, tmp_path):
+    write_model(tmp_path / "late.xml", {"A": 1}, [("A ->", "0.01 * delay(A, 50)")])
+    write_model(tmp_path / "plain.xml", {"A": 1}, [("A ->", "0.01 * A")])
+    for resumed in (0, 2):
+        batch = label(tmp_path, tmp_path / "labels", with_effects=False)
+        late, plain = batch.labels()
+        assert (batch.resumed, plain.approximations) == (resumed, [])
+        assert late.approximations[0].startswith("Delayed terms")
+        assert [note for note in batch.notes if "Delayed" in note] == [f'"late": {late.approximations[0]}']
+
+
 def test_any_number_of_jobs_writes_the_same_bytes(models, expected, tmp_path):
     label(models, tmp_path, resample=2, jobs=3)
     assert contents(tmp_path) == expected
