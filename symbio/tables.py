@@ -213,7 +213,7 @@ def _too_many_cells(source: str) -> InputError:
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def no_collection() -> Iterator[None]:
     """Rows hold no cycles, and searching a million of them for one again and again triples the time to read."""
     enabled = gc.isenabled()
     gc.disable()
@@ -224,7 +224,7 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_no_collection()
+@no_collection()
 def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "") -> Table:
     lines, rows, width, seen = [], [], 0, 0
     for line, cells in numbered:

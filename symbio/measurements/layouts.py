@@ -271,14 +271,17 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     statistic = table.column("statistic", "stat")
     names = [cells[name] + ("" if statistic is None else f" {cells[statistic]}") for cells in table.rows]
     keys = [name] if statistic is None else [name, statistic]
+    parts = {
+        is_sd: np.flatnonzero([head.role != "other" and (head.role == "sd") == is_sd for head in heads])
+        for is_sd in (False, True)
+    }
     pieces = []
     conditions = row_conditions(table, condition_columns(table, keys, remarks))
     rows = zip(read_labels(names), conditions, row_units(table), strict=True)
     for row, (label, condition, row_unit) in enumerate(rows):
         unit = label.unit or canonical(row_unit) or read[0].unit or corner_unit
-        for is_sd in (False, True) if label.role != "other" else ():
-            part = [n for n, head in enumerate(heads) if head.role != "other" and (head.role == "sd") == is_sd]
-            if part:
+        for is_sd, part in parts.items() if label.role != "other" else ():
+            if len(part):
                 sd = None if np.isnan(errors[row, part]).all() else errors[row, part]
                 series = Series(label.name, times.values[part], matrix[row, part], unit, condition, sd, table.source)
                 series = replace(series, header=names[row])

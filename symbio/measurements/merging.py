@@ -36,7 +36,7 @@ def joined(parts: Sequence[Series]) -> Series:
             )
     parts = [first, *(converted(part, first.unit) for part in parts[1:])]
     times, values = np.concatenate([p.times for p in parts]), np.concatenate([p.values for p in parts])
-    order = np.lexsort((values, times))
+    order = np.arange(len(times)) if (times[1:] > times[:-1]).all() else np.lexsort((values, times))
     order = order[~np.isnan(values[order])]
     sd = None
     if any(part.sd is not None for part in parts):

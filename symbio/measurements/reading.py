@@ -26,6 +26,7 @@ from symbio.tables import (
     listed,
     locate,
     looks_numeric,
+    no_collection,
     read_grids,
     read_pairs,
     with_header,
@@ -83,6 +84,7 @@ def _refuse_errors_alone(path: Path, values_stem: str | None) -> None:
         raise InputError(f"By its name, {path} holds the standard deviations of {companion.name}. Give that file too.")
 
 
+@no_collection()
 def read_measurements(source: Source | Sequence[Source], *, unit: str | None = None) -> Measurements:
     """Read time courses from CSV, TSV or xlsx files, PEtab problems or data frames.
 
