@@ -125,7 +125,7 @@ def test_the_slider_recolours_the_map(browser, page, pulse):
                 assert (browser.box(each.species, "rx") == "0") == each.measured
                 assert (
                     browser.value(f"{browser.node(each.species)}.lastElementChild.textContent")
-                    == f"×{each.estimate:.2f}\n"
+                    == f"×{each.estimate:.2f}"
                 )
     assert browser.value("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
     browser.assert_quiet(page)

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 
 _ASPECT = 1.25
 _SLANT, _SIDEWAYS, _UPWARD, _BEND, _CROSSING, _OVER_NODE, _SPREAD = 0.7, 0.15, 0.6, 1.0, 4.0, 24.0, 0.04
+_UNPINNED = 1.2
 _HOT, _COLD = 3.0, 0.12
 _MOVES = 2500
 """For each node."""
@@ -20,20 +21,21 @@ _WORK = 24_000
 """Starts times the square of the nodes."""
 
 
-def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[int]) -> Ints:
+def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[int], firm: bool) -> Ints:
     """Return a cell for each node.
 
     An arc is (from, to), and a bend is (substrate, junction, product). The nodes of `column` stand in that order in
-    the middle column.
+    the middle column; unless that is `firm`, only where it costs little more.
     """
     generator, side = np.random.default_rng(0), 2 * math.isqrt(count) + len(column) + 8
-    pinned = np.column_stack([np.zeros(len(column)), np.arange(len(column)) - len(column) // 2]).astype(float)
-    free = np.setdiff1d(np.arange(count), column)
     distances, found = _distances(count, arcs), []
-    for start in range(min(max(_WORK // count**2, 1), 12)):
-        sketches = [_sketch(distances, column, pinned, generator) for _ in range(4)]
-        cells = _snapped(min(sketches, key=lambda each: each[0])[1], column, side)
-        found.append((_anneal(cells, arcs, weights, bends, free, side, start), start, cells))
+    for start in range(min(max(_WORK // count**2, 1 if firm or not column else 2), 12)):
+        held = column if firm or start % 2 == 0 else []
+        pinned = np.column_stack([np.zeros(len(held)), np.arange(len(held)) - len(held) // 2]).astype(float)
+        sketches = [_sketch(distances, held, pinned, generator) for _ in range(4)]
+        cells = _snapped(min(sketches, key=lambda each: each[0])[1], held, side)
+        cost = _anneal(cells, arcs, weights, bends, np.setdiff1d(np.arange(count), held), side, start)
+        found.append((cost * (1 if held else _UNPINNED), start, cells))
     return min(found)[2]
 
 

@@ -59,6 +59,9 @@ class Drawing:
             )
         if any(map(self._side_text, network.junctions)):
             parts.append("Currency and other side metabolites are written under their reactions.")
+        links = sum(len(each.links) * len(each.reactions) for each in network.junctions)
+        if sum(len(each.activators + each.inhibitors) for each in map(pathway.get_reaction, self.reactions)) > links:
+            parts.append("Not all regulation is drawn.")
         if network.whole and (left := len(pathway.reactions) - len(self.reactions)):
             parts.append(f"Not drawn: {left} reaction(s) among the species set aside.")
         return " ".join(parts)

@@ -38,18 +38,20 @@ def _own(network: Network, nodes: list[Node], boxes: NDArray) -> NDArray:
         weights += [1.0] * len(each.substrates) + [_REGULATION] * len(each.links) + [1.0] * len(each.products)
         bends += [(index[one], here, index[other]) for one in each.substrates for other in each.products]
     column = [index[node] for node in network.route]
-    cells = _cells(len(nodes), tuple(arcs), tuple(weights), tuple(bends), tuple(column))
+    cells = _cells(len(nodes), tuple(arcs), tuple(weights), tuple(bends), tuple(column), network.glycolytic)
     return _spaced(cells[:, 0], cells[:, 1], boxes.real, _GAP.real) + 1j * _spaced(
         cells[:, 1], cells[:, 0], boxes.imag, _GAP.imag
     )
 
 
 @lru_cache(maxsize=8)
-def _cells(count: int, arcs: tuple, weights: tuple, bends: tuple, column: tuple) -> NDArray:
+def _cells(count: int, arcs: tuple, weights: tuple, bends: tuple, column: tuple, firm: bool) -> NDArray:
     """The maps of one page mostly share their network."""
     from symbio.report.maps.annealing import on_grid
 
-    return on_grid(count, np.array(arcs), np.array(weights), np.array(bends, np.int64).reshape(-1, 3), list(column))
+    return on_grid(
+        count, np.array(arcs), np.array(weights), np.array(bends, np.int64).reshape(-1, 3), list(column), firm
+    )
 
 
 def _spaced(along: NDArray, across: NDArray, extents: NDArray, gap: float) -> NDArray:

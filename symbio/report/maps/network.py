@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from symbio.export import bigg_id
 from symbio.pathway import Pathway, Reaction
-from symbio.report.maps.routes import Junction, main_route, neighbourhood
+from symbio.report.maps.routes import GLYCOLYSIS, Junction, main_route, neighbourhood
 
 _WHOLE = (75, 100)
 """The most species, and the most junctions, that are laid out whole."""
 _WHOLE_FROM_SOURCE = (250, 400)
 _HUB, _BIOMASS, _CROWDED = 7, 8, 40
-_MOST_ASIDE = 24
+_MOST_ASIDE, _MOST_LINKS, _LEAST_GLYCOLYTIC = 24, 2, 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Network:
     """Species that stand beside the map: currency, and those that no drawn reaction joins to another."""
     route: tuple[str | Junction, ...]
     """The main route, species and junctions in turn."""
+    glycolytic: bool
+    """Whether that route is glycolysis, which readers expect to run straight down."""
     from_source: bool
     whole: bool
 
@@ -67,7 +69,10 @@ def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, fl
     aside = [key for key in dict.fromkeys(rest) if key not in species]
     most_aside = _WHOLE[0] if whole else _MOST_ASIDE
     whole &= len(aside) <= most_aside
-    return Network(tuple(species), tuple(joining), stubs, tuple(aside[:most_aside]), tuple(route), from_source, whole)
+    glycolytic = sum(compounds[key] in GLYCOLYSIS for key in route if isinstance(key, str)) >= _LEAST_GLYCOLYTIC
+    return Network(
+        tuple(species), tuple(joining), stubs, tuple(aside[:most_aside]), tuple(route), glycolytic, from_source, whole
+    )
 
 
 def _species_of(junctions: Iterable[Junction]) -> dict[str, None]:
@@ -93,7 +98,7 @@ def _junction(reaction: Reaction, currency: Collection[str]) -> Junction:
 
 
 def _with_links(junctions: list[Junction]) -> list[Junction]:
-    """Promote each regulator that no flow of matter joins to its reaction, as in signalling, to part of the layout."""
+    """Promote the rarest regulators that no flow of matter joins to their reaction, as in signalling, to links."""
     pool: dict[str, set[str]] = {}
     for each in junctions:
         pools = sorted((pool.setdefault(key, {key}) for key in each.species), key=len)
@@ -101,11 +106,13 @@ def _with_links(junctions: list[Junction]) -> list[Junction]:
             if smaller is not pools[-1]:
                 pools[-1] |= smaller
                 pool |= dict.fromkeys(smaller, pools[-1])
-    return [
-        replace(each, links=tuple(key for key, _ in each.regulators if key not in pool[each.species[0]]))
-        for each in junctions
-        if each.species
-    ]
+    uses = Counter(key for each in junctions for key, _ in each.regulators)
+
+    def linked(each: Junction) -> Junction:
+        apart = (key for key, _ in each.regulators if key not in pool[each.species[0]])
+        return replace(each, links=tuple(sorted(apart, key=uses.__getitem__)[:_MOST_LINKS]))
+
+    return [linked(each) for each in junctions if each.species]
 
 
 def _without_carriers(junctions: list[Junction]) -> list[Junction]:

@@ -11,7 +11,7 @@ from itertools import count
 
 from symbio.pathway import Reaction
 
-_GLYCOLYSIS = ("glc__D", "g6p", "f6p", "fdp", "g3p", "13dpg", "3pg", "2pg", "pep", "pyr")
+GLYCOLYSIS = ("glc__D", "g6p", "f6p", "fdp", "g3p", "13dpg", "3pg", "2pg", "pep", "pyr")
 _LEAST_WORTH, _LONGEST_ROUTE = 2.5, 14
 """In simple steps, and in species."""
 _NEIGHBOURS, _NEIGHBOURING_JUNCTIONS = 32, 36
@@ -96,7 +96,7 @@ def main_route(junctions: Sequence[Junction], compounds: Mapping[str, str]) -> l
 
 
 def _glycolysis(steps: Steps, compounds: Mapping[str, str]) -> Route:
-    rank = {key: _GLYCOLYSIS.index(compounds[key]) for key in compounds if compounds[key] in _GLYCOLYSIS}
+    rank = {key: GLYCOLYSIS.index(compounds[key]) for key in compounds if compounds[key] in GLYCOLYSIS}
 
     def down_from(start: str) -> Route:
         later = [
@@ -110,7 +110,7 @@ def _glycolysis(steps: Steps, compounds: Mapping[str, str]) -> Route:
         return *found[:-1], *down_from(str(found[-1]))
 
     route = max(map(down_from, rank), key=lambda found: sum(key in rank for key in found), default=())
-    return route if len(route) > len(_GLYCOLYSIS) and len(set(route)) == len(route) else ()
+    return route if len(route) > len(GLYCOLYSIS) and len(set(route)) == len(route) else ()
 
 
 def _longest_run(steps: Steps, made: Collection[str]) -> Route:

@@ -15,7 +15,7 @@ from symbio.report import charts
 from symbio.report.blocks import Bar, Block, Chart, Detail, Frame, Map, Mark, Outline, Table, Text, Tinted, first_of
 from symbio.report.colours import BLUE, INK, WHITE, Scale, level_scale
 from symbio.report.maps.labels import labels
-from symbio.report.views.discretization import level_charts, quantity, time_title, value_axis, value_text
+from symbio.report.views.discretization import fold_text, level_charts, quantity, time_title, value_axis, value_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,30 +79,34 @@ def _title(problem: Problem, step: int) -> str:
     return time_title(step, problem.times[step], _time_unit(problem))
 
 
+def _only_fold(problem: Problem, marginal: Marginal) -> bool:
+    """With no baseline to start from, a fold change fixes no concentration."""
+    unanchored = problem.changes is not None and marginal.species not in problem.baselines
+    return unanchored and problem.scale == "absolute" and marginal.status in ("uncertain", "likely")
+
+
 def _mark(problem: Problem, marginal: Marginal) -> Mark:
     """The colour goes with the printed estimate. On the relative scale, the doubt is about its direction."""
     level, estimate, levels, chances = marginal.level, marginal.estimate, problem.levels, marginal.probabilities
     if level is not None and marginal.measured:
         return Mark(level, "heavy", f"level {level}" if estimate is None else value_text(estimate, levels))
+    if _only_fold(problem, marginal):
+        return Mark(value=fold_text(marginal.fold) if marginal.step and marginal.fold else "")
     if level is None or marginal.status in _SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
         return Mark()
     if not levels or estimate is None:
         text = f"{level} · {percent(chances[level])}".replace("over ", ">")
         return Mark(level, "plain" if chances[level] > 0.5 else "dashed", text)
     level, same = levels.level_of(estimate), levels.baseline_level
-    alike = (
-        chances[level : level + 1]
-        if same is None or same == level
-        else chances[:same]
-        if level < same
-        else chances[same + 1 :]
-    )
+    alike = chances[level : level + 1]
+    if same is not None and level != same:
+        alike = chances[:same] if level < same else chances[same + 1 :]
     return Mark(level, "plain" if sum(alike) > 0.5 else "dashed", value_text(estimate, levels))
 
 
 def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
     """Return how much the data say of a species, from 0 to 1."""
-    said = [each for each in course if each.status not in (*_SILENT, "baseline")]
+    said = [each for each in course if each.status not in (*_SILENT, "baseline") and not _only_fold(problem, each)]
     if problem.scale == "relative":
         return max((abs((each.p_up or 0) - (each.p_down or 0)) for each in said), default=0)
     return max((max(each.probabilities) for each in said), default=0)
@@ -134,11 +138,13 @@ def _map(result: Abduction, courses: Courses) -> Map:
         "heavy": "measured" + " (! is unexplained)" * bool(aside),
         "plain": f"abduced, {what} over 50% likely",
         "dashed": f"abduced, {what} less sure",
-        "none": "the data say little or nothing",
+        "none": "no level can be told",
     }
     shows = "its level, and an abduced one the probability of that"
     if problem.levels and None not in problem.times:
         shows = f"its measured {'fold change' if relative else 'concentration'}, or the median of the abduced one"
+    if any(_only_fold(problem, each) for each in result.marginals):
+        shows += "; one with no baseline shows its fold change alone"
     steps = range(len(problem.times))
     informative = [
         sum(_mark(problem, row[step]).outline in ("plain", "dashed") for row in courses.values()) for step in steps
@@ -158,8 +164,12 @@ def _map(result: Abduction, courses: Courses) -> Map:
 
 def _summary(problem: Problem, marginal: Marginal) -> str:
     parts = ["Measured" if marginal.measured else "Not measured"]
-    if marginal.estimate is not None:
+    if _only_fold(problem, marginal):
+        parts.append("With no baseline, its concentration is not known")
+    elif marginal.estimate is not None:
         parts[0] += (": " if marginal.measured else ". Estimate: ") + value_text(marginal.estimate, problem.levels)
+    if problem.scale == "absolute" and marginal.fold and marginal.step:
+        parts.append(f"Change from its baseline: {fold_text(marginal.fold)}")
     if marginal.p_up is not None and marginal.p_down is not None and not marginal.measured:
         parts.append(f"Above its baseline: {percent(marginal.p_up)}; below: {percent(marginal.p_down)}")
     return ". ".join(parts) + "."
@@ -185,7 +195,7 @@ def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
             ("", [names[key] for key in rows]),
             ("Step" if None in problem.times else charts.with_unit("Time", _time_unit(problem)), times),
             {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
-            "the data say little or nothing",
+            "no level can be told",
         )
 
     cut = first_of(len(rows), len(courses), "species of which most is known")

@@ -26,9 +26,13 @@ def time_title(step: int, time: float | None, unit: str | None) -> str:
     return f"step {step}" if time is None else f"t = {time:.4g} {unit or ''}".strip() + f" (step {step})"
 
 
+def fold_text(fold: float) -> str:
+    return f"×{fold:.2g}" if fold < 0.1 else f"×{fold:.2f}" if fold < 10 else f"×{fold:.0f}"
+
+
 def value_text(value: float, levels: Levels | None) -> str:
     if levels and levels.baseline_level is not None:
-        return f"×{value:.2f}" if 0.1 <= value < 10 else f"×{value:.2g}" if value < 0.1 else f"×{value:.0f}"
+        return fold_text(value)
     return f"{value:.3g} {(levels and levels.unit) or ''}".strip()
 
 

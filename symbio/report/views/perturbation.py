@@ -165,14 +165,14 @@ def diagnosis(result: Diagnosis, pathway: Pathway | None) -> Iterator[Block]:
 
 def _clues(result: Diagnosis, pathway: Pathway) -> Map:
     from symbio.discretization import fold_levels
-    from symbio.report.views.discretization import value_text
+    from symbio.report.views.discretization import fold_text
 
     levels, best = fold_levels(), result.candidates[:10]
     frames, details = [], {}
     for row, one in enumerate(best):
         against = {clue.species for clue in one.opposing}
         marks = {
-            key: Mark(levels.level_of(fold), "dashed" if key in against else "heavy", value_text(fold, levels))
+            key: Mark(levels.level_of(fold), "dashed" if key in against else "heavy", fold_text(fold))
             for key, fold in result.measured.items()
         }
         title = f"{one.rank}. {one.reaction} {one.direction}, {one.probability:.0%}"
