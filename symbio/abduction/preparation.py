@@ -12,7 +12,7 @@ from symbio.abduction.encoding import Encoding, Sources, read_encoding
 from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
 from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
-from symbio.errors import InputError, unknown_name
+from symbio.errors import ContradictionError, InputError, unknown_name
 from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway
@@ -49,7 +49,7 @@ def prepare(
         encoding = read_encoding(encoding or (pathway.encoding if measurements is None else None) or "kinetic")
     if scale and encoding.needs_scale not in (None, scale):
         raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out --scale, or --encoding.")
-    stimulus = stimulus_id(pathway, stimulus, name_map)
+    stimulus = species_named(pathway, stimulus, name_map)
     if measurements is None:
         count = levels.count if isinstance(levels, Levels) else levels
         problem = _from_levels(pathway, encoding, scale, count, stimulus)
@@ -128,7 +128,7 @@ def prepare(
     return replace(problem_of(experiment), other_facts=others)
 
 
-def stimulus_id(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:
+def species_named(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:
     if name is None or name in pathway.species_index:
         return name
     named = match_names([name], pathway, name_map).species_of.get(name, ())
@@ -176,6 +176,14 @@ def _from_levels(
         raise InputError(f"{pathway.name} has no observations. Give --data, or add observed/3 facts to it.")
     if scale == "relative":
         raise InputError("The relative scale needs measurements. Give --data, or leave out --scale.")
+    first: dict[tuple[str, int], int] = {}
+    for species, level, step in pathway.observed:
+        if (other := first.setdefault((species, step), level)) != level:
+            raise ContradictionError(
+                f"The measured {species}={other} and {species}={level} at step {step} conflict: a species has one "
+                "level at a time. The smallest repair is to drop or correct either. In a knowledge base, "
+                "`symbio kb add --replace` lets the new one take the old one's place."
+            )
     meaning = Levels.from_edges(pathway.level_edges, pathway.unit) if pathway.level_edges else None
     used = [level for _, level, _ in pathway.observed] + [k for r in pathway.reactions for _, k in r.km_levels]
     count = count or (meaning.count if meaning else max(_FEWEST_LEVELS, max(used) + 1))

@@ -96,6 +96,8 @@ class ProblemOptions(SetupOptions):
             return self._from_knowledge_base(self.kb)
         from symbio.abduction import prepare
 
+        if not self.data and (self.baseline or self.experiment):
+            raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
         pathway, tables = self._load(), self.tables()
         settings = {name: getattr(self, name) for name in SETTINGS}
         return prepare(pathway, tables.pop("data"), **tables, **settings), ()

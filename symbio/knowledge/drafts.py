@@ -12,7 +12,7 @@ import numpy as np
 
 from symbio import asp, units
 from symbio.abduction import Encoding, RuleFile
-from symbio.abduction.preparation import stimulus_id
+from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.discretization import Levels, discretize
 from symbio.errors import InputError, unknown_name
@@ -54,7 +54,7 @@ class Draft:
         cls, folder: Path, pathway: Pathway, original: str | None, settings: Settings, name_map: NameMap
     ) -> Draft:
         """Begin with a pathway, and its text if it came as facts."""
-        settings = replace(settings, stimulus=stimulus_id(pathway, settings.stimulus, name_map))
+        settings = replace(settings, stimulus=species_named(pathway, settings.stimulus, name_map))
         text = _pathway_text(pathway, original, folder / PATHWAY)
         return cls(State(folder, settings, None, text, Encoding(()), (), ()), [pathway.name], list(pathway.notes))
 

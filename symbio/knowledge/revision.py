@@ -162,13 +162,7 @@ def _measure(revision: Revision, number: int) -> None:
 
 
 def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
-    measured: dict[object, Fact] = {}
-    for fact in revision.of("measured"):
-        if (other := measured.setdefault(cell_of(fact.atom), fact)) is not fact:
-            raise ContradictionError(
-                f"Both {named([other.atom, fact.atom], ' and ')} are measured. Keep one; "
-                "`symbio kb add --replace` lets the new one take the old one's place."
-            )
+    measured = {cell_of(fact.atom): fact for fact in revision.of("measured")}
     for fact in [*revision.of("assumed", "abduced"), *new]:
         seen = measured.get(cell_of(fact.atom)) if level_in(fact.atom) else None
         if seen and fact.round == number:

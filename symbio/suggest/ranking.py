@@ -11,7 +11,7 @@ from clingo import Symbol
 
 from symbio.abduction import Problem, prepare, solve
 from symbio.abduction.engine.limits import Deadline
-from symbio.abduction.preparation import stimulus_id
+from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError
 from symbio.measurements import Measurements
@@ -94,7 +94,7 @@ def suggest_measurement(
     if method not in ("worlds", "forecast") or (method == "forecast" and not has_forecast):
         raise InputError('The method is "worlds" or, with --data and rules that read forecast/4, "forecast".')
 
-    wanted = {stimulus_id(problem.pathway, name, None) for name in among} if among else problem.pathway.species_index
+    wanted = {species_named(problem.pathway, name, None) for name in among} if among else problem.pathway.species_index
     settled = {level[::2] for level in (*problem.observed, *filter(None, map(level_in, known)))}
     steps = range(problem.scale == "relative", len(problem.times))
     unknown = [(name, step) for name in problem.pathway.species_index for step in steps if (name, step) not in settled]

@@ -179,6 +179,7 @@ def test_the_commands(cli, tmp_path):
     explained = cli("explain", "g6p", *start, "--json").json["explanations"]
     assert [each["status"] for each in explained] == ["forced", "measured"]
     assert all(other["conflict"]["measured"] for other in explained[0]["why_not"])
+    assert cli("explain", "Glucose 6-phosphate", *start, "--json").json["explanations"] == explained
     assert 'Did you mean "g6p"' in cli("explain", "g6pp", *start).err
     assert cli("explain", "g6p", *start, "--step", 7).status == 2
     answer = cli("abduce", *start, "--top", 1000, "--export-program", tmp_path / "p.lp", "--json").json

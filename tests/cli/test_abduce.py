@@ -40,6 +40,14 @@ def test_a_rule_that_goes_past_the_top_level_is_named(cli, tmp_path):
     assert not cli(*words).err
 
 
+@pytest.mark.parametrize("encoding", ["kinetic", "michaelis_menten"])
+@pytest.mark.parametrize("step", [0, 1])
+def test_two_levels_at_one_step_are_a_conflict(cli, tmp_path, encoding, step):
+    (tmp_path / "two.lp").write_text(f'species("a"). observed("a",0,{step}). observed("a",2,{step}).')
+    run = cli("abduce", "--pathway", tmp_path / "two.lp", "--encoding", encoding)
+    assert run.status == 1 and f"a=0 and a=2 at step {step} conflict" in run.err
+
+
 def test_the_status_is_1_when_nothing_can_be_explained(cli, tmp_path):
     (tmp_path / "lone.lp").write_text('species("a"). observed("a",1,1).')
     run = cli("abduce", "--pathway", tmp_path / "lone.lp", "--encoding", "michaelis_menten")
@@ -51,6 +59,7 @@ def test_the_status_is_1_when_nothing_can_be_explained(cli, tmp_path):
     [
         (["--encoding", "kinetik"], 'Did you mean "kinetic"'),
         (["--stimulus", "glucos"], 'Did you mean "glucose"'),
+        (["--baseline", "before.csv"], "Give those with --data"),
         (["--levels", "2"], "use 3 levels"),
         (["--encoding", "kinetic", "--ranking", "independent"], "needs a monotone encoding"),
     ],

@@ -9,7 +9,7 @@ from symbio.cli.problem import ProblemOptions, Timeout
 
 
 def explain(
-    species: Annotated[str, typer.Argument(metavar="SPECIES", help="The id of a metabolite.")],
+    species: Annotated[str, typer.Argument(metavar="SPECIES", help="A metabolite, by id or name.")],
     setup: ProblemOptions,
     step: Annotated[int | None, typer.Option(min=0, help="Explain this time step alone.")] = None,
     timeout: Timeout = None,
@@ -20,10 +20,11 @@ def explain(
     """
     from symbio import abduction
     from symbio.abduction.engine.limits import Deadline
+    from symbio.abduction.preparation import species_named
 
     deadline = Deadline(timeout)
     problem = setup.prepare()
-    problem.pathway.get_species(species)
+    species = species_named(problem.pathway, species, setup.name_map) or species
     solved = abduction.solve(problem, top=0, known=setup.known, seed=setup.seed, deadline=deadline)
     result = deadline.run(lambda: abduction.explain(solved, species, step), "tracing the derivations")
 
