@@ -69,7 +69,7 @@ def make_trials(case, random):
     return Trials(case, torch.tensor(np.array(of_causes)), padded(clues), present, *arrays)
 
 
-def learn(sets, hidden=48, steps=5000, dropout=0.05, decay=0.2):
+def learn(sets, hidden=64, steps=12_000, decay=0.1):
     torch.manual_seed(0)
     random, relatives = np.random.default_rng(0), Counter((one.case.source, one.case.family) for one in sets)
     shares = np.array([len(one.reactions) ** 0.7 / relatives[one.case.source, one.case.family] ** 0.5 for one in sets])
@@ -79,8 +79,7 @@ def learn(sets, hidden=48, steps=5000, dropout=0.05, decay=0.2):
     def loss_of(number):
         one = sets[number]
         rows = random.permutation(len(one.reactions))[:8]
-        causes = torch.nn.functional.dropout(one.causes[rows], dropout)
-        scores = cause_scores(weights, causes, one.clues[rows].float(), one.present[rows], torch)
+        scores = cause_scores(weights, one.causes[rows], one.clues[rows].float(), one.present[rows], torch)
         truth = one.reactions[rows] + scores.shape[2] * (one.case.fold < 1)
         return torch.nn.functional.cross_entropy(scores.flatten(1), torch.tensor(truth), reduction="sum") / 8
 

@@ -2,7 +2,7 @@
 
     python -m experiments.perturbation_learn CACHE_FOLDER [--save]
 
-It needs PyTorch, and about ten minutes of one core, most of them to simulate.
+It needs PyTorch, and a few minutes of one core.
 """
 
 import argparse

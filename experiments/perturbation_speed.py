@@ -6,27 +6,30 @@ Each diagnosis is of a fivefold fall in one rate, under kinetics that the rankin
 species measured.
 """
 
-import json
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from experiments.timing import SHARED, SYMBIO, cpu_seconds, run_process
 from symbio.pathway import Pathway, Reaction, Species, load
-from symbio.perturbation import perturb
+from symbio.perturbation import diagnose, perturb
 from symbio.perturbation.ensemble import Responses, draw_ensemble
 
 GENOME = SHARED / "data/genome_scale/iJO1366.xml.gz"
 
 
-def write_changes(pathway, reaction, path):
-    kinetics, random = draw_ensemble(pathway, 8, seed=99).kinetics, np.random.default_rng(0)
-    logs = Responses.of(kinetics, np.array([pathway.reaction_index[reaction]])).log_folds(0.2)[..., 0]
-    logs = logs[np.argsort((np.abs(logs) > 0.05).sum(1))[len(logs) // 2]] + random.normal(0, 0.03, logs.shape[1])
-    rows = random.permutation(len(logs))[: len(logs) // 2]
-    path.write_text("species,lnFC\n" + "".join(f"{pathway.species[row].id},{logs[row]:.4f}\n" for row in rows))
+def knock_downs(pathway):
+    """Yield random reactions whose fall moves one of their own measured species by 30%, with the fold changes."""
+    kinetics, random = draw_ensemble(pathway, 16, seed=99).kinetics, np.random.default_rng(0)
+    for number, column in enumerate(random.permutation(len(pathway.reactions))):
+        logs = Responses.of(kinetics[[number % len(kinetics)]], column[None]).log_folds(0.2)[0, :, 0]
+        rows = random.permutation(len(logs))[: len(logs) // 2]
+        if (np.abs(logs * (pathway.stoichiometry[:, column] != 0))[rows] > 0.3).any():
+            folds = np.exp(logs + random.normal(0, 0.03, len(logs))).tolist()
+            yield pathway.reactions[column].id, {pathway.species[row].id: folds[row] for row in rows}
 
 
 def ladder(size):
@@ -46,19 +49,21 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for source, reaction in (("ecoli_glycolysis", "PFK"), (GENOME, "R_PFK")):
             pathway, data = load(source), Path(folder, "changes.csv")
-            write_changes(pathway, reaction, data)
+            _, folds = next(knock_downs(pathway))
+            data.write_text("species,fold\n" + "".join(f"{key},{fold}\n" for key, fold in folds.items()))
             for words in (
                 ("perturb", "--reaction", reaction),
                 ("perturb", "--reaction", reaction, "--method", "propagation"),
                 ("diagnose", "--data", data),
             ):
                 run = run_process(SYMBIO, *words, "--pathway", source, "--json")
-                ranks = {one["reaction"]: one["rank"] for one in json.loads(run.out).get("candidates", ())}
                 print(
                     f"{pathway.name}, {words[0]} {' '.join(words[3:])}: {run.seconds:.2f} s, "
                     f"{run.seconds / peer.seconds:.2f} of COBRApy's load, {run.megabytes:.0f} MB"
-                    + (f", true reaction ranked {ranks.get(reaction)}" if ranks else "")
                 )
+    for reaction, folds in islice(knock_downs(pathway), 12):
+        ranks = {one.reaction: one.rank for one in diagnose(pathway, folds).candidates}
+        print(f"{pathway.name}: {reaction} is ranked {ranks.get(reaction)}")
     for size in (20, 200, 2000, 20_000):
         pathway = ladder(size)
         print(f"one reaction among {size} species: {cpu_seconds(lambda p=pathway: perturb(p, 'R5'))[0]:.2f} s")
