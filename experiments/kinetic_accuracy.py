@@ -1,16 +1,13 @@
 """Score the kinetic encoding on the benchmark's pulses, each family with probabilities learned from other families.
 
-python -m experiments.kinetic_accuracy [FOLDER] [--plot FILE.svg]
+python -m experiments.kinetic_accuracy [--plot FILE.svg]
 
-FOLDER holds the forecast's weights for each fold, from experiments.pulse_train. Without it the shipped weights serve.
+The forecast's weights saw none of these families.
 Where inference is exact, belief propagation is run too, and the two are compared.
 """
 
 import argparse
-from functools import partial
 from itertools import pairwise
-from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,7 +16,6 @@ from experiments.kinetic_defaults import RULES, compile_cases, measurements, wit
 from experiments.pulse_accuracy import figures
 from experiments.pulse_cases import MOVED, folds, hidden_values, read_cases
 from symbio.abduction import Encoding, RuleFile, prepare, solve
-from symbio.linear_response import predict_changes
 
 
 def bands(result):
@@ -48,7 +44,6 @@ def draw(curve, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", nargs="?")
     parser.add_argument("--plot")
     options = parser.parse_args()
     cases, fold_of, text = read_cases(), folds(), RULES.read_text()
@@ -56,10 +51,8 @@ def main():
     for fold in sorted({fold_of[case["family"]] for case in cases}):
         rules = with_defaults(text, (each for family, each in compiled.items() if fold_of[family] != fold))
         encoding = Encoding((RuleFile("kinetic.lp", rules),))
-        weights = {"weights": Path(options.folder, f"fold_{fold}.npz")} if options.folder else {}
         for case in (case for case in cases if fold_of[case["family"]] == fold):
-            with patch("symbio.linear_response.predict_changes", partial(predict_changes, **weights)):
-                problem = prepare(case["pathway"], measurements(case), encoding=encoding, stimulus=case["stimulus"])
+            problem = prepare(case["pathway"], measurements(case), encoding=encoding, stimulus=case["stimulus"])
             result = solve(problem, top=0)
             answers.append((case, bands(result)))
             if result.exact:
