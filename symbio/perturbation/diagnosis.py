@@ -14,8 +14,6 @@ import numpy as np
 from symbio.errors import InputError
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
-from symbio.measurements import match_names, read_changes
-from symbio.measurements.changes import Changes
 from symbio.pathway import Pathway
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.effects import Progress
@@ -152,6 +150,8 @@ def _matched(
     pathway: Pathway, source: Source | Mapping[str, float], name_map: NameMap
 ) -> tuple[dict[str, float], list[str]]:
     """Return the fold change of each species that reactions can change, in the pathway's order, and notes."""
+    from symbio.measurements import Changes, match_names, read_changes
+
     changes = source if isinstance(source, Changes) else read_changes(source)
     matching = match_names(changes, pathway, name_map).require_any()
     notes, found = [*changes.notes, *matching.notes], defaultdict(list)
