@@ -18,6 +18,7 @@ PREDICATES = {
     "level": ("Level",),
     "step": ("Step",),
     "discretized": (),  # the observed levels come from measured values, and were not given as facts
+    "net_change": ("Reaction", "Species", "Sign"),  # clingo cannot subtract fractional coefficients
     "stimulus": ("Species",),
     "band": ("Band",),  # of fold change: 0 is no change, and negative bands are falls
     "observed_change": ("Species", "Band", "Step"),
@@ -42,6 +43,12 @@ def with_facts(problem: Problem, seed: int) -> Problem:
         *(f"currency({quote(species)})." for species in problem.currency),
     ]
     lines += [f"baseline({quote(species)},{level})." for species, level in _baseline_levels(problem).items()]
+    if problem.encoding.mentions("net_change"):
+        lines += [
+            f"net_change({quote(reaction.id)},{quote(species)},{1 if change > 0 else -1})."
+            for reaction in problem.pathway.reactions
+            for species, change in reaction.net_changes.items()
+        ]
     if problem.discretization:
         lines.append("discretized.")
     if problem.stimulus is not None:
@@ -125,7 +132,8 @@ def _forecast_facts(problem: Problem, changes: Discretization, seed: int, notes:
     measured = log_changes(problem)
     forecast = predict_changes(problem.pathway, changes.times, measured, stimulus=problem.stimulus, seed=seed)
     notes += forecast.notes
-    weights = 1 + np.rint(forecast.band_probabilities(np.log(changes.levels.edges)) * _FORECAST_SCALE).astype(int)
+    edges = np.log(changes.levels.edges).tolist()
+    weights = 1 + np.rint(forecast.band_probabilities(edges) * _FORECAST_SCALE).astype(int)
     seen = {(species, step) for species, _, step in problem.observed}
     for species, rows in zip(problem.pathway.species_index, weights.tolist(), strict=True):
         for step, row in enumerate(rows):

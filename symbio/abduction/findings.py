@@ -82,7 +82,7 @@ def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilitie
     return tuple(marginals)
 
 
-def _changes(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[tuple[str, int], Sequence[float]]:
+def _changes(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[tuple[str, int], list[float]]:
     """Return the probability of each band of change on the absolute scale: measured, or abduced as change/3."""
     if problem.changes is None or problem.scale == "relative":
         return {}

@@ -63,6 +63,24 @@ def join_header_rows(table: Table) -> tuple[Table, list[str]]:
     return replace(table.keep(range(skip, len(table.rows))), header=header), groups
 
 
+def label_times(table: Table, columns: Sequence[int], heads: Sequence[Label]) -> tuple[list[Label], list[str]]:
+    """Where times repeat across a header, take each column's statistic and condition from the row above or below."""
+    heads, groups = list(heads), [""] * len(columns)
+    if len(set(heads)) == len(heads):
+        return heads, groups
+    below = [cells for cells in table.rows[:1] if not cells[0]]
+    for cells in (*table.title[-1:], *below):
+        labels = _spread(["", *(cells[column] for column in columns)], 0)[1:]
+        if any(map(looks_numeric, labels)) or not 1 < len(set(labels)) < len(labels):
+            continue  # values, one title for all, or the names of samples
+        for n, cell in enumerate(labels):
+            if role := role_of(split_unit(cell)[0]):
+                heads[n] = heads[n]._replace(role=role)
+            elif not qualifies(cell):
+                groups[n] = " / ".join(filter(None, (groups[n], cell)))
+    return heads, groups
+
+
 def read_labels(cells: Sequence[str]) -> list[Label]:
     """Read headers together: "X_se" is an error only beside an X, and a bare "SD" is that of the name before it."""
     labels = [parse_label(cell) for cell in cells]

@@ -12,7 +12,7 @@ from symbio.compounds import compounds_named
 from symbio.errors import InputError
 from symbio.measurements import headers
 from symbio.measurements.cells import holds_values, read_values
-from symbio.measurements.header_rows import join_header_rows, read_labels
+from symbio.measurements.header_rows import join_header_rows, label_times, read_labels
 from symbio.measurements.headers import Label, parse_label
 from symbio.measurements.model import Series
 from symbio.measurements.rows import (
@@ -250,6 +250,7 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     """Read a table with one row for each name and one column for each time."""
     columns = _timed_columns(table.header)
     name = table.column(*headers.NAME_WORDS, *headers.WEAK_NAME_WORDS) or 0
+    heads, groups = label_times(table, columns, [_time_label(table.header[n]) for n in columns])
     table = named_rows(table, name, columns)
     if not table.rows:
         raise InputError(f"{table.source} has a header but no rows of measurements.")
@@ -257,7 +258,6 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     for column in set(range(len(table.header))) - {name, *columns}:
         if table.words[column] not in described and any(map(looks_numeric, table.columns[column])):
             remarks.about(table.header[column] or f"column {column + 1}", "Columns headed by no time are left out")
-    heads = [_time_label(table.header[n]) for n in columns]
     corner = " ".join([table.header[0], *(cell for cells in table.title[-1:] for cell in cells if time_rank(cell))])
     clock = corner[corner.lower().find("time") :] if "time" in corner.lower() else ""
     where = f"{table.source}, header"
@@ -271,21 +271,19 @@ def _transposed(table: Table, remarks: Remarks) -> list[Piece]:
     statistic = table.column("statistic", "stat")
     names = [cells[name] + ("" if statistic is None else f" {cells[statistic]}") for cells in table.rows]
     keys = [name] if statistic is None else [name, statistic]
-    parts = {
-        is_sd: np.flatnonzero([head.role != "other" and (head.role == "sd") == is_sd for head in heads])
-        for is_sd in (False, True)
-    }
+    parts = group_rows(groups, [head.role if head.role in ("sd", "other") else "value" for head in heads])
     pieces = []
     conditions = row_conditions(table, condition_columns(table, keys, remarks))
     rows = zip(read_labels(names), conditions, row_units(table), strict=True)
     for row, (label, condition, row_unit) in enumerate(rows):
         unit = label.unit or canonical(row_unit) or read[0].unit or corner_unit
-        for is_sd, part in parts.items() if label.role != "other" else ():
-            if len(part):
+        for (group, role), part in parts.items():
+            if "other" not in (role, label.role):
                 sd = None if np.isnan(errors[row, part]).all() else errors[row, part]
                 series = Series(label.name, times.values[part], matrix[row, part], unit, condition, sd, table.source)
                 series = replace(series, header=names[row])
-                pieces.append(Piece(series, times.unit, times.absolute, is_sd or label.role == "sd"))
+                piece = Piece(series, times.unit, times.absolute, "sd" in (role, label.role))
+                pieces.append(in_condition(group, piece) if group else piece)
     return _with_title_unit(table, pieces, remarks)
 
 

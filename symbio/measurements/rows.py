@@ -63,6 +63,14 @@ def _parts_rows(cells: Sequence[str], known: Sequence[Sequence[str]]) -> bool:
     return len(set(zip(*known, cells, strict=True))) > len(set(zip(*known, strict=True)))
 
 
+def _labels(table: Table, column: int) -> Sequence[str]:
+    """Return a column's cells; for the names of single samples, such as WT_5min_r2, the word that they start with."""
+    cells = table.columns[column]
+    if table.words[column].startswith("sample") and len(set(cells)) == len(cells):
+        return [re.sub(r"\d*([ _-].*)?$", "", cell, count=1) for cell in cells]
+    return cells
+
+
 def _is_setting(table: Table, column: int, known: Sequence[Sequence[str]]) -> bool:
     """Tell a temperature or a dose that was set, so that each value has every time, from one that was measured."""
     if not re.fullmatch(r"temp(erature)?c?|ph|.*dose.*", table.words[column]):
@@ -81,7 +89,8 @@ def condition_columns(table: Table, keys: Sequence[int], remarks: Remarks) -> li
         if column in (*keys, *columns) or table.words[column] in never:
             continue
         known = [table.columns[n] for n in (*keys, *columns)]
-        if _is_setting(table, column, known) if holds_values(cells) else _parts_rows(cells, known):
+        numeric = holds_values(cells)
+        if _is_setting(table, column, known) if numeric else _parts_rows(_labels(table, column), known):
             columns.append(column)
             remarks.notes.append(f'{table.source}: the column "{table.header[column]}" is read as the condition.')
     return columns
@@ -92,7 +101,7 @@ def row_conditions(table: Table, columns: Sequence[int]) -> list[str]:
         if "" in table.columns[column]:
             place = table.place(table.columns[column].index(""), column)
             raise InputError(f"{place}: the condition is missing. Give it in every row.")
-    parts = zip(*(_one_spelling(table.columns[column]) for column in columns), strict=True)
+    parts = zip(*(_one_spelling(_labels(table, column)) for column in columns), strict=True)
     return list(map(" / ".join, parts)) or [""] * len(table.rows)
 
 

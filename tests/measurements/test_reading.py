@@ -39,6 +39,7 @@ CLEAN = {"G6P": [(0, 1.5), (30, 2), (120, 4)], "PEP": [(0, 3), (120, 0.5)]}
         "time,G6P,PEP | 0,1.5,3 | 30,2, | time,PEP,G6P | 120,0.5,4",
         "metabolite,0,30,120 | G6P,1.5,2,4 | metabolite,0,120 | PEP,3,0.5",
         "Mean | time,G6P,PEP | 0,1.5,3 | 30,2, | 120,4,0.5 | SD | time,G6P,PEP | 0,0.1,0.3 | 30,0.2, | 120,0.4,0.1",
+        "metabolite,0,0,30,30,120,120 | ,mean,SD,mean,SD,mean,SD | G6P,1.5,9,2,9,4,9 | PEP,3,9,,,0.5,9",
         "time,G6P,time,PEP | 0,1.5,0,3 | 30,2,120,0.5 | 120,4,,",
         "time,G6P,PEP | 0:00:00,1.5,3 | 0:00:30,2, | 0:02:00,4,0.5",
         "time (mm:ss),G6P,PEP | 0:00,1.5,3 | 0:30,2, | 2:00,4,0.5",
@@ -125,6 +126,9 @@ def test_a_file_of_standard_deviations_is_never_read_as_values(file):
         "metabolite,condition,0,5 | G6P,WT,1,2 | G6P,KO,3,4",
         "WT | time,G6P | 0,1 | 5,2 |  | KO | time,G6P | 0,3 | 5,4",
         "# WT | metabolite,0,5 | G6P,1,2 | # KO | metabolite,0,5 | G6P,3,4",
+        ",WT,,KO, | metabolite,0 min,5 min,0 min,5 min | G6P,1,2,3,4",
+        "metabolite,0,0,5,5 | ,WT,KO,WT,KO | G6P,1,3,2,4",
+        "sample,time,G6P | WT_0_r1,0,1 | WT_5_r1,5,2 | KO_0_r1,0,3 | KO_5_r1,5,4",
         "Group,WT,WT,KO,KO | Time,0,5,0,5 | G6P,1,2,3,4",
     ],
 )
