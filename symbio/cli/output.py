@@ -51,7 +51,9 @@ _OUTPUT_OPTIONS = (
 )
 _ESCHER_OPTIONS = (
     _option("escher", Path | None, None, "--escher", "Write one value a species, as CSV that Escher loads.", "FILE"),
-    _option("escher_at", list[str] | None, None, "--escher-at", "The step (default: last) or reaction for --escher."),
+    _option(
+        "escher_at", list[str] | None, None, "--escher-at", "The step (default: last) or reaction.", "STEP|REACTION"
+    ),
 )
 _WITH_ESCHER = ("abduce", "discretize", "perturb")
 """The commands whose results have a value for each species."""
