@@ -98,6 +98,6 @@ class BeliefPropagation:
         """Estimate the log probability of keeping to the allowed literals, with the messages as they stand."""
         mask = allowed[self.literals]
         mass = np.add.reduceat(self._beliefs * mask, self._starts)
-        within = self._circuit.log_weight(self._incoming * mask[self._source])
+        within = self._circuit.restricted(mask[self._source]).log_weight(self._incoming)
         surplus = np.bincount(self._original) - 1
         return float(within - self._factor_share - surplus @ np.log(mass))

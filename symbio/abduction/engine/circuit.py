@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -62,6 +63,14 @@ def _scatter(index: Ints, values: Floats, size: int) -> Floats:
     return _add(np.zeros((size, *values.shape[1:])), index, values)
 
 
+def _owned_by(owner: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Return where the ascending `owner` has one of the chosen values, and for each such place, which."""
+    first = owner.searchsorted(chosen)
+    counts = owner.searchsorted(chosen, "right") - first
+    which = np.repeat(np.arange(len(chosen)), counts)
+    return np.arange(len(which)) + (first - _starts(counts))[which], which
+
+
 def free_choice(base: int, size: int) -> Layer:
     """Return the layer of a variable that nothing restricts."""
     return Layer(base, np.zeros(size, int), np.arange(size), (), np.zeros((size, 0), int))
@@ -110,6 +119,29 @@ class Circuit:
             _starts(fan),
         )
 
+    def restricted(self, allowed: Floats) -> Circuit:
+        """Return what can be reached by literals of non-zero weight. That is quick when most variables are fixed."""
+        reached, levels = np.zeros(self.size, bool), []
+        reached[0] = reached[self._roots] = True
+        for level in reversed(self._levels):
+            nodes = np.flatnonzero(reached[level.nodes])
+            edges, node = _owned_by(level.node, nodes)
+            taken = allowed[level.literal[edges]] > 0
+            edges, node = edges[taken], node[taken]
+            places, edge_of_kid = (edges, None) if level.edge_of_kid is None else _owned_by(level.edge_of_kid, edges)
+            first_kid = np.arange(len(edges)) if edge_of_kid is None else _starts(np.bincount(edge_of_kid))
+            reached[kids := level.kids[places]] = True
+            rest = level.layer_of_node[nodes], node, level.literal[edges], kids, edge_of_kid, first_kid
+            levels.append(_Level(level.nodes, level.layers, *rest))
+        kept, part = np.flatnonzero(reached), copy(self)
+        part.size, part.edges = len(kept), sum(len(level.node) for level in levels)
+        part._roots, part._summed = kept.searchsorted(self._roots), self._summed[kept]
+        part._levels = [
+            x._replace(nodes=slice(*kept.searchsorted([x.nodes.start, x.nodes.stop])), kids=kept.searchsorted(x.kids))
+            for x in reversed(levels)
+        ]
+        return part
+
     def _forward(self, weights: Floats) -> tuple[Any, list[tuple[Floats, Floats, Floats]]]:
         value = np.ones((self.size, *weights.shape[1:]))
         log_total, trace = np.zeros(weights.shape[1:]), []
@@ -132,9 +164,10 @@ class Circuit:
 
     def satisfiable(self, allowed: Floats) -> bool:
         """Whether some solution takes only literals of non-zero weight."""
-        trace = self._forward(allowed)[1]
+        part = self.restricted(allowed)
+        trace = part._forward(allowed)[1]
         return all(
-            np.bincount(x.layer_of_node, total).all() for x, (*_, total) in zip(self._levels, trace, strict=True)
+            np.bincount(x.layer_of_node, total).all() for x, (*_, total) in zip(part._levels, trace, strict=True)
         )
 
     def gradient(self, weights: Floats) -> tuple[Any, Floats]:

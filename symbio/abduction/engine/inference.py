@@ -11,7 +11,7 @@ from symbio.abduction.engine.circuit import Circuit, Floats
 from symbio.abduction.engine.elimination import eliminate, first_literals
 from symbio.abduction.engine.limits import Deadline, Unsatisfiable
 from symbio.abduction.engine.network import Factor, propagate
-from symbio.abduction.engine.sat import Clauses, satisfiable
+from symbio.abduction.engine.sat import Clauses
 
 _MAX_CHECKED_STATES = 50_000
 """Belief propagation cannot prove that no world exists, so SAT is asked first, while that is cheap."""
@@ -30,10 +30,9 @@ class Inference:
         layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
         self._circuit, self._exact_share = Circuit(layers), 0.0
         self.beliefs = BeliefPropagation(sizes, too_wide, deadline) if too_wide else None
-        if too_wide and sum(len(t) for factor in too_wide for t in factor.diagram.tables()) < _MAX_CHECKED_STATES:
-            with Clauses(sizes, too_wide).solver() as solver:
-                if not satisfiable(solver, [], deadline):
-                    raise Unsatisfiable
+        states = sum(len(table) for factor in too_wide for table in factor.diagram.tables())
+        if too_wide and states < _MAX_CHECKED_STATES and not Clauses(sizes, too_wide).consistent(deadline):
+            raise Unsatisfiable
 
         self._linked = np.zeros(len(sizes), bool)
         self._linked[[variable for factor in self.factors for variable in factor.scope]] = True
@@ -82,6 +81,6 @@ class Inference:
         """Return the log probability of a joint assignment, after `run` with these weights."""
         allowed = self.allowing(values)
         alone = [self.bases[variable] + value for variable, value in values.items() if not self._linked[variable]]
-        total = self._circuit.log_weight(weights * allowed) - self._exact_share
+        total = self._circuit.restricted(allowed).log_weight(weights) - self._exact_share
         total += np.log(probabilities[alone] + 1e-300).sum()
         return min(0.0, float(total + (self.beliefs.log_probability(allowed) if self.beliefs else 0)))

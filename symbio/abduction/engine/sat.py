@@ -16,6 +16,7 @@ from symbio.abduction.engine.limits import Deadline, Unsatisfiable
 from symbio.abduction.engine.network import Factor
 
 SOLVER = "glucose4"
+_CONFLICTS_A_SPELL = 2000
 T = TypeVar("T")
 
 
@@ -61,6 +62,16 @@ class Clauses:
 
     def solver(self) -> Solver:
         return Solver(SOLVER, bootstrap_with=self.clauses)
+
+    def consistent(self, deadline: Deadline) -> bool:
+        """CaDiCaL decides this several times faster than Glucose. It cannot be interrupted, so it works in spells."""
+        with Solver("cadical153", bootstrap_with=self.clauses) as solver:
+            verdict = None
+            while verdict is None:
+                deadline.check("checking consistency")
+                solver.conf_budget(_CONFLICTS_A_SPELL)
+                verdict = solver.solve_limited()
+        return bool(verdict)
 
     def optimum(self, wishes: Sequence[tuple[int, int]], deadline: Deadline) -> set[int]:
         """Return the true literals of a model in which the wished literals that fail have the least total weight."""
