@@ -177,11 +177,8 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
         for level, chance in enumerate(marginal.probabilities)
         if level != marginal.level
     }
-    ways = {
-        atom: world.steps.get(atom)
-        for world, atoms in tracer.worlds([atom for atom, (_, _, chance) in others.items() if chance > 0])
-        for atom in atoms
-    }
+    possible = [atom for atom, (_, _, chance) in others.items() if chance > 0]
+    ways = {atom: world.steps.get(atom) for world, atoms in tracer.worlds(possible, whole=False) for atom in atoms}
     board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, undecided_groups(worlds)))
     alternatives = defaultdict(list)
     for atom, (when, level, chance) in others.items():

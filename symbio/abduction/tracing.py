@@ -191,8 +191,11 @@ class Tracer:
         self._firings: dict[Symbol, _Firing] = {}
         self._leaves: dict[Symbol, Step | None] = {}
 
-    def worlds(self, wishes: Sequence[Symbol]) -> Iterator[tuple[World, list[Symbol]]]:
-        """Yield a few worlds that between them hold every possible one of these atoms, each with those it holds."""
+    def worlds(self, wishes: Sequence[Symbol], whole: bool = True) -> Iterator[tuple[World, list[Symbol]]]:
+        """Yield a few worlds that between them hold every possible one of these atoms, each with those it holds.
+
+        A world that is not `whole` has the derivations of those atoms alone.
+        """
         pending = {atom: self.oracle.literal(atom) for atom in wishes}
         while pending:
             taken = dict(pending)
@@ -204,7 +207,7 @@ class Tracer:
                 if len(blamed) == 1:
                     del pending[blamed[0]]
             if taken:
-                yield self._last_world(), list(taken)
+                yield self._last_world(None if whole else taken), list(taken)
             pending = {atom: literal for atom, literal in pending.items() if atom not in taken}
 
     def assuming(self, atoms: Collection[Symbol]) -> World:
@@ -219,8 +222,8 @@ class Tracer:
             return None
         return sorted(firing.head for firing in map(self._firing, self.oracle.shown) if firing.rule < 0)
 
-    def _last_world(self) -> World:
-        return World(self, [self._firing(symbol) for symbol in self.oracle.shown])
+    def _last_world(self, wanted: Iterable[Symbol] | None = None) -> World:
+        return World(self, [self._firing(symbol) for symbol in self.oracle.shown], wanted)
 
     def _firing(self, symbol: Symbol) -> _Firing:
         if (firing := self._firings.get(symbol)) is None:
@@ -268,10 +271,12 @@ def _cost(step: Step) -> float:
 class World:
     """The likeliest derivation of each atom of one world, by Knuth's generalisation of Dijkstra's algorithm."""
 
-    def __init__(self, tracer: Tracer, firings: Sequence[_Firing]) -> None:
+    def __init__(self, tracer: Tracer, firings: Sequence[_Firing], wanted: Iterable[Symbol] | None) -> None:
         self._tracer = tracer
         self.steps: dict[Symbol, Step] = {}
         self._assumed = {firing.head for firing in firings if firing.rule < 0}
+        if wanted is not None:
+            firings = self._behind(wanted, firings)
         parts: dict[object, list[Symbol]] = defaultdict(list)
         for firing in firings:
             if firing.kind == "_part":
@@ -305,6 +310,18 @@ class World:
                     missing[other] -= 1
                     if not missing[other]:
                         offer(other)
+
+    def _behind(self, wanted: Iterable[Symbol], firings: Sequence[_Firing]) -> list[_Firing]:
+        """Return, in their order, the firings that a derivation of these atoms might use."""
+        by_head = defaultdict(list)
+        for index, firing in enumerate(firings):
+            by_head[firing.head].append(index)
+        kept, pending = [], list(wanted)
+        while pending:
+            for index in by_head.pop(pending.pop(), ()):
+                kept.append(index)
+                pending += (atom for atom in firings[index].premises if not self._tracer.leaf(atom))
+        return [firings[index] for index in sorted(kept)]
 
     def _step(self, firing: _Firing) -> Step:
         if firing.rule < 0:
