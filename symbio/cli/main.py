@@ -66,4 +66,5 @@ def run() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(status)
+    gc.freeze()  # else Python searches all that was loaded for cycles as it shuts down: a fifth of a short run
     sys.exit(status)
