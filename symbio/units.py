@@ -134,7 +134,7 @@ _BRACKETED = re.compile(r"(.*?\S)([\s_]*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\
 
 def split_unit(header: str) -> tuple[str, str | None]:
     """Part a header such as "G6P (mM)", "G6P_uM" or "G6P / mmol/L" into a name and a unit."""
-    header = " ".join(header.split())
+    header = " ".join(header.replace("（", "(").replace("）", ")").split())
     if found := _BRACKETED.fullmatch(header):
         name, inside = found[1].rstrip("_"), (found[3] or found[4]).strip().removeprefix("in ")
         compartment = inside in ("m", "g") or (len(inside) == 1 and not found[2])  # as in atp[m]

@@ -56,6 +56,8 @@ def join_header_rows(table: Table) -> tuple[Table, list[str]]:
                 or headers.is_replicate_label(cell)
             ):
                 continue
+            if lone_unit(cell) and lone_unit(cell) == split_unit(header[column])[1]:
+                continue
             if lone_unit(cell) or role_of(split_unit(cell)[0]):
                 header[column] += f" ({cell.strip('()[]')})" if lone_unit(cell) else f" {cell}"
             elif not distinct and not is_units:

@@ -111,7 +111,7 @@ class Diagram:
     @cached_property
     def forced(self) -> tuple[tuple[int, int], ...]:
         """The positions that can take only one value, each with that value."""
-        live = ((table >= 0).any(0).nonzero()[0].tolist() for table in self.tables())
+        live = (np.flatnonzero((table >= 0).any(0)).tolist() for table in self.tables())
         return tuple((position, values[0]) for position, values in enumerate(live) if len(values) == 1)
 
     def tables(self, order: tuple[int, ...] | None = None) -> list[NDArray[np.int32]]:
