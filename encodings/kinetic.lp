@@ -2,7 +2,7 @@
 %
 % Reads: species/1, fixed/1, currency/1, stimulus/1, reaction/1, substrate/3, product/3, reversible/1,
 %        activator/2, inhibitor/2, km_level/3, observed/3, observed_change/3, baseline/2, moves/4,
-%        forecast/4, band/1, level/1, step/1.
+%        net_change/3, forecast/4, band/1, level/1, step/1.
 %
 % change(S,D,T) says that S lies D bands above its baseline at step T; step 0 is the baseline. Unmeasured changes
 % are abduced, and a world stands only if these rules account for every change, measured or not.
@@ -27,7 +27,7 @@ change(S,0,T) :- steady(S), later(T).
 % Any other change may be assumed. Its prior is the forecast of sampled kinetics; with none, small is likelier.
 abducible(change(S,D,T), shift(S,T), D) :- species(S), later(T), band(D), not measured(S,T), not steady(S).
 prior(shift(S,T), D, W) :- forecast(S,D,T,W).
-prior(shift(S,T), D, 64 / (1 + 3 * |D|)) :- abducible(_, shift(S,T), D), not forecast(S,D,T,_).
+prior(shift(S,T), D, 60 / (2 + |D|)) :- abducible(_, shift(S,T), D), not forecast(S,D,T,_).
 
 % So may a baseline level that is not known.
 conc(S,L,0) :- baseline(S,L), not measured(S,0).
@@ -72,8 +72,8 @@ faster(R,X,T) :- slows(X,R), heeded(X,R,T), below(X,T).
 
 % ---- How a reaction acts on a species
 
-makes(R,S) :- product(R,S,N), N > M : substrate(R,S,M).
-uses(R,S) :- substrate(R,S,N), N > M : product(R,S,M).
+makes(R,S) :- net_change(R,S,1).
+uses(R,S) :- net_change(R,S,-1).
 balanced(S) :- species(S), not fixed(S), not currency(S), not stimulus(S).
 
 % X raises S when it makes S's production faster or its consumption slower, and lowers it the other way round.
@@ -93,8 +93,10 @@ caused(S,T) :- below(S,T), pushed(S,down,T).
 caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 < D, D <= Before.
 caused(S,T) :- balanced(S), change(S,D,T), change(S,Before,T-1), 0 > D, D >= Before.
 
-% Any other change takes a cause outside the pathway, or an error of measurement.
+% A change that the reactions cause is accounted for.
 accounted(S,T) :- caused(S,T), cause(S,pathway,T).
+
+% Any other change takes a cause outside the pathway, or an error of measurement.
 accounted(S,T) :- moved(S,T), not caused(S,T), cause(S,outside,T).
 moved(S,T) :- change(S,D,T), D != 0.
 abducible(cause(S,Where,T), cause(S,T), Where) :- balanced(S), later(T), Where = (pathway; outside).

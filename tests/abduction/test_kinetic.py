@@ -157,3 +157,16 @@ def test_a_gap_in_a_large_change_is_filled_at_that_size(scale):
     result = abduce(CHAIN, data, stimulus="a", scale=scale)
     (gap,) = (m for m in result.marginals if (m.species, m.step) == ("a", 2))
     assert 30 < gap.estimate < 50 and gap.level == result.problem.levels.level_of(40)
+
+
+def test_unknown_baselines_need_no_sat_search_for_a_first_hypothesis(monkeypatch):
+    # That search took minutes at genome scale.
+    monkeypatch.setattr("symbio.abduction.engine.likeliest.solutions", None)
+    bundled = load("ecoli_glycolysis")
+    pathway = replace(bundled, species=tuple(replace(species, initial=None) for species in bundled.species))
+    assert abduce(pathway, read_measurements("ecoli_glycolysis/pulse.csv"), steps=3, top=1).hypotheses
+
+
+def test_fractional_coefficients_give_the_right_net_change():
+    doubling = Reaction("r", (("x", 1), ("b", 0.5)), (("b", 1),))
+    assert lean(from_levels(net(doubling, fixed="x"), x=4), "b") > 0.1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -59,6 +60,12 @@ class Inference:
             share, probabilities[self.beliefs.literals] = self.beliefs.run(weights)
             log_weight += share
         return float(log_weight), np.minimum(probabilities, 1)
+
+    def supposing(self, values: dict[int, int], weights: Floats) -> Floats:
+        """Return the probability of each literal if these values all but certainly held. The last run stands."""
+        other = copy(self)
+        other.beliefs = copy(self.beliefs)
+        return other.run(weights * (self.allowing(values) + 1e-9))[1]
 
     def gains(self, values: dict[int, int], weights: Floats) -> Floats:
         """Return, for each literal of these variables, the change in log probability if it alone were taken instead."""

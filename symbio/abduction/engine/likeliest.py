@@ -51,6 +51,9 @@ def likeliest(
             return [assignment(literals) for _, literals in circuit.best(logs.round(8), count)]
 
         (start,) = guesses(np.log(probabilities + 1e-300), 1)
+        if not inference.admits(start):  # settle the assumed levels first, and let the derived ones follow
+            assumed = {v: value for v, value in start.items() if v < len(worlds.program.groups)}
+            (start,) = guesses(np.log(inference.supposing(assumed, weights) + 1e-300), 1)
         if not inference.admits(start):
             start = next(solutions(sizes, inference.factors, start, deadline))
         peak = _climb(inference, weights, scored(start), scored)

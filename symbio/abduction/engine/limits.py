@@ -38,10 +38,6 @@ class Deadline:
         self._end = math.inf if seconds is None else time.monotonic() + seconds
 
     @property
-    def passed(self) -> bool:
-        return time.monotonic() > self._end
-
-    @property
     def left(self) -> float | None:
         return None if self.seconds is None else max(0.0, self._end - time.monotonic())
 
@@ -64,7 +60,7 @@ class Deadline:
         return outcome.result()
 
     def check(self, stage: str) -> None:
-        if self.passed:
+        if time.monotonic() > self._end:
             raise LimitError(
                 f"No answer within {self.seconds:g} s; time ran out while {stage}. "
                 "Raise --timeout, or lower --steps or --levels."

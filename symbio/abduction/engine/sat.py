@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from threading import Event, Thread
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from pysat.examples.rc2 import RC2
@@ -103,25 +103,17 @@ def _steps(diagram: Diagram) -> tuple[int, list[tuple[int, int, int, int]]]:
 
 
 def within(deadline: Deadline, solver: Any, solve: Callable[[], T]) -> T:
-    """Run an interruptible solver, and stop it when time runs out."""
-    if deadline.seconds is None:
-        return solve()
-    finished = Event()
-
-    def watch() -> None:
-        while not finished.wait(0.05):
-            if deadline.passed:
+    """Run an interruptible solver in a thread, so that this one can stop it on Ctrl-C or when time runs out."""
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(solve)
+        try:
+            while wait([answer], 0.05).not_done:
+                deadline.check("checking consistency")
+        finally:
+            while not answer.done():
                 solver.interrupt()
-
-    watcher = Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        result = solve()
-    finally:
-        finished.set()
-        watcher.join()
-    deadline.check("checking consistency")
-    return result
+                wait([answer], 0.05)
+    return answer.result()
 
 
 def satisfiable(solver: Solver, assumptions: Sequence[int], deadline: Deadline) -> bool:
