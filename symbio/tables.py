@@ -245,7 +245,7 @@ def _separator(text: str) -> str | None:
     """Return the separator that parts most lines and frees the most numbers; None for runs of spaces."""
     lines = [line for line in text[:200_000].splitlines() if line.strip()]
     lines = ([line for line in lines if not line.startswith("#")] or lines)[:_HEADER_SEARCH_ROWS]
-    scores = {}
+    scores: dict[str, tuple[bool, int, int]] = {}
     for separator in "\t;|,":
         parted = [cells for cells in csv.reader(lines, delimiter=separator) if len(cells) > 1]
         numbers = sum(looks_numeric(cell.strip()) for cells in parted for cell in cells[:20])
