@@ -195,6 +195,7 @@ class _Run:
         return _outcome(labels, resumed=False)
 
     def _compute(self, labels: Labels, path: Path, call: Callable[..., Labels]) -> Labels:
+        path = path.absolute()  # a child that is used again stays in the folder where it was started
         try:
             with self.readers:
                 labels, pathway = isolated(_read, labels, path, time_limit=max(self.time_limit, TIME_LIMIT))

@@ -57,6 +57,14 @@ def test_an_approximated_model_says_so_in_its_file_and_in_the_notes(write_model,
         assert [note for note in batch.notes if "Delayed" in note] == [f'"late": {late.approximations[0]}']
 
 
+def test_a_relative_path_follows_the_working_folder(write_model, tmp_path, monkeypatch):
+    for name in "AB":
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        write_model(tmp_path / name / "model.xml", {name: 1}, [(f"{name} ->", f"0.01 * {name}")])
+        assert [one.species for one in label("model.xml", "labels").labels()] == [[name]]
+
+
 def test_any_number_of_jobs_writes_the_same_bytes(models, expected, tmp_path):
     label(models, tmp_path, resample=2, jobs=3)
     assert contents(tmp_path) == expected
