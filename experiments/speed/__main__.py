@@ -6,7 +6,6 @@ Needs symbio's extras, and: pip install psutil problog pysdd orbit-count
 import argparse
 import compileall
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from pathlib import Path
 from threading import Thread
 
 from experiments.speed.cases import CASES
-from experiments.speed.peers import CAP
+from experiments.speed.peers import CAP, CAPPED
 from experiments.speed.worker import working_on
 from experiments.timing import SYMBIO, run_process
 
@@ -44,13 +43,13 @@ def calls(kind, command, service, sizes):
     """Return the seconds by case and size. Those of a peer that reached the cap are missing."""
     words = [sys.executable, "-m", "experiments.speed.worker", kind, command, service, *sizes]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, -signal.SIGPROF):
+    if done.returncode not in (0, CAPPED):
         sys.exit(done.stderr)
     return {(name, size): float(seconds) for name, size, seconds in (x.split("\t") for x in done.stdout.splitlines())}
 
 
 def figure(seconds):
-    return f"{seconds:.{3 if seconds < 0.01 else 2 if seconds < 1 else 1}f}"
+    return f"{seconds:.{sum(seconds < limit for limit in (0.001, 0.01, 1, 10))}f}"
 
 
 def peer_figures(case, seconds, sizes):

@@ -1,7 +1,6 @@
 """Each command, the library call that does its work from the same files, and its peer."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
@@ -47,8 +46,9 @@ def train():
 def report():
     abduction, pathway = module("abduction"), net()
     prepared = abduction.prepare(*problem())
-    results = [abduction.solve(prepared), symbio.cross_check(prepared), symbio.suggest_measurement(prepared)]
-    results += [symbio.perturb(pathway, "R3"), symbio.predict_robustness(pathway, ["m0"])]
+    results = [abduction.solve(prepared), symbio.perturb(pathway, "R3"), symbio.predict_robustness(pathway, ["m0"])]
+    if len(pathway.species) <= 150:  # as the command has it
+        results += [symbio.cross_check(prepared), symbio.suggest_measurement(prepared)]
     symbio.write_report(results, "report.html", pathway=pathway)
 
 
@@ -105,7 +105,7 @@ CASES = [
     Case("abduce", PROBLEM, lambda: symbio.abduce(*problem())),
     Case("explain", f"m2 {PROBLEM}", lambda: symbio.explain(symbio.abduce(*problem(), top=0), "m2")),
     Case("suggest", PROBLEM, lambda: symbio.suggest_measurement(*problem())),
-    Case("crosscheck", PROBLEM, lambda: symbio.cross_check(*problem())),
+    Case("crosscheck --groups 5", PROBLEM, lambda: symbio.cross_check(*problem(), groups=5)),
     Case("kb init", f"study {PROBLEM}", lambda: kb().init(net(), data=symbio.read_measurements("courses.csv"))),
     Case("kb enhance", "study", lambda: kb().enhance()),
     Case("kb status", "study", lambda: kb().status()),
@@ -140,13 +140,7 @@ CASES = [
         "Bove's network",
         peers.published_training,
     ),
-    Case("graphlets", NET, lambda: module("graphlets").count_orbits(net()), "ORCA", partial(peers.orca, "net.lp")),
-    Case(
-        "compare",
-        "net.lp other.lp",
-        lambda: symbio.compare("net.lp", "other.lp"),
-        "ORCA",
-        partial(peers.orca, "net.lp", "other.lp"),
-    ),
+    Case("graphlets", NET, lambda: module("graphlets").count_orbits(net()), "ORCA", peers.orca),
+    Case("compare", "net.lp other.lp", lambda: symbio.compare("net.lp", "other.lp")),
     Case("report", f"{PROBLEM} --reaction R3 --input m0", report),
 ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from experiments.discretization_speed import generate
 from experiments.kinetic_scale import write_courses
-from experiments.perturbation_speed import write_changes
+from experiments.perturbation_speed import knock_downs
 from experiments.published_rules import random_pathway
 from experiments.speed.cases import MODEL
 from symbio import label
@@ -76,7 +76,8 @@ def write_inputs(size, seed):
     write_kinetic(pathway, Path("net.xml"), seed)
     write_service(Path("net.xml"))
     write_courses(pathway, size // 3, 6, Path("courses.csv"))
-    write_changes(pathway, "R3", Path("changes.csv"))
+    _, folds = next(knock_downs(pathway))
+    write_csv([{"species": name, "fold change": fold} for name, fold in folds.items()], Path("changes.csv"))
     write_table(pathway, Path("table.csv"), seed)
     Path("models").mkdir()
     for number in range(max(4, size // 5)):

@@ -1,20 +1,30 @@
 """Other tools on the files of `inputs`. Each function returns the seconds of the work, without the imports."""
 
 import os
-import signal
+import time
 from importlib import import_module
 from pathlib import Path
+from threading import Event, Thread
 
 from experiments.timing import cpu_seconds
 
 CAP = 10
 """A peer's process is ended when one call has taken this many seconds."""
+CAPPED = 124
 
 
 def capped(call):
-    signal.setitimer(signal.ITIMER_PROF, CAP)
+    """A thread keeps the cap, because the kernel's timer would make the clock too coarse for short calls."""
+    end, finished = time.process_time() + CAP, Event()
+
+    def watch():
+        while not finished.wait(0.2):
+            if time.process_time() > end:
+                os._exit(CAPPED)
+
+    Thread(target=watch, daemon=True).start()
     seconds, _ = cpu_seconds(call)
-    signal.setitimer(signal.ITIMER_PROF, 0)
+    finished.set()
     return seconds
 
 
@@ -54,16 +64,16 @@ def problog_marginals():
     return capped(lambda: problog_answers(program, "sdd"))
 
 
-def orca(*files):
+def orca():
     from orbit_count import node_orbit_counts
 
     from experiments.graphlet_speed import undirected
     from symbio import load
     from symbio.graphlets import petri_net
 
-    nets = [petri_net(load(file)) for file in files]
-    graphs = [undirected(net.places, net.transitions, net.arcs[:2].T.tolist()) for net in nets]
-    return capped(lambda: [node_orbit_counts(graph, 5) for graph in graphs])
+    net = petri_net(load("net.lp"))
+    graph = undirected(net.places, net.transitions, net.arcs[:2].T.tolist())
+    return capped(lambda: node_orbit_counts(graph, 5))
 
 
 def roadrunner_course():
