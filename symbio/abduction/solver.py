@@ -60,14 +60,16 @@ def solve(
     approximate: bool = False,
     seed: int = 0,
     deadline: Deadline | None = None,
+    unaided: Worlds | None = None,
 ) -> Abduction:
     """Answer a problem. With `top` at 0 it gives the marginals alone.
 
     `known` atoms are accepted knowledge: they hold in every world, but are no evidence for EM. `parameters` are used
-    in place of learning, and the kinds that they leave out keep their priors.
+    in place of learning, and the kinds that they leave out keep their priors. `unaided` saves compiling again: it is
+    the worlds of an earlier answer to this problem, with nothing known.
     """
     deadline, notes = deadline or Deadline(), [*problem.notes, *problem.encoding.check(problem.pathway)]
-    unaided = compile_worlds(problem, deadline, approximate=approximate)
+    unaided = unaided or compile_worlds(problem, deadline, approximate=approximate)
     try:
         worlds = unaided.knowing(known) if known else unaided
     except Unsatisfiable:

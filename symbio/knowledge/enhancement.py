@@ -56,6 +56,7 @@ def enhance(
             known=revision.state.known,
             parameters=unaided.fit.parameters,
             selection=selection,
+            unaided=unaided.worlds,
         )
         offers = _hypotheses(result, likely, ask is None) if monotone else _levels(result, likely, revision)
         if ask is None:

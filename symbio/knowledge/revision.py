@@ -50,7 +50,9 @@ class Revision:
         """The answer from the measurements and the user's assumptions, and none of the guesses."""
         assumed = [fact.atom for fact in self.state.facts if fact.origin == "assumed"]
         unaided = self.unaided
-        return solve(unaided.problem, top=0, known=assumed, parameters=unaided.fit.parameters) if assumed else unaided
+        if not assumed:
+            return unaided
+        return solve(unaided.problem, top=0, known=assumed, parameters=unaided.fit.parameters, unaided=unaided.worlds)
 
     @cached_property
     def chances(self) -> dict[Symbol, float]:
