@@ -7,9 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from symbio.pathway.model import Pathway, Reaction
 
 Number = TypeVar("Number", int, float)
@@ -61,17 +58,6 @@ class Influence:
                 for target, change in changes.items():
                     _combine(targets[source], target, sign if change > 0 else -sign)
         return targets
-
-    @cached_property
-    def rate_signs(self) -> NDArray[np.int8]:
-        """`rates` as a dense matrix of species by reactions, like the stoichiometry. EITHER is 0 in it."""
-        import numpy as np
-
-        matrix = np.zeros((self.species_count, len(self.rates)), np.int8)
-        for column, signs in enumerate(self.rates):
-            matrix[list(signs), column] = list(signs.values())
-        matrix.flags.writeable = False
-        return matrix
 
 
 def _rate_signs(reaction: Reaction) -> dict[str, int]:

@@ -50,7 +50,6 @@ class Layout:
 
     def structure(self) -> Batch:
         batch = Batch.joined(map(self._structure_of, range(len(self.graphs))))
-        batch.graph_count = len(self.graphs)
         batch.blocks = [(size, len(list(run))) for size, run in groupby(map(_block_size, self.graphs))]
         return batch
 
@@ -64,7 +63,6 @@ class Layout:
             "reactions": features.reaction_features(graph),
             "arcs": features.arc_features(graph),
             "orders": features.arc_orders(graph),
-            "graph": np.full(graph.size, number),
             "share": np.full((graph.size, 1), 1 / graph.size, np.float32),
             "arc_species": species + self.species[number],
             "arc_reaction": reactions + self.reactions[number],

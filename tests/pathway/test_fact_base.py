@@ -21,7 +21,6 @@ def test_influence():
     assert influence.targets == ({0: -1, 1: 1}, {0: 1, 1: EITHER}, {0: -1, 1: 1}, {0: 1, 1: -1})
     assert influence.acts_on[2] == {0: 1, 2: -1}
     assert influence.changed_by[0] == {0: -2, 2: 1}
-    assert influence.rate_signs[:, 0].tolist() == [1, -1, 1, -1]
 
 
 def currency_of(*species):

@@ -100,9 +100,11 @@ class Client(contextlib.AbstractContextManager["Client"]):
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:
         """Wait for the pause after the last request, whichever process made it."""
+        from filelock import FileLock
+
         stamp = cache_folder() / f"{self.service.name.lower()}.last-request"
         stamp.parent.mkdir(parents=True, exist_ok=True)
-        with import_extra("filelock", "fetch").FileLock(stamp.with_suffix(".lock")):
+        with FileLock(stamp.with_suffix(".lock")):
             last = finite(stamp.read_text()) if stamp.exists() else None
             time.sleep(min(PAUSE, max(0, (last or 0) + PAUSE - time.time())))
             try:
