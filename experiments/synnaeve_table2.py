@@ -2,7 +2,7 @@
 
 from experiments.published_rules import conversions, derive
 from symbio import abduce, load
-from symbio.abduction.findings import as_level
+from symbio.abduction.wording import as_level
 from symbio.cli.output import print_table
 
 H76 = {

@@ -77,9 +77,8 @@ def _band_facts(problem: Problem, changes: Discretization) -> Iterator[str]:
     assert problem.levels is not None
     levels, bands = problem.levels, _bands(changes.levels)
     yield f"band({bands[0]}..{bands[-1]})."
-    for each in changes.observations:
-        if each.experiment == problem.experiment:
-            yield f"observed_change({quote(each.species)},{bands[each.level]},{each.step})."
+    for each in problem.observed_changes:
+        yield f"observed_change({quote(each.species)},{bands[each.level]},{each.step})."
     known = _baseline_levels(problem)
     for species in problem.pathway.species_index:
         starts = {known[species]: problem.baselines[species]} if species in known else dict(enumerate(levels.centres))
@@ -120,9 +119,8 @@ def _baseline_levels(problem: Problem) -> dict[str, int]:
 def log_changes(problem: Problem) -> dict[str, NDArray[np.float64]]:
     """Return each measured species' log fold change at each step, with NaN for a gap."""
     measured: dict[str, NDArray[np.float64]] = {}
-    for each in problem.changes.observations if problem.changes else ():
-        if each.experiment == problem.experiment:
-            measured.setdefault(each.species, np.full(len(problem.times), np.nan))[each.step] = np.log(each.value)
+    for each in problem.observed_changes:
+        measured.setdefault(each.species, np.full(len(problem.times), np.nan))[each.step] = np.log(each.value)
     return measured
 
 

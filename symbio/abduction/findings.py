@@ -8,32 +8,20 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from clingo import Symbol, SymbolType
+from clingo import Symbol
 
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.grounding import GroundProgram
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Marginal, Status, Unexplained
+from symbio.abduction.wording import as_level, text_of
 
 if TYPE_CHECKING:
     from symbio.discretization import Levels
 
 _CERTAIN = 1 - 1e-9
 _SUPPORTED = 0.7
-_LEVEL_TYPES = [SymbolType.String, SymbolType.Number, SymbolType.Number]
-
-
-def as_level(atom: Symbol) -> tuple[str, int, int] | None:
-    """Return the species, level and step of an atom shaped like conc/3."""
-    arguments = atom.arguments if atom.type == SymbolType.Function else []
-    if [argument.type for argument in arguments] != _LEVEL_TYPES:
-        return None
-    return arguments[0].string, arguments[1].number, arguments[2].number
-
-
-def _text(symbol: Symbol) -> str:
-    return symbol.string if symbol.type == SymbolType.String else str(symbol)
 
 
 def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[Marginal, ...]:
@@ -88,11 +76,7 @@ def _changes(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[tu
         return {}
     certain = np.eye(problem.changes.levels.count).tolist()
     found = {(species, 0): certain[len(certain) // 2] for species in problem.pathway.species_index}
-    found |= {
-        (each.species, each.step): certain[each.level]
-        for each in problem.changes.observations
-        if each.experiment == problem.experiment
-    }
+    found |= {(each.species, each.step): certain[each.level] for each in problem.observed_changes}
     for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
         if len(group.atoms) == len(certain) and group.symbols[0].name == "change" and (a := as_level(group.symbols[0])):
             found[a[::2]] = probabilities[base : base + len(certain)].tolist()
@@ -106,7 +90,7 @@ def _linked_to_data(problem: Problem) -> set[str]:
         participants = reaction.participants
         for species in participants:
             neighbours[species].append(participants)
-    linked = {species for species, _, _ in problem.observed} | {problem.stimulus or ""}
+    linked = {*problem.measured, problem.stimulus or ""}
     pending = list(linked)
     while pending:
         found = set().union(*neighbours[pending.pop()]) - linked
@@ -151,7 +135,7 @@ def median(chances: Sequence[float], levels: Levels) -> float:
 def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
     evidence, reasons = worlds.program.evidence, defaultdict(list)
     for subject, when, text in worlds.program.facts("reason", 3) if worlds.unexplained else ():
-        reasons[_text(subject), str(when)].append(_text(text))
+        reasons[text_of(subject), str(when)].append(text_of(text))
 
     def named(atom: Symbol, step: int | None) -> str:
         level = as_level(atom)
@@ -175,4 +159,4 @@ def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
 
 
 def unused_of(program: GroundProgram) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted((_text(reaction), _text(reason)) for reaction, reason in program.facts("unused", 2)))
+    return tuple(sorted((text_of(reaction), text_of(reason)) for reaction, reason in program.facts("unused", 2)))

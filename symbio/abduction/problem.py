@@ -13,7 +13,7 @@ from symbio.abduction.encoding import Encoding
 from symbio.pathway import Pathway
 
 if TYPE_CHECKING:
-    from symbio.discretization import Discretization, Levels
+    from symbio.discretization import Discretization, Levels, Observation
     from symbio.measurements import Matching
 
 Scale = Literal["absolute", "relative"]
@@ -51,14 +51,29 @@ class Problem:
         """The species that the encoding is told to treat as currency, if it asks."""
         return sorted(self.pathway.currency) if self.encoding.mentions("currency") else []
 
+    @property
+    def time_unit(self) -> str | None:
+        return self.discretization.time_unit if self.discretization else None
+
+    @cached_property
+    def measured(self) -> tuple[str, ...]:
+        """The species that have an observed level at some step."""
+        return tuple(dict.fromkeys(species for species, _, _ in self.observed))
+
+    @cached_property
+    def observed_changes(self) -> tuple[Observation, ...]:
+        """This experiment's part of `changes`."""
+        every = self.changes.observations if self.changes else ()
+        return tuple(each for each in every if each.experiment == self.experiment)
+
     @cached_property
     def own_bands(self) -> dict[str, Levels]:
         """The bands of each species that was measured in an open-ended one, centred there on its own fold changes."""
         if self.changes is None:
             return {}
         bands, far = self.changes.levels, defaultdict(list)
-        for each in self.changes.observations:
-            if each.experiment == self.experiment and each.level in (0, bands.count - 1):
+        for each in self.observed_changes:
+            if each.level in (0, bands.count - 1):
                 far[each.species, each.level].append(each.value)
         found: dict[str, Levels] = {}
         for (species, band), folds in far.items():

@@ -106,7 +106,7 @@ class Abduction(Result):
 
     @property
     def explains_nothing(self) -> bool:
-        return 0 < len(self.unexplained) == len(self.worlds.program.evidence)
+        return self.worlds.explains_nothing
 
     @cached_property
     def conflicts(self) -> tuple[Conflict, ...]:

@@ -18,10 +18,10 @@ from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Selection, select
-from symbio.abduction.findings import as_level, assumptions_of, marginals_of, unexplained_of, unused_of
+from symbio.abduction.findings import assumptions_of, marginals_of, unexplained_of, unused_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction, Enhancement, Hypothesis
-from symbio.abduction.wording import level_atom
+from symbio.abduction.wording import as_level, level_atom
 from symbio.errors import InputError, LimitError
 
 Ranking = Literal["tied", "independent"]
@@ -107,7 +107,7 @@ def solve(
         ranked, proved = likeliest(worlds, weights, probabilities, hidden, top, deadline)
         if not proved:
             notes.append("The hypotheses come from a local search, so a likelier one may exist.")
-    if 0 < len(worlds.unexplained) == len(worlds.program.evidence):
+    if worlds.explains_nothing:
         count, ranked = 0, []
     if not worlds.program.evidence:
         notes.append("The rules ask for no observation to be explained.")

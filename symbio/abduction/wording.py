@@ -11,16 +11,29 @@ from symbio.abduction.problem import Problem
 
 Cell = tuple[str, int]
 """A species and a step."""
+_LEVEL_TYPES = [SymbolType.String, SymbolType.Number, SymbolType.Number]
+
+
+def text_of(symbol: Symbol) -> str:
+    """Return a string without its quotes, and any other term as it is written."""
+    return symbol.string if symbol.type == SymbolType.String else str(symbol)
 
 
 def level_atom(species: str, level: int, step: int) -> Symbol:
     return Function("conc", [String(species), Number(level), Number(step)])
 
 
+def as_level(atom: Symbol) -> tuple[str, int, int] | None:
+    """Return the species, level and step of an atom shaped like conc/3."""
+    arguments = atom.arguments if atom.type == SymbolType.Function else []
+    if [argument.type for argument in arguments] != _LEVEL_TYPES:
+        return None
+    return arguments[0].string, arguments[1].number, arguments[2].number
+
+
 def level_in(atom: Symbol) -> tuple[str, int, int] | None:
     """Return the species, level and step of a conc/3 atom."""
-    cell = cell_of(atom) if atom.match("conc", 3) else None
-    return (cell[0], level.number, cell[1]) if cell and (level := atom.arguments[1]).type == SymbolType.Number else None
+    return as_level(atom) if atom.match("conc", 3) else None
 
 
 def cell_of(atom: Symbol) -> Cell | None:
@@ -40,7 +53,7 @@ def as_measurements(problem: Problem, evidence: Iterable[Symbol]) -> dict[Symbol
 def step_name(problem: Problem, step: int) -> str:
     """Return "step 2", or "step 2 (t=5 s)" where the data have times."""
     time = problem.times[step] if 0 <= step < len(problem.times) else None
-    unit = problem.discretization and problem.discretization.time_unit
+    unit = problem.time_unit
     return f"step {step}" + ("" if time is None else f" (t={time:.4g}{f' {unit}' if unit else ''})")
 
 

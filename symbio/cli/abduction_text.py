@@ -10,9 +10,8 @@ from clingo import Symbol
 
 from symbio.abduction import Abduction, Hypothesis, Marginal, Problem
 from symbio.abduction.conflicts import conflicting
-from symbio.abduction.findings import as_level
 from symbio.abduction.solver import SURE
-from symbio.abduction.wording import cell_of
+from symbio.abduction.wording import as_level, cell_of
 from symbio.cli.output import print_table
 from symbio.pathway import Species
 
@@ -46,7 +45,7 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 
 
 def _step(problem: Problem, step: int) -> str:
-    time, unit = problem.times[step], problem.discretization and problem.discretization.time_unit
+    time, unit = problem.times[step], problem.time_unit
     return f"step {step}" if time is None else f"t={time:.3g}{f' {unit}' if unit else ''}"
 
 
@@ -57,7 +56,7 @@ def _show_problem(problem: Problem) -> None:
         f"rules {problem.encoding.name}; {problem.scale} scale; {len(problem.times)} steps."
     )
     if problem.matching:
-        seen = {species for species, _, _ in problem.observed}
+        seen = set(problem.measured)
         matches = [match for match in problem.matching.matches if match.species in seen]
         _paragraph("Measured: " + _some(m.name if m.name == m.species else f"{m.name} = {m.species}" for m in matches))
     else:
@@ -155,7 +154,7 @@ def _label(species: Species) -> str:
 def _show_levels(result: Abduction) -> None:
     problem, by_species = result.problem, defaultdict(list)
     relative = problem.scale == "relative"
-    seen = {species for species, _, _ in problem.observed} | {problem.stimulus}
+    seen = {*problem.measured, problem.stimulus}
     fixed = {s.id for s in problem.pathway.species if s.fixed and s.id not in seen and problem.changes}
     for marginal in result.marginals:
         if marginal.species not in fixed:

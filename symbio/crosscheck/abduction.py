@@ -186,7 +186,7 @@ def _is_input(problem: Problem, species: str) -> bool:
 
 def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[str]) -> list[set[str]]:
     """Species that share a column of the data are hidden together, or one would give the other away."""
-    measured = dict.fromkeys(species for species, _, _ in problem.observed)
+    measured = problem.measured
     group_of = {species: {species} for species in measured}
     for sharing in problem.matching.species_of.values() if problem.matching else ():
         joined = set(sharing).union(*(group_of.get(species, ()) for species in sharing))
@@ -215,7 +215,7 @@ def _beside(
             'The simulation reproduces the measurements no better than "no change" does, so it may not be this '
             "experiment. Check the units of time, or give --start or --fold."
         )
-    measured = {species for species, _, _ in problem.observed}
+    measured = set(problem.measured)
     unmeasured = [
         name for name in problem.pathway.species_index if name not in measured and not _is_input(problem, name)
     ]

@@ -92,8 +92,7 @@ def _mean(numbers: Iterable[float]) -> float | None:
 
 def measured_readings(problem: Problem) -> dict[Cell, Reading]:
     """Return what was measured, less each species' own starting point."""
-    folds = problem.changes.observations if problem.changes else ()
-    changes = {(each.species, each.step): each.value for each in folds if each.experiment == problem.experiment}
+    changes = {(each.species, each.step): each.value for each in problem.observed_changes}
     levels = {(species, step): level for species, level, step in problem.observed}
     courses: dict[str, list[int]] = {}
     for species, step in sorted(levels, key=lambda cell: cell[1]):

@@ -70,7 +70,7 @@ class _Model:
         self.measured = measured_readings(problem)
         self.notes: list[str] = []
         self.model_unit = simulate(problem.pathway, times=[1e-9], time_limit=time_limit).time_unit
-        data_unit = problem.discretization.time_unit
+        data_unit = problem.time_unit
         given, own = (unit and units.seconds(unit) for unit in (data_unit, self.model_unit))
         if not given or not own:
             self.notes.append(

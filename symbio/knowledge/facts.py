@@ -11,7 +11,7 @@ import clingo
 from clingo import Function, Number, String, Symbol, SymbolType
 
 from symbio import asp
-from symbio.abduction.wording import level_atom, level_in, named
+from symbio.abduction.wording import level_atom, level_in, named, text_of
 from symbio.errors import InputError
 
 Origin = Literal["measured", "assumed", "abduced"]
@@ -48,11 +48,11 @@ class Fact:
         """Return the support in words."""
 
         def texts(*names: str) -> str:
-            return ", ".join(_plain(each) for name in names for each in self.cites(name))
+            return ", ".join(text_of(each) for name in names for each in self.cites(name))
 
         lines: dict[str, list[str]] = {}
         for rule in (each for each in self.support if each.match("rule", 2)):
-            lines.setdefault(_plain(rule.arguments[0]), []).append(f":{rule.arguments[1]}")
+            lines.setdefault(text_of(rule.arguments[0]), []).append(f":{rule.arguments[1]}")
         parts = {
             "": texts("data", "source"),
             "explains ": named(self.cites("explains")),
@@ -76,10 +76,6 @@ class Fact:
             "probability": self.probability,
             "support": self.why(),
         }
-
-
-def _plain(symbol: Symbol) -> str:
-    return symbol.string if symbol.type == SymbolType.String else str(symbol)
 
 
 def in_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
@@ -160,7 +156,7 @@ def _fact(symbol: Symbol | None) -> Fact:
         raise ValueError(f"{atom} is not conc(Species,Level,Step), a quoted id and two integers.")
     fields: dict[str, Any] = {}
     for detail in details:
-        first = _plain(detail.arguments[0]) if detail.arguments else ""
+        first = text_of(detail.arguments[0]) if detail.arguments else ""
         if detail.match("round", 1) and first.isdecimal():
             fields["round"] = int(first)
         elif detail.match("probability", 1) and re.fullmatch(r"[01](\.\d*)?|\d(\.\d+)?e-\d+", first):

@@ -8,7 +8,7 @@ import pytest
 from experiments.published_rules import brute_force, problog_answers, problog_program, random_pathway
 from symbio.abduction import abduce, prepare, solve
 from symbio.abduction.engine import limits
-from symbio.abduction.findings import as_level
+from symbio.abduction.wording import as_level
 from symbio.pathway import Pathway, Reaction, Species, load
 
 

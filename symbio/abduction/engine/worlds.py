@@ -50,6 +50,10 @@ class Worlds:
             self._set_aside(self.network, self.network.factors, evidence_factors(self.network))
             self.inference = self._infer()
 
+    @property
+    def explains_nothing(self) -> bool:
+        return 0 < len(self.unexplained) == len(self.program.evidence)
+
     def knowing(self, known: Sequence[Symbol]) -> Worlds:
         """Return the worlds in which these atoms hold too. No evidence is set aside for their sake."""
         worlds = copy(self)

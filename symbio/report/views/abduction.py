@@ -71,12 +71,8 @@ def _scale(problem: Problem) -> Scale:
     return level_scale(problem.levels, problem.level_count)
 
 
-def _time_unit(problem: Problem) -> str | None:
-    return problem.discretization.time_unit if problem.discretization else None
-
-
 def _title(problem: Problem, step: int) -> str:
-    return time_title(step, problem.times[step], _time_unit(problem))
+    return time_title(step, problem.times[step], problem.time_unit)
 
 
 def _only_fold(problem: Problem, marginal: Marginal) -> bool:
@@ -157,7 +153,7 @@ def _map(result: Abduction, courses: Courses) -> Map:
         outlines,
         details,
         start=max(steps, key=lambda step: (informative[step] > max(informative) / 2, step)),
-        focus=list(dict.fromkeys([*filter(None, [problem.stimulus]), *(key for key, _, _ in problem.observed)])),
+        focus=list(dict.fromkeys([*filter(None, [problem.stimulus]), *problem.measured])),
         interest={key: _interest(problem, course) for key, course in courses.items()},
     )
 
@@ -177,7 +173,7 @@ def _summary(problem: Problem, marginal: Marginal) -> str:
 
 def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
     names, interest = labels(problem.pathway.species), {key: _interest(problem, row) for key, row in courses.items()}
-    measured = {key for key, _, _ in problem.observed}
+    measured = set(problem.measured)
 
     def best(keys: Sequence[str], most: int) -> list[str]:
         kept = set(sorted(keys, key=lambda key: (key not in measured, -interest[key]))[:most])
@@ -193,7 +189,7 @@ def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
             [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
             _scale(problem),
             ("", [names[key] for key in rows]),
-            ("Step" if None in problem.times else charts.with_unit("Time", _time_unit(problem)), times),
+            ("Step" if None in problem.times else charts.with_unit("Time", problem.time_unit), times),
             {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
             "no level can be told",
         )
@@ -216,7 +212,7 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
     shade, marks = LinearSegmentedColormap.from_list("", [WHITE, BLUE]), (0.1, 0.25, 0.5, 1)
     key = Scale("", tuple(f"{p:.0%}" for p in marks), tuple(to_hex(shade(float(p))) for p in marks))
     legend = [*charts.swatches(key), charts.key("estimate", line="-"), charts.key("measured", "o")]
-    x = charts.with_unit("Time", _time_unit(problem)) + ", steps evenly spaced"
+    x = charts.with_unit("Time", problem.time_unit) + ", steps evenly spaced"
     figure, panels = charts.panels(list(courses), x, quantity(problem.levels), legend, "Probability of a level")
     steps = np.arange(len(problem.times))
     ticks = steps[:: math.ceil(len(steps) / 4)]

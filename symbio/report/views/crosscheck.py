@@ -63,8 +63,7 @@ def _chart(name: str, title: str, caption: str, problem: Problem, found: Sequenc
     styles = {truth: ("o", "-", INK), "abduced": ("s", "-", BLUE), "nearest measured": ("^", ":", ORANGE)}
 
     def draw() -> Figure:
-        time_unit = problem.discretization.time_unit if problem.discretization else None
-        axis_titles = (charts.with_unit("Time", time_unit), quantity(levels)) if levels else ("Step", "Level")
+        axis_titles = (charts.with_unit("Time", problem.time_unit), quantity(levels)) if levels else ("Step", "Level")
         legend = [charts.key(label, *style) for label, style in styles.items()]
         figure, panels = charts.panels([names[key] for key in shown], *axis_titles, legend)
         for axes, course in zip(panels, map(courses.__getitem__, shown), strict=True):
