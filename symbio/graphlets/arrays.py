@@ -6,19 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.arrays import spans
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
-
-
-def spans(starts: Integers, stops: Integers) -> tuple[Integers, Integers]:
-    """Return every i, with every j from starts[i] up to stops[i].
-
-    >>> [part.tolist() for part in spans(np.array([5, 0, 2]), np.array([7, 0, 3]))]
-    [[0, 0, 2], [5, 6, 2]]
-    """
-    lengths = stops - starts
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (stops - lengths.cumsum())[owners]
 
 
 def offsets(owners: Integers, count: int) -> Integers:

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symbio.arrays import spans
 from symbio.errors import LimitError
-from symbio.graphlets.arrays import Integers, blocks, groups, members, offsets, spans, sums
+from symbio.graphlets.arrays import Integers, blocks, groups, members, offsets, sums
 from symbio.graphlets.catalogue import MAX_NODES, Leaves, catalogue, flipped, graphlet_of_orbit, roles
 from symbio.graphlets.net import NODE_KINDS, PLACE, TRANSITION, Net, petri_net
 from symbio.graphlets.pairs import Arcs, Pairs, pairs_of_centres

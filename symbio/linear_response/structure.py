@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.arrays import occurrences
 from symbio.pathway import Pathway, Reaction
 
 Floats = NDArray[np.float64]
@@ -99,10 +100,7 @@ class Structure:
 
     def pairs(self, reactions: Indices) -> tuple[Indices, Indices]:
         """Pair each change with each position in `reactions`, which is sorted, that holds the change's reaction."""
-        first = np.searchsorted(reactions, self.change_reaction)
-        counts = np.searchsorted(reactions, self.change_reaction, "right") - first
-        changes = np.repeat(np.arange(len(counts)), counts)
-        return changes, np.arange(len(changes)) + (first - np.cumsum(counts) + counts)[changes]
+        return occurrences(reactions, self.change_reaction)
 
 
 def sum_into(places: Indices, values: Floats, size: int) -> Floats:

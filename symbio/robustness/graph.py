@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.arrays import occurrences
+
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
 
@@ -77,9 +79,8 @@ class Graph:
         """Pair each arc that changes its species with every arc of the same reaction."""
         changing = np.flatnonzero(self.changes)
         reactions = self.arcs[:, 1]
-        first, last = (np.searchsorted(reactions, reactions[changing], side) for side in ("left", "right"))
-        counts = last - first
-        return np.repeat(changing, counts), np.arange(counts.sum()) + np.repeat(last - np.cumsum(counts), counts)
+        which, partners = occurrences(reactions, reactions[changing])
+        return changing[which], partners
 
     def _links(self) -> list[tuple[Array, Array]]:
         target, source = self.arc_pairs()

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.arrays import occurrences
+
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 TINY = 1e-300
@@ -61,14 +63,6 @@ def _add(total: Floats, index: Ints, values: Floats) -> Floats:
 
 def _scatter(index: Ints, values: Floats, size: int) -> Floats:
     return _add(np.zeros((size, *values.shape[1:])), index, values)
-
-
-def _owned_by(owner: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """Return where the ascending `owner` has one of the chosen values, and for each such place, which."""
-    first = owner.searchsorted(chosen)
-    counts = owner.searchsorted(chosen, "right") - first
-    which = np.repeat(np.arange(len(chosen)), counts)
-    return np.arange(len(which)) + (first - _starts(counts))[which], which
 
 
 def free_choice(base: int, size: int) -> Layer:
@@ -125,10 +119,10 @@ class Circuit:
         reached[0] = reached[self._roots] = True
         for level in reversed(self._levels):
             nodes = np.flatnonzero(reached[level.nodes])
-            edges, node = _owned_by(level.node, nodes)
+            node, edges = occurrences(level.node, nodes)
             taken = allowed[level.literal[edges]] > 0
             edges, node = edges[taken], node[taken]
-            places, edge_of_kid = (edges, None) if level.edge_of_kid is None else _owned_by(level.edge_of_kid, edges)
+            edge_of_kid, places = (None, edges) if level.edge_of_kid is None else occurrences(level.edge_of_kid, edges)
             first_kid = np.arange(len(edges)) if edge_of_kid is None else _starts(np.bincount(edge_of_kid))
             reached[kids := level.kids[places]] = True
             rest = level.layer_of_node[nodes], node, level.literal[edges], kids, edge_of_kid, first_kid
