@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import gzip
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from symbio.errors import InputError
 
@@ -50,12 +52,11 @@ class Document:
 
     @property
     def name(self) -> str:
-        """The file's name without its endings."""
-        return _unpacked(self.path).stem
+        return name_of(self.path)
 
     @property
     def ending(self) -> str:
-        return _unpacked(self.path).suffix.lower()
+        return ending_of(self.path)
 
     @cached_property
     def text(self) -> str:
@@ -130,6 +131,25 @@ class Document:
 
 def _unpacked(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def name_of(path: Path) -> str:
+    """Return "model" for model.xml and for model.xml.gz."""
+    return _unpacked(path).stem
+
+
+def ending_of(path: Path) -> str:
+    """Return ".xml" for model.XML and for model.xml.gz."""
+    return _unpacked(path).suffix.lower()
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[BinaryIO]:
+    """Yield a stream to write to. A kill leaves either the old file or the whole new one."""
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as stream:
+        yield stream
+    partial.replace(path)
 
 
 def local_name(tag: str) -> str:

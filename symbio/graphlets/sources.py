@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document
+from symbio.files import ending_of, name_of
 from symbio.graphlets.net import Net, petri_net
 from symbio.pathway.formats import FOLDER_FILES, FORMATS, load, source_files
 from symbio.pathway.model import Pathway
@@ -109,7 +109,7 @@ def entries(sources: Sequence[Source]) -> list[Entry]:
             path
             for path in sorted(Path(source).iterdir())
             if not path.name.startswith((".", "~$"))
-            and (Document(path, b"").ending in _ENDINGS if path.is_file() else _is_pathway_folder(path))
+            and (ending_of(path) in _ENDINGS if path.is_file() else _is_pathway_folder(path))
         ]
         if not inside:
             raise InputError(f"{source} holds no pathway files. Their endings are {', '.join(sorted(_ENDINGS))}.")
@@ -127,7 +127,7 @@ def _loaded(source: Source, details: bool) -> Pathway:
     pathway, path = load(source, details=details), Path(source)
     if path.is_dir():
         return replace(pathway, name=path.resolve().name)
-    return replace(pathway, name=Document(path, b"").name) if path.is_file() else pathway
+    return replace(pathway, name=name_of(path)) if path.is_file() else pathway
 
 
 def gather(

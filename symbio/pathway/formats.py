@@ -11,7 +11,7 @@ from typing import Any
 
 from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document, local_name
+from symbio.files import Document, ending_of, local_name
 from symbio.pathway.model import Pathway
 
 Sources = str | Path | Sequence[str | Path]
@@ -80,14 +80,14 @@ def load(source: Sources, *, details: bool = True) -> Pathway:
 
 def save(pathway: Pathway, path: str | Path) -> Format:
     """Write a pathway in the format that the file's ending names, and return that format. A further .gz packs it."""
-    target = Document(Path(path), b"")
-    writers = {ending: form for form in FORMATS if form.writer for ending in form.endings}
-    if target.ending not in writers:
+    target, ending = Path(path), ending_of(Path(path))
+    writers = {one: form for form in FORMATS if form.writer for one in form.endings}
+    if ending not in writers:
         raise InputError(f"The ending of {path} names no format to write. Use one of {', '.join(writers)}.")
-    form = writers[target.ending]
+    form = writers[ending]
     assert form.writer
     data = _function(form.writer)(pathway).encode()
-    target.path.write_bytes(gzip.compress(data, mtime=0) if target.path.suffix.lower() == ".gz" else data)
+    target.write_bytes(gzip.compress(data, mtime=0) if target.suffix.lower() == ".gz" else data)
     return form
 
 

@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from symbio.errors import InputError
+from symbio.files import written_whole
 from symbio.robustness.graph import Array
 
 _MOST_GIGABYTES = 8
@@ -21,12 +22,9 @@ _MOST_GIGABYTES = 8
 def write_archive(
     path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any], pack: bool = True
 ) -> None:
-    """A kill leaves either the old file or the whole new one."""
-    partial = path.with_name(f".{path.name}.partial")
     text = json.dumps({"format": kind, **header}).encode()
-    with partial.open("wb") as stream:
+    with written_whole(path) as stream:
         (np.savez_compressed if pack else np.savez)(stream, header=np.frombuffer(text, np.uint8), **arrays)
-    partial.replace(path)
 
 
 @contextmanager

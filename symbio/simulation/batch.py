@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from symbio.errors import InputError, SymbioError
 from symbio.export import write_csv
-from symbio.files import Document
+from symbio.files import ending_of, name_of
 from symbio.pathway import Pathway, load, source_files, to_facts
 from symbio.pathway.formats import FOLDER_FILES
 from symbio.provenance import file_hash
@@ -146,13 +146,13 @@ def model_files(sources: str | Path | Iterable[str | Path]) -> dict[str, Path]:
     for source in [sources] if isinstance(sources, str | Path) else sources:
         if Path(source).is_dir():
             inside = [path for path in sorted(Path(source).iterdir()) if not path.name.startswith(".")]
-            paths = [path for path in inside if Document(path, b"").ending in _ENDINGS and path.is_file()]
+            paths = [path for path in inside if ending_of(path) in _ENDINGS and path.is_file()]
             if not paths:
                 raise InputError(f"{source} holds no SBML files ({' or '.join(_ENDINGS)}, gzipped or not).")
         else:
             paths = list(source_files(source).values())
         for path in paths:
-            name = path.resolve().parent.name if path.name in FOLDER_FILES else Document(path, b"").name
+            name = path.resolve().parent.name if path.name in FOLDER_FILES else name_of(path)
             if not files.setdefault(name, path).samefile(path):
                 raise InputError(f'{files[name]} and {path} would both be labelled as "{name}". Rename one.')
     if not files:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files import name_of
 from symbio.pathway import Pathway
 from symbio.tables import read_table
 
@@ -25,7 +25,7 @@ def read_families(path: Path) -> dict[str, str]:
         raise InputError(f'{path} needs the columns "model" and "family".')
     families: dict[str, str] = {}
     for index, row in enumerate(table.rows):
-        for name in (row[model], Document(Path(row[model]), b"").name) if row[model] and row[family] else ():
+        for name in (row[model], name_of(Path(row[model]))) if row[model] and row[family] else ():
             if families.setdefault(name, row[family]) != row[family] and name == row[model]:
                 raise InputError(f'{table.place(index, model)}: "{name}" is already in the family "{families[name]}".')
     return families

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files import Document, written_whole
 from symbio.pathway import Pathway
 from symbio.simulation.effects import Effect, effects_of
 from symbio.simulation.robustness import Pair, Row, pairs_of
@@ -58,7 +58,8 @@ class Labels:
 
     def save(self, folder: Path) -> None:
         record = {"format": FORMAT} | {each.name: getattr(self, each.name) for each in fields(self)}
-        _write_whole(file_of(folder, self.id), json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
+        with written_whole(file_of(folder, self.id)) as stream:
+            stream.write(json.dumps(record, separators=(",", ":"), allow_nan=False).encode() + b"\n")
 
     @classmethod
     def open(cls, path: Path) -> Labels:
@@ -77,13 +78,6 @@ def file_of(folder: Path, key: str) -> Path:
 
 def files_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(file_of(folder, "*").name))
-
-
-def _write_whole(path: Path, text: str) -> None:
-    """Write a file so that a kill leaves either all of it or none."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
 
 
 def read_labels(folder: str | Path) -> Iterator[Labels]:
