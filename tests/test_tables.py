@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbio import tables
+from symbio import table_files
 from symbio.errors import InputError
-from symbio.tables import read_table
+from symbio.table_files import read_table
 
 
 @pytest.fixture
@@ -90,8 +90,8 @@ def test_bad_tables_get_one_clear_line(numbers, content, message):
 
 
 def test_limits(numbers, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 1000)
-    monkeypatch.setattr(tables, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(table_files, "MAX_CELLS", 1000)
+    monkeypatch.setattr(table_files, "MAX_BYTES", 10_000)
     with pytest.raises(InputError, match="1,000 cells"):
         numbers("e,km" + ",x" * 100 + "\n" + "A,1\n" * 20)
     stream = io.BytesIO()

@@ -17,7 +17,8 @@ from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.rows import named_rows
 from symbio.measurements.times import time_rank
 from symbio.remarks import Remarks
-from symbio.tables import Source, Table, filled, listed, read_grids, read_pairs, with_header, word
+from symbio.table_files import read_grids, read_pairs
+from symbio.tables import Source, Table, filled, listed, with_header, word
 from symbio.units import conversion, kind, split_unit
 
 _CHANGE = r"(fc|fold|foldchanges?|ratio)"

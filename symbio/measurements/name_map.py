@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from symbio.errors import InputError, unknown_name
 from symbio.export import as_text, write_csv
-from symbio.tables import filled, read_grids, word
+from symbio.table_files import read_grids
+from symbio.tables import filled, word
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway

@@ -19,18 +19,8 @@ from symbio.measurements.merging import merge
 from symbio.measurements.model import Measurements
 from symbio.measurements.times import time_rank
 from symbio.remarks import Remarks
-from symbio.tables import (
-    Source,
-    Table,
-    filled,
-    listed,
-    locate,
-    looks_numeric,
-    no_collection,
-    read_grids,
-    read_pairs,
-    with_header,
-)
+from symbio.table_files import locate, no_collection, read_grids, read_pairs
+from symbio.tables import Source, Table, filled, listed, looks_numeric, with_header
 
 _ERRORS_NAME = re.compile(r"(?:(.*)[ _.-])?(sd|sds|std|stds|stdev|stddev|sem|stderr)", re.I)
 

@@ -11,7 +11,8 @@ from symbio.pathway.constants import ACTIVATORS, HEADERS, INHIBITORS, KM, REACTI
 from symbio.pathway.model import Pathway
 from symbio.pathway.petri.arc_list import ENDS, read_arc_list
 from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, read_reaction_list
-from symbio.tables import MAX_HEADER_LENGTH, Table, is_gap, listed, read_grids, read_table, word
+from symbio.table_files import read_grids, read_table
+from symbio.tables import MAX_HEADER_LENGTH, Table, is_gap, listed, word
 from symbio.units import split_unit
 
 _EQUATION = ("equation", "formula", "reaction equation", "reaction formula", "stoichiometry", "reaction")

@@ -10,7 +10,7 @@ from pathlib import Path
 from symbio.errors import InputError
 from symbio.files import name_of
 from symbio.pathway import Pathway
-from symbio.tables import read_table
+from symbio.table_files import read_table
 
 FAMILIES_FILE = "families.tsv"
 _SHARED_SPECIES = 0.6
