@@ -213,8 +213,8 @@ def with_header(grid: Table, expect: Iterable[str] = ()) -> Table:
     return grid.headed(row or 0)
 
 
-def listed(names: Iterable[str], most: int = 8, quote: str = '"') -> str:
+def listed(names: Iterable[str], most: int = 8, quote: str = '"', longest: int | None = 80) -> str:
     """Return names for a message, each once, saying how many are not shown."""
     unique = list(dict.fromkeys(names))
     more = f" and {len(unique) - most} more" if len(unique) > most else ""
-    return ", ".join(quote + name[:80] + quote for name in unique[:most]) + more
+    return ", ".join(quote + name[:longest] + quote for name in unique[:most]) + more

@@ -1,16 +1,18 @@
-"""Units as people write them in table headers and models.
+"""Numbers and units as people write them in table headers and models.
 
 >>> conversion("µmol/L", "mM"), kind("umol_per_gDW"), split_unit("G6P [uM]")
 (0.001, 'per biomass', ('G6P', 'µM'))
 """
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 _PREFIXES = {"": 0, "d": -1, "m": -3, "u": -6, "n": -9, "p": -12, "f": -15, "k": 3}
 _PREFIX_NAMES = {"milli": "m", "micro": "u", "nano": "n", "pico": "p", "femto": "f"}
-_MOLAR = {0: "M", -3: "mM", -6: "µM", -9: "nM", -12: "pM", -15: "fM"}
+MOLAR_UNITS = {"M": 0, "mM": -3, "µM": -6, "nM": -9, "pM": -12, "fM": -15}
+_MOLAR = {exponent: unit for unit, exponent in MOLAR_UNITS.items()}
 _BIOMASS = {
     "DW": "dw|cdw|dcw|cdm|dm|x|dryweight|drywt|drymass|celldryweight|drycellweight|biomass",
     "FW": "fw|ww|freshweight|wetweight",
@@ -33,6 +35,15 @@ class _Unit(NamedTuple):
     dimension: str
     """Units convert when they share it."""
     exponent: int = 0
+
+
+def finite(text: str | None) -> float | None:
+    """Return the number that a text is, or None."""
+    try:
+        number = float(text or "")
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def _simplify(text: str) -> str:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series, for_log_scale
+from symbio.tables import listed
 from symbio.units import conversion, kind
 
 Source = Literal["time 0", "baseline file", "initial concentration", "first time point"]
+_some = partial(listed, most=10, quote="", longest=None)
 
 
 class BaselineValue(NamedTuple):
@@ -74,21 +77,21 @@ def choose_baseline(
     notes = list(baseline.notes if baseline else ())
     if overruled := [name for name in named("time 0") if name in given]:
         notes.append(
-            f"The data's own rows at time 0 or before, not --baseline, are the baseline of {_list(overruled)}."
+            f"The data's own rows at time 0 or before, not --baseline, are the baseline of {_some(overruled)}."
         )
     if names := named("initial concentration"):
-        notes.append(f"With no row at time 0, the pathway's initial concentration is the baseline of {_list(names)}.")
+        notes.append(f"With no row at time 0, the pathway's initial concentration is the baseline of {_some(names)}.")
     if names := named("first time point"):
         way_out = "Add rows at time 0, or give the values before the stimulus with --baseline FILE."
         if initial_unit and any(value.unit is None and value.species in initial for value in values):
             way_out += f" If the data are in {initial_unit}, --unit {initial_unit} lets the pathway's own values serve."
         if stimulus:
             raise InputError(
-                f'No baseline for {_list(names)}: the first time point is already past the stimulus "{stimulus}". '
+                f'No baseline for {_some(names)}: the first time point is already past the stimulus "{stimulus}". '
                 + way_out
             )
         notes.append(
-            f"The first time point is the baseline of {_list(names)}, so any change before it is missed. {way_out}"
+            f"The first time point is the baseline of {_some(names)}, so any change before it is missed. {way_out}"
         )
     return Baseline(tuple(values), tuple(notes))
 
@@ -124,8 +127,3 @@ def _in_unit_of(series: Series, reference: Series) -> float:
             + (f"is in {series.unit}. Give both in one unit." if series.unit else "names no unit. Name it with --unit.")
         )
     return float(reference.values.mean()) * factor
-
-
-def _list(names: Iterable[str], most: int = 10) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

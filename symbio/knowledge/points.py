@@ -16,6 +16,7 @@ from symbio.errors import InputError
 from symbio.export import as_text
 from symbio.measurements import Measurements, Series
 from symbio.measurements.merging import join_replicates
+from symbio.units import finite
 
 BASELINE = "baseline"
 
@@ -102,12 +103,9 @@ def _point(row: list[str]) -> Point:
     cells = dict.fromkeys(Point._fields, "") | dict(zip(Point._fields, row, strict=False))
 
     def number(column: str) -> float:
-        try:
-            if math.isfinite(found := float(cells[column])):
-                return found
-        except ValueError:
-            pass
-        raise ValueError(f'the {column} "{cells[column][:60]}" is not a number')
+        if (found := finite(cells[column])) is None:
+            raise ValueError(f'the {column} "{cells[column][:60]}" is not a number')
+        return found
 
     def text(column: str) -> str:
         return cells[column].removeprefix("'")

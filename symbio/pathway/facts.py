@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from symbio.asp import quote
 from symbio.errors import InputError, unknown_name
 from symbio.files import Document
 from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.units import finite
 
 # Each predicate's arguments. An Id is a species or else a reaction; reaction_name and the like are for a
 # reaction that shares its id with a species.
@@ -219,11 +219,8 @@ def _checked(value: Any, kind: str, declared: set[str] | None) -> Any:
 
 
 def _number(value: Any, positive: bool) -> float:
-    try:
-        number = float(value) if type(value) in (int, str) else math.nan
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number) or (positive and number <= 0):
+    number = finite(str(value)) if type(value) in (int, str) else None
+    if number is None or (positive and number <= 0):
         raise ValueError(f'{json.dumps(value)} is not a number{" above 0" * positive}, such as 2 or "0.5".')
     return number
 

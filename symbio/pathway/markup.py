@@ -1,10 +1,10 @@
 """What the readers and writers of XML formats share."""
 
-import math
 import re
 from xml.etree.ElementTree import Element, indent, tostring
 
 from symbio.errors import InputError
+from symbio.units import finite
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -16,15 +16,6 @@ def xml_text(root: Element, name: str) -> str:
     if found := _NOT_IN_XML.search(text):
         raise InputError(f"A name in {name} holds the character {found[0]!r}, which XML cannot hold. Remove it.")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
-
-
-def finite(text: str | None) -> float | None:
-    """Return the number that a text is, or None."""
-    try:
-        number = float(text or "")
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
 
 
 def position_of(element: Element | None) -> tuple[float, float] | None:

@@ -16,11 +16,10 @@ from dataclasses import replace
 from symbio.errors import InputError
 from symbio.files import Document
 from symbio.pathway.currency import find_currency
-from symbio.pathway.markup import finite
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
 from symbio.tables import listed
-from symbio.units import canonical
+from symbio.units import canonical, finite
 
 MAX_LINE_LENGTH = 100_000
 ARROW = re.compile(r"<[-=–—−]{0,3}>|[↔⇌⇄⇆⇋⇔⟷]|[-=–—−]{1,3}>|[→⟶⇒➔]|<[-=–—−]{1,3}|[←⟵]|=")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from clingo.ast import AST, ProgramBuilder
 
 from symbio.abduction.engine.limits import MAX_GROUND_RULES, Deadline
 from symbio.errors import InputError, LimitError
+from symbio.units import finite
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
@@ -123,11 +123,8 @@ def ground(statements: Sequence[AST], facts: str, deadline: Deadline) -> GroundP
 
 
 def _weight(symbol: Symbol) -> float:
-    try:
-        weight = float(symbol.string if symbol.type == SymbolType.String else str(symbol))
-    except ValueError:
-        weight = math.nan
-    if not 0 < weight < math.inf:
+    weight = finite(symbol.string if symbol.type == SymbolType.String else str(symbol))
+    if weight is None or weight <= 0:
         raise BrokenContract(
             "prior", f'prior/3 has the weight {symbol}. Give a positive integer, or a quoted number like "0.25".'
         )

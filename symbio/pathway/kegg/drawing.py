@@ -8,8 +8,9 @@ from xml.etree.ElementTree import Element
 from symbio.compounds import compound_with_id
 from symbio.errors import InputError
 from symbio.files import Document
-from symbio.pathway.markup import finite, position_of
+from symbio.pathway.markup import position_of
 from symbio.pathway.model import Species
+from symbio.units import finite
 
 
 @dataclass(frozen=True)

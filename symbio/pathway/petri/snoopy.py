@@ -3,10 +3,11 @@
 from xml.etree.ElementTree import Element
 
 from symbio.files import Document
-from symbio.pathway.markup import finite, position_of
+from symbio.pathway.markup import position_of
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
 from symbio.pathway.petri.net import Net
+from symbio.units import finite
 
 
 def read_snoopy(document: Document) -> Pathway:

@@ -12,8 +12,8 @@ from typing import Any
 
 from symbio.errors import InputError, SymbioError, import_extra
 from symbio.files import MAX_BYTES
-from symbio.pathway.markup import finite
 from symbio.pathway.remote.cache import cache_folder
+from symbio.units import finite
 
 ATTEMPTS = 3
 PAUSE = 0.35

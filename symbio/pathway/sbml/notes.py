@@ -7,8 +7,8 @@ from enum import Enum
 
 from symbio.pathway.sbml.mathml import names_in
 from symbio.pathway.sbml.source import Source, is_true
+from symbio.tables import listed
 
-_SHOWN = 8
 _PACKAGE_PARTS = {
     "listOfObjectives": "flux objectives",
     "listOfGeneProducts": "gene products and their associations",
@@ -41,14 +41,13 @@ class Finding(Enum):
     VARYING_COEFFICIENT = "Stoichiometries that vary, taken at time 0"
 
 
-def _listed(subject: str, names: Iterable[str]) -> list[str]:
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - _SHOWN} more" if len(unique) > _SHOWN else ""
-    return [f"{subject}: {', '.join(unique[:_SHOWN])}{more}."] if unique else []
+def _note(subject: str, names: Iterable[str]) -> list[str]:
+    shown = listed(names, quote="", longest=None)
+    return [f"{subject}: {shown}."] if shown else []
 
 
 def describe_findings(findings: Mapping[Finding, list[str]]) -> list[str]:
-    return [note for finding in Finding for note in _listed(finding.value, findings.get(finding, ()))]
+    return [note for finding in Finding for note in _note(finding.value, findings.get(finding, ()))]
 
 
 def describe_omissions(source: Source) -> list[str]:
@@ -56,16 +55,16 @@ def describe_omissions(source: Source) -> list[str]:
     if source.rate_rules and not source.reactions:
         notes.append("The model has only rate rules. Its reactions are the terms of those equations.")
     else:
-        notes += _listed("Species with a rate rule, whose terms are added as reactions", source.equations)
+        notes += _note("Species with a rate rule, whose terms are added as reactions", source.equations)
     ruled = [*source.assignment_rules, *(source.rate_rules if source.reactions else ())]
-    notes += _listed("Not species, though a rule sets them", (key for key in ruled if key not in source.species))
-    notes += _listed("Events are not carried. They change", (target for target, _ in source.event_assignments))
+    notes += _note("Not species, though a rule sets them", (key for key in ruled if key not in source.species))
+    notes += _note("Events are not carried. They change", (target for target, _ in source.event_assignments))
     with source.reading("an algebraic rule"):
         algebraic = [source.math.read(rule) for rule in source.items(source.model, "listOfRules", "algebraicRule")]
     tied = (name for formula in algebraic if formula is not None for name in names_in(formula))
-    notes += _listed("Algebraic rules are not carried. They tie together", tied)
+    notes += _note("Algebraic rules are not carried. They tie together", tied)
     fast = (key for key, reaction in source.reactions.items() if is_true(reaction, "fast"))
-    notes += _listed("Fast reactions, read as ordinary ones", fast)
+    notes += _note("Fast reactions, read as ordinary ones", fast)
     omitted = [part for tag, part in _PACKAGE_PARTS.items() if source.model.find(f"{{*}}{tag}/*") is not None]
     if source.math.met_delay:
         omitted.append("delays")

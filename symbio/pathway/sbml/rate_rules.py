@@ -9,6 +9,7 @@ from math import isfinite, prod
 from typing import TYPE_CHECKING, NamedTuple
 
 from symbio.pathway.model import Reaction
+from symbio.pathway.naming import Ids
 from symbio.pathway.sbml.mathml import Call, Formula, call
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def shared_terms(rules: Mapping[str, Formula], kinetics: Kinetics) -> list[tuple
 
 
 def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool) -> Iterator[Reaction]:
-    taken = {*kinetics.variables, *kinetics.source.reactions}
+    ids = Ids([*kinetics.variables, *kinetics.source.reactions])
     for law, changes in shared_terms(rules, kinetics):
         smallest = min(abs(change) for change in changes.values() if change)
         draft = Reaction(
@@ -46,18 +47,12 @@ def reactions_of(rules: Mapping[str, Formula], kinetics: Kinetics, with_km: bool
             tuple((variable, change / smallest) for variable, change in changes.items() if change > 0),
         )
         with kinetics.source.reading(next(iter(changes))):
-            yield kinetics.describe(draft, law, with_km, name=lambda turned: _new_id(turned, taken))
+            yield kinetics.describe(draft, law, with_km, name=lambda turned: ids.fresh(_name(turned)))
 
 
-def _new_id(reaction: Reaction, taken: set[str]) -> str:
+def _name(reaction: Reaction) -> str:
     lost, made = ("_".join(variable for variable, _ in side) for side in (reaction.substrates, reaction.products))
-    stem = f"{lost}_to_{made}" if lost and made else f"{lost}_loss" if lost else f"{made}_production"
-    key, number = stem, 1
-    while key in taken:
-        number += 1
-        key = f"{stem}_{number}"
-    taken.add(key)
-    return key
+    return f"{lost}_to_{made}" if lost and made else f"{lost}_loss" if lost else f"{made}_production"
 
 
 def _opened(rule: Formula, kinetics: Kinetics) -> Formula:

@@ -7,8 +7,8 @@ from collections import Counter
 from functools import cache
 
 from symbio.pathway.sbml.source import Source
+from symbio.units import MOLAR_UNITS
 
-MOLAR_UNITS = {"M": 0, "mM": -3, "µM": -6, "nM": -9, "pM": -12, "fM": -15}
 _BASES = {"mole": (1.0, 1, 0), "litre": (1.0, 0, 3), "liter": (1.0, 0, 3), "metre": (10.0, 0, 1), "meter": (10.0, 0, 1)}
 
 

@@ -11,7 +11,7 @@ from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.sbml.annotations import BIOLOGY, OWN, RDF, resource_of
 from symbio.pathway.sbml.declared import INHIBITOR, STIMULATOR
 from symbio.pathway.sbml.extras import item_extras, model_extras
-from symbio.pathway.sbml.units import MOLAR_UNITS
+from symbio.units import MOLAR_UNITS
 
 _CORE = "http://www.sbml.org/sbml/level3/version2/core"
 
