@@ -118,9 +118,9 @@ def note(text: str) -> None:
     print(f"Note: {text}", file=sys.stderr)
 
 
-def cell(value: object) -> str:
-    """Return a value as a table shows it."""
-    return "-" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+def cell(value: object, form: str = ".3g") -> str:
+    """Return a value as a table shows it, a float in the given format."""
+    return "-" if value is None else format(value, form) if isinstance(value, float) else str(value)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -129,6 +129,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     print("\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def print_records(records: Sequence[Mapping[str, object]]) -> None:
+    print_table(list(records[0]), (list(record.values()) for record in records))
 
 
 @contextmanager

@@ -43,6 +43,12 @@ class CheckedPerturbation(Result):
             "right_direction": sum(lean > 0 for lean in moved),
         }
 
+    def describe_agreement(self) -> str:
+        return (
+            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for "
+            "{right_direction} of the {moved} effects over 1%."
+        ).format(**self.agreement())
+
     def rows(self) -> list[dict[str, Any]]:
         rows = self.prediction.rows()
         for row in rows:

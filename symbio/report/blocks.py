@@ -98,12 +98,14 @@ class Table:
     folded: bool = False
 
     @classmethod
-    def of(cls, title: str, records: Sequence[Mapping[str, Any]], caption: str = "", folded: bool = False) -> Table:
+    def of(
+        cls, title: str, records: Sequence[Mapping[str, Any]], caption: str = "", folded: bool = False, total: int = 0
+    ) -> Table:
         shown = records[:MOST_ROWS]
         filled = {key for row in shown for key, value in row.items() if value not in (None, "")}
         columns = list(dict.fromkeys(key for row in shown for key in row if key in filled))
         rows = [[row.get(column) for column in columns] for row in shown]
-        return cls(title, columns, rows, caption, len(records), folded)
+        return cls(title, columns, rows, caption, total or len(records), folded)
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def cell_text(value: object) -> str:
     return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
-def shortened(text: str, most: int) -> str:
+def shortened(text: str, most: int = 28) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 

@@ -25,7 +25,7 @@ MOST_PANELS = 24
 MOST_CELLS = 60
 """Along one side of a heat map."""
 MOST_BARS = 25
-_LABEL = 28
+_LONGEST_BAR_LABEL = 56
 
 
 def _inches(texts: Sequence[str], size: float = 9) -> float:
@@ -125,7 +125,7 @@ def heat_map(
 ) -> Figure:
     """Colour each cell by its class, or leave it white for -1. `marks` has a mask for each marker and its meaning."""
     grid = np.asarray(classes, int)
-    down, across = ([shortened(name, _LABEL) for name in names] for _, names in (rows, columns))
+    down, across = ([shortened(name) for name in names] for _, names in (rows, columns))
     cell = min(0.24, 8.5 / len(down)), min(0.5 if len(across) <= 12 else 0.24, 8.5 / len(across))
     upright = _inches(across, 8) > cell[1]
     masks = {kind: np.asarray(mask, bool) for kind, mask in (marks or {}).items() if np.any(mask)}
@@ -150,7 +150,7 @@ def heat_map(
 
 def bars(names: Sequence[str], parts: Scale, lengths: Sequence[Sequence[float]], quantity: str) -> Figure:
     """Draw a bar for each name, from the top down, stacked from one row of `lengths` for each of the `parts`."""
-    names = [shortened(name, 2 * _LABEL) for name in names]
+    names = [shortened(name, _LONGEST_BAR_LABEL) for name in names]
     legend = swatches(parts)[::-1] if len(parts.meanings) > 1 else []
     figure, box = sheet((4.5, 0.23 * len(names) + 0.1), _inches(names) + 0.25, 0.5, legend, parts.title)
     axes, start = figure.add_axes(box, xlabel=quantity, ylim=(len(names) - 0.4, -0.6)), np.zeros(len(names))

@@ -13,12 +13,14 @@ from matplotlib.figure import Figure
 
 from symbio.graphlets import Catalogue, Comparison, Graphlet, catalogue
 from symbio.graphlets.net import CONSUMED, PRODUCED, READ
+from symbio.report.blocks import shortened
+from symbio.report.charts import MOST_BARS
+from symbio.report.colours import BLUE, ORANGE
 
-_INK, _BLUE, _ORANGE = "#333333", "#0072B2", "#E69F00"
+_INK = "#333333"
 _RADIUS = 0.105
 _MOST_LABELS = 80
 _MOST_NUMBERS = 12
-_MOST_BARS = 25
 _LEGEND = "Circles are species and squares reactions. Blue arcs with two heads are read arcs."
 
 
@@ -42,14 +44,14 @@ def catalogue_figure(listed: Catalogue) -> Figure:
     return figure
 
 
-def heat_map(result: Comparison) -> Figure:
+def clustering_figure(result: Comparison) -> Figure:
     """Draw gdda_present for all pairs in the order of their clustering, under its tree."""
     from scipy.cluster.hierarchy import leaves_list
 
     order, count = leaves_list(result.tree), len(result.nets)
     values, labelled = result.matrix()[np.ix_(order, order)], count <= _MOST_LABELS
     side = min(11.0, max(3.5, count * (0.5 if count <= _MOST_NUMBERS else 0.16)))
-    names = [_short(result.names[n]) for n in order]
+    names = [shortened(result.names[n]) for n in order]
     margin = 0.4 + 0.072 * max(map(len, names)) * labelled
     width, height = margin + side + 1.1, margin + side * 1.18 + 0.45
     figure = Figure(figsize=(width, height))
@@ -80,35 +82,35 @@ def heat_map(result: Comparison) -> Figure:
 
 def nearest_figure(result: Comparison) -> Figure:
     """Draw each neighbour's gdda_present, beside that of random nets where it is known."""
-    pairs = result.pairs[:_MOST_BARS]
+    pairs = result.pairs[:MOST_BARS]
     figure = Figure(figsize=(7, 1.5 + 0.28 * len(pairs)), layout="constrained")
     axes = figure.add_subplot(xlim=(0, 1), xlabel="gdda_present", ylim=(len(pairs) - 0.4, -0.6))
-    axes.barh(range(len(pairs)), [pair.gdda_present for pair in pairs], 0.65, color=_BLUE)
+    axes.barh(range(len(pairs)), [pair.gdda_present for pair in pairs], 0.65, color=BLUE)
     if tests := [pair.significance["gdda_present"] for pair in pairs if pair.significance]:
         means, spreads = [test.mean for test in tests], [2 * test.sd for test in tests]
-        axes.errorbar(means, range(len(pairs)), xerr=spreads, fmt="o", color=_ORANGE, label="random nets ± 2 sd")
+        axes.errorbar(means, range(len(pairs)), xerr=spreads, fmt="o", color=ORANGE, label="random nets ± 2 sd")
         figure.legend(loc="outside lower right", frameon=False)
-    axes.set_yticks(range(len(pairs)), [_short(pair.b) for pair in pairs], parse_math=False)
-    axes.set_title(f"The {len(pairs)} most like {_short(result.names[0])}", size=10, parse_math=False)
+    axes.set_yticks(range(len(pairs)), [shortened(pair.b) for pair in pairs], parse_math=False)
+    axes.set_title(f"The {len(pairs)} most like {shortened(result.names[0])}", size=10, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 def orbits_figure(result: Comparison) -> Figure:
     """Draw the orbits in which two pathways differ most, each with its distance and the nodes that carry it."""
-    orbits, width = result.orbits[:_MOST_BARS], 9.0
+    orbits, width = result.orbits[:MOST_BARS], 9.0
     height = 0.85 * len(orbits) + 0.9
     figure = Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     drawing, columns = _Drawing(), (3.9, 6.4)
-    for x, title in zip((0.15, 2.1, *columns), ("Orbit", "Distance", *map(_short, result.names)), strict=False):
+    for x, title in zip((0.15, 2.1, *columns), ("Orbit", "Distance", *map(shortened, result.names)), strict=False):
         axes.text(x, 0.25, title, size=9, weight="bold", va="center", parse_math=False)
     for n, one in enumerate(orbits):
         y = 0.85 * n + 0.9
         axes.axhline(y - 0.425, color="#dddddd", linewidth=0.6)
         axes.text(0.15, y, str(one.orbit), size=9, va="center")
         drawing.add(catalogue(read_arcs=True).orbits[one.orbit], 1.25, y, marked=one.orbit)
-        axes.barh(y, 1.2 * one.distance, 0.22, left=2.1, color=_BLUE)
+        axes.barh(y, 1.2 * one.distance, 0.22, left=2.1, color=BLUE)
         axes.text(2.15 + 1.2 * one.distance, y, f"{one.distance:.2f}", size=8, va="center")
         for x, carriers in zip(columns, (one.carriers_a, one.carriers_b), strict=True):
             axes.text(x, y, _carriers(carriers), size=8, va="center", parse_math=False)
@@ -122,15 +124,11 @@ def comparison_figure(result: Comparison) -> Figure:
     """Draw the figure that suits the kind of comparison."""
     if result.nearest_to is not None:
         return nearest_figure(result)
-    return orbits_figure(result) if len(result.nets) == 2 else heat_map(result)
-
-
-def _short(name: str, most: int = 28) -> str:
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    return orbits_figure(result) if len(result.nets) == 2 else clustering_figure(result)
 
 
 def _carriers(counts: Mapping[str, int]) -> str:
-    lines = [f"{_short(name, 22)}: {count:,}" for name, count in islice(counts.items(), 3)]
+    lines = [f"{shortened(name, 22)}: {count:,}" for name, count in islice(counts.items(), 3)]
     return "\n".join(lines + [f"and {len(counts) - 3:,} more"] * (len(counts) > 3)) or "absent"
 
 
@@ -152,14 +150,14 @@ class _Drawing:
         square = _RADIUS * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
         for row, orbits, outline in zip(rows, graphlet.orbits, (circle, square), strict=True):
             for at, orbit in zip(row, orbits, strict=True):
-                self.nodes.append((complex(*at) + outline, _ORANGE if orbit == marked else "white"))
+                self.nodes.append((complex(*at) + outline, ORANGE if orbit == marked else "white"))
         for (place, transition), kind in np.ndenumerate(graphlet.arcs):
             if kind:
                 self._arc(complex(*rows[0][place]), complex(*rows[1][transition]), int(kind))
         return list(zip(graphlet.orbits[0] + graphlet.orbits[1], rows[0] + rows[1], strict=True))
 
     def _arc(self, place: complex, transition: complex, kind: int) -> None:
-        along, colour = (transition - place) / abs(transition - place), _BLUE if kind == READ else _INK
+        along, colour = (transition - place) / abs(transition - place), BLUE if kind == READ else _INK
         start = place + 1.12 * _RADIUS * along
         end = transition - _RADIUS * along / max(abs(along.real), abs(along.imag))
         self.lines.append((np.array([start, end]), colour))

@@ -52,6 +52,11 @@ class Suggestions(Result):
     exact: bool
     notes: tuple[str, ...]
 
+    @property
+    def useful(self) -> list[tuple[Suggestion, int]]:
+        """Those that gain something, each with its best step."""
+        return [(each, each.step) for each in self.suggestions if each.step is not None]
+
     def rows(self) -> list[dict[str, Any]]:
         return [
             {"rank": each.rank, "species": each.species, "gain": each.gain, "step": each.step, "time": each.time}

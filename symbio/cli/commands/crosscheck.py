@@ -71,14 +71,7 @@ def _show_scores(scores: "dict[str, Score]") -> None:
     first = scores["abduced"]
     print_table(
         ["", f"direction ({first.moved} moved)", "up, same or down", "exact level", "median error"],
-        (
-            [
-                method.replace("_", " "),
-                *map(_share, (each.direction, each.three_way, each.level)),
-                each.fold_error and f"{each.fold_error:.2f}-fold",
-            ]
-            for method, each in scores.items()
-        ),
+        ([method.replace("_", " "), *each.figures()] for method, each in scores.items()),
     )
     if first.answered is not None and first.answered < 1:
         print(f"The rules derive a level for {_share(first.answered)} of the values.")

@@ -1,9 +1,8 @@
 """symbio diagnose: which enzyme changed?"""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,11 +13,6 @@ if TYPE_CHECKING:
     from symbio.perturbation import Clue, Diagnosis
 
 _MOST_CLUES = 4
-
-
-class Direction(StrEnum):
-    up = "up"
-    down = "down"
 
 
 def register(app: typer.Typer) -> None:
@@ -32,7 +26,8 @@ def diagnose(
         typer.Option(metavar="FILE", help="Fold changes, their logs, or levels in a reference and a changed state."),
     ],
     direction: Annotated[
-        Direction | None, typer.Option(help="The way that the rate changed, if known: down for a knock-down.")
+        Literal["up", "down"] | None,
+        typer.Option(help="The way that the rate changed, if known: down for a knock-down."),
     ] = None,
     name_map: options.NameMap = None,
     top: options.Top = 10,
@@ -52,7 +47,7 @@ def diagnose(
     loaded = load(pathway).with_currency(currency or (), not_currency or ())
     with progress("Screening reactions") as advance:
         result = perturbation.diagnose(
-            loaded, data, direction=direction and direction.value, name_map=name_map, seed=seed, progress=advance
+            loaded, data, direction=direction, name_map=name_map, seed=seed, progress=advance
         )
     return Answer(result, lambda: _show(result, top), loaded, source_files(pathway))
 

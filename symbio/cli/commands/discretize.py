@@ -2,9 +2,8 @@
 
 from collections import Counter
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -18,15 +17,7 @@ if TYPE_CHECKING:
     from symbio.pathway import Pathway
 
 
-class Scale(StrEnum):
-    absolute = "absolute"
-    relative = "relative"
-
-
-class Method(StrEnum):
-    vb = "vb"
-    bic = "bic"
-    cs = "cs"
+Scale = Literal["absolute", "relative"]
 
 
 def register(app: typer.Typer) -> None:
@@ -52,8 +43,9 @@ def discretize(
     steps: options.Steps = 10,
     linear: Annotated[bool, typer.Option("--linear", help="Fit the values themselves, not their logs.")] = False,
     method: Annotated[
-        Method, typer.Option(help="Choose the number of levels by free energy, BIC or the Cheeseman-Stutz score.")
-    ] = Method.vb,
+        Literal["vb", "bic", "cs"],
+        typer.Option(help="Choose the number of levels by free energy, BIC or the Cheeseman-Stutz score."),
+    ] = "vb",
     smooth: Annotated[
         bool, typer.Option("--smooth", help="Let neighbouring times sway each level, as in Synnaeve et al. 2011.")
     ] = False,
@@ -83,10 +75,10 @@ def discretize(
         measurements = match(measurements, pathway, name_map).require_any().measurements
         reference = reference and match(reference, pathway, name_map).require_any().measurements
     if scale is None:
-        scale, measurements = (Scale.relative, measurements) if baseline else _scale_by_units(measurements)
+        scale, measurements = ("relative", measurements) if baseline else _scale_by_units(measurements)
 
-    if scale is Scale.relative:
-        if linear or smooth or restarts or method is not Method.vb:
+    if scale == "relative":
+        if linear or smooth or restarts or method != "vb":
             raise InputError(
                 "--linear, --method, --smooth and --restarts are for concentrations. Add --scale absolute."
             )
@@ -104,7 +96,7 @@ def discretize(
                 levels=levels,
                 steps=steps,
                 log=not linear,
-                method=method.value,
+                method=method,
                 smooth=smooth,
                 restarts=restarts,
                 seed=seed,
@@ -123,8 +115,8 @@ def _scale_by_units(measurements: "Measurements") -> tuple[Scale, "Measurements"
     for series in measurements.series:
         if kind(series.unit) in ("signal", "relative", "log"):
             note = f'Values in "{series.unit}" cannot be compared between metabolites, so the scale is relative.'
-            return Scale.relative, replace(measurements, notes=(*measurements.notes, note))
-    return Scale.absolute, measurements
+            return "relative", replace(measurements, notes=(*measurements.notes, note))
+    return "absolute", measurements
 
 
 def _write_facts(result: "Discretization", pathway: "Pathway | None", output: Path, inputs: list[Path]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_table
+from symbio.cli.output import Answer, analysis, print_records
 from symbio.cli.problem import SomePathways
 
 
@@ -18,7 +18,7 @@ def list_() -> Answer:
     from symbio.abduction.catalogue import list_encodings
 
     result = list_encodings()
-    return Answer(result, lambda: print_table(list(result.entries[0]), [list(row.values()) for row in result.entries]))
+    return Answer(result, lambda: print_records(result.entries))
 
 
 def copy(

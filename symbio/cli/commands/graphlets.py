@@ -7,7 +7,7 @@ import typer
 
 from symbio.cli import options
 from symbio.cli.nets import NetOptions
-from symbio.cli.output import Answer, analysis, print_table
+from symbio.cli.output import Answer, analysis, print_records, print_table
 
 if TYPE_CHECKING:
     from symbio.graphlets import Catalogue, OrbitCounts
@@ -44,8 +44,7 @@ def graphlets(
 
 def _show_catalogue(listed: "Catalogue") -> None:
     print(f"{len(listed.graphlets)} graphlets, {len(listed.orbits):,} orbits. * is the orbit's node, (A) is only read.")
-    rows = listed.rows()
-    print_table(list(rows[0]), (list(row.values()) for row in rows))
+    print_records(listed.rows())
 
 
 def _show_counts(counts: "OrbitCounts", name: str, top: int) -> None:

@@ -2,8 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,11 +15,6 @@ if TYPE_CHECKING:
     from symbio.perturbation import Effect
 
 _MOST_ROWS, _MOST_TABLES, _MOST_NAMES = 40, 4, 6
-
-
-class Method(StrEnum):
-    ensemble = "ensemble"
-    propagation = "propagation"
 
 
 def register(app: typer.Typer) -> None:
@@ -36,8 +30,9 @@ def perturb(
     everything: Annotated[bool, typer.Option("--all", help="Change each reaction in turn.")] = False,
     fold: Annotated[float, typer.Option(help="What multiplies the rate: 2 doubles, 0.5 halves, 0 knocks out.")] = 2.0,
     method: Annotated[
-        Method, typer.Option(help="A calibrated ensemble of kinetics, or De Paolis and Milazzo's algorithm.")
-    ] = Method.ensemble,
+        Literal["ensemble", "propagation"],
+        typer.Option(help="A calibrated ensemble of kinetics, or De Paolis and Milazzo's algorithm."),
+    ] = "ensemble",
     simulate: options.Simulate = True,
     time_limit: options.TimeLimit = 120.0,
     currency: options.Currency = None,
@@ -58,7 +53,7 @@ def perturb(
 
     loaded = load(pathway).with_currency(currency or (), not_currency or ())
     with progress("Predicting") as advance:
-        found = perturbation.perturb(loaded, reactions or None, fold, method=method.value, seed=seed, progress=advance)
+        found = perturbation.perturb(loaded, reactions or None, fold, method=method, seed=seed, progress=advance)
     with progress("Simulating") as advance:
         result = check_perturbation(found, simulate=simulate, time_limit=time_limit, progress=advance)
     return Answer(result, lambda: _show(result), loaded, source_files(pathway))
@@ -80,10 +75,8 @@ def _show(result: "CheckedPerturbation") -> None:
         print_table(["reaction", "up", "down"], rows)
         print("For the probabilities, use --reaction, --csv or --json.")
     if result.simulated:
-        counts = result.agreement()
-        if counts["judged"]:
-            text = "\nSimulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for "
-            print((text + "{right_direction} of the {moved} effects over 1%.").format(**counts))
+        if result.outcomes:
+            print(f"\n{result.describe_agreement()}")
         reasons = Counter(result.simulated[effect[:2]].reason for effect in prediction.effects)
         for reason, count in reasons.items():
             if reason:

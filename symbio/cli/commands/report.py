@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_table, progress
+from symbio.cli.output import Answer, analysis, print_records, progress
 from symbio.cli.problem import ProblemOptions
 from symbio.errors import SymbioError
 
@@ -92,8 +92,7 @@ def report(
     notes = (note for result in parts.results.values() for note in result.notes)
     overview = Overview(parts.results, parts.skipped, tuple(dict.fromkeys(notes)))
     files = setup.inputs(problem) if problem else source_files(setup.pathway or [])
-    rows = [list(row.values()) for row in overview.rows()]
-    return Answer(overview, lambda: print_table(("analysis", "outcome"), rows), pathway, files, status)
+    return Answer(overview, lambda: print_records(overview.rows()), pathway, files, status)
 
 
 class _Parts:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_table
+from symbio.cli.output import Answer, analysis, cell, print_table
 from symbio.errors import InputError
 
 if TYPE_CHECKING:
     from symbio.simulation import Simulation
+
+_DIGITS = ".5g"
 
 
 def register(app: typer.Typer) -> None:
@@ -99,12 +101,10 @@ def _show(result: "Simulation", output: Path | None) -> None:
     if output:
         print(f"Wrote the {result.kind} of {len(result.species)} species to {output}.")
     elif result.kind == "steady state":
-        print_table(["species", "steady state"], ([name, _cell(value)] for name, value in list(rows[0].items())[1:]))
+        print_table(
+            ["species", "steady state"], ([name, cell(value, _DIGITS)] for name, value in list(rows[0].items())[1:])
+        )
     else:
-        print_table(list(rows[0]), ([_cell(value) for value in row.values()] for row in rows))
+        print_table(list(rows[0]), ([cell(value, _DIGITS) for value in row.values()] for row in rows))
     if result.kind == "pulse":
         print("The row at time 0 is the steady state before the pulse.")
-
-
-def _cell(value: float | None) -> str:
-    return "-" if value is None else f"{value:.5g}"

@@ -47,7 +47,7 @@ def register(app: typer.Typer) -> None:
 def _show(result: "Suggestions", top: int) -> None:
     from symbio.abduction.wording import step_name
 
-    useful = [(each, each.step) for each in result.suggestions if each.step is not None]
+    useful = result.useful
     if not useful:
         print("No measurement is expected to tell anything of the other levels.")
         return

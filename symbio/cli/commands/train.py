@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_table, progress
+from symbio.cli.output import Answer, analysis, print_records, progress
 from symbio.errors import InputError, import_extra
 
 if TYPE_CHECKING:
@@ -92,5 +92,5 @@ def _show(result: "Training", output: Path) -> None:
     card, rows = result.model.card, result.rows()
     print(f"Trained on {_size(result.data)} ({card['device']}).")
     print(f"\nScores on held-out pairs, split by {card['settings']['split']}")
-    print_table(list(rows[0]), (list(row.values()) for row in rows))
+    print_records(rows)
     print(f"\nUse it with: symbio robustness --pathway PATHWAY --model {output}")

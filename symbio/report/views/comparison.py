@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symbio.report.blocks import MOST_ROWS, Block, Chart, Table
@@ -19,9 +18,7 @@ def comparison(result: Comparison, _: Pathway | None) -> Iterator[Block]:
     caption = (
         "gdda_present is the agreement over the orbits that either pathway has, from 0 to 1; gdda is over all orbits."
     )
-    yield replace(
-        Table.of("Pairs, the most alike first", [pair.row() for pair in pairs], caption), total=len(result.pairs)
-    )
+    yield Table.of("Pairs, the most alike first", [pair.row() for pair in pairs], caption, total=len(result.pairs))
     title = "Where they differ" if len(result.nets) == 2 and result.nearest_to is None else "Likeness"
     caption = f"By graphlets of up to {result.max_nodes} nodes."
     yield Chart("comparison", title, caption, lambda: comparison_figure(result))

@@ -41,14 +41,7 @@ def cross_check(result: CrossCheck, _: Pathway | None) -> Iterator[Block]:
 
 
 def _scores(title: str, scores: Mapping[str, Score]) -> Table:
-    rows = [
-        [
-            method.replace("_", " "),
-            *(None if share is None else f"{share:.0%}" for share in (each.direction, each.three_way, each.level)),
-            each.fold_error and f"{each.fold_error:.2f}-fold",
-        ]
-        for method, each in scores.items()
-    ]
+    rows = [[method.replace("_", " "), *each.figures()] for method, each in scores.items()]
     first = scores["abduced"]
     caption = f"Over {first.values} values; the direction is judged on the {first.moved} that moved."
     return Table(title, _HEADER, rows, caption)

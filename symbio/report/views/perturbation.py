@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -75,14 +74,11 @@ def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
     yield _map(result, moves, wrong)
     yield Chart("effects", "Effects", caption, heat_map if len(rows) > 1 else bars)
     if result.outcomes:
-        caption = (
-            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for "
-            "{right_direction} of the {moved} effects over 1%. The grey band is within 1%."
-        ).format(**result.agreement())
+        caption = f"{result.describe_agreement()} The grey band is within 1%."
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(result))
     listed = prediction.effects
     records = [effect._asdict() | {"simulated ln fold": result.log_fold(effect)} for effect in listed[:MOST_ROWS]]
-    yield replace(Table.of("Every effect", records, folded=True), total=len(listed))
+    yield Table.of("Every effect", records, folded=True, total=len(listed))
 
 
 def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symbio.crosscheck.robustness import CheckedPair, CheckedRobustness
@@ -74,8 +73,7 @@ def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Bloc
         caption = "Both call a pair robust above 0.5."
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(judged))
     yield Table.of("Disagreements", [pair._asdict() for pair in result.disagreements])
-    table = Table.of("Pairs", [pair._asdict() for pair in result.pairs[:MOST_ROWS]])
-    yield replace(table, total=len(result.pairs))
+    yield Table.of("Pairs", [pair._asdict() for pair in result.pairs[:MOST_ROWS]], total=len(result.pairs))
 
 
 def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str], int]:

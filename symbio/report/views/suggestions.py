@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def suggestions(result: Suggestions, _: Pathway | None) -> Iterator[Block]:
     problem, names = result.problem, labels(result.problem.pathway.species)
     unit = problem.time_unit
-    useful = [(each, each.step) for each in result.suggestions if each.step is not None]
+    useful = result.useful
     if not useful:
         yield Text("", ["No measurement is expected to tell anything of the other levels."])
         return
