@@ -14,6 +14,7 @@ import typer
 
 from symbio.cli.files import Files
 from symbio.errors import InputError
+from symbio.progress import Progress, silently
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -136,14 +137,14 @@ def print_records(records: Sequence[Mapping[str, object]]) -> None:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress(description: str) -> Iterator[Progress]:
     """Yield a function of (done, total) that draws a bar on standard error, when that is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield silently
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

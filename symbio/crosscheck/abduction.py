@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from symbio.crosscheck.recovery import Comparison, Reading, Score, compare, meas
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.tables import listed
 
@@ -100,7 +101,7 @@ def cross_check(
     fold: float | None = None,
     time_limit: float = 120,
     timeout: float | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> CrossCheck:
     """Hide each measured species in turn and recover it; where there are kinetics, also simulate the experiment.

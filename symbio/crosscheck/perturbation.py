@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from symbio.perturbation.effects import MOVED, VERDICTS, Effect, Perturbation, Progress
+from symbio.perturbation.effects import MOVED, VERDICTS, Effect, Perturbation
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.tables import listed
 

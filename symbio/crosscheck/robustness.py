@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from symbio.pathway import Pathway
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness import Model, Robustness, predict_robustness
 from symbio.robustness.dataset import ROBUST_ABOVE
@@ -71,7 +72,7 @@ def check_robustness(
     simulate: bool = True,
     until: float = TRAINED_UNTIL,
     time_limit: float = 120.0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> CheckedRobustness:
     """Predict each pair's robustness, and simulate it too if the pathway has kinetics."""
     inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)

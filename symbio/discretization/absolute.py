@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from symbio.discretization.result import Discretization, mean_by, put_on_levels
 from symbio.discretization.time_steps import TimeSteps, choose_time_steps
 from symbio.errors import InputError
 from symbio.measurements import Measurements, for_log_scale
+from symbio.progress import Progress
 from symbio.units import conversion
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def discretize(
     restarts: int = 0,
     seed: int = 0,
     time_steps: TimeSteps | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Discretization:
     """Learn levels that all metabolites share, and pool time into at most `steps` steps.
 

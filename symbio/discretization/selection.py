@@ -1,6 +1,6 @@
 """Fit each number of levels from starts that do not depend on luck."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.discretization.hmm import Chains, Counts, Fit, Method
+from symbio.progress import Progress, silently
 
 States = NDArray[np.intp]
 
@@ -27,7 +28,7 @@ def fit_counts(
     *,
     restarts: int = 0,
     seed: int = 0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> dict[int, Fit]:
     """Return the best fit for 1, 2, ... `most` levels, as far as the number of different values allows.
 
@@ -38,7 +39,7 @@ def fit_counts(
     distinct = np.unique(chains.values.round(9))
     between = (distinct[1:] + distinct[:-1]) / 2
     most = min(most, len(distinct))
-    report = progress or (lambda done, total: None)
+    report = progress or silently
 
     def finish(starts: Iterable[States], count: int) -> list[Fit]:
         """Give each start a few rounds, and run the most promising to the end."""

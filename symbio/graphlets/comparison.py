@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from symbio.graphlets.result import Comparison, Pair
 from symbio.graphlets.significance import significance
 from symbio.graphlets.sources import Member, NetReader, Source, entries, gather, is_collection
 from symbio.pathway.model import Pathway
+from symbio.progress import Progress, silently
 from symbio.tables import listed
 
 RANDOM_PAIRS = 99
@@ -35,7 +36,7 @@ def compare(
     random: int | None = None,
     top: int = 10,
     seed: int = 0,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = silently,
 ) -> Comparison:
     """Score all pairs of pathways, which may also be given as lists, as what `load` takes, or as folders of files.
 
@@ -101,7 +102,7 @@ def _pairs(
     max_nodes: int,
     random: int,
     seed: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> tuple[Pair, ...]:
     first, second = np.triu_indices(1 if first_only else len(members), 1, len(members))
     observed = scores(known, first, second, max_nodes)

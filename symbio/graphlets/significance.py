@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from symbio.graphlets.agreement import Scores, profiles, scores
 from symbio.graphlets.arrays import Integers, groups
 from symbio.graphlets.canonical import canonical
 from symbio.graphlets.net import READ, REVERSED, Net
+from symbio.progress import Progress
 
 ROUNDS = 40
 _ARCS_AT_ONCE = 20_000
@@ -98,7 +99,7 @@ def significance(
     max_nodes: int,
     draws: int,
     seed: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[dict[str, Significance]]:
     """For each pair, rewire both nets `draws` times, and rank each observed score among those of the rewired pairs."""
     sources, seen = [], Counter[int]()

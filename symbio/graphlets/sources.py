@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from symbio.graphlets.net import Net, petri_net
 from symbio.pathway.formats import FOLDER_FILES, FORMATS, load, source_files
 from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.progress import Progress
 from symbio.tables import listed
 
 Source = Pathway | str | Path
@@ -130,9 +131,7 @@ def _loaded(source: Source, details: bool) -> Pathway:
     return replace(pathway, name=name_of(path)) if path.is_file() else pathway
 
 
-def gather(
-    found: Sequence[Entry], reader: NetReader, progress: Callable[[int, int], None]
-) -> tuple[list[Member], dict[str, str]]:
+def gather(found: Sequence[Entry], reader: NetReader, progress: Progress) -> tuple[list[Member], dict[str, str]]:
     """Return the nets, and why each file of a folder that gave none was left out."""
     few, members, labels, skipped = len(found) <= 2, [], [], {}
     for done, (source, in_folder) in enumerate(found, 1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,6 +29,7 @@ from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot,
 from symbio.measurements import Measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, bundled_names, load, quote, source_files
+from symbio.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -252,7 +253,7 @@ class KnowledgeBase:
         after = session.files if new is None else journal.texts(journal[new].files)
         return Difference.between(f"round {old}", before, "the files" if new is None else f"round {new}", after)
 
-    def replay(self, progress: Callable[[int, int], None] | None = None) -> Replay:
+    def replay(self, progress: Progress | None = None) -> Replay:
         session = self._read()
         result = replay(self.path, session.journal, progress)
         edits = [f"{', '.join(session.edited)}: edits by hand are in no round yet."] if session.edited else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,12 +16,13 @@ from symbio.knowledge.results import Replay, Replayed
 from symbio.knowledge.revision import revise
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.state import State
+from symbio.progress import Progress
 
 TOLERANCE = 1e-4
 """On probabilities and the edges of levels, whose last digits differ between machines."""
 
 
-def replay(folder: Path, journal: Journal, progress: Callable[[int, int], None] | None) -> Replay:
+def replay(folder: Path, journal: Journal, progress: Progress | None) -> Replay:
     rounds, versions = [], set()
     for number in range(1, journal.last_round + 1):
         entry = journal[number]

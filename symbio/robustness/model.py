@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from symbio.errors import InputError, import_extra
+from symbio.progress import Progress
 from symbio.robustness.archive import read_archive, write_archive
 from symbio.robustness.batches import Layout
 from symbio.robustness.features import traits
@@ -62,7 +62,7 @@ class Model:
             if not low <= found[name] <= high
         ]
 
-    def predict(self, graph: Graph, wanted: Array, progress: Callable[[int, int], None] | None = None) -> Array:
+    def predict(self, graph: Graph, wanted: Array, progress: Progress | None = None) -> Array:
         """Return the probability of being robust for each row of `wanted`, an input and an output."""
         if not len(wanted):
             return np.empty(0)
@@ -78,7 +78,7 @@ class Model:
             raise InputError(f"The model is damaged: it lacks {error}. Train it again.") from error
         return probability(odds, self.calibration)
 
-    def _log_odds(self, graph: Graph, wanted: Array, progress: Callable[[int, int], None] | None) -> Array:
+    def _log_odds(self, graph: Graph, wanted: Array, progress: Progress | None) -> Array:
         from symbio.robustness.numpy_backend import NumpyBackend
 
         layout = Layout([graph])

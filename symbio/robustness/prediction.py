@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from symbio.errors import InputError
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.model import Model, shipped_model
@@ -73,7 +74,7 @@ def predict_robustness(
     *,
     model: Model | str | Path | None = None,
     explain: bool = True,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Robustness:
     """Return, from structure alone, the probability that each output is robust to each input; by default, for all.
 
@@ -110,9 +111,7 @@ def predict_robustness(
     return Robustness(pairs, model.method, tuple(unusual), tuple(influences), tuple(notes))
 
 
-def _judge(
-    graph: Graph, wanted: Array, model: Model, progress: Callable[[int, int], None] | None = None
-) -> tuple[Array, Array]:
+def _judge(graph: Graph, wanted: Array, model: Model, progress: Progress | None = None) -> tuple[Array, Array]:
     """Return each pair's probability and its basis. Only the structure gives 0 or 1."""
     sources, targets = wanted.T
     changed = np.isin(targets, graph.arcs[graph.changes != 0, 0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch_geometric.data import Batch, Data
 from torch_geometric.nn import SimpleConv, global_add_pool, global_max_pool, global_mean_pool
 
+from symbio.progress import Progress
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.subgraphs import EDGE_TYPES, PetriNet
@@ -62,7 +63,7 @@ class PublishedNetwork:
 
 @torch.no_grad()
 def published_log_odds(
-    weights: dict[str, Array], shape: dict, graph: Graph, wanted: Array, progress: Callable[[int, int], None] | None
+    weights: dict[str, Array], shape: dict, graph: Graph, wanted: Array, progress: Progress | None
 ) -> Array:
     """Score each row of `wanted`, an input and an output, one subgraph at a time."""
     backend = TorchBackend(1, torch.device("cpu"), DROPOUT)

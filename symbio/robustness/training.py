@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import torch
 
 from symbio import __version__
 from symbio.errors import InputError, import_extra
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.evaluation import SPLITS, Scores, assign_folds, calibration, scores
@@ -98,7 +98,7 @@ class _Session:
     device: torch.device
     checkpoints: Path | None
     fingerprint: str
-    progress: Callable[[int, int], None] | None
+    progress: Progress | None
     done: int = 0
     spared: int = 0
     files: list[Path] = field(default_factory=list)
@@ -133,7 +133,7 @@ def train(
     output: str | Path | None = None,
     device: str = "auto",
     folds: Array | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Training:
     """Train on a data set or its file. With `output`, the model is saved there, and a stopped run resumes.
 

@@ -16,6 +16,7 @@ from symbio.export import write_csv
 from symbio.files import ending_of, name_of
 from symbio.pathway import Pathway, load, source_files, to_facts
 from symbio.pathway.formats import FOLDER_FILES
+from symbio.progress import Progress
 from symbio.provenance import file_hash
 from symbio.results import Result
 from symbio.simulation import cluster, effects, robustness
@@ -26,7 +27,6 @@ from symbio.simulation.isolation import (
     TIME_LIMIT,
     KilledError,
     OutOfTimeError,
-    Progress,
     UndeterminedError,
     check_time_limit,
     end_children,

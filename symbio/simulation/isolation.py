@@ -21,9 +21,9 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from symbio.errors import InputError, SymbioError
+from symbio.progress import Progress
 
 T = TypeVar("T")
-Progress = Callable[[int, int], None]
 TIME_LIMIT = 120.0
 KILLED = "the simulator was killed from outside, perhaps for lack of memory"
 _WALL_TIME_PER_PROCESSOR_TIME = 30

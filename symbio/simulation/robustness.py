@@ -10,9 +10,10 @@ import numpy as np
 
 from symbio.errors import InputError
 from symbio.pathway import Pathway
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.simulation.document import approximations
-from symbio.simulation.isolation import TIME_LIMIT, Progress, UndeterminedError, isolated
+from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
 from symbio.simulation.model import NO_KINETICS, Array, Model
 from symbio.simulation.steady import ZERO
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -13,6 +13,7 @@ from symbio.abduction.engine.learning import weights_of
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import independent_parts
 from symbio.abduction.wording import Cell
+from symbio.progress import Progress
 from symbio.suggest.information import Gain, surprisal
 
 _WORK = 30_000_000
@@ -23,7 +24,7 @@ _UNLIKELY = 1e-6
 
 
 def conditioned_gains(
-    result: Abduction, cells: Sequence[Cell], deadline: Deadline, progress: Callable[[int, int], None]
+    result: Abduction, cells: Sequence[Cell], deadline: Deadline, progress: Progress
 ) -> dict[str, Gain]:
     """Return the gain of each species of `cells`, or of the likeliest to matter when there is too much to do."""
     worlds, problem = result.worlds, result.problem

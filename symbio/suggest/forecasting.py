@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -12,6 +12,7 @@ from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.facts import log_changes
 from symbio.abduction.wording import Cell
 from symbio.linear_response import ChangeForecast, predict_changes
+from symbio.progress import Progress
 from symbio.suggest.information import Floats, Gain, surprisal
 
 _OUTCOMES = (1 / 6, 5 / 6)
@@ -29,7 +30,7 @@ def forecast_gains(
     unknown: Sequence[Cell],
     seed: int,
     deadline: Deadline,
-    progress: Callable[[int, int], None],
+    progress: Progress,
     notes: list[str],
 ) -> dict[str, Gain]:
     """Return the gain about `unknown` from each species of `cells`, or from the most promising if there are many."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,6 +16,7 @@ from symbio.abduction.wording import level_in
 from symbio.errors import InputError
 from symbio.measurements import Measurements
 from symbio.pathway import Pathway
+from symbio.progress import Progress, silently
 from symbio.results import Result
 from symbio.suggest.conditioning import conditioned_gains
 from symbio.suggest.information import Gain
@@ -84,7 +85,7 @@ def suggest_measurement(
     known: Sequence[Symbol] = (),
     seed: int = 0,
     timeout: float | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Suggestions:
     """Rank the species that lack a measurement by expected information gain.
@@ -92,7 +93,7 @@ def suggest_measurement(
     The arguments are the options of `symbio suggest`, and `settings` those of `symbio.abduction.prepare`. `known` are
     a knowledge base's accepted atoms.
     """
-    deadline, advance = Deadline(timeout), progress or (lambda done, total: None)
+    deadline, advance = Deadline(timeout), progress or silently
     problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, seed=seed, **settings)
     has_forecast = problem.changes is not None and problem.encoding.mentions("forecast")
     method = method or ("forecast" if has_forecast else "worlds")

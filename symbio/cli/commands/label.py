@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, print_table, progress
+from symbio.progress import Progress
 
 if TYPE_CHECKING:
     from symbio.simulation import Batch, Labels
@@ -70,7 +70,7 @@ def label(
     return Answer(batch, lambda: _show(batch), inputs=model_files(sources), status=status)
 
 
-def _progress_lines() -> Callable[[int, int], None]:
+def _progress_lines() -> Progress:
     """A batch often runs into a log file, where a bar would show nothing."""
     last = time.monotonic()
 

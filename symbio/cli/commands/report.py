@@ -12,6 +12,7 @@ from symbio.cli import options
 from symbio.cli.output import Answer, analysis, print_records, progress
 from symbio.cli.problem import ProblemOptions
 from symbio.errors import SymbioError
+from symbio.progress import Progress
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
@@ -123,7 +124,7 @@ def _from_structure(
     from symbio.crosscheck.robustness import check_robustness
     from symbio.perturbation import perturb
 
-    def effects(progress: Callable[[int, int], None]) -> "Result":
+    def effects(progress: Progress) -> "Result":
         predicted = perturb(pathway, reactions or None, fold, seed=seed, progress=progress)
         return check_perturbation(predicted, simulate=simulate, time_limit=time_limit, progress=progress)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from symbio.pathway.kegg.kgml import reactions_named
 from symbio.pathway.kegg.records import REACTION_ID, split_records
 from symbio.pathway.remote.cache import pathway_file, record_file, store
 from symbio.pathway.remote.client import Client, DownloadError, NotFoundError, Service
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.tables import listed
 
@@ -27,7 +27,6 @@ KEGG = Service(
 BIOMODELS = Service("BioModels", "SYMBIO_BIOMODELS_URL", "https://www.biomodels.org", "The model may be private.")
 BATCH = 10
 """KEGG answers for this many entries a request, and drops further ones without a word."""
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
