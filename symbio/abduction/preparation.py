@@ -46,7 +46,7 @@ def prepare(
     `time_steps` from an earlier problem are kept for as long as they hold every sampled time.
     """
     if not isinstance(encoding, Encoding):
-        encoding = read_encoding(encoding or (pathway.encoding if measurements is None else None) or "kinetic")
+        encoding = read_encoding(encoding or default_encoding(pathway, has_data=measurements is not None))
     if scale and encoding.needs_scale not in (None, scale):
         raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out --scale, or --encoding.")
     stimulus = species_named(pathway, stimulus, name_map)
@@ -62,7 +62,7 @@ def prepare(
     matching = match(measurements, pathway, name_map).require_any()
     measurements, notes = matching.measurements, [*_reader_notes(pathway), *matching.notes]
     if pathway.observed:
-        notes.append(f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries.")
+        notes.append(replaced_levels_note(pathway))
     if scale is None:
         scale, why = _choose_scale(pathway, measurements, encoding)
         notes.append(f"The scale is {scale}, because {why}.")
@@ -73,9 +73,8 @@ def prepare(
         time_steps = None
     changes = None
     if scale == "relative" or encoding.reads_changes:
-        initial = {species.id: species.initial for species in pathway.species if species.initial is not None}
         start = choose_baseline(
-            measurements, baseline=baseline, initial=initial, initial_unit=pathway.unit, stimulus=stimulus
+            measurements, baseline=baseline, initial=pathway.initial, initial_unit=pathway.unit, stimulus=stimulus
         )
         bands = levels if scale == "relative" else None
         changes = discretize_changes(measurements, start, levels=bands, steps=steps, time_steps=time_steps)
@@ -126,6 +125,15 @@ def prepare(
 
     others = tuple(problem_of(name).facts for name in names if name != experiment)
     return replace(problem_of(experiment), other_facts=others)
+
+
+def default_encoding(pathway: Pathway, has_data: bool) -> str:
+    """The encoding that a pathway asks for goes with its own levels, and so not with data."""
+    return (None if has_data else pathway.encoding) or "kinetic"
+
+
+def replaced_levels_note(pathway: Pathway) -> str:
+    return f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries."
 
 
 def species_named(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:

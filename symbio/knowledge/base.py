@@ -13,6 +13,7 @@ from clingo import Symbol
 from symbio.abduction import Abduction, Encoding, Problem, read_encoding, solve
 from symbio.abduction.encoding import Sources
 from symbio.abduction.enhancement import Selection
+from symbio.abduction.preparation import default_encoding, replaced_levels_note
 from symbio.abduction.wording import level_atom
 from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError
@@ -118,10 +119,8 @@ class KnowledgeBase:
             support = (term("source", pathway.name),)
             draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)
         elif pathway.observed:
-            draft.notes.append(
-                f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries."
-            )
-        default = (pathway.encoding if additions.data is None else None) or "kinetic"
+            draft.notes.append(replaced_levels_note(pathway))
+        default = default_encoding(pathway, has_data=additions.data is not None)
         return replace(additions, encoding=additions.encoding or default).apply(draft)
 
     def init(

@@ -100,6 +100,11 @@ class Pathway:
     def reaction_index(self) -> dict[str, int]:
         return {reaction.id: column for column, reaction in enumerate(self.reactions)}
 
+    @property
+    def initial(self) -> dict[str, float]:
+        """The initial concentrations that the source gives, by species."""
+        return {species.id: species.initial for species in self.species if species.initial is not None}
+
     def get_species(self, species_id: str) -> Species:
         """Return a species, or raise an error that suggests near misses."""
         if species_id not in self.species_index:

@@ -82,7 +82,7 @@ def discretize(
             raise InputError(
                 "--linear, --method, --smooth and --restarts are for concentrations. Add --scale absolute."
             )
-        initial = {one.id: one.initial for one in pathway.species if one.initial is not None} if pathway else {}
+        initial = pathway.initial if pathway else {}
         before = discretization.choose_baseline(
             measurements, baseline=reference, initial=initial, initial_unit=pathway.unit if pathway else None
         )
