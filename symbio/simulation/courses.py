@@ -137,7 +137,8 @@ def simulate(
     try:
         return isolated(_simulate, pathway, request, time_limit=time_limit)
     except UndeterminedError as error:
-        raise type(error)(f"The result for {pathway.name} is undetermined: {error}.") from None
+        way_out = " A pulse needs a steady state; --initial SPECIES=VALUE changes the model's own start instead."
+        raise type(error)(f"The result for {pathway.name} is undetermined: {error}.{way_out * bool(pulse)}") from None
 
 
 def _grid(until: float | None, points: int, times: Sequence[float] | None) -> Array | None:
