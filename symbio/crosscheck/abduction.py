@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
     from symbio.discretization import Levels
 
+_SPECIES_TURNS = 5000
+"""By default turns times species stay below this, or the cost would grow with the square of the size."""
+_FEWEST_TURNS = 5
+
 
 @dataclass(frozen=True)
 class Simulated:
@@ -197,10 +201,13 @@ def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[
         notes.append(f"Never hidden, being fixed or the stimulus: {listed(inputs)}.")
     scored = {species for species, _ in measured_readings(problem)}.difference(inputs)
     groups = list({min(group_of[species]): group_of[species] for species in sorted(scored)}.values())
-    if most and most < len(groups):
+    most = most or max(_FEWEST_TURNS, _SPECIES_TURNS // len(problem.pathway.species))
+    if most < len(groups):
         order = np.random.default_rng(seed).permutation(len(groups))
         groups = [set[str]().union(*(groups[index] for index in order[first::most])) for first in range(most)]
-        notes.append(f"The metabolites were hidden in {most} random groups, which is harder than one at a time.")
+        notes.append(
+            f"The metabolites were hidden in {most} random groups, which is harder than one at a time (see --groups)."
+        )
     return [group for group in groups if not group.issuperset(measured)]
 
 

@@ -88,6 +88,13 @@ def test_groups_hide_every_metabolite_once_in_fewer_turns():
     assert (result.hidden, len(result.comparisons), turns) == (("A", "B", "C", "D"), 8, [(1, 2), (2, 2)])
 
 
+def test_a_large_pathway_is_hidden_in_groups_by_default_and_says_so(monkeypatch):
+    monkeypatch.setattr("symbio.crosscheck.abduction._SPECIES_TURNS", 3 * len(CHAIN.species))
+    monkeypatch.setattr("symbio.crosscheck.abduction._FEWEST_TURNS", 2)
+    result = symbio.cross_check(CHAIN, DATA, scale="relative")
+    assert result.hidden == ("A", "B", "C", "D") and any("in 3 random groups" in note for note in result.notes)
+
+
 def test_scores():
     up, down, same = Reading(2, 2.0, 0.7), Reading(0, 0.5, -0.7), Reading(1, 1.0, 0.0)
     found = score([(up, up), (up, down), (down, Reading()), (same, same), (up, Reading(1, 1.0, 0.01))])
