@@ -3,7 +3,7 @@
     python -m experiments.diagnose_learn CACHE_FOLDER [--save]
 
 A trial changes one reaction and measures a random half of the species, one of which moved by over 5%. It needs
-PyTorch, and about fifteen minutes of one core.
+PyTorch, and about four minutes of one core.
 """
 
 from collections import Counter

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from symbio.perturbation.features import Evidence
 from symbio.perturbation.graph import in_chunks
 from symbio.perturbation.networks import Weights, effect_scores, shipped, softmax
 from symbio.perturbation.proofs import ruled_out
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.tables import listed
 
@@ -29,7 +30,6 @@ VERDICTS = ("down", "none", "up")
 _PROOFS = (None, "not down", "not up", "none")
 _NEVER_SURE = 0.002
 """Only a proof makes an outcome impossible."""
-Progress = Callable[[int, int], None]
 
 
 class Effect(NamedTuple):
