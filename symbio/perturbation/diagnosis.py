@@ -16,12 +16,12 @@ from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
 from symbio.perturbation.cofactors import with_cofactors_held
-from symbio.perturbation.effects import Progress
 from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.graph import distances, in_chunks
 from symbio.perturbation.likelihood import Causes, rescaled
 from symbio.perturbation.networks import cause_scores, shipped, softmax
 from symbio.perturbation.screening import shortlist
+from symbio.progress import Progress
 from symbio.results import Result
 from symbio.tables import Source, listed
 

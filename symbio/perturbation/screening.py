@@ -9,9 +9,9 @@ import numpy as np
 
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices
-from symbio.perturbation.effects import Progress
 from symbio.perturbation.ensemble import STRONGEST_FOLD, Responses
 from symbio.perturbation.graph import in_chunks
+from symbio.progress import Progress
 
 MOST_REACTIONS = 100
 MOST_MEASUREMENTS = 40
