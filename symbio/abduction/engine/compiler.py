@@ -87,8 +87,8 @@ class Network:
     def _reduce(self, shape: Cone, holds: bool) -> _Reduced:
         found = self._conditions.get((shape, holds))
         if found is None:
-            blocks = shape.blocks()
-            derived = any_of(shape.functions(blocks))
+            functions, blocks = shape.functions()
+            derived = any_of(functions)
             found = self._conditions[shape, holds] = Diagram.of(derived if holds else ~derived, blocks)
         return found
 
@@ -130,8 +130,7 @@ class Network:
 
 
 def _definition(shape: Cone, count: int) -> _Definition:
-    blocks = shape.blocks()
-    functions = shape.functions(blocks)
+    functions, blocks = shape.functions()
     allowed = ~any_of(functions[count:])
     cases: dict[tuple[int, ...], Function] = {(): allowed}
     for level, derived in enumerate(functions[:count]):

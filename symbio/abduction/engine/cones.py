@@ -28,11 +28,23 @@ class Cone(NamedTuple):
     roots: tuple[int, ...]
     sizes: tuple[int, ...]
 
-    def blocks(self) -> list[Block]:
+    def functions(self) -> tuple[list[Function], list[Block]]:
+        """Return, for each root, the condition under which the rules derive it; and each variable's block."""
+        order = self._order()
+        blocks = self._blocks(order or range(len(self.nodes), 0, -1))
+        chosen = [BDD.false] + [among(blocks[test[0]], test[1]) if test else BDD.false for test, _ in self.nodes]
+        if order is None:
+            derived = self._well_founded(chosen)
+        else:
+            derived = list(chosen)
+            self._sweep(order, derived, derived)
+        return [derived[root] for root in self.roots], blocks
+
+    def _blocks(self, atoms: Sequence[int]) -> list[Block]:
         """Lay the variables out for a small diagram: as the rules meet them, each with those it is closely tied to."""
         support: dict[int, frozenset[int]] = {}
         ties: dict[int, set[int]] = {slot: set() for slot in range(len(self.sizes))}
-        for atom in self._order() or range(len(self.nodes), 0, -1):
+        for atom in atoms:
             test, bodies = self.nodes[atom - 1]
             reads = [frozenset[int]().union(*(support.get(abs(x), ()) for x in body[0])) for body in bodies]
             support[atom] = frozenset(test[:1] if test else ()).union(*reads)
@@ -56,16 +68,6 @@ class Cone(NamedTuple):
             return list(TopologicalSorter(needs).static_order())
         except CycleError:
             return None
-
-    def functions(self, blocks: Sequence[Block]) -> list[Function]:
-        """Return, for each root, the condition on the variables under which the rules derive it."""
-        chosen = [BDD.false] + [among(blocks[test[0]], test[1]) if test else BDD.false for test, _ in self.nodes]
-        if (order := self._order()) is None:
-            derived = self._well_founded(chosen)
-        else:
-            derived = list(chosen)
-            self._sweep(order, derived, derived)
-        return [derived[root] for root in self.roots]
 
     def _sweep(self, atoms: Sequence[int], derived: list[Function], negated: list[Function]) -> None:
         for atom in atoms:

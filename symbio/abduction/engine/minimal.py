@@ -77,9 +77,8 @@ class MinimalHypotheses:
         fixed = [int(self.bases[variable]) + value for variable, value in self.fixed.items()]
         found = [fixed + literals for _, literals in self._circuit.best(logs, limit)]
         if self._too_wide:
-            found = [found[0] + rest for rest in self._some(logs, limit)] + [
-                literals + rest for rest in self._some(logs, 1) for literals in found[1:]
-            ]
+            some = self._some(logs, limit)
+            found = [found[0] + rest for rest in some] + [own + rest for rest in some[:1] for own in found[1:]]
         symbols = self.symbols
         ranked = [
             Ranked(float(logs[literals].sum()), tuple([a for x in sorted(literals) if (a := symbols[x]) is not None]))
