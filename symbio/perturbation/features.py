@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -54,9 +55,7 @@ class Wiring:
             return np.log1p(np.bincount(places, minlength=length))
 
         rows = [frozenset(row.items()) for row in structure.pathway.influence.changes]
-        copies: dict[frozenset, int] = {}
-        for row in rows:
-            copies[row] = copies.get(row, 0) + 1
+        copies = Counter(rows)
         changed = np.isin(structure.term_species * count + structure.term_reaction, species * count + reaction)
         own = [changed & (role == one) for one in (ACTIVATOR, INHIBITOR)]
         self.of_reactions = [
@@ -65,7 +64,7 @@ class Wiring:
             *(counted(structure.term_reaction[role == one], count) for one in (ACTIVATOR, INHIBITOR)),
             *(counted(structure.term_reaction[terms], count) for terms in own),
             np.log([copies[row] for row in rows]),
-            np.log1p([copies.get(frozenset((key, -value) for key, value in row), 0) for row in rows]),
+            np.log1p([copies[frozenset((key, -value) for key, value in row)] for row in rows]),
         ]
         self.of_species = [
             structure.made,

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway
 from symbio.perturbation.graph import in_chunks, matrix
+from symbio.progress import Progress
 
 DRAWS = 1000
 ITERATIONS = 100
@@ -24,7 +24,7 @@ def propagate(
     draws: int | None = None,
     weights: tuple[float, float] = (0, 0.2),
     seed: int = 0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Floats:
     """Return [reaction, species, (down, none, up)]: the share of draws whose final shift lies on each side.
 
