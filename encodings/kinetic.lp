@@ -127,7 +127,7 @@ unused(R, "it has over 10 substrates") :- lumped(R).
 unused(R, "it changes only fixed species, currency or the stimulus") :-
     reaction(R), not balanced(S) : makes(R,S); not balanced(S) : uses(R,S).
 
-% The default probabilities, in ten-thousandths. `python -m experiments.kinetic_defaults --write` learns them.
+% The default probabilities, in ten-thousandths. `python -m experiments.training.kinetic_defaults --write` learns them.
 prior(buffer, no, 6344). prior(buffer, yes, 3656).
 prior(cause, outside, 312). prior(cause, pathway, 9688).
 prior(km, far_below, 3913). prior(km, near, 6087).

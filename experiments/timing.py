@@ -1,4 +1,4 @@
-"""What the benchmarks share: where the public data lie, and how a call or a process is timed."""
+"""How the benchmarks time a call or a process."""
 
 import os
 import subprocess
@@ -8,7 +8,6 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-SHARED = Path(__file__).parents[2] / "shared"
 SYMBIO = str(Path(sys.executable).with_name("symbio"))
 
 

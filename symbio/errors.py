@@ -1,4 +1,8 @@
-"""The errors that users see. Each names the place, the cause and the way out."""
+"""The errors that users see. Each names the place, the cause and the way out.
+
+A message names an option as Python does, between backticks: `unit=` or `scale="relative"`. The command line rewords
+that as its own flag.
+"""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -31,6 +35,14 @@ def unknown_name(what: str, name: str, place: str, known: Iterable[str]) -> Inpu
     folded = {candidate.casefold(): candidate for candidate in known}
     close = " or ".join(f'"{folded[match]}"' for match in get_close_matches(name.casefold(), folded))
     return InputError(f'No {what} "{name}" in {place}.' + (f" Did you mean {close}?" if close else ""))
+
+
+def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse a value that is not one of an option's declared ones."""
+    allowed = list(choices)
+    if value not in allowed:
+        words = ", ".join(f'"{choice}"' for choice in allowed if choice is not None)
+        raise InputError(f'`{argument}=` cannot be "{value}". Choose one of {words}.')
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

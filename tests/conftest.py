@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from experiments.data import PUBLIC
 from symbio.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -13,12 +14,17 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def shared():
-    """The folder of public data beside the checkout. Tests that need it skip without it."""
-    folder = Path(__file__).parents[2] / "shared"
-    if not folder.is_dir():
-        pytest.skip("the public data are not beside this checkout")
-    return folder
+def public():
+    """The folder of other people's files. Tests that need it skip without it."""
+    if not PUBLIC.is_dir():
+        pytest.skip("the public data are not here; SYMBIO_DATA names their folder")
+    return PUBLIC
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    """Small inputs that are easy to get wrong. Their README gives the right results."""
+    return Path(__file__).parent / "awkward"
 
 
 @pytest.fixture(scope="session", autouse=True)

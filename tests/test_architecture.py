@@ -13,7 +13,7 @@ from symbio.cli.main import build_app
 
 PACKAGE = Path(symbio.__file__).parent
 COLUMNS = [
-    {"pathway", "measurements"},
+    {"chemistry", "files", "wording", "pathway", "measurements"},
     {"discretization", "linear_response", "simulation"},
     {"abduction", "perturbation", "robustness", "graphlets"},
     {"knowledge", "crosscheck", "suggest"},
@@ -41,7 +41,7 @@ def test_imports_point_only_leftwards():
         for name in imports(path):
             top, target, *_ = (name + ".").split(".")
             if top == "symbio" and target in column and target != home:
-                # The two inputs may use each other, and the modules at the top may use the inputs.
+                # The first column's packages may use each other, and so may the modules at the top.
                 if column[target] and column[target] >= column.get(home, 0):
                     wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
             elif top in ("torch", "torch_geometric") and home != "robustness":

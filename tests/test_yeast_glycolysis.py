@@ -23,8 +23,8 @@ def test_every_reaction_but_the_exchanges_keeps_its_phosphate():
     assert unbalanced == ["PI_vacuole", "AMP_salvage"]
 
 
-def test_the_table_is_the_published_one(shared):
-    files = sorted(shared.glob("data/timecourses/yeast_pulse/*.csv"))
+def test_the_table_is_the_published_one(public):
+    files = sorted(public.glob("timecourses/yeast_pulse/*.csv"))
     source = {each.name: each for each in match(symbio.read_measurements(files), YEAST).measurements.series}
     for name, series in TABLE.items():
         assert series.values == pytest.approx(

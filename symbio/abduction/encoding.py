@@ -14,9 +14,9 @@ from clingo.ast import AST, ASTType, ProgramBuilder
 from symbio import asp
 from symbio.abduction.engine.grounding import BrokenContract
 from symbio.abduction.rules import Atom, Outline, Rule, reachable, read_rules
-from symbio.bundled import ENCODINGS
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document
+from symbio.files.bundled import ENCODINGS
+from symbio.files.documents import Document
 from symbio.pathway import Pathway
 
 Sources = str | Path | Sequence[str | Path]

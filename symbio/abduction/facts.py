@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio import units
 from symbio.abduction.problem import Problem
+from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote, to_facts
 

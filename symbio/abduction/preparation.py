@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symbio import units
 from symbio.abduction.encoding import Encoding, Sources, read_encoding
 from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
+from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
 from symbio.errors import ContradictionError, InputError, unknown_name
 from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements

@@ -63,11 +63,11 @@ class Files:
     def write_tables(self, result: Result, pathway: "Pathway | None") -> Iterator[str]:
         """Write the CSV files, and yield what there is to say of them."""
         if self.csv:
-            from symbio.export import write_csv
+            from symbio.files.writing import write_csv
 
             write_csv(result.rows(), self.csv)
         if self.escher:
-            from symbio.export import write_escher
+            from symbio.report.escher import write_escher
 
             yield f"{self.escher} holds: {write_escher(result.rows(), self.escher, pathway, self.escher_at or ())}."
 

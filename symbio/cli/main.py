@@ -12,6 +12,7 @@ import typer
 
 from symbio import __version__
 from symbio.cli import commands
+from symbio.cli.flags import as_flags
 from symbio.errors import SymbioError
 
 
@@ -48,7 +49,7 @@ def main(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except SymbioError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {as_flags(str(error))}", file=sys.stderr)
         return error.exit_status
     except OSError as error:
         print(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.", file=sys.stderr)

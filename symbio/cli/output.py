@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbio.cli.files import Files
+from symbio.cli.flags import as_flags
 from symbio.errors import InputError
 from symbio.progress import Progress, silently
 from symbio.results import Result
@@ -98,7 +99,8 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
                 note(text)
         finally:  # a figure that cannot be drawn does not cost the answer
             if as_json:
-                print_json({**answer.result.to_dict(), "notes": answer.result.notes, "provenance": record})
+                notes = [as_flags(text) for text in answer.result.notes]
+                print_json({**answer.result.to_dict(), "notes": notes, "provenance": record})
             else:
                 answer.show()
         raise typer.Exit(answer.status)
@@ -116,7 +118,7 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 
 def note(text: str) -> None:
-    print(f"Note: {text}", file=sys.stderr)
+    print(f"Note: {as_flags(text)}", file=sys.stderr)
 
 
 def cell(value: object, form: str = ".3g") -> str:

@@ -18,7 +18,7 @@ from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from symbio.perturbation.effects import MOVED, VERDICTS, Effect, Perturbation
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
     from symbio import simulation

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbio import units
 from symbio.abduction import Problem
 from symbio.abduction.wording import Cell
+from symbio.chemistry import units
 from symbio.crosscheck.recovery import Reading, measured_readings
 from symbio.errors import SymbioError
 from symbio.simulation import Simulation, simulate

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from symbio.chemistry.units import conversion
 from symbio.discretization.levels import Levels
 from symbio.discretization.result import Discretization, mean_by, put_on_levels
 from symbio.discretization.time_steps import TimeSteps, choose_time_steps
 from symbio.errors import InputError
 from symbio.measurements import Measurements, for_log_scale
 from symbio.progress import Progress
-from symbio.units import conversion
 
 if TYPE_CHECKING:
     from symbio.discretization.hmm import Fit, Method

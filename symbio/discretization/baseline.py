@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+from symbio.chemistry.units import conversion, kind
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series, for_log_scale
-from symbio.tables import listed
-from symbio.units import conversion, kind
+from symbio.wording.phrases import listed
 
 Source = Literal["time 0", "baseline file", "initial concentration", "first time point"]
 _some = partial(listed, most=10, quote="", longest=None)

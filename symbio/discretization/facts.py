@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from symbio.chemistry.units import conversion
 from symbio.discretization.result import Discretization
 from symbio.errors import InputError
 from symbio.pathway import Pathway, Species, to_facts
-from symbio.units import conversion
 
 
 def as_facts(result: Discretization, pathway: Pathway | None = None) -> str:

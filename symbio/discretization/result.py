@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.chemistry.units import conversion
 from symbio.discretization.levels import Levels
 from symbio.discretization.time_steps import TimeSteps
 from symbio.results import Result
-from symbio.units import conversion
 
 if TYPE_CHECKING:
     from symbio.discretization.baseline import Baseline

@@ -18,7 +18,7 @@ from symbio.graphlets.significance import significance
 from symbio.graphlets.sources import Member, NetReader, Source, entries, gather, is_collection
 from symbio.pathway.model import Pathway
 from symbio.progress import Progress, silently
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 RANDOM_PAIRS = 99
 MOST_ARCS_UNASKED = 500

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbio.compounds import compound_with_id, normalise
+from symbio.chemistry.compounds import compound_with_id, normalise
 from symbio.graphlets.agreement import Profile, orbit_distances
 from symbio.graphlets.arrays import Integers, groups, sums
 from symbio.graphlets.catalogue import catalogue, graphlet_of_orbit

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symbio.errors import InputError, unknown_name
-from symbio.files import ending_of, name_of
+from symbio.files.documents import ending_of, name_of
 from symbio.graphlets.net import Net, petri_net
 from symbio.pathway.formats import FOLDER_FILES, FORMATS, load, source_files
 from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
 from symbio.progress import Progress
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 Source = Pathway | str | Path
 _ENDINGS = {ending for form in FORMATS if form.reader for ending in form.endings}

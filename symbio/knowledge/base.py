@@ -15,9 +15,9 @@ from symbio.abduction.encoding import Sources
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import default_encoding, replaced_levels_note
 from symbio.abduction.wording import level_atom
-from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.bundled import KNOWLEDGE_BASES
+from symbio.files.documents import Document
 from symbio.knowledge.drafts import Draft
 from symbio.knowledge.enhancement import Ask, Proposal, enhance
 from symbio.knowledge.facts import Fact, term

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from symbio import asp, units
+from symbio import asp
 from symbio.abduction import Encoding, RuleFile
 from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import cell_of, level_atom, level_in
+from symbio.chemistry import units
 from symbio.discretization import Levels, discretize
 from symbio.errors import InputError, unknown_name
 from symbio.knowledge.facts import Fact, Origin, in_order, parse_atom, term

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symbio.chemistry.units import finite
 from symbio.errors import InputError
-from symbio.export import as_text
+from symbio.files.writing import as_text
 from symbio.measurements import Measurements, Series
 from symbio.measurements.merging import join_replicates
-from symbio.units import finite
 
 BASELINE = "baseline"
 

@@ -15,7 +15,7 @@ from symbio.abduction import Encoding, Problem, RuleFile, prepare
 from symbio.abduction.preparation import MAX_LEVELS, MAX_STEPS
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.knowledge.facts import Fact, read_facts, write_facts
 from symbio.knowledge.points import Point, measurements_of, read_points, write_points
 from symbio.knowledge.scale import Scale

@@ -17,9 +17,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from symbio.bundled import ENCODINGS, KNOWLEDGE_BASES
 from symbio.errors import InputError, LimitError
-from symbio.files import Document, read_bytes
+from symbio.files.bundled import ENCODINGS, KNOWLEDGE_BASES
+from symbio.files.documents import Document, read_bytes
 
 SETTINGS, PATHWAY, MEASUREMENTS, FACTS = "kb.json", "pathway.lp", "measurements.csv", "facts.lp"
 RULES, JOURNAL = "rules", "journal"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.chemistry.units import conversion
 from symbio.errors import InputError
+from symbio.files.tables import Table, is_gap, looks_numeric
 from symbio.measurements.headers import lone_unit
-from symbio.remarks import Remarks
-from symbio.tables import Table, is_gap, looks_numeric
-from symbio.units import conversion
+from symbio.wording.remarks import Remarks
 
 _BELOW_LIMIT = re.compile(r"([<≤]=?|below|b\.?)\s*(l?l\.?o\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?|l?lo[dq]", re.I)
 _ABOVE_LIMIT = re.compile(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)

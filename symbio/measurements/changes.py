@@ -11,15 +11,16 @@ from statistics import fmean, geometric_mean
 
 import numpy as np
 
+from symbio.chemistry.units import conversion, kind, split_unit
 from symbio.errors import InputError
+from symbio.files.grids import read_grids, read_pairs
+from symbio.files.tables import Source, Table, filled, with_header, word
 from symbio.measurements import headers
 from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.rows import named_rows
 from symbio.measurements.times import time_rank
-from symbio.remarks import Remarks
-from symbio.table_files import read_grids, read_pairs
-from symbio.tables import Source, Table, filled, listed, with_header, word
-from symbio.units import conversion, kind, split_unit
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 _CHANGE = r"(fc|fold|foldchanges?|ratio)"
 _SCALES: dict[str, Callable[[float], float]] = {

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbio.compounds import compounds_named
+from symbio.chemistry.compounds import compounds_named
+from symbio.chemistry.units import split_unit, time_unit
+from symbio.files.tables import Table, filled, is_gap, looks_numeric, word
 from symbio.measurements import headers
 from symbio.measurements.headers import Label, lone_unit, parse_label, qualifies, role_of
 from symbio.measurements.times import looks_like_time, time_column
-from symbio.tables import Table, filled, is_gap, looks_numeric, word
-from symbio.units import split_unit, time_unit
 
 
 def _spread(cells: Sequence[str], start: int) -> list[str]:

@@ -3,8 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
-from symbio.tables import word
-from symbio.units import canonical, kind, split_unit
+from symbio.chemistry.units import canonical, kind, split_unit
+from symbio.files.tables import word
 
 NAME_WORDS = (
     *("metabolite", "metabolitename", "metaboliteid", "metabolites", "compound", "compoundname", "compoundid"),

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from symbio.compounds import compounds_named
+from symbio.chemistry.compounds import compounds_named
+from symbio.chemistry.units import canonical, split_unit, time_unit
 from symbio.errors import InputError
+from symbio.files.tables import Table, filled, looks_numeric, word
 from symbio.measurements import headers
 from symbio.measurements.cells import holds_values, read_values
 from symbio.measurements.header_rows import join_header_rows, label_times, read_labels
@@ -26,9 +28,8 @@ from symbio.measurements.rows import (
 )
 from symbio.measurements.stacks import stacked
 from symbio.measurements.times import looks_like_time, parse_times, time_column, time_rank
-from symbio.remarks import Remarks
-from symbio.tables import Table, filled, listed, looks_numeric, word
-from symbio.units import canonical, split_unit, time_unit
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 _LABEL_WORDS = {*headers.REPLICATE_WORDS, *headers.SAMPLE_WORDS, *headers.REMARK_WORDS, *headers.TIME_UNIT_WORDS}
 

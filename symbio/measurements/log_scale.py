@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from symbio.chemistry.units import kind
 from symbio.errors import InputError
 from symbio.measurements.model import Measurements, Series
-from symbio.remarks import Remarks
-from symbio.units import kind
+from symbio.wording.remarks import Remarks
 
 _ROUNDING_ERROR = 1e-9
 _LARGEST_LOG = 30

@@ -10,16 +10,17 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from symbio.chemistry.units import conversion
 from symbio.errors import InputError
+from symbio.files.tables import word
 from symbio.measurements.headers import numbered_stem
 from symbio.measurements.merging import converted, join_replicates
 from symbio.measurements.model import Measurements
 from symbio.measurements.name_map import Choices, read_map
 from symbio.measurements.names import HOWS, Match, Matcher, Unmatched
-from symbio.remarks import Remarks
 from symbio.results import Result
-from symbio.tables import listed, word
-from symbio.units import conversion
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway

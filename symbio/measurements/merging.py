@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Measurements, Series
-from symbio.remarks import Remarks
-from symbio.tables import listed
-from symbio.units import conversion, is_concentration, kind, seconds
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 
 def converted(series: Series, unit: str | None) -> Series:

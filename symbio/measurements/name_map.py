@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbio.errors import InputError, unknown_name
-from symbio.export import as_text, write_csv
-from symbio.table_files import read_grids
-from symbio.tables import filled, word
+from symbio.files.grids import read_grids
+from symbio.files.tables import filled, word
+from symbio.files.writing import as_text, write_csv
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway

@@ -10,8 +10,8 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from symbio import compounds
-from symbio.compounds import Compound, database_id, normalise
+from symbio.chemistry import compounds
+from symbio.chemistry.compounds import Compound, database_id, normalise
 from symbio.errors import unknown_name
 
 if TYPE_CHECKING:

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from symbio import table_files
 from symbio.errors import InputError
-from symbio.files import read_bytes
+from symbio.files import grids
+from symbio.files.documents import read_bytes
+from symbio.files.tables import Source, Table, looks_numeric
 from symbio.measurements.cells import read_values
 from symbio.measurements.layouts import Piece
 from symbio.measurements.model import Series
-from symbio.remarks import Remarks
-from symbio.tables import Source, Table, looks_numeric
+from symbio.wording.remarks import Remarks
 
 _MAX_FORMULA_LENGTH = 1000
 _MAX_PROBLEM_BYTES = 1_000_000
@@ -58,14 +58,14 @@ def _records(table: Table, *names: str) -> Iterable[tuple[str, ...]]:
 def _definitions(observables: Iterable[Path], parameters: Iterable[Path], models: Iterable[Path]) -> _Definitions:
     known = _Definitions()
     for path in observables:
-        table = table_files.read_table(path, ["observableId"])
+        table = grids.read_table(path, ["observableId"])
         columns = ("observableId", "observableFormula", "noiseFormula", "observableTransformation", "noiseDistribution")
         for name, formula, noise, transformation, distribution in _records(table, *columns):
             known.formulas[name] = formula
             if re.fullmatch(r"noiseParameter1\w*", noise) and {transformation, distribution} <= {"", "lin", "normal"}:
                 known.absolute_noise.add(name)
     for path in parameters:
-        table = table_files.read_table(path, ["parameterId"])
+        table = grids.read_table(path, ["parameterId"])
         for name, value, estimated in _records(table, "parameterId", "nominalValue", "estimate"):
             fixed = estimated.lower() in ("0", "false") and looks_numeric(value)
             known.parameters[name] = table.parse(value, table.source) if fixed else None
@@ -100,14 +100,14 @@ def read_problem(path: Path, remarks: Remarks) -> list[Piece]:
     if not files["measurement"]:
         raise InputError(f"{path} is not a PEtab problem: it names no measurement_files.")
     known = _definitions(files["observable"], files["parameter"], files["sbml"])
-    return [piece for one in files["measurement"] for piece in _pieces(table_files.read_grids(one)[0], known, remarks)]
+    return [piece for one in files["measurement"] for piece in _pieces(grids.read_grids(one)[0], known, remarks)]
 
 
 def read_table(grid: Table, source: Source, remarks: Remarks) -> list[Piece]:
     """Read a measurement table, with the definitions of the problem beside it if there is one."""
     if not isinstance(source, str | os.PathLike):
         return _pieces(grid, _Definitions(), remarks)
-    files = _beside(table_files.locate(source))
+    files = _beside(grids.locate(source))
     if not files["observable"]:
         remarks.notes.append(f"{source}: no table of observables was found, so their ids are taken as names.")
     return _pieces(grid, _definitions(files["observable"], files["parameter"], files["sbml"]), remarks)

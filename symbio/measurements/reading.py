@@ -10,17 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from symbio import units
+from symbio.chemistry import units
 from symbio.errors import InputError
+from symbio.files.grids import locate, no_collection, read_grids, read_pairs
+from symbio.files.tables import Source, Table, filled, looks_numeric, with_header
 from symbio.measurements import headers, petab
 from symbio.measurements.cells import holds_values
 from symbio.measurements.layouts import Piece, cut, cut_headed, in_condition
 from symbio.measurements.merging import merge
 from symbio.measurements.model import Measurements
 from symbio.measurements.times import time_rank
-from symbio.remarks import Remarks
-from symbio.table_files import locate, no_collection, read_grids, read_pairs
-from symbio.tables import Source, Table, filled, listed, looks_numeric, with_header
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 _ERRORS_NAME = re.compile(r"(?:(.*)[ _.-])?(sd|sds|std|stds|stdev|stddev|sem|stderr)", re.I)
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
+from symbio.files.tables import Table, filled, is_gap, looks_numeric, word
 from symbio.measurements import headers
 from symbio.measurements.cells import holds_values
 from symbio.measurements.times import Times, looks_like_time, parse_times
-from symbio.remarks import Remarks
-from symbio.tables import Table, filled, is_gap, looks_numeric, word
+from symbio.wording.remarks import Remarks
 
 
 def timed_rows(table: Table, time: int, columns: Sequence[int], remarks: Remarks) -> tuple[Table, Times]:

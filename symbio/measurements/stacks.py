@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from symbio.files.tables import Table, filled, looks_numeric
 from symbio.measurements.times import looks_like_time, time_column, time_rank
-from symbio.tables import Table, filled, looks_numeric
 
 
 def stacked(grid: Table, header: int) -> Iterator[tuple[str, Table]]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.chemistry.units import seconds, time_unit
 from symbio.errors import InputError
-from symbio.tables import Table, word
-from symbio.units import seconds, time_unit
+from symbio.files.tables import Table, word
 
 _TIME_HEADER = re.compile(
     r"((sampl(e|ing)|elapsed|incubation|culture|cultivation|process|reaction|rel(ative)?|clock) ?)?"

@@ -12,15 +12,16 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 
-from symbio.compounds import compounds_named, database_id
+from symbio.chemistry.compounds import compounds_named, database_id
+from symbio.chemistry.units import canonical, conversion, is_concentration, split_unit
 from symbio.errors import InputError, unknown_name
+from symbio.files.tables import Table, is_gap, word
 from symbio.measurements.names import Match, Matcher
 from symbio.pathway.merging import in_unit
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.reaction_list import items, km_pairs
-from symbio.remarks import Remarks
-from symbio.tables import Table, is_gap, listed, word
-from symbio.units import canonical, conversion, is_concentration, split_unit
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 REACTION = ("reaction", "reaction id", "rxn", "enzyme", "ec", "ec number", "gene")
 SPECIES = ("species", "metabolite", "compound", "substrate", "ligand", "regulator", "effector", "modifier")

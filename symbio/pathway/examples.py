@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from symbio.bundled import KNOWLEDGE_BASES
+from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.pathway.formats import bundled_names, load
 from symbio.results import Result
 

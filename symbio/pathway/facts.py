@@ -11,10 +11,10 @@ from typing import Any
 
 from symbio import asp
 from symbio.asp import quote
+from symbio.chemistry.units import finite
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.model import Pathway, Reaction, Species
-from symbio.units import finite
 
 # Each predicate's arguments. An Id is a species or else a reaction; reaction_name and the like are for a
 # reaction that shares its id with a species.

@@ -9,9 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError, unknown_name
-from symbio.files import Document, ending_of, local_name
+from symbio.files.bundled import KNOWLEDGE_BASES
+from symbio.files.documents import Document, ending_of, local_name
 from symbio.pathway.model import Pathway
 
 Sources = str | Path | Sequence[str | Path]

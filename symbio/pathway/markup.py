@@ -3,8 +3,8 @@
 import re
 from xml.etree.ElementTree import Element, indent, tostring
 
+from symbio.chemistry.units import finite
 from symbio.errors import InputError
-from symbio.units import finite
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from symbio.compounds import compound_with_id
+from symbio.chemistry.compounds import compound_with_id
+from symbio.chemistry.units import conversion, is_concentration
 from symbio.errors import InputError
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
-from symbio.remarks import Remarks
-from symbio.tables import listed
-from symbio.units import conversion, is_concentration
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 _GAP_BETWEEN_DRAWINGS = 100
 Item = TypeVar("Item", Species, Reaction)

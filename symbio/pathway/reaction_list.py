@@ -13,13 +13,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from symbio.chemistry.units import canonical, finite
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.currency import find_currency
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
-from symbio.tables import listed
-from symbio.units import canonical, finite
+from symbio.wording.phrases import listed
 
 MAX_LINE_LENGTH = 100_000
 ARROW = re.compile(r"<[-=–—−]{0,3}>|[↔⇌⇄⇆⇋⇔⟷]|[-=–—−]{1,3}>|[→⟶⇒➔]|<[-=–—−]{1,3}|[←⟵]|=")

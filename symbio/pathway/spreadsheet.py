@@ -5,15 +5,16 @@ import json
 import re
 from dataclasses import replace
 
+from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
+from symbio.files.grids import read_grids, read_table
+from symbio.files.tables import MAX_HEADER_LENGTH, Table, is_gap, word
 from symbio.pathway.constants import ACTIVATORS, HEADERS, INHIBITORS, KM, REACTION, SPECIES, with_constants
 from symbio.pathway.model import Pathway
 from symbio.pathway.petri.arc_list import ENDS, read_arc_list
 from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, read_reaction_list
-from symbio.table_files import read_grids, read_table
-from symbio.tables import MAX_HEADER_LENGTH, Table, is_gap, listed, word
-from symbio.units import split_unit
+from symbio.wording.phrases import listed
 
 _EQUATION = ("equation", "formula", "reaction equation", "reaction formula", "stoichiometry", "reaction")
 _ID = ("id", "reaction id", "abbreviation", *REACTION, "name")

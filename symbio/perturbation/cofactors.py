@@ -10,7 +10,7 @@ import numpy as np
 from symbio.linear_response import Structure
 from symbio.linear_response.fluxes import balance
 from symbio.pathway import Pathway
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 _STALLED = 0.1
 

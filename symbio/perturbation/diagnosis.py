@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from symbio.errors import InputError
+from symbio.files.tables import Source
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
@@ -23,7 +24,7 @@ from symbio.perturbation.networks import cause_scores, shipped, softmax
 from symbio.perturbation.screening import shortlist
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.tables import Source, listed
+from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
     from symbio.measurements.matching import NameMap

@@ -22,7 +22,7 @@ from symbio.perturbation.networks import Weights, effect_scores, shipped, softma
 from symbio.perturbation.proofs import ruled_out
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 MOVED = 0.01
 """A species counts as up or down when the natural log of its fold change passes this."""

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.files import written_whole
+from symbio.files.documents import written_whole
 from symbio.robustness.graph import Array
 
 _MOST_GIGABYTES = 8

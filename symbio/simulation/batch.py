@@ -12,8 +12,8 @@ from threading import Event, Semaphore
 from typing import Any, NamedTuple
 
 from symbio.errors import InputError, SymbioError
-from symbio.export import write_csv
-from symbio.files import ending_of, name_of
+from symbio.files.documents import ending_of, name_of
+from symbio.files.writing import write_csv
 from symbio.pathway import Pathway, load, source_files, to_facts
 from symbio.pathway.formats import FOLDER_FILES
 from symbio.progress import Progress
@@ -35,7 +35,7 @@ from symbio.simulation.isolation import (
 from symbio.simulation.labels import Labels, file_of, files_in
 from symbio.simulation.model import NO_KINETICS
 from symbio.simulation.resampling import resampled
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 FAILURES_FILE = "failures.csv"
 _TRIES_WHEN_KILLED = 2

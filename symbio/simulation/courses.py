@@ -22,7 +22,7 @@ from symbio.simulation.model import Array, Model
 from symbio.simulation.robustness import UNTIL, check_until
 from symbio.simulation.steady import TOLERANCE, ZERO, SteadyState, settle
 from symbio.simulation.steady import steady_state as find_steady_state
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
     from symbio.measurements import Measurements

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from symbio import units
-from symbio.files import local_name
+from symbio.chemistry import units
+from symbio.files.documents import local_name
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.mathml import MATH
 from symbio.pathway.sbml.source import Source, is_true

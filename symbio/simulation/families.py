@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from symbio.errors import InputError
-from symbio.files import name_of
+from symbio.files.documents import name_of
+from symbio.files.grids import read_table
 from symbio.pathway import Pathway
-from symbio.table_files import read_table
 
 FAMILIES_FILE = "families.tsv"
 _SHARED_SPECIES = 0.6

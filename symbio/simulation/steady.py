@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from symbio.simulation.isolation import UndeterminedError
 from symbio.simulation.model import Array, Model, SolverError, TooManyStepsError
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 TOLERANCE = 1e-8
 _MOST_STEPS = 20_000

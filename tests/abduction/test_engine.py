@@ -9,12 +9,12 @@ from collections import Counter
 import clingo
 import pytest
 
-from experiments.published_rules import problog_answers
 from symbio.abduction import Encoding, RuleFile, abduce, prepare, solve
 from symbio.abduction.engine import grounding
 from symbio.abduction.wording import as_level
 from symbio.errors import ContradictionError, InputError, LimitError
 from symbio.pathway import Pathway, Reaction, Species
+from tests.oracles.published_rules import problog_answers
 
 NOISY = """
 noisy.

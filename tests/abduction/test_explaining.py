@@ -7,13 +7,13 @@ from dataclasses import replace
 import clingo
 import pytest
 
-from experiments.published_rules import brute_force, conversions, derive, random_pathway
 from symbio.abduction import Encoding, RuleFile, abduce, derivations, explain, export_program, prepare, solve
 from symbio.abduction.encoding import read_encoding
 from symbio.abduction.wording import level_atom, level_in
 from symbio.errors import ContradictionError
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load
+from tests.oracles.published_rules import brute_force, conversions, derive, random_pathway
 
 
 def published(pathway, **options):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from experiments.published_rules import brute_force, problog_answers, problog_program, random_pathway
 from symbio.abduction import abduce, prepare, solve
 from symbio.abduction.engine import limits
 from symbio.abduction.wording import as_level
 from symbio.pathway import Pathway, Reaction, Species, load
+from tests.oracles.published_rules import brute_force, problog_answers, problog_program, random_pathway
 
 
 def published(pathway, **options):
@@ -162,7 +162,7 @@ def test_the_papers_ranking_equals_em_on_the_listed_hypotheses():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_both_selections_agree_with_brute_force(seed):
-    from experiments.published_rules import consistent, conversions, derive
+    from tests.oracles.published_rules import consistent, conversions, derive
 
     pathway = random_pathway(5, seed, links=0.8, share=0.3)
     result = published(pathway, top=200)

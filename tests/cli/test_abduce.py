@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from symbio.abduction import prepare
-from symbio.bundled import ENCODINGS
+from symbio.files.bundled import ENCODINGS
 from symbio.measurements import read_measurements
 from symbio.pathway import load
 
@@ -70,9 +70,9 @@ def test_bad_options_get_a_message(cli, words, message):
 
 
 @pytest.mark.parametrize("words", [[], ["--unit", "mM"], ["--encoding", "michaelis_menten"]])
-def test_the_measured_pulse_runs_as_it_is(cli, shared, words):
-    files = sorted((shared / "data/timecourses/ecoli_pulse").glob("chass_exp_*.csv"))
-    model = shared / "data/biomodels/BIOMD0000000051.xml.gz"
+def test_the_measured_pulse_runs_as_it_is(cli, public, words):
+    files = sorted((public / "timecourses/ecoli_pulse").glob("chass_exp_*.csv"))
+    model = public / "biomodels/BIOMD0000000051.xml.gz"
     answer = cli("abduce", "--pathway", model, *(w for file in files for w in ("--data", file)), *words, "--json").json
     assert len({m["species"] for m in answer["marginals"] if m["measured"]}) == 9
     assert answer["hypotheses"] and any(m["estimate"] for m in answer["marginals"] if m["species"] == "cdhap")

@@ -77,10 +77,10 @@ def test_bad_input(cli, write, words, message):
     assert message in run.err
 
 
-def test_the_measured_pulse_as_it_is(cli, shared):
-    files = sorted((shared / "data/timecourses/ecoli_pulse").glob("chass_exp_*.csv"))
+def test_the_measured_pulse_as_it_is(cli, public):
+    files = sorted((public / "timecourses/ecoli_pulse").glob("chass_exp_*.csv"))
     data = [word for file in files for word in ("--data", file)]
-    model = shared / "data/biomodels/BIOMD0000000051.xml.gz"
+    model = public / "biomodels/BIOMD0000000051.xml.gz"
     document = cli("discretize", *data, "--pathway", model, "--unit", "mM", "--json").json
     assert len({row["species"] for row in document["observations"]}) == 9
     assert {row["step"] for row in document["observations"]} == set(range(len(document["steps"])))

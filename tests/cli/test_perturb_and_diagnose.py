@@ -31,8 +31,8 @@ def test_kinetics_are_simulated_unless_declined(cli):
     assert {effect["simulated"] for effect in cli(*words, "--json", "--no-simulate").json["effects"]} == {None}
 
 
-def test_accumulating_species_move_as_simulated(cli, shared):
-    path = shared / "data/biomodels/BIOMD0000000052.xml.gz"
+def test_accumulating_species_move_as_simulated(cli, public):
+    path = public / "biomodels/BIOMD0000000052.xml.gz"
     agreement = cli("perturb", "--pathway", path, "--all", "--json").json["agreement"]
     assert agreement["right_direction"] >= 0.95 * agreement["moved"] > 30
 

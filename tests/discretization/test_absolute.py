@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments.discretization_speed import as_measurements, generate
+from experiments.benchmarks.discretization_speed import as_measurements, generate
 from symbio.discretization import Levels, choose_baseline, discretize, discretize_changes
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import logsumexp
 
-from experiments.discretization_speed import generate
+from experiments.benchmarks.discretization_speed import generate
 from symbio.discretization.hmm import PRIOR_RATE, PRIOR_SHAPE, PRIOR_WEIGHT, Chains, Counts, Fit
 from symbio.discretization.selection import climb, fit_counts
 

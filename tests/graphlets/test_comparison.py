@@ -37,8 +37,8 @@ def test_scores_follow_the_papers_equations(random_pathway, seed, regulated, max
     assert pair[2:7] == pytest.approx(by_the_paper(a, b, max_nodes), abs=1e-10)
 
 
-def test_expected_values(shared):
-    folder = shared / "data/graphlets"
+def test_expected_values(public):
+    folder = public / "graphlets"
     rows = list(csv.DictReader((folder / "expected_gdda.tsv").read_text().splitlines(), delimiter="\t"))
     assert len(rows) == 12
     for row in rows:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from experiments.kb_kills import commands, contents, in_child, kills, prepared, race, verdict
-from symbio.bundled import KNOWLEDGE_BASES
+from experiments.benchmarks.kb_kills import commands, contents, in_child, kills, prepared, race, verdict
 from symbio.errors import InputError, LimitError
+from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.knowledge import KnowledgeBase, storage
 
 CALLS = ("fsync", "rename", "replace", "unlink", "mkdir", "rmdir")

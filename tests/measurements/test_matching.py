@@ -132,8 +132,8 @@ def test_the_written_map_can_be_edited_and_is_never_replaced(cli, file, tmp_path
     assert names.read_text() == edited
 
 
-def test_public_tables_find_their_species(shared):
-    model, folder = load(shared / "data/biomodels/BIOMD0000000051.xml.gz"), shared / "data/timecourses/ecoli_pulse"
+def test_public_tables_find_their_species(public):
+    model, folder = load(public / "biomodels/BIOMD0000000051.xml.gz"), public / "timecourses/ecoli_pulse"
     measured = match(read_measurements(sorted(folder.glob("chass*"))), model)
     smooth = match(read_measurements(folder / "smooth_series.csv"), model)
     assert len(measured.matches) == 9

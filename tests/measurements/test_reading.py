@@ -257,8 +257,8 @@ def test_a_bundled_table_is_read_without_pandas(tmp_path):
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
 
 
-def test_public_tables_agree_with_pandas(shared):
-    for path in sorted((shared / "data/timecourses").glob("[aey]*/*.[ct]sv")):
+def test_public_tables_agree_with_pandas(public):
+    for path in sorted((public / "timecourses").glob("[aey]*/*.[ct]sv")):
         if "_std" not in path.name:
             frame = pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", index_col=0)
             read = read_measurements(path)

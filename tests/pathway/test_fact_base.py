@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from symbio.bundled import KNOWLEDGE_BASES
 from symbio.errors import InputError
+from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.pathway.influence import EITHER
 

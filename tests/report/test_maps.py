@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiments.report_layout import crossings, draw, overlaps
+from experiments.benchmarks.report_layout import crossings, draw, overlaps
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.report.colours import DOWN_TO_UP, LOW_TO_HIGH, SENSITIVE_TO_ROBUST
 from symbio.report.maps.labels import labels
@@ -91,8 +91,8 @@ def test_a_large_pathway_shows_a_neighbourhood_and_says_so():
     assert "neighbourhood" in drawing.scene(0).svg()
 
 
-def test_a_kegg_map(shared):
-    drawing = draw(load(shared / "data/kegg/kgml/eco00010.xml"))
+def test_a_kegg_map(public):
+    drawing = draw(load(public / "kegg/kgml/eco00010.xml"))
     assert drawing.network.from_source
     assert ">pyruvate<" in drawing.scene(0).svg()
     assert not overlaps(drawing)

@@ -102,16 +102,16 @@ def test_the_tables_are_read_by_the_other_commands(cli, tmp_path):
     assert [one.values[0] for one in read_baseline(steady).series] == [read[key][0] for key in "EFH"]
 
 
-def test_units_are_in_the_headers(shared):
-    pathway = load(shared / "data/biomodels/BIOMD0000000064.xml.gz")
+def test_units_are_in_the_headers(public):
+    pathway = load(public / "biomodels/BIOMD0000000064.xml.gz")
     first = simulate(pathway, times=[1], species=["G6P"]).rows()[0]
     assert first == {"time (min)": 0, "G6P (mM)": pathway.get_species("G6P").initial}
 
 
-def test_the_sbml_test_suite(shared):
-    from experiments.sbml_test_suite import worst_error
+def test_the_sbml_test_suite(public):
+    from experiments.benchmarks.sbml_test_suite import worst_error
 
-    cases = sorted(path for path in (shared / "data/sbml_test_suite").iterdir() if path.is_dir())
+    cases = sorted(path for path in (public / "sbml_test_suite").iterdir() if path.is_dir())
     errors = {case.name: worst_error(max(case.glob("*-sbml-l?v?.xml"))) for case in cases}
     assert len(errors) == 48
     assert {name: error for name, error in errors.items() if not error <= 1} == {}

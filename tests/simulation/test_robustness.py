@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import expm
 
-from experiments.robustness_table import TABLE_1, simulated
+from experiments.papers.robustness_table import TABLE_1, simulated
 from symbio.pathway import load
 from symbio.simulation import robustness_values
 

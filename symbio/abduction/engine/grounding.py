@@ -12,8 +12,8 @@ from clingo import Symbol, SymbolType
 from clingo.ast import AST, ProgramBuilder
 
 from symbio.abduction.engine.limits import MAX_GROUND_RULES, Deadline
+from symbio.chemistry.units import finite
 from symbio.errors import InputError, LimitError
-from symbio.units import finite
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""

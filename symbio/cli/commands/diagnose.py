@@ -53,7 +53,7 @@ def diagnose(
 
 
 def _show(result: "Diagnosis", top: int) -> None:
-    from symbio.tables import listed
+    from symbio.wording.phrases import listed
 
     shown, rest = result.candidates[:top], result.candidates[top:]
     print(f"Measured species: {len(result.measured):,}. The reactions that best explain their changes:")
@@ -73,6 +73,6 @@ def _show(result: "Diagnosis", top: int) -> None:
 
 
 def _clues(clues: Sequence["Clue"]) -> str:
-    from symbio.tables import listed
+    from symbio.wording.phrases import listed
 
     return listed((f"{clue.species} x{clue.fold:.3g}" for clue in clues), _MOST_CLUES, "") or "-"

@@ -110,7 +110,7 @@ def discretize(
 
 
 def _scale_by_units(measurements: "Measurements") -> tuple[Scale, "Measurements"]:
-    from symbio.units import kind
+    from symbio.chemistry.units import kind
 
     for series in measurements.series:
         if kind(series.unit) in ("signal", "relative", "log"):

@@ -97,7 +97,7 @@ def _show_effects(result: "CheckedPerturbation", effects: list["Effect"]) -> Non
 
 
 def _names(effects: list["Effect"], side: str) -> str:
-    from symbio.tables import listed
+    from symbio.wording.phrases import listed
 
     return (
         listed((one.species + "*" * bool(one.proved) for one in effects if one.verdict == side), _MOST_NAMES, "") or "-"

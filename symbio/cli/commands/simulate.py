@@ -53,7 +53,7 @@ def simulate(
     Example: symbio simulate --pathway bove_example --stimulus E -o pulse.csv
     """
     from symbio import simulation
-    from symbio.export import write_csv
+    from symbio.files.writing import write_csv
     from symbio.pathway import load, source_files
 
     if output and output.suffix.lower() != ".csv":

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from symbio.compounds import compound_with_id
+from symbio.chemistry.compounds import compound_with_id
+from symbio.chemistry.units import finite
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.markup import position_of
 from symbio.pathway.model import Species
-from symbio.units import finite
 
 
 @dataclass(frozen=True)

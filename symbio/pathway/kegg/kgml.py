@@ -3,7 +3,7 @@
 import shlex
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.kegg.drawing import bare, read_entries
 from symbio.pathway.kegg.metabolism import reaction_ids, read_metabolism, records_note
 from symbio.pathway.kegg.records import parse_record
@@ -11,8 +11,8 @@ from symbio.pathway.kegg.signalling import Signalling
 from symbio.pathway.merging import has_directions
 from symbio.pathway.model import Pathway
 from symbio.pathway.remote.cache import cached_records, source_of
-from symbio.remarks import Remarks
-from symbio.tables import listed
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
 
 
 def reactions_named(document: Document) -> list[str]:

@@ -12,7 +12,7 @@ from symbio.pathway.kegg.drawing import Entry, bare, compound
 from symbio.pathway.kegg.records import Record
 from symbio.pathway.merging import Reactions, facing, substance
 from symbio.pathway.model import Amounts, Reaction, Species
-from symbio.remarks import Remarks
+from symbio.wording.remarks import Remarks
 
 
 def reaction_ids(element: Element) -> list[str]:

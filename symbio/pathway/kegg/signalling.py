@@ -10,7 +10,7 @@ from symbio.errors import InputError
 from symbio.pathway.kegg.drawing import Entry, bare, compound
 from symbio.pathway.model import Reaction, Species
 from symbio.pathway.naming import Ids
-from symbio.remarks import Remarks
+from symbio.wording.remarks import Remarks
 
 _RESTATE_REACTIONS = ("ECrel", "maplink")
 _ACTIVATING, _INHIBITING = {"activation", "expression"}, {"inhibition", "repression"}

@@ -1,10 +1,10 @@
 """Reads a Petri net from a table of arcs, in which names start with p for a place and t for a transition."""
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
+from symbio.files.tables import Table
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.petri.net import Net
-from symbio.tables import Table
 
 ENDS = ("source", "target")
 _NODES: dict[str, type[Species | Reaction]] = {"p": Species, "t": Reaction}

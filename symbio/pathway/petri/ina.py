@@ -3,7 +3,7 @@
 import re
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
 from symbio.pathway.petri.net import Net

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from symbio.errors import InputError
 from symbio.pathway.model import Pathway, Reaction, Species
-from symbio.remarks import Remarks
+from symbio.wording.remarks import Remarks
 
 TOKENS = "tokens"
 _KINDS = {"normal": "normal", "inhibitor": "inhibitor", "read": "read", "test": "read", "equal": "read"}

@@ -13,14 +13,14 @@ from dataclasses import replace
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement
 
-from symbio.files import Document, local_name
+from symbio.chemistry.units import finite
+from symbio.files.documents import Document, local_name
 from symbio.pathway.facts import read_facts, to_facts
 from symbio.pathway.markup import position_of, xml_text
 from symbio.pathway.model import Amounts, Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
 from symbio.pathway.petri.net import TOKENS, Net
-from symbio.tables import listed
-from symbio.units import finite
+from symbio.wording.phrases import listed
 
 _GRAMMAR = "http://www.pnml.org/version-2009/grammar/"
 _FINEST = 10**6

@@ -2,12 +2,12 @@
 
 from xml.etree.ElementTree import Element
 
-from symbio.files import Document
+from symbio.chemistry.units import finite
+from symbio.files.documents import Document
 from symbio.pathway.markup import position_of
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.naming import Ids
 from symbio.pathway.petri.net import Net
-from symbio.units import finite
 
 
 def read_snoopy(document: Document) -> Pathway:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.kegg.records import REACTION_ID
 
 

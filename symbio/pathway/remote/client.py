@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from symbio.chemistry.units import finite
 from symbio.errors import InputError, SymbioError, import_extra
-from symbio.files import MAX_BYTES
+from symbio.files.documents import MAX_BYTES
 from symbio.pathway.remote.cache import cache_folder
-from symbio.units import finite
 
 ATTEMPTS = 3
 PAUSE = 0.35

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from symbio.errors import InputError
-from symbio.files import Document, local_name
+from symbio.files.documents import Document, local_name
 from symbio.pathway.kegg.kgml import reactions_named
 from symbio.pathway.kegg.records import REACTION_ID, split_records
 from symbio.pathway.remote.cache import pathway_file, record_file, store
 from symbio.pathway.remote.client import Client, DownloadError, NotFoundError, Service
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 KEGG = Service(
     "KEGG",

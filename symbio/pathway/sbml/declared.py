@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from symbio.files import local_name
+from symbio.files.documents import local_name
 from symbio.pathway.sbml.source import Source
 
 INHIBITOR, STIMULATOR = "SBO:0000020", "SBO:0000459"

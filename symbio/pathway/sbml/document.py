@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 
 _COMP = "{http://www.sbml.org/sbml/level3/version1/comp/version1}"
 MAX_SUBMODELS = 10_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from symbio.files import local_name
+from symbio.files.documents import local_name
 
 MATH = "{http://www.w3.org/1998/Math/MathML}math"
 MAX_TERMS = 200_000

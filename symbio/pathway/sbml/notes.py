@@ -7,7 +7,7 @@ from enum import Enum
 
 from symbio.pathway.sbml.mathml import names_in
 from symbio.pathway.sbml.source import Source, is_true
-from symbio.tables import listed
+from symbio.wording.phrases import listed
 
 _PACKAGE_PARTS = {
     "listOfObjectives": "flux objectives",

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.model import Pathway, Reaction, Species
 from symbio.pathway.sbml import declared
 from symbio.pathway.sbml.annotations import read_annotations

@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
-from symbio.files import Document
+from symbio.files.documents import Document
 from symbio.pathway.model import Pathway
 from symbio.pathway.sbml.mathml import TIME, Formula, FormulaError, MathReader, call, rate_of
 

@@ -6,8 +6,8 @@ import math
 from collections import Counter
 from functools import cache
 
+from symbio.chemistry.units import MOLAR_UNITS
 from symbio.pathway.sbml.source import Source
-from symbio.units import MOLAR_UNITS
 
 _BASES = {"mole": (1.0, 1, 0), "litre": (1.0, 0, 3), "liter": (1.0, 0, 3), "metre": (10.0, 0, 1), "meter": (10.0, 0, 1)}
 

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbio.export import bigg_id
 from symbio.pathway import Pathway, Reaction
+from symbio.report.escher import bigg_id
 from symbio.report.maps.routes import GLYCOLYSIS, Junction, main_route, neighbourhood
 
 _WHOLE = (75, 100)

@@ -108,8 +108,8 @@ def test_bad_formulas(model, law, message):
         model.load()
 
 
-def test_chassagnole_constants_are_recovered(shared):
-    pathway = load(shared / "data/biomodels/BIOMD0000000051.xml.gz")
+def test_chassagnole_constants_are_recovered(public):
+    pathway = load(public / "biomodels/BIOMD0000000051.xml.gz")
     assert (len(pathway.species), len(pathway.reactions), pathway.unit) == (18, 48, "mM")
     assert pathway.get_reaction("vALDO").km == (("cfdp", 1.75), ("cdhap", 0.088), ("cgap", 0.088))
     assert pathway.get_reaction("vPGI").inhibitors == ("cpg",)

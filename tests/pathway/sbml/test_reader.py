@@ -96,9 +96,9 @@ def test_submodels_come_only_from_checked_files_in_the_folder(model, tmp_path):
             load(tmp_path / place)
 
 
-def test_initial_values_are_those_of_the_sbml_test_suite(shared):
+def test_initial_values_are_those_of_the_sbml_test_suite(public):
     compared = 0
-    for case in sorted((shared / "data/sbml_test_suite").glob("0*")):
+    for case in sorted((public / "sbml_test_suite").glob("0*")):
         settings = dict(line.split(":") for line in next(case.glob("*settings.txt")).read_text().splitlines() if line)
         rows = csv.DictReader(next(case.glob("*results.csv")).read_text().splitlines(), skipinitialspace=True)
         start = {name.strip(): float(value) for name, value in next(rows).items()}

@@ -152,8 +152,8 @@ def test_a_wrong_id_is_refused_unasked(server, cli, source, advice):
     assert advice in run.err
 
 
-def test_real_records_give_glycolysis_its_cofactors(server, hurried, shared):
-    folder = shared / "data" / "kegg"
+def test_real_records_give_glycolysis_its_cofactors(server, hurried, public):
+    folder = public / "kegg"
     server.replies["/get/eco00010/kgml"] = (folder / "kgml" / "eco00010.xml").read_text()
     server.records = {path.stem: path.read_text() for path in folder.glob("rest_get/R*.txt")}
     pathway = load("kegg:eco00010")

@@ -97,8 +97,8 @@ def test_refusals_name_their_cause(write, refusal):
     assert "cut off" in refusal(write("d.xml", signalling()[:205]))
 
 
-def test_two_real_maps_share_their_common_reactions(shared):
-    paths = [shared / "data/kegg/kgml" / f"eco000{number}.xml" for number in (10, 30)]
+def test_two_real_maps_share_their_common_reactions(public):
+    paths = [public / "kegg/kgml" / f"eco000{number}.xml" for number in (10, 30)]
     first, second, both = load(paths[0]), load(paths[1]), load(paths)
     assert both.reaction_index.keys() == first.reaction_index.keys() | second.reaction_index.keys()
     # The second map draws only one of aldolase's two products.

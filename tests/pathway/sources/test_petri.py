@@ -114,9 +114,9 @@ def test_edits_made_in_another_tool_win(write, tmp_path):
     assert '"w"' in edited.notes[0]
 
 
-def test_real_nets_have_the_arcs_that_their_files_count(shared):
+def test_real_nets_have_the_arcs_that_their_files_count(public):
     patterns = {".pnml": r"<arc ", ".pn": r"<edge ", ".spn": r"<edge "}
-    for path in (shared / "data" / "petri").iterdir():
+    for path in (public / "petri").iterdir():
         text, pathway = path.read_text(), load(path)
         arcs = sum(len(one.substrates + one.products + one.inhibitors) for one in pathway.reactions)
         if path.suffix == ".pnt":

@@ -1,0 +1,66 @@
+"""Lays out the maps of the curated BioModels, and counts what makes a map hard to read.
+
+python -m experiments.benchmarks.report_layout [EVERY]
+"""
+
+import sys
+import time
+from itertools import combinations
+
+import numpy as np
+
+from experiments.data import PUBLIC
+from symbio.errors import InputError
+from symbio.pathway import load
+from symbio.report.blocks import Frame, Map, Mark
+from symbio.report.maps.drawing import Drawing
+
+
+def draw(pathway, **settings):
+    return Drawing(Map("", pathway, [Frame("", "", lambda _: Mark(None, "plain", "×1.00"))], None, {}, **settings))
+
+
+def overlaps(drawing):
+    count = 0
+    for (a, one), (b, other) in combinations(drawing.places.items(), 2):
+        room = (drawing.sizes[a] + drawing.sizes[b]) / 2
+        count += abs((one - other).real) < room.real and abs((one - other).imag) < room.imag
+    return count
+
+
+def lines_of(drawing):
+    return [(drawing.places[each], drawing.places[key]) for each in drawing.network.junctions for key in each.species]
+
+
+def crossings(drawing):
+    def straddles(a, b, c, d):
+        return ((c - a) / (b - a)).imag * ((d - a) / (b - a)).imag < -1e-9
+
+    return sum(straddles(*one, *other) and straddles(*other, *one) for one, other in combinations(lines_of(drawing), 2))
+
+
+def main(every=1):
+    draw(load("bove_example"))  # loads the compiled code
+    rows = []
+    for path in sorted(PUBLIC.glob("biomodels/BIOMD*"))[::every]:
+        try:
+            pathway = load(path)
+        except InputError:
+            continue
+        start = time.process_time()
+        drawing = draw(pathway)
+        drawing.scene(0).svg()
+        seconds = time.process_time() - start
+        rows.append((len(pathway.species), len(lines_of(drawing)), crossings(drawing), overlaps(drawing), seconds))
+    table = np.array(rows)
+    print("species  models  overlapping boxes  no crossing  crossings a line  median s  most s")
+    for low, high in ((0, 10), (11, 30), (31, 10_000)):
+        _, lines, crossed, overlapping, seconds = table[(low <= table[:, 0]) & (table[:, 0] <= high)].T
+        print(
+            f"{low}-{high}  {len(lines)}  {overlapping.sum():.0f}  {np.mean(crossed == 0):.0%}  "
+            f"{crossed.sum() / lines.sum():.2f}  {np.median(seconds):.2f}  {seconds.max():.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,92 @@
+"""Write one size of input into the working folder. Nothing in symbio was fitted or tuned to these generators."""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+import libsbml
+import numpy as np
+
+from experiments.benchmarks.discretization_speed import generate
+from experiments.benchmarks.kinetic_scale import write_courses
+from experiments.benchmarks.perturbation_speed import knock_downs
+from experiments.benchmarks.speed.cases import MODEL
+from symbio import label
+from symbio.files.writing import write_csv
+from symbio.pathway import Pathway, Reaction, Species, save
+from tests.oracles.published_rules import random_pathway
+
+COFACTORS = (("atp", "adp"), ("nad", "nadh"))
+
+
+def metabolism(size, seed):
+    """Return a branching network with cross-links, feedback and two pairs of cofactors, whose degrees grow with it."""
+    draw = random.Random(seed)
+    names = [f"m{index}" for index in range(size - 2 * len(COFACTORS))]
+    reactions = []
+    for end in [*range(1, len(names)), *(draw.randrange(1, len(names)) for _ in range(size // 3))]:
+        start = draw.randrange(0 if draw.random() < 0.1 else max(0, end - 8), end)
+        pairs = [(names[start], names[end])] + [draw.choice(COFACTORS)] * (draw.random() < 0.3)
+        substrates, products = (tuple((name, 1) for name in side) for side in zip(*pairs, strict=True))
+        inhibitors = (draw.choice(names[end : end + 10]),) * (draw.random() < 0.15)
+        reactions.append(Reaction(f"R{len(reactions)}", substrates, products, draw.random() < 0.4, (), inhibitors))
+    used = {reaction.substrates[0][0] for reaction in reactions}
+    reactions += [Reaction(f"drain_{name}", ((name, 1),)) for name in names if name not in used]
+    reactions += [Reaction(f"make_{full}", ((spent, 1),), ((full, 1),)) for full, spent in COFACTORS]
+    ids = [*names, *(name for pair in COFACTORS for name in pair)]
+    species = (Species(name, fixed=name == "m0", initial=round(draw.uniform(0.2, 3), 2)) for name in ids)
+    return Pathway(f"net{size}_{seed}", tuple(species), tuple(reactions), unit="mM")
+
+
+def write_kinetic(pathway, path, seed):
+    """Write SBML in which each reaction saturates."""
+    draw = random.Random(seed)
+    save(pathway, path)
+    document = libsbml.readSBMLFromFile(str(path))
+    for reaction, element in zip(pathway.reactions, document.getModel().getListOfReactions(), strict=True):
+        sides = [reaction.substrates] + [reaction.products] * reaction.reversible
+        flows = [f"{draw.lognormvariate(0, 1):.3f}" + "".join(f" * {name}" for name, _ in side) for side in sides]
+        bound = [name for side in sides for name, _ in side[:1]] + list(reaction.inhibitors)
+        occupied = "".join(f" + {name} / {draw.uniform(0.5, 5):.2f}" for name in bound)
+        element.createKineticLaw().setMath(libsbml.parseL3Formula(f"({' - '.join(flows)}) / (1{occupied})"))
+    libsbml.writeSBMLToFile(document, str(path))
+
+
+def write_table(pathway, path, seed):
+    logs, _ = generate(4, len(pathway.species), 20, seed)
+    header = [f"{name} (mM)" for name in pathway.species_index]
+    rows = np.exp(logs.T).round(4).tolist()
+    write_csv([{"time": time, **dict(zip(header, row, strict=True))} for time, row in enumerate(rows)], path)
+
+
+def write_service(model):
+    """Lay a model out as BioModels serves it."""
+    replies = {"files": json.dumps({"main": [{"name": model.name}]}), "download": model.read_text()}
+    for kind, reply in replies.items():
+        Path("model", kind).mkdir(parents=True)
+        Path("model", kind, MODEL.removeprefix("biomodels:")).write_text(reply)
+
+
+def write_inputs(size, seed):
+    pathway = metabolism(size, seed)
+    save(pathway, "net.lp")
+    save(metabolism(size, seed + 1), "other.lp")
+    save(random_pathway(size, seed), "levels.lp")
+    write_kinetic(pathway, Path("net.xml"), seed)
+    write_service(Path("net.xml"))
+    write_courses(pathway, size // 3, 6, Path("courses.csv"))
+    _, folds = next(knock_downs(pathway))
+    write_csv([{"species": name, "fold change": fold} for name, fold in folds.items()], Path("changes.csv"))
+    write_table(pathway, Path("table.csv"), seed)
+    Path("models").mkdir()
+    for number in range(max(4, size // 5)):
+        model = metabolism(10 + number % 10, seed + 100 + number)
+        write_kinetic(model, Path("models", f"{model.name}.xml"), seed + number)
+    families = (f"{path.stem}\t{path.stem}\n" for path in sorted(Path("models").iterdir()))
+    Path("models/families.tsv").write_text("model\tfamily\n" + "".join(families))
+    label("models", "labelled", with_effects=False)
+
+
+if __name__ == "__main__":
+    write_inputs(*map(int, sys.argv[1:]))

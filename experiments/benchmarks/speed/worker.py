@@ -1,0 +1,46 @@
+"""Time a command's library calls or its peers in a process of their own, and print a line for each as it ends."""
+
+import os
+import shutil
+import sys
+import tempfile
+from contextlib import chdir, contextmanager
+
+import psutil
+
+from experiments.benchmarks.speed.cases import CASES
+from experiments.timing import cpu_seconds
+
+
+@contextmanager
+def working_on(service, size):
+    """Work in a fresh copy of one size's inputs. `service` is the local server that stands in for BioModels."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(size, folder, dirs_exist_ok=True)
+        os.environ.update(SYMBIO_BIOMODELS_URL=f"{service}/{size}", SYMBIO_CACHE=folder, no_proxy="127.0.0.1")
+        with chdir(folder):
+            yield
+
+
+def simulator_seconds():
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
+def library_seconds(case):
+    before = simulator_seconds()
+    return cpu_seconds(case.call)[0] + simulator_seconds() - before
+
+
+def main(kind, command, service, *sizes):
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # peers print
+    for size in sizes:
+        with working_on(service, size):
+            for case in CASES:
+                if case.command == command and getattr(case, kind):
+                    seconds = case.peer() if kind == "peer" else library_seconds(case)
+                    print(case.name, size, seconds, sep="\t", file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,41 @@
+"""Write the two data set files behind the shipped robustness predictor, for a machine without symbio's readers.
+
+    python -m experiments.training.robustness_data FOLDER LABELS [LABELS...]
+
+FOLDER/cases.npz holds the benchmark's cases. FOLDER/all.npz holds them too, after the output of `symbio label`.
+"""
+
+import gzip
+import json
+import sys
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from experiments.data import CASES
+from experiments.training.pulse_cases import case_pathway
+from symbio.robustness.dataset import Dataset, Example
+from symbio.robustness.graph import Graph
+from symbio.simulation import read_labels
+
+
+def example_of(case):
+    pathway = case_pathway(case["name"], case["pathway"])
+    pairs = np.array([[pathway.species_index[key] for key in row[:2]] for row in case["truth"]])
+    r = np.array([row[2:] for row in case["truth"]], np.float32)
+    return Example(case["name"].split(".")[0], case["family"], Graph.of(pathway), pairs, r)
+
+
+def main(folder, *labels):
+    with gzip.open(CASES / "robustness.jsonl.gz", "rt") as lines:
+        cases = Dataset(tuple(example_of(json.loads(line)) for line in lines))
+    labelled = Dataset.from_labels(chain.from_iterable(map(read_labels, labels)))
+    Path(folder).mkdir(exist_ok=True)
+    for name, data in (("cases", cases), ("all", Dataset(labelled.examples + cases.examples, labelled.notes))):
+        data.save(Path(folder, f"{name}.npz"))
+        print(name, data.to_dict())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What symbio knows of compounds and units."""

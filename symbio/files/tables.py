@@ -1,0 +1,213 @@
+"""Grids of text cells that know their place, their headers, and the numbers in them."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, TypeAlias
+
+from symbio.chemistry.units import split_unit
+from symbio.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+MAX_HEADER_LENGTH = 1000
+HEADER_SEARCH_ROWS = 100
+
+_GAP = re.compile(
+    r"|[-–—.?/]+|n[./]?[adqmf]\.?|<na>|nan|nat|null|none|missing|not (detected|determined|measured|available)"
+    r"|#(n/a|nv|div/0!|value!|num!|ref!)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ",."}
+_DECIMAL = {
+    mark: re.compile(rf"^(?![+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$)[+−-]?[\d{other} ]*[{mark}]\d+([eE][+-]?\d+)?$", re.M)
+    for mark, other in (",.", ".,")
+}
+
+
+def word(text: str) -> str:
+    """Return a header without its case and punctuation."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def is_gap(cell: str) -> bool:
+    return _GAP.fullmatch(cell) is not None
+
+
+def looks_numeric(cell: str) -> bool:
+    return re.fullmatch(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?", cell) is not None
+
+
+def _number_or_gap(cell: str) -> bool:
+    return looks_numeric(cell) or is_gap(cell)
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].startswith("#") and not is_gap(cells[0])
+
+
+@dataclass(frozen=True)
+class Table:
+    """Stripped cells in rows of one length, with no empty row. A fresh grid has no header yet."""
+
+    source: str
+    rows: list[list[str]]
+    lines: Sequence[int]
+    """Each row's number in the file."""
+    header: list[str] = field(default_factory=list)
+    title: list[list[str]] = field(default_factory=list)
+    """The rows above the header."""
+    sheet: str = ""
+    turned_from: Sequence[int] = ()
+    """In a table that was turned on its side, the row in the file of each column."""
+
+    def place(self, row: int, column: int | None = None) -> str:
+        if self.turned_from:
+            return f"{self.source}, column {self.lines[row]}" + (
+                "" if column is None else f", row {self.turned_from[column]}"
+            )
+        named = "" if column is None else f', column "{self.header[column] or column + 1}"'
+        return f"{self.source}{named}, row {self.lines[row]}"
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The headers without their units, case and punctuation."""
+        return [word(split_unit(cell)[0]) for cell in self.header]
+
+    @cached_property
+    def columns(self) -> list[tuple[str, ...]]:
+        cells, width = tuple(chain.from_iterable(self.rows)), len(self.rows[0] if self.rows else self.header)
+        return [cells[column::width] for column in range(width)]
+
+    def column(self, *names: str) -> int | None:
+        """Return the column headed by the first of these names that occurs."""
+        return next((self.words.index(word(name)) for name in names if word(name) in self.words), None)
+
+    def keep(self, rows: Sequence[int]) -> Table:
+        if len(rows) == len(self.rows):
+            return self
+        return replace(self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows])
+
+    def find_header(self, accepts: Callable[[list[str]], bool]) -> int | None:
+        """Return the first row that passes as a header. A comment can be one when it leads, or follows only a title."""
+        top = self.rows[:HEADER_SEARCH_ROWS]
+        plain = [row for row, cells in enumerate(top) if not _is_comment(cells)]
+        first = plain[0] if plain else len(top)
+        widest = max(range(len(top)), key=lambda row: filled(top[row]), default=0)
+        under_a_title = [widest] * (widest > first and widest not in plain)
+        for row in [*plain[:1], *range(first - 1, -1, -1), *plain[1:], *under_a_title]:
+            cells = _uncommented(top[row])
+            if max(map(len, cells)) <= MAX_HEADER_LENGTH and accepts(cells):
+                return row
+        return None
+
+    def headed(self, row: int) -> Table:
+        """Take a row as the header, and drop the comments and repeated headers below it."""
+        header = _uncommented(self.rows[row])
+        body = self.keep(
+            [n for n, cells in enumerate(self.rows) if n > row and not _is_comment(cells) and cells != header]
+        )
+        table = replace(body, header=header, title=self.rows[:row])
+        table._refuse_spilt_cells()
+        return table
+
+    def _refuse_spilt_cells(self) -> None:
+        width = max((n for n, cell in enumerate(self.header, 1) if cell), default=0)
+        if width == len(self.header) or not self.rows:
+            return
+        if not self.rows[0][0] or not all(map(_number_or_gap, self.rows[0][width:])):
+            return  # a second row of the header, or remarks
+        for row, cells in enumerate(self.rows):
+            if cells[0] and any(map(looks_numeric, cells[width:])):
+                raise InputError(
+                    f"{self.place(row)}: there are more values than the {width} headers. Name every column; "
+                    "with decimal commas, separate the columns by semicolons or tabs."
+                )
+
+    def turned(self) -> Table:
+        """Return a grid with its columns as rows."""
+        grid = self.keep([row for row, cells in enumerate(self.rows) if not _is_comment(cells)])
+        rows = [list(column) for column in grid.columns]
+        return Table(self.source, rows, range(1, len(rows) + 1), sheet=self.sheet, turned_from=grid.lines)
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(chain(self.header, chain.from_iterable(self.rows)))
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        """Whether some number can only be read with a decimal comma."""
+        return "," in self._text and _DECIMAL[","].search(self._text) is not None
+
+    @cached_property
+    def _decimal_point(self) -> bool:
+        """Whether some number shows that a comma is no decimal mark."""
+        return bool(_DECIMAL["."].search(self._text) or re.search(r"^\d{1,3}(,\d{3}){2,}$", self._text, re.M))
+
+    @cached_property
+    def _points_group(self) -> bool:
+        return re.search(r"^[+-]?\d+(\.\d{3})+,\d+$|^\d+(\.\d{3}){2,}$", self._text, re.M) is not None
+
+    def _plain(self, text: str) -> str | None:
+        """Respell a number with a point and no grouping; None when the table does not tell how to read it."""
+        text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.replace("−", "-"))
+        for group, decimal in (",.", ".,"):
+            whole, mark, fraction = text.partition(decimal)
+            if _GROUPED[group].fullmatch(whole) and (mark or whole.count(group) > 1):
+                return whole.replace(group, "") + "." + fraction
+        if _GROUPED[","].fullmatch(text):
+            if self.decimal_comma == self._decimal_point:
+                return None
+            return text.replace(",", "." if self.decimal_comma else "")
+        if self.decimal_comma and _GROUPED["."].fullmatch(text) and not self._decimal_point:
+            return text.replace(".", "") if self._points_group else None
+        return text.replace(",", ".")
+
+    def parse(self, text: str, place: str) -> float:
+        """Read a number in this table's style."""
+        plain = text if _NUMBER.fullmatch(text) and not self.decimal_comma else self._plain(text)
+        if plain is None:
+            raise InputError(
+                f'{place}: "{text}" could have a decimal mark or a thousands mark. '
+                "Save the numbers with a decimal point and no thousands mark."
+            )
+        if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
+            raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave the cell empty.')
+        return float(plain)
+
+    def number(self, row: int, column: int) -> float | None:
+        """Return a cell's number, or None for a gap such as NA."""
+        cell = self.rows[row][column]
+        return None if is_gap(cell) else self.parse(cell, self.place(row, column))
+
+
+def _uncommented(cells: list[str]) -> list[str]:
+    return [cells[0].lstrip("# "), *cells[1:]]
+
+
+def filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def expected_header(grid: Table, expect: Iterable[str]) -> int | None:
+    wanted = set(map(word, expect))
+    return grid.find_header(lambda cells: filled(cells) > 1 and any(word(split_unit(c)[0]) in wanted for c in cells))
+
+
+def with_header(grid: Table, expect: Iterable[str] = ()) -> Table:
+    """Take as the header the first row with an expected word, or else the first that is about as full as any."""
+    row = expected_header(grid, expect)
+    if row is None:
+        widest = max((filled(cells) for cells in grid.rows[:HEADER_SEARCH_ROWS] if not _is_comment(cells)), default=1)
+        row = grid.find_header(lambda cells: filled(cells) >= (max(2, widest - 1) if cells[0] else max(1, widest - 1)))
+    return grid.headed(row or 0)

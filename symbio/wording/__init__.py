@@ -1,0 +1,1 @@
+"""How messages and results are put into words."""

@@ -1,0 +1,20 @@
+"""The notes that a reader gathers on its way through a file."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from symbio.wording.phrases import listed
+
+
+@dataclass
+class Remarks:
+    """What a reader has to tell, gathered so that each kind of thing is said once."""
+
+    notes: list[str] = field(default_factory=list)
+    names: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def about(self, name: str, text: str) -> None:
+        self.names[text].append(name)
+
+    def all(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.notes, *(f"{text}: {listed(names)}." for text, names in self.names.items())]))

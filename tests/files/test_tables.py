@@ -1,0 +1,101 @@
+import csv
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symbio.errors import InputError
+from symbio.files import grids
+from symbio.files.grids import read_table
+
+
+@pytest.fixture
+def numbers(tmp_path):
+    def read(content, name="t.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        table = read_table(path, ["km"])
+        return [table.number(row, table.column("Km")) for row in range(len(table.rows))]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "enzyme,km\nPGI,0.5\nPFK,1200\nPK,NA",
+        "\ufeffEnzyme;KM (mM)\r\nPGI;0,5\r\nPFK;1.200,0\r\nPK;n.d.\r\n",
+        "sep=;\nenzyme;km\nPGI;5,0E-01\nPFK;1 200\nPK;\n",
+        'Constants, 2024\n\nenzyme,km\n,\nPGI,.5\nPFK,"1,200"\n# unsure\nPK,-\n',
+        "# constants\n# enzyme\tkm\nPGI\t0.5\nPFK\t1.2e3\nPK\t#N/A\n",
+        "  enzyme   km\n  PGI   0.5\n  PFK  1200\n  PK  nan\n",
+        ",enzyme,km,\n,PGI,0.5,\n,enzyme,km,\n,PFK,1200,\n,PK,,\n",
+    ],
+)
+def test_ways_of_saving_one_table(numbers, text):
+    assert numbers(text) == [0.5, 1200, None]
+    assert numbers(gzip.compress(text.encode()), "t.csv.gz") == [0.5, 1200, None]
+
+
+@given(
+    values=st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=6),
+    separator=st.sampled_from(",;\t|"),
+    mark=st.sampled_from(".,"),
+)
+def test_numbers_survive_any_separator_and_decimal_mark(tmp_path_factory, values, separator, mark):
+    path = tmp_path_factory.getbasetemp() / "round_trip.csv"
+    with path.open("w", newline="") as stream:
+        rows = [["a, b; c", repr(value).replace(".", mark)] for value in [0.5, *values]]
+        csv.writer(stream, delimiter=separator).writerows([["name", "km"], *rows])
+    table = read_table(path)
+    assert [table.number(row, 1) for row in range(len(table.rows))] == [0.5, *values]
+
+
+def workbook(rows):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("e,km\nA,1\n\nB,1.2.3\n", r'column "km", row 4: "1.2.3" is not a number'),
+        ("e;km\nA;1,234\n", "decimal mark or a thousands mark"),
+        ("e;km\nA;0,5\nB;1.234\n", "decimal mark or a thousands mark"),
+        ("e,km\nA,0,5\n", "more values than the 2 headers"),
+        ("e,km\nA,1e999\n", "not a number"),
+        ("e,km,x\nA,1,2\nB,3", "stops in mid-row"),
+        ('e,km,note\nA,1,"see\nB,2,x\n', "row 2: a quote opens"),
+        ("", "empty"),
+        (",,\n,,\n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not UTF-8"),
+        ('<?xml version="1.0"?>\n<sbml/>', "not a table"),
+        (workbook([["e", "km"], ["A", 1]])[:900], "damaged"),
+        (workbook([["e", "km"], ["A", "=1+1"]]), "no stored value"),
+        (gzip.compress(b"e,km\nA,1\n")[:-9], "gzip"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
+)
+def test_bad_tables_get_one_clear_line(numbers, content, message):
+    with pytest.raises(InputError, match=message) as error:
+        numbers(content)
+    assert "\n" not in str(error.value)
+
+
+def test_limits(numbers, monkeypatch):
+    monkeypatch.setattr(grids, "MAX_CELLS", 1000)
+    monkeypatch.setattr(grids, "MAX_BYTES", 10_000)
+    with pytest.raises(InputError, match="1,000 cells"):
+        numbers("e,km" + ",x" * 100 + "\n" + "A,1\n" * 20)
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 20_000)
+    with pytest.raises(InputError, match="unpacks to more"):
+        numbers(stream.getvalue(), "t.xlsx")
