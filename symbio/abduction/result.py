@@ -108,6 +108,21 @@ class Abduction(Result):
     def explains_nothing(self) -> bool:
         return self.worlds.explains_nothing
 
+    @property
+    def monotone(self) -> bool:
+        """Whether a hypothesis is a minimal set of abducibles. If not, it is a likely assignment of all levels."""
+        return self.worlds.program.monotone
+
+    @property
+    def observation_count(self) -> int:
+        """How many observations the rules ask to have explained, those in `unexplained` included."""
+        return len(self.worlds.program.evidence)
+
+    @property
+    def conflicts_left_out(self) -> int:
+        """How many observations were set aside for a conflict that `conflicts` does not give. `explain` does."""
+        return len(conflicting(self.worlds)) - len(self.conflicts)
+
     @cached_property
     def conflicts(self) -> tuple[Conflict, ...]:
         """A minimal conflict and its repairs, for the first few observations that were set aside because of one."""
@@ -141,7 +156,7 @@ class Abduction(Result):
             "marginals": [self._marginal(marginal) for marginal in self.marginals],
             "unexplained": [vars(observation) for observation in self.unexplained],
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],
-            "conflicts_left_out": len(conflicting(self.worlds)) - len(self.conflicts),
+            "conflicts_left_out": self.conflicts_left_out,
             "assumptions": [{"atom": str(atom), "probability": p} for atom, p in self.assumptions],
             "unused_reactions": [{"reaction": reaction, "reason": reason} for reaction, reason in self.unused],
             "enhancement": {
