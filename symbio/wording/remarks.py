@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 from symbio.wording.phrases import listed
 
 
+class Routine(str):
+    """A note that does not bear on the answer, such as how a file was read. It is shown only to those who ask."""
+
+    __slots__ = ()
+
+
 @dataclass
 class Remarks:
     """What a reader has to tell, gathered so that each kind of thing is said once."""
