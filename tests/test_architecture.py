@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,22 @@ def test_imports_point_only_leftwards():
             elif top in ("torch", "torch_geometric") and home != "robustness":
                 wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
     assert not wrong
+
+
+def module_of(name, modules):
+    return name if name in modules else name.rpartition(".")[0]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    files = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    del files["symbio"]  # it only names the others, and loads each on first use
+    files = {name: path for name, path in files.items() if not name.startswith("symbio.abduction")}
+    graph = {home: {module_of(name, files) for name in imports(path)} for home, path in files.items()}
+    TopologicalSorter(graph).prepare()  # its error lists a circle
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@
 from symbio.asp import quote
 from symbio.pathway.facts import to_facts
 from symbio.pathway.formats import bundled_names, load, save, source_files
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 
 __all__ = ["Pathway", "Reaction", "Species", "bundled_names", "load", "quote", "save", "source_files", "to_facts"]

@@ -18,7 +18,8 @@ from symbio.errors import InputError, unknown_name
 from symbio.files.tables import Table, is_gap, word
 from symbio.measurements.names import Match, Matcher
 from symbio.pathway.merging import in_unit
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.reaction_list import items, km_pairs
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from symbio.pathway.model import Species
+from symbio.pathway.parts import Species
 
 # KEGG compound, ChEBI ids, and spellings in lower case without punctuation (BiGG's id first).
 _CURRENCY = (

@@ -14,7 +14,8 @@ from symbio.asp import quote
 from symbio.chemistry.units import finite
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 
 # Each predicate's arguments. An Id is a species or else a reaction; reaction_name and the like are for a
 # reaction that shares its id with a species.
@@ -226,7 +227,10 @@ def _number(value: Any, positive: bool) -> float:
 
 
 def to_facts(pathway: Pathway, structure_only: bool = False) -> str:
-    """Return facts that `load` reads back as the same pathway, or only those that encodings reason about."""
+    """Return facts that `load` reads back as the same pathway.
+
+    structure_only: give only the facts that encodings reason about, without names, positions and the like.
+    """
     lines = list(_structure(pathway))
     if not structure_only:
         lines += _the_rest(pathway)

@@ -60,10 +60,11 @@ FORMATS = (
 
 
 def load(source: Sources, *, details: bool = True) -> Pathway:
-    """Read a pathway from a bundled name, a file, a folder that holds pathway.lp or .xml, kegg:ID or biomodels:ID.
+    """Read a pathway. Its `notes` say what the reader assumed or left out.
 
-    Several sources are merged, and tables of Km values and regulators among them are applied to the result.
-    With `details=False` a reader may leave out Km values and annotations, which saves time on many files.
+    source: a bundled name, a file, a folder that holds pathway.lp or .xml, kegg:ID or biomodels:ID. Several are
+        merged, and tables of Km values and regulators among them are applied to the result.
+    details: with False a reader may leave out Km values and annotations, which saves time on many files.
     """
     files = {_locate(one): one for one in _listed(source)}
     parts = [_named(_read(Document.open(path), details), path, one) for path, one in files.items()]
@@ -79,7 +80,10 @@ def load(source: Sources, *, details: bool = True) -> Pathway:
 
 
 def save(pathway: Pathway, path: str | Path) -> Format:
-    """Write a pathway in the format that the file's ending names, and return that format. A further .gz packs it."""
+    """Write a pathway, and return the format, whose `omits` says what such a file cannot hold.
+
+    path: its ending names the format: .lp, .xml, .pnml, .txt, .graphml or .dot. A further .gz packs the file.
+    """
     target, ending = Path(path), ending_of(Path(path))
     writers = {one: form for form in FORMATS if form.writer for one in form.endings}
     if ending not in writers:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement
 
 from symbio.pathway.markup import xml_text
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Reaction, Species
 
 _KEYS = {
     "node": {

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-if TYPE_CHECKING:
-    from symbio.pathway.model import Pathway, Reaction
+from symbio.pathway.parts import Reaction, Species
 
 Number = TypeVar("Number", int, float)
 EITHER = 0
@@ -23,14 +23,14 @@ class Influence:
     """For each reaction, its net change of each species. Fixed species and catalysts are left out."""
 
     @classmethod
-    def of(cls, pathway: Pathway) -> Influence:
-        index = pathway.species_index
+    def of(cls, all_species: Sequence[Species], reactions: Sequence[Reaction]) -> Influence:
+        index = {species.id: row for row, species in enumerate(all_species)}
         rates, changes = [], []
-        for reaction in pathway.reactions:
+        for reaction in reactions:
             rates.append({index[species]: sign for species, sign in _rate_signs(reaction).items()})
             net = {index[species]: change for species, change in reaction.net_changes.items()}
-            changes.append({row: change for row, change in net.items() if not pathway.species[row].fixed})
-        return cls(len(pathway.species), tuple(rates), tuple(changes))
+            changes.append({row: change for row, change in net.items() if not all_species[row].fixed})
+        return cls(len(all_species), tuple(rates), tuple(changes))
 
     @cached_property
     def acts_on(self) -> tuple[dict[int, int], ...]:

@@ -11,8 +11,9 @@ from typing import TypeVar
 from symbio.chemistry.compounds import compound_with_id
 from symbio.chemistry.units import conversion, is_concentration
 from symbio.errors import InputError
-from symbio.pathway.model import Amounts, Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Amounts, Reaction, Species
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks
 

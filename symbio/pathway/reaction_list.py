@@ -17,8 +17,9 @@ from symbio.chemistry.units import canonical, finite
 from symbio.errors import InputError
 from symbio.files.documents import Document
 from symbio.pathway.currency import find_currency
-from symbio.pathway.model import Amounts, Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Amounts, Reaction, Species
 from symbio.wording.phrases import listed
 
 MAX_LINE_LENGTH = 100_000

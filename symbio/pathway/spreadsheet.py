@@ -49,7 +49,7 @@ def read_typed(document: Document) -> Pathway | Table:
 def _neither(document: Document) -> InputError:
     return InputError(
         f'{document.path} is neither a list of reactions nor a table with a column "reaction" beside Km values or '
-        "regulators. Measurements go to --data."
+        "regulators. Measurements are given apart from the pathway, as `measurements=`."
     )
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from symbio.pathway.model import Amounts, Pathway, Reaction
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Amounts, Reaction
 from symbio.results import Result
 
 

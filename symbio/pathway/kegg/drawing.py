@@ -10,7 +10,7 @@ from symbio.chemistry.units import finite
 from symbio.errors import InputError
 from symbio.files.documents import Document
 from symbio.pathway.markup import position_of
-from symbio.pathway.model import Species
+from symbio.pathway.parts import Species
 
 
 @dataclass(frozen=True)

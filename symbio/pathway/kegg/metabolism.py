@@ -11,7 +11,7 @@ from symbio.pathway.currency import find_currency
 from symbio.pathway.kegg.drawing import Entry, bare, compound
 from symbio.pathway.kegg.records import Record
 from symbio.pathway.merging import Reactions, facing, substance
-from symbio.pathway.model import Amounts, Reaction, Species
+from symbio.pathway.parts import Amounts, Reaction, Species
 from symbio.wording.remarks import Remarks
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from symbio.pathway.model import Amounts, Reaction
+from symbio.pathway.parts import Amounts, Reaction
 
 REACTION_ID = re.compile(r"R\d{5}")
 _TERM = re.compile(r"(?:([1-9]\d{0,5}) )?([CGD]\d{5})(?:\([^()]*\))?")

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
 from symbio.pathway.kegg.drawing import Entry, bare, compound
-from symbio.pathway.model import Reaction, Species
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Reaction, Species
 from symbio.wording.remarks import Remarks
 
 _RESTATE_REACTIONS = ("ECrel", "maplink")

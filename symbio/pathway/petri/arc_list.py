@@ -3,7 +3,8 @@
 from symbio.errors import InputError
 from symbio.files.documents import Document
 from symbio.files.tables import Table
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.petri.net import Net
 
 ENDS = ("source", "target")

@@ -4,8 +4,9 @@ import re
 
 from symbio.errors import InputError
 from symbio.files.documents import Document
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.petri.net import Net
 
 _NUMBER = r"\d{1,15}(?!\d)"

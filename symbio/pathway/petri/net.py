@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from symbio.errors import InputError
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.wording.remarks import Remarks
 
 TOKENS = "tokens"

@@ -17,8 +17,9 @@ from symbio.chemistry.units import finite
 from symbio.files.documents import Document, local_name
 from symbio.pathway.facts import read_facts, to_facts
 from symbio.pathway.markup import position_of, xml_text
-from symbio.pathway.model import Amounts, Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Amounts, Reaction, Species
 from symbio.pathway.petri.net import TOKENS, Net
 from symbio.wording.phrases import listed
 

@@ -5,8 +5,9 @@ from xml.etree.ElementTree import Element
 from symbio.chemistry.units import finite
 from symbio.files.documents import Document
 from symbio.pathway.markup import position_of
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.petri.net import Net
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from symbio.errors import InputError
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.sbml.annotations import OWN
 from symbio.pathway.sbml.source import Source, is_true
 

@@ -2,89 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from symbio.pathway.model import Reaction
-from symbio.pathway.sbml.evaluation import State, Value, evaluate
-from symbio.pathway.sbml.mathml import TIME, Formula, FormulaError, names_in
+from symbio.pathway.parts import Reaction
+from symbio.pathway.sbml.evaluation import Value
+from symbio.pathway.sbml.mathml import TIME, Formula
 from symbio.pathway.sbml.notes import Finding
 from symbio.pathway.sbml.probe import STATES, Probe, spread
 from symbio.pathway.sbml.saturation import half_saturation
-from symbio.pathway.sbml.source import Source
+from symbio.pathway.sbml.values import Values
 
 
-class Kinetics:
+class Kinetics(Values):
     """Use it with NumPy's floating-point warnings off."""
-
-    def __init__(self, source: Source, variables: Collection[str], findings: Mapping[Finding, list[str]]) -> None:
-        self.source, self.variables, self.findings = source, variables, findings
-        self.start = State(source.start, _undefined)
-        self._leaves: dict[str, list[str]] = {}
-
-    def initial(self, formula: Formula) -> float:
-        return float(evaluate(formula, self.start))
-
-    def size_of(self, variable: str) -> float:
-        """Return the factor from a variable's concentration to its value in formulas."""
-        compartment = self.source.species[variable].get("compartment") if variable in self.source.species else None
-        if compartment not in self.source.compartments or not self.source.is_amount(variable):
-            return 1.0
-        size = self.initial(compartment or "")
-        return size if size > 0 else 1.0
-
-    def leaves(self, formula: Formula) -> list[str]:
-        """Return the names that a formula depends on, through rules too."""
-        found = []
-        for name in names_in(formula):
-            if name not in self._leaves:
-                definition = self.source.definitions.get(name)
-                self._leaves[name] = [name] if definition is None else [name, *self.leaves(definition)]
-            found += self._leaves[name]
-        return list(dict.fromkeys(found))
-
-    @cached_property
-    def _small(self) -> float:
-        """What stands in for a variable that starts at zero."""
-        positive = [value for name in self.variables if 0 < (value := self.initial(name)) < np.inf]
-        return 0.1 * min([1.0, *sorted(positive)[len(positive) // 2 :]])
-
-    def typical(self, name: str) -> Value:
-        value = self.start[name]
-        if name in self.variables:
-            return value if value and np.isfinite(value) else np.float64(self._small)
-        if np.isnan(value):
-            self.findings[Finding.UNVALUED].append(name)
-            return np.float64(1)
-        return value
-
-    def state(self, values: Mapping[str, Value]) -> State:
-        state = State(self.source.definitions, self.typical)
-        state.update(values)
-        return state
-
-    def _later_values(self, names: Sequence[str]) -> dict[str, Value]:
-        """Return values that time, and the parameters that events and rate rules change, take during a run."""
-        values = {}
-        for place, name in enumerate(name for name in names if name not in self.variables):
-            if name == TIME:
-                values[name] = 10 ** np.resize(np.linspace(-2, 5, 29), STATES)
-            elif name in self.source.rate_rules:
-                values[name] = (self.typical(name) or 1.0) * spread(-1 - place) ** 0.3
-            elif name in self._event_values:
-                choices = [self.typical(name), *self._event_values[name]]
-                values[name] = np.random.default_rng(place).choice(choices, STATES)
-        return values
-
-    @cached_property
-    def _event_values(self) -> dict[str, list[float]]:
-        values: dict[str, list[float]] = {}
-        for name, formula in self.source.event_assignments:
-            values.setdefault(name, []).append(self.initial(formula))
-        return values
 
     def describe(
         self, reaction: Reaction, law: Formula, with_km: bool, name: Callable[[Reaction], str] | None = None
@@ -118,6 +52,26 @@ class Kinetics:
         probe = Probe(self, reaction, law, used, zeros)
         return probe, Finding.IDLE if probe.is_defined else Finding.UNREADABLE
 
+    def _later_values(self, names: Sequence[str]) -> dict[str, Value]:
+        """Return values that time, and the parameters that events and rate rules change, take during a run."""
+        values = {}
+        for place, name in enumerate(name for name in names if name not in self.variables):
+            if name == TIME:
+                values[name] = 10 ** np.resize(np.linspace(-2, 5, 29), STATES)
+            elif name in self.source.rate_rules:
+                values[name] = (self.typical(name) or 1.0) * spread(-1 - place) ** 0.3
+            elif name in self._event_values:
+                choices = [self.typical(name), *self._event_values[name]]
+                values[name] = np.random.default_rng(place).choice(choices, STATES)
+        return values
+
+    @cached_property
+    def _event_values(self) -> dict[str, list[float]]:
+        values: dict[str, list[float]] = {}
+        for name, formula in self.source.event_assignments:
+            values.setdefault(name, []).append(self.initial(formula))
+        return values
+
     def varies(self, formula: Formula) -> bool:
         names = [] if isinstance(formula, float) else self.leaves(formula)
         return any(name in self.variables for name in names) or bool(self._later_values(names))
@@ -125,10 +79,6 @@ class Kinetics:
     def _is_zero_parameter(self, name: str) -> bool:
         free = name not in self.variables and name not in self.source.definitions and name != TIME
         return free and self.start[name] == 0
-
-    def is_free(self, variable: str) -> bool:
-        """Whether a variable can be set by itself: it has no rule, or one that uses no other variable."""
-        return not any(name in self.variables for name in self.leaves(variable)[1:])
 
     def _with_regulators(self, reaction: Reaction, probe: Probe) -> Reaction:
         implied = {species: -1 for species, _ in reaction.products if reaction.reversible}
@@ -158,7 +108,3 @@ class Kinetics:
                 if name not in constants and (km := half_saturation(self, law, direction, name, partners, absent)):
                     constants[name] = km / self.size_of(name)
         return tuple(constants.items())
-
-
-def _undefined(name: str) -> Value:
-    raise FormulaError(f'uses "{name}", which the model does not define')

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symbio.pathway.model import Reaction
+from symbio.pathway.parts import Reaction
 from symbio.pathway.sbml.evaluation import Value, evaluate
 from symbio.pathway.sbml.mathml import Formula
-
-if TYPE_CHECKING:
-    from symbio.pathway.sbml.kinetics import Kinetics
+from symbio.pathway.sbml.values import Values
 
 # States are drawn in rings around the initial state, each so many decades wide. The nearest ring that shows an
 # effect decides its sign. A variable is raised by the ring's step, in the last long enough to cross thresholds.
@@ -40,14 +37,14 @@ class Probe:
     """A law's directions, and the sign of each variable's effect while the reaction runs in its main direction."""
 
     def __init__(
-        self, kinetics: Kinetics, reaction: Reaction, law: Formula, used: list[str], others: Mapping[str, Value]
+        self, values: Values, reaction: Reaction, law: Formula, used: list[str], others: Mapping[str, Value]
     ) -> None:
         self.used = used
-        self._free = [name for name in used if kinetics.is_free(name)]
-        state = kinetics.state({**others, **self._states(kinetics, reaction)})
+        self._free = [name for name in used if values.is_free(name)]
+        state = values.state({**others, **self._states(values, reaction)})
         rates = np.broadcast_to(evaluate(law, state), (len(self._free) + 3, STATES))
         for name in set(used).difference(self._free):
-            if kinetics.start[name] >= 0:
+            if values.start[name] >= 0:
                 rates = np.where(state[name] < 0, np.nan, rates)  # no real state has a negative concentration
         base, pushed = rates[0], rates[1:3]
         self.is_defined = bool(np.isfinite(base).any())
@@ -59,19 +56,19 @@ class Probe:
         if self._free:
             self._vote(self.forward * base, self.forward * rates[3:])
 
-    def _states(self, kinetics: Kinetics, reaction: Reaction) -> dict[str, Value]:
+    def _states(self, values: Values, reaction: Reaction) -> dict[str, Value]:
         """Row 0 has the drawn states, rows 1 and 2 the pushed ones, and each further row one variable raised."""
         changes = reaction.net_changes
         states = {}
         for place, name in enumerate(self._free):
-            drawn = kinetics.typical(name) * spread(place)
+            drawn = values.typical(name) * spread(place)
             rows = np.empty((len(self._free) + 3, STATES))
             rows[:] = drawn
             rows[1:3] = drawn[_NEAR_AGAIN]
             if name in changes:
                 rows[1 if changes[name] > 0 else 2] *= _RAISED
                 rows[2 if changes[name] > 0 else 1] *= _LOWERED
-            elif kinetics.start[name] == 0:
+            elif values.start[name] == 0:
                 rows[1:3] *= _STILL_ZERO
             rows[place + 3] += np.abs(drawn) * _STEPS
             states[name] = rows

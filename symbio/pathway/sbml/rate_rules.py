@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import isfinite, prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from symbio.pathway.model import Reaction
 from symbio.pathway.naming import Ids
+from symbio.pathway.parts import Reaction
+from symbio.pathway.sbml.kinetics import Kinetics
 from symbio.pathway.sbml.mathml import Call, Formula, call
-
-if TYPE_CHECKING:
-    from symbio.pathway.sbml.kinetics import Kinetics
 
 _MOST_TERMS_OF_A_PRODUCT = 16
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from symbio.errors import InputError
 from symbio.files.documents import Document
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.sbml import declared
 from symbio.pathway.sbml.annotations import read_annotations
 from symbio.pathway.sbml.document import plain_document

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from symbio.pathway.sbml.evaluation import Value, evaluate
 from symbio.pathway.sbml.mathml import Formula
-
-if TYPE_CHECKING:
-    from symbio.pathway.sbml.kinetics import Kinetics
+from symbio.pathway.sbml.values import Values
 
 Curve = Callable[[Value], Value]
 _DECADES = np.linspace(-16, 16, 129)
@@ -19,7 +16,7 @@ _ABSENT = 1e-40
 
 
 def half_saturation(
-    kinetics: Kinetics, law: Formula, direction: int, substrate: str, partners: Sequence[str], absent: Sequence[str]
+    values: Values, law: Formula, direction: int, substrate: str, partners: Sequence[str], absent: Sequence[str]
 ) -> float | None:
     """Return the value of a substrate at half of the maximal rate, or None when the rate does not saturate.
 
@@ -28,12 +25,12 @@ def half_saturation(
     """
 
     def measure(partner_factor: float, absent_factor: float) -> float | None:
-        others = {name: kinetics.typical(name) * partner_factor for name in partners}
-        others |= {name: kinetics.typical(name) * absent_factor for name in absent}
-        scale = abs(kinetics.typical(substrate))
+        others = {name: values.typical(name) * partner_factor for name in partners}
+        others |= {name: values.typical(name) * absent_factor for name in absent}
+        scale = abs(values.typical(substrate))
 
         def curve(decades: Value) -> Value:
-            state = kinetics.state({**others, substrate: scale * 10**decades})
+            state = values.state({**others, substrate: scale * 10**decades})
             return np.broadcast_to(direction * evaluate(law, state), decades.shape)
 
         found = _constant(curve)

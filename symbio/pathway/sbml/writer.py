@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, register_namespace
 
 from symbio.chemistry.units import MOLAR_UNITS
 from symbio.pathway.markup import xml_text
-from symbio.pathway.model import Pathway, Reaction, Species
+from symbio.pathway.model import Pathway
+from symbio.pathway.parts import Reaction, Species
 from symbio.pathway.sbml.annotations import BIOLOGY, OWN, RDF, resource_of
 from symbio.pathway.sbml.declared import INHIBITOR, STIMULATOR
 from symbio.pathway.sbml.extras import item_extras, model_extras

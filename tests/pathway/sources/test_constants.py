@@ -66,4 +66,4 @@ def test_a_wrong_row_is_named(write, refusal, rows, cause):
 
 def test_a_table_is_no_pathway_by_itself(write, refusal):
     assert "only adds to a pathway" in refusal(write("km.csv", "reaction,Km\nPFK,1\n"))
-    assert "--data" in refusal("ecoli_glycolysis", write("pulse.csv", "time,G6P\n0,1\n1,2\n"))
+    assert "`measurements=`" in refusal("ecoli_glycolysis", write("pulse.csv", "time,G6P\n0,1\n1,2\n"))
