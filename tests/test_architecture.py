@@ -61,7 +61,6 @@ def test_no_modules_import_each_other_in_a_circle():
         for path in PACKAGE.rglob("*.py")
     }
     del files["symbio"]  # it only names the others, and loads each on first use
-    files = {name: path for name, path in files.items() if not name.startswith("symbio.abduction")}
     graph = {home: {module_of(name, files) for name in imports(path)} for home, path in files.items()}
     TopologicalSorter(graph).prepare()  # its error lists a circle
 

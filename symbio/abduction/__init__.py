@@ -7,16 +7,25 @@ True
 """
 
 from symbio.abduction.analysis import abduce
-from symbio.abduction.encoding import Encoding, RuleFile, read_encoding
+from symbio.abduction.conflicts import Conflict
+from symbio.abduction.encoding import Encoding, read_encoding
+from symbio.abduction.engine.limits import Deadline
+from symbio.abduction.enhancement import SURE
 from symbio.abduction.explanation import Derivation, Explanation, derivations, explain
+from symbio.abduction.marginals import Marginal
 from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Problem
 from symbio.abduction.program import export_program
-from symbio.abduction.result import Abduction, Hypothesis, Marginal
+from symbio.abduction.ranking import Hypothesis
+from symbio.abduction.result import Abduction, Unexplained
+from symbio.abduction.rule_files import RuleFile
 from symbio.abduction.solver import solve
 
 __all__ = [
+    "SURE",
     "Abduction",
+    "Conflict",
+    "Deadline",
     "Derivation",
     "Encoding",
     "Explanation",
@@ -24,6 +33,7 @@ __all__ = [
     "Marginal",
     "Problem",
     "RuleFile",
+    "Unexplained",
     "abduce",
     "derivations",
     "explain",

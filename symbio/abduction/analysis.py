@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from symbio.abduction.encoding import Encoding, Sources
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import Selection
-from symbio.abduction.preparation import prepare
+from symbio.abduction.preparation import Table, prepare
 from symbio.abduction.problem import Scale
+from symbio.abduction.ranking import Ranking
 from symbio.abduction.result import Abduction
-from symbio.abduction.solver import Ranking, solve
-from symbio.measurements import Measurements
+from symbio.abduction.solver import solve
 from symbio.pathway import Pathway
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def abduce(
     pathway: Pathway,
-    measurements: Measurements | pd.DataFrame | None = None,
+    measurements: Table | None = None,
     *,
     encoding: Encoding | Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
-    baseline: Measurements | pd.DataFrame | Mapping[str, float] | None = None,
+    baseline: Table | Mapping[str, float] | None = None,
     levels: int | None = None,
     steps: int = 10,
     name_map: Path | Mapping[str, str] | None = None,
+    unit: str | None = None,
     experiment: str | None = None,
+    currency: Sequence[str] = (),
+    not_currency: Sequence[str] = (),
     top: int = 10,
     learn: bool = True,
     ranking: Ranking = "tied",
@@ -40,7 +39,26 @@ def abduce(
     seed: int = 0,
     timeout: float | None = None,
 ) -> Abduction:
-    """Infer the levels that were not measured. The arguments are the options of `symbio abduce`."""
+    """Infer the levels that were not measured. `Abduction` describes the result and its columns.
+
+    measurements  A table, or its file. With none, the pathway's own observed/3 facts are used.
+    encoding      Bundled names or files, read as one program. By default "kinetic".
+    scale         "absolute" levels of concentration, or "relative" ones of fold change. By default the units decide.
+    stimulus      The species that was pulsed.
+    baseline      The values before the stimulus, if the table has no rows at time 0.
+    levels        How many levels there are. By default the data decide, or on the relative scale 7.
+    steps         The most time steps. Further times are pooled.
+    name_map      The species for each of the table's names, where matching fails.
+    unit          The unit of the values that name none.
+    experiment    The condition to answer for, if the table has several.
+    currency      Species to treat as currency; `not_currency` are those not to.
+    top           How many hypotheses to list.
+    learn         Whether to fit the rules' probabilities to the data, or keep the encoding's priors.
+    ranking       "tied", or the paper's "independent" atoms, averaged over `restarts` random starts.
+    selection     How hypotheses are chosen for a knowledge base: "greedy" or "bic".
+    seed          Changes the random draws.
+    timeout       Seconds after which to give up with a LimitError.
+    """
     deadline = Deadline(timeout)
     problem = prepare(
         pathway,
@@ -52,7 +70,10 @@ def abduce(
         levels=levels,
         steps=steps,
         name_map=name_map,
+        unit=unit,
         experiment=experiment,
+        currency=currency,
+        not_currency=not_currency,
         seed=seed,
     )
     return solve(

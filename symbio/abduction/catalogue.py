@@ -85,7 +85,7 @@ def check_encoding(
     if needs_data and measurements is None:
         measurements = read_measurements(f"{_TRIAL}/pulse.csv")
     try:
-        monotone = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={}).worlds.program.monotone
+        monotone = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={}).monotone
     except ContradictionError as error:
         monotone = None
         warnings.append(f"on {trial.name}: {error}")

@@ -11,17 +11,11 @@ from typing import NamedTuple
 
 from clingo.ast import ASTType
 
-from symbio.abduction import facts
-from symbio.abduction.encoding import Encoding
 from symbio.abduction.rules import LEVEL, RESERVED, Atom, Outline, Rule, Signature, reachable
+from symbio.abduction.vocabulary import GIVEN
 from symbio.errors import unknown_name
 from symbio.pathway import Pathway
 from symbio.pathway.facts import PREDICATES
-
-_FROM_PATHWAY = "species fixed currency reaction reversible substrate product activator inhibitor km_level observed"
-_KINDS = {name: PREDICATES[name] for name in _FROM_PATHWAY.split()} | facts.PREDICATES
-GIVEN = {(name, len(kinds)): kinds for name, kinds in _KINDS.items()}
-"""The facts that rules can read."""
 
 
 class Finding(NamedTuple):
@@ -36,17 +30,15 @@ class Finding(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}: {self.message}"
 
 
-def check(encoding: Encoding) -> list[Finding]:
+def check(outline: Outline) -> list[Finding]:
     """Return errors and warnings, in the order of the files. Those of syntax and safety are raised instead."""
-    outline = encoding.outline
-    found = [*_names(encoding), *_declarations(encoding), *_unquoted(encoding), *_loops(outline), *_ignored(encoding)]
-    order = [file.name for file in encoding.files]
+    found = [*_names(outline), *_declarations(outline), *_unquoted(outline), *_loops(outline), *_ignored(outline)]
+    order = [file.name for file in outline.files]
     return sorted(set(found), key=lambda finding: (order.index(finding.file), *finding[1:]))
 
 
-def unknown_ids(encoding: Encoding, pathway: Pathway) -> Iterator[Finding]:
+def unknown_ids(outline: Outline, pathway: Pathway) -> Iterator[Finding]:
     """Warn of ids that the rules name and the pathway lacks. An encoding may serve several pathways."""
-    outline = encoding.outline
     known = {"Species": pathway.species_index, "Reaction": pathway.reaction_index}
     added = {rule.head.arguments[0] for rule in outline.rules if rule.head and rule.head.signature in _DECLARE_IDS}
     for rule, atom, text, kind in _ids(outline):
@@ -70,7 +62,7 @@ def _near(signature: Signature, others: Collection[Signature], cutoff: float) ->
     name, arity = signature
     if namesakes := sorted(other for other in others if other[0] == name):
         counts = " or ".join(str(count) for _, count in namesakes)
-        return f"{name} takes {counts} argument{'s' * (counts != '1')}, not {arity}."
+        return f"{name} takes {counts} {'argument' if counts == '1' else 'arguments'}, not {arity}."
     for candidates in ([other for other in others if other[1] == arity], others):
         spellings = {other[0]: other for other in sorted(candidates)}
         if close := get_close_matches(name, spellings, 1, cutoff):
@@ -82,10 +74,8 @@ def _is_fragment(outline: Outline) -> bool:
     return not any(rule.declared for rule in outline.rules)
 
 
-def _names(encoding: Encoding) -> Iterator[Finding]:
-    outline = encoding.outline
-    statements = (statement for file in encoding.files for statement in file.statements)
-    optional = {(each.name, each.arity) for each in statements if each.ast_type == ASTType.Defined}
+def _names(outline: Outline) -> Iterator[Finding]:
+    optional = {(each.name, each.arity) for each in outline.statements if each.ast_type == ASTType.Defined}
     defined = {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles | {*GIVEN} | optional
     uses = [(rule, atom) for rule in outline.rules for atom in filter(None, (*rule.reads, rule.declared))]
     undefined = [(rule, atom) for rule, atom in uses if atom.signature not in defined]
@@ -110,16 +100,13 @@ def _names(encoding: Encoding) -> Iterator[Finding]:
             yield _at(rule, atom, "names that start with _ are symbio's own. Rename this predicate.")
 
 
-def _declarations(encoding: Encoding) -> Iterator[Finding]:
-    outline = encoding.outline
+def _declarations(outline: Outline) -> Iterator[Finding]:
     heads = {rule.head.signature for rule in outline.rules if rule.head}
     if _is_fragment(outline):
-        advice = (
-            "If they add to an encoding, name both: `symbio encoding check NAME FILE`, --encoding NAME --encoding FILE."
-        )
-        yield Finding(encoding.files[0].name, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
+        advice = "If they add to an encoding such as kinetic, name that too."
+        yield Finding(outline.files[0].name, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
     if LEVEL not in heads | outline.abducibles:
-        yield Finding(encoding.files[0].name, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
+        yield Finding(outline.files[0].name, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
     noisy = ("noisy", 0) in heads
     for rule in outline.rules:
         head, varying = rule.head or Atom("", ()), [literal for literal in rule.body if outline.varies(literal)]
@@ -145,10 +132,9 @@ def _ids(outline: Outline) -> Iterator[tuple[Rule, Atom, str, str]]:
             yield from ((rule, atom, text, kind) for text, kind in outline.ids_in(atom))
 
 
-def _unquoted(encoding: Encoding) -> Iterator[Finding]:
-    statements = (statement for file in encoding.files for statement in file.statements)
-    constants = {each.name for each in statements if each.ast_type == ASTType.Definition}
-    for rule, atom, text, kind in _ids(encoding.outline):
+def _unquoted(outline: Outline) -> Iterator[Finding]:
+    constants = {each.name for each in outline.statements if each.ast_type == ASTType.Definition}
+    for rule, atom, text, kind in _ids(outline):
         if re.fullmatch(r"[a-z][\w']*", text) and text not in constants:
             sure = atom.signature in {LEVEL, *GIVEN}
             yield _at(rule, atom, f'{text} without quotes matches no {kind.lower()}. Write "{text}".', error=sure)
@@ -175,8 +161,8 @@ def _loops(outline: Outline) -> Iterator[Finding]:
             yield _at(rule, atom, message)
 
 
-def _ignored(encoding: Encoding) -> Iterator[Finding]:
-    for file in encoding.files:
+def _ignored(outline: Outline) -> Iterator[Finding]:
+    for file in outline.files:
         for statement in file.shows:
             _, line, column = statement.location.begin
             yield Finding(file.name, line, column, "#show is ignored: a hypothesis is always its abducibles.", False)

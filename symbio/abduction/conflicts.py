@@ -10,18 +10,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from clingo import Function, Number, Symbol
 
+from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.oracle import Oracle, Suspects, choices, constants
+from symbio.abduction.problem import Problem
 from symbio.abduction.rules import Outline, Rule
 from symbio.abduction.wording import as_measurements, cell_of, named
 from symbio.errors import ContradictionError
-
-if TYPE_CHECKING:
-    from symbio.abduction.engine.worlds import Worlds
-    from symbio.abduction.problem import Problem
 
 Kind = Literal["accepted", "measured", "reaction", "rule"]
 STAGE = "looking for what contradicts what"
@@ -49,11 +47,10 @@ def _listed(culprits: Sequence[Culprit], separator: str = ", ") -> str:
         return named(atoms, separator)
     names = [culprit.name for culprit in culprits]
     if culprits[0].kind == "rule":  # rules.lp:3, :7
-        files = ["", *(name.rpartition(":")[0] for name in names)]
-        names = [
-            name.removeprefix(file) if file == own else name
-            for name, file, own in zip(names, files[:-1], files[1:], strict=True)
-        ]
+        files = [name.rpartition(":")[0] for name in names]
+        for index in range(1, len(names)):
+            if files[index] == files[index - 1]:
+                names[index] = names[index].removeprefix(files[index])
     return separator.join(names)
 
 
@@ -220,14 +217,6 @@ class Switchboard:
         return Repairs(kind, tuple(sorted(found, key=lambda repair: list(map(order.index, repair)))), True)
 
 
-def kept_evidence(worlds: Worlds) -> list[Symbol]:
-    return [atom for index, atom in enumerate(worlds.program.evidence) if index not in worlds.unexplained]
-
-
-def undecided_groups(worlds: Worlds) -> list[Symbol]:
-    return [worlds.program.groups[index].name for index in worlds.undecided]
-
-
 def contradiction(
     problem: Problem, monotone: bool, known: Sequence[Symbol] = (), evidence: Sequence[Symbol] = ()
 ) -> ContradictionError:
@@ -240,16 +229,11 @@ def contradiction(
     return ContradictionError("\n".join([heading, *(conflict.lines() if conflict else [])]))
 
 
-def conflicting(worlds: Worlds) -> list[Symbol]:
-    """Return the evidence that some rule could derive, and that was set aside all the same."""
-    return [worlds.program.evidence[i] for i, rivals in sorted(worlds.unexplained.items()) if rivals is not None]
-
-
 def conflicts_of(problem: Problem, worlds: Worlds, lost: Sequence[Symbol]) -> list[Conflict]:
     """Say of evidence that was set aside what it conflicts with, and what would let it be explained beside the rest."""
     if not lost:
         return []
-    kept = kept_evidence(worlds)
-    board = Switchboard(problem, worlds.known, [*kept, *lost], complete=worlds.partial is None)
+    kept = worlds.explained
+    board = Switchboard(problem, worlds.known, [*kept, *lost], complete=not worlds.program.monotone)
     found = {level: board.conflict([*kept, atom]) for atom, level in as_measurements(problem, lost).items()}
     return [replace(conflict, subject=atom) for atom, conflict in found.items() if conflict]

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import clingo
-from clingo.ast import AST, ASTType, ProgramBuilder
+from clingo.ast import AST
 
 from symbio import asp
+from symbio.abduction.checking import check, unknown_ids
 from symbio.abduction.engine.grounding import BrokenContract
-from symbio.abduction.rules import Atom, Outline, Rule, reachable, read_rules
+from symbio.abduction.rule_files import RuleFile
+from symbio.abduction.rules import Atom, Outline, Rule, reachable
 from symbio.errors import InputError, unknown_name
 from symbio.files.bundled import ENCODINGS
 from symbio.files.documents import Document
@@ -21,61 +22,7 @@ from symbio.pathway import Pathway
 
 Sources = str | Path | Sequence[str | Path]
 
-_SHOWS = (ASTType.ShowSignature, ASTType.ShowTerm)
-_CHOICE = (
-    'this rule makes a free choice, which would turn "follows from" into "might hold". '
-    "Declare the alternatives with abducible/3."
-)
-_REFUSED = {
-    ASTType.Heuristic: "#heuristic would steer the search away from minimal hypotheses. State a preference by prior/3.",
-    ASTType.Minimize: "hypotheses are ranked by probability, not by costs. State a preference by prior/3.",
-    ASTType.External: "an #external atom would never be set. Make it a fact, or declare it with abducible/3.",
-}
 _MOST_ERRORS = 20
-
-
-@dataclass(frozen=True)
-class RuleFile:
-    name: str
-    text: str
-    path: Path | None = None
-
-    @cached_property
-    def _parsed(self) -> list[AST]:
-        return asp.parse(self.text, self.name)
-
-    @property
-    def shows(self) -> list[AST]:
-        return [each for each in self._parsed if each.ast_type in _SHOWS]
-
-    @cached_property
-    def statements(self) -> list[AST]:
-        statements = [each for each in self._parsed if each.ast_type not in (*_SHOWS, ASTType.Comment)]
-        for statement in statements:
-            if objection := _objection(statement):
-                _, line, column = statement.location.begin
-                raise InputError(f"{self.name}:{line}:{column}: {objection}")
-        program = asp.screen(self.text, self.name)
-        if call := re.match(rf'(?:{asp.STRING}|[^"@]++)*+@', program):
-            raise asp.error_at(program, call.end() - 1, self.name, "@ calls a script, and symbio runs none.")
-        with asp.reporting(self.name) as log:  # grounding nothing still finds unsafe variables
-            control = clingo.Control(logger=log)
-            with ProgramBuilder(control) as builder:
-                for statement in statements:
-                    builder.add(statement)
-            control.ground([])
-        return statements
-
-
-def _objection(statement: AST) -> str | None:
-    kind = statement.ast_type
-    if kind == ASTType.Rule:
-        return None if statement.head.ast_type == ASTType.Literal else _CHOICE
-    if kind == ASTType.Program:
-        return None if statement.name == "base" else "the rules after this #program would never be used. Remove it."
-    if kind in (ASTType.Definition, ASTType.Defined):
-        return None
-    return _REFUSED.get(kind, "an encoding holds only plain rules, constraints, #const and #defined. Remove this.")
 
 
 @dataclass(frozen=True)
@@ -90,7 +37,7 @@ class Encoding:
 
     @cached_property
     def _text(self) -> str:
-        return "\n".join(str(statement) for file in self.files for statement in file.statements)
+        return "\n".join(map(str, self.outline.statements))
 
     def mentions(self, predicate: str) -> bool:
         """Whether the rules name a predicate, so that facts which are costly to make are made only when read."""
@@ -107,25 +54,21 @@ class Encoding:
 
     @cached_property
     def outline(self) -> Outline:
-        from symbio.abduction.checking import GIVEN
-
-        return Outline(tuple(rule for f in self.files for rule in read_rules(f.name, f.text, f.statements)), GIVEN)
+        return Outline(self.files)
 
     @cached_property
     def _checked(self) -> list[str]:
-        from symbio.abduction.checking import check
-
-        findings = check(self)
-        if errors := [str(finding) for finding in findings if finding.error]:
-            more = [f"... and {len(errors) - _MOST_ERRORS} more errors."] * (len(errors) > _MOST_ERRORS)
-            raise InputError("\n".join(errors[:_MOST_ERRORS] + more))
+        findings = check(self.outline)
+        errors = [str(finding) for finding in findings if finding.error]
+        if len(errors) > _MOST_ERRORS:
+            errors[_MOST_ERRORS:] = [f"... and {len(errors) - _MOST_ERRORS} more errors."]
+        if errors:
+            raise InputError("\n".join(errors))
         return list(map(str, findings))
 
     def check(self, pathway: Pathway | None = None) -> list[str]:
         """Raise the encoding's errors, or return its warnings: with a pathway, also those about unknown ids."""
-        from symbio.abduction.checking import unknown_ids
-
-        unknown = unknown_ids(self, pathway) if pathway else ()
+        unknown = unknown_ids(self.outline, pathway) if pathway else ()
         return list(dict.fromkeys([*self._checked, *map(str, unknown)]))
 
     def located(self, error: BrokenContract) -> InputError:
@@ -140,7 +83,8 @@ class Encoding:
 
         rules = (rule for rule in reversed(outline.rules) if rule.head and suspect(rule, rule.head))
         first, *others = dict.fromkeys(f"{rule.file}:{rule.line}:{rule.column}" for rule in rules) or [self.name]
-        return InputError(f"{first}: {error}" + f" If not there, it is at {', '.join(others)}." * bool(others))
+        elsewhere = f" If not there, it is at {', '.join(others)}." if others else ""
+        return InputError(f"{first}: {error}{elsewhere}")
 
     @cached_property
     def abducible_patterns(self) -> list[str]:
@@ -153,7 +97,7 @@ class Encoding:
         """The checked rules, and a free choice of each abducible."""
         self.check()
         choices = "".join(f"{{ {atom} }} :- abducible({atom},_,_)." for atom in self.abducible_patterns)
-        return [*(statement for file in self.files for statement in file.statements), *asp.parse(choices, "choices")]
+        return [*self.outline.statements, *asp.parse(choices, "choices")]
 
 
 def bundled_encodings() -> dict[str, Path]:

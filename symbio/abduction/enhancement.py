@@ -4,23 +4,57 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from clingo import Symbol
 
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import Ranked
 from symbio.abduction.engine.sat import Clauses, satisfiable
 from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.marginals import Marginal
+from symbio.abduction.wording import as_level
+from symbio.errors import require_choice
 
 Selection = Literal["greedy", "bic"]
+SURE = 0.9
 
 
-def select(worlds: Worlds, hypotheses: Sequence[Ranked], selection: Selection, deadline: Deadline) -> list[int]:
+@dataclass(frozen=True)
+class Enhancement:
+    """What would be added to a knowledge base."""
+
+    selection: str
+    ranks: tuple[int, ...]
+    symbols: tuple[Symbol, ...]
+    considered: int
+    """How many of the best hypotheses the selection chose from."""
+
+
+def enhancement_of(
+    worlds: Worlds,
+    hypotheses: Sequence[Ranked],
+    marginals: Sequence[Marginal],
+    selection: Selection,
+    deadline: Deadline,
+) -> Enhancement:
+    require_choice("selection", selection, get_args(Selection))
+    chosen = _select(worlds, hypotheses, selection, deadline)
+    added = list(dict.fromkeys(atom for index in chosen for atom in hypotheses[index].atoms))
+    if not worlds.program.monotone:  # a whole assignment is never likely, so only its sure levels are offered
+        sure = {(m.species, m.level, m.step) for m in marginals if max(m.probabilities) >= SURE}
+        added = [atom for atom in added if as_level(atom) in sure]
+    return Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(hypotheses))
+
+
+def _select(worlds: Worlds, hypotheses: Sequence[Ranked], selection: Selection, deadline: Deadline) -> list[int]:
     """Return the indices of the hypotheses to add. They come best first, and so does the answer."""
     if not any(hypothesis.atoms for hypothesis in hypotheses):
         return []
-    if worlds.partial is None or len(hypotheses) == 1:
+    if worlds.monotone_network is None or len(hypotheses) == 1:
         return [0]  # two whole assignments of the unmeasured levels always contradict each other
-    clauses = Clauses(worlds.partial.sizes, worlds.explaining)
+    clauses = Clauses(worlds.monotone_network.sizes, worlds.explaining)
     place = {
         atom: (variable, value)
         for variable, group in enumerate(worlds.program.groups)

@@ -10,9 +10,11 @@ from typing import Any
 
 from clingo import Symbol
 
-from symbio.abduction.conflicts import Conflict, Switchboard, conflicting, conflicts_of, undecided_groups
+from symbio.abduction.conflicts import Conflict, Switchboard, conflicts_of
+from symbio.abduction.marginals import Marginal
+from symbio.abduction.preparation import species_named
 from symbio.abduction.problem import Problem
-from symbio.abduction.result import Abduction, Marginal
+from symbio.abduction.result import Abduction
 from symbio.abduction.tracing import Step, Tracer, World
 from symbio.abduction.wording import (
     Cell,
@@ -21,11 +23,11 @@ from symbio.abduction.wording import (
     level_atom,
     level_name,
     named,
-    percent,
     step_name,
 )
 from symbio.errors import InputError
 from symbio.results import Result
+from symbio.wording.phrases import percent
 
 _NOTE = "A derivation shows one likely way to reach a level. The level's probability sums over all ways."
 
@@ -98,6 +100,9 @@ class Derivation:
 
 @dataclass(frozen=True)
 class Explanation(Result):
+    """`to_frame()` has a row for each atom of each derivation: `species`, `step`, the `atom`, `how` it holds, its
+    `probability`, the `file`, `line` and `meaning` of its rule, and its `premises`."""
+
     derivations: tuple[Derivation, ...]
     """One for each step."""
     notes: tuple[str, ...]
@@ -160,15 +165,18 @@ def derivations(result: Abduction, marginals: Sequence[Marginal] | None = None) 
 
 
 def explain(result: Abduction, species: str, step: int | None = None) -> Explanation:
-    """Say why a species has its likeliest level at each step, or at one, and why not each other level."""
+    """Say why a species has its likeliest level, and why not each other level.
+
+    `result` is what `abduce` returned, and `species` an id or a name. `step` picks one time step; by default all.
+    """
     problem, worlds = result.problem, result.worlds
-    problem.pathway.get_species(species)
+    species = species_named(problem.pathway, species, None) or species
     marginals = [each for each in result.marginals if each.species == species and step in (None, each.step)]
     if not marginals:
         raise InputError(f"There is no step {step}. The steps are 0 to {len(problem.times) - 1}.")
     tracer = Tracer(result)
     found = _derive(tracer, marginals)
-    lost = [atom for atom in conflicting(worlds) if cell_of(atom) in found]
+    lost = [atom for atom in worlds.conflicting if cell_of(atom) in found]
     conflicts = {cell_of(each.subject): each for each in conflicts_of(problem, worlds, lost) if each.subject}
     others = {
         level_atom(species, level, marginal.step): (marginal.step, level, chance)
@@ -179,7 +187,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     }
     possible = [atom for atom, (_, _, chance) in others.items() if chance > 0]
     ways = {atom: world.steps.get(atom) for world, atoms in tracer.worlds(possible, whole=False) for atom in atoms}
-    board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, undecided_groups(worlds)))
+    board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, worlds.undecided_groups))
     alternatives = defaultdict(list)
     for atom, (when, level, chance) in others.items():
         conflict = None

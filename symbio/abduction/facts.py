@@ -13,20 +13,6 @@ from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote, to_facts
 
-PREDICATES = {
-    "scale": ("Scale",),  # absolute or relative
-    "level": ("Level",),
-    "step": ("Step",),
-    "discretized": (),  # the observed levels come from measured values, and were not given as facts
-    "net_change": ("Reaction", "Species", "Sign"),  # clingo cannot subtract fractional coefficients
-    "stimulus": ("Species",),
-    "band": ("Band",),  # of fold change: 0 is no change, and negative bands are falls
-    "observed_change": ("Species", "Band", "Step"),
-    "baseline": ("Species", "Level"),  # the level before the stimulus, where it is known
-    "moves": ("Species", "Level", "Band", "Level"),  # a change of this band takes the first level to the second
-    "forecast": ("Species", "Band", "Step", "Weight"),  # what sampled kinetics expect, in millionths
-}
-
 _FORECAST_SCALE = 1_000_000
 
 

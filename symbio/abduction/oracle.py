@@ -32,8 +32,7 @@ def choices(encoding: Encoding, complete: bool, undecided: Iterable[Symbol] = ()
 
 
 def constants(encoding: Encoding) -> str:
-    statements = (statement for file in encoding.files for statement in file.statements)
-    return "".join(f"{each}\n" for each in statements if each.ast_type == ASTType.Definition)
+    return "".join(f"{each}\n" for each in encoding.outline.statements if each.ast_type == ASTType.Definition)
 
 
 class Oracle:
@@ -55,7 +54,7 @@ class Oracle:
             if search.model() is not None:
                 return None
             if not search.get().unsatisfiable:
-                raise LimitError("The rules are too hard to search for an explanation. Lower --steps or --levels.")
+                raise LimitError("The rules are too hard to search for an explanation. Lower `steps=` or `levels=`.")
             return set(search.core())
 
     def _keep(self, model: clingo.Model) -> None:

@@ -9,12 +9,11 @@ from itertools import chain
 from clingo import Symbol, ast
 
 from symbio import __version__, asp
-from symbio.abduction.conflicts import kept_evidence
-from symbio.abduction.engine.learning import weights_of
 from symbio.abduction.oracle import choices
 from symbio.abduction.result import Abduction
 from symbio.abduction.rules import Atom, Outline, Signature
 from symbio.abduction.tracing import Tracer
+from symbio.abduction.vocabulary import GIVEN
 from symbio.abduction.wording import cell_of
 
 NOISY_NOTE = (
@@ -34,17 +33,15 @@ The ranks sum over all such sets, which clingo cannot do. To search for the like
 def export_program(result: Abduction) -> str:
     """Return the facts, the rules and the engine's part, with no script and no need for options."""
     problem, worlds = result.problem, result.worlds
-    encoding, monotone = problem.encoding, worlds.partial is not None
+    encoding, monotone = problem.encoding, result.monotone
     heading = f"Abduction on {asp.quote(problem.pathway.name)}, exported by symbio {__version__}."
     lines = [f"% {line}" for line in (heading, *(_MINIMAL if monotone else _NOISY).split("\n"))]
     lines += ["", "% ==== Facts", problem.facts.strip()]
-    lines += [
-        f"#defined {name}/{arity}." for name, arity in (*encoding.outline.given, ("_known", 1), ("_undecided", 1))
-    ]
+    lines += [f"#defined {name}/{arity}." for name, arity in (*GIVEN, ("_known", 1), ("_undecided", 1))]
     for file in encoding.files:
         lines += ["", f"% ==== Rules of {asp.quote(file.name)}"]
         lines += map(str, file.statements) if file.shows else [file.text.strip()]
-    needed = [*kept_evidence(worlds), *worlds.known]
+    needed = [*result.explained, *worlds.known]
     lines += ["", "% ==== Abduction", choices(encoding, complete=not monotone).strip()]
     lines += ["", "% The observations to explain, and the accepted atoms."]
     lines += [*(f":- not {atom}." for atom in needed), *(f"_known({atom})." for atom in worlds.known)]
@@ -90,7 +87,7 @@ def _ranking(result: Abduction) -> Iterator[str]:
     yield "1 { _rank(R) : _behind(R,_) } 1 :- search = 0, _behind(_,_)."
     yield ":- _rank(R), _behind(R,A), not _assumed(A)."
     yield "\n% The cost of an assumption is -1000 ln(its probability), as learned."
-    weights = weights_of(worlds.program.groups, worlds.inference, result.fit.parameters).tolist()
+    weights = worlds.weights(result.fit.parameters).tolist()
     for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
         costs = (round(-1000 * math.log(weight)) for weight in weights[base : base + len(group.symbols)])
         yield " ".join(f"_cost({atom},{cost})." for atom, cost in zip(group.symbols, costs, strict=True))

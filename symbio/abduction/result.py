@@ -2,64 +2,28 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 from clingo import Symbol
 
-from symbio.abduction.conflicts import STAGE, Conflict, conflicting, conflicts_of
-from symbio.abduction.engine.limits import Deadline
+from symbio.abduction.conflicts import STAGE, Conflict, conflicts_of
+from symbio.abduction.engine.learning import Fit
+from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.enhancement import Enhancement
+from symbio.abduction.marginals import Marginal
+from symbio.abduction.problem import Problem
+from symbio.abduction.ranking import Hypothesis
+from symbio.abduction.wording import level_atom
 from symbio.errors import LimitError
 from symbio.results import Result
 
-if TYPE_CHECKING:
-    from symbio.abduction.engine.learning import Fit
-    from symbio.abduction.engine.worlds import Worlds
-    from symbio.abduction.problem import Problem
-
-Status = Literal["measured", "baseline", "accepted", "forced", "likely", "uncertain", "unconstrained", "not derived"]
 MOST_CONFLICTS = 3
 MOST_RULES_FOR_CONFLICTS = 5_000
 """`explain` gives the conflict of any observation, in a problem of any size."""
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    rank: int
-    log_score: float
-    symbols: tuple[Symbol, ...]
-
-    @property
-    def score(self) -> float:
-        return math.exp(self.log_score)
-
-    @property
-    def atoms(self) -> tuple[str, ...]:
-        return tuple(map(str, self.symbols))
-
-
-@dataclass(frozen=True)
-class Marginal:
-    """The level of one species at one step, over all accepted worlds."""
-
-    species: str
-    step: int
-    time: float | None
-    measured: bool
-    probabilities: tuple[float, ...]
-    """One for each level. They sum to less than 1 where the rules may derive no level."""
-    level: int | None
-    """The likeliest level."""
-    status: Status
-    estimate: float | None
-    """A concentration, or on the relative scale a fold change."""
-    p_up: float | None = None
-    p_down: float | None = None
-    """The probabilities of lying above and below the baseline's band, when the encoding works with changes."""
-    fold: float | None = None
-    """The fold change from the baseline. It can be known where the concentration is not."""
 
 
 @dataclass(frozen=True)
@@ -72,19 +36,15 @@ class Unexplained:
     reason: str
 
 
-@dataclass(frozen=True)
-class Enhancement:
-    """What would be added to a knowledge base."""
-
-    selection: str
-    ranks: tuple[int, ...]
-    symbols: tuple[Symbol, ...]
-    considered: int
-    """How many of the best hypotheses the selection chose from."""
-
-
 @dataclass(frozen=True, eq=False)
 class Abduction(Result):
+    """The answer to a problem.
+
+    `to_frame()` has a row for each species and step: `species`, `step`, `time`, `measured`, the likeliest `level`, its
+    `status`, the `estimate`, and each level's probability as `p_level_0` and so on. Under rules that work with changes
+    it also has `p_up`, `p_down` and `fold`. `Marginal` says what each means.
+    """
+
     problem: Problem = field(repr=False)
     count: int | None
     """The number of minimal hypotheses. None under a noisy encoding, and past the limits of exact counting."""
@@ -99,7 +59,7 @@ class Abduction(Result):
     enhancement: Enhancement = field(repr=False)
     fit: Fit = field(repr=False)
     worlds: Worlds = field(repr=False)
-    """The compiled problem, for questions such as why a level holds."""
+    """The compiled problem. Only this package reads it."""
     notes: tuple[str, ...]
     seconds_left: float | None = field(default=None, repr=False)
     """What the time limit leaves for the search for conflicts."""
@@ -119,15 +79,54 @@ class Abduction(Result):
         return len(self.worlds.program.evidence)
 
     @property
+    def known(self) -> Sequence[Symbol]:
+        """The atoms that were given as accepted knowledge."""
+        return self.worlds.known
+
+    @property
+    def explained(self) -> list[Symbol]:
+        """The evidence that the rules explain."""
+        return self.worlds.explained
+
+    @property
+    def conflicting(self) -> list[Symbol]:
+        """The evidence that was set aside for a conflict with other evidence or with a constraint."""
+        return self.worlds.conflicting
+
+    @cached_property
+    def probabilities(self) -> dict[Symbol, float]:
+        """The probability of each abducible and each level."""
+        worlds = self.worlds
+        chances = worlds.inference.run(worlds.weights(self.fit.parameters))[1]
+        flat, found = chances.tolist(), dict[Symbol, float]()
+        for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
+            found.update(zip(group.symbols, flat[base : base + len(group.symbols)], strict=True))
+        for (species, step), levels in worlds.marginals(chances).items():
+            found.update({level_atom(species, level, step): chance for level, chance in levels.items()})
+        return found
+
+    def allows(self, atoms: Sequence[Symbol]) -> bool:
+        """Whether these atoms can all hold beside the evidence that is explained."""
+        try:
+            self.worlds.knowing(atoms)
+        except Unsatisfiable:
+            return False
+        return True
+
+    def idle(self, atoms: Sequence[Symbol]) -> set[Symbol]:
+        """Under monotone rules, return those of the abducibles that are part of no explanation."""
+        return self.worlds.idle(atoms)
+
+    @property
     def conflicts_left_out(self) -> int:
         """How many observations were set aside for a conflict that `conflicts` does not give. `explain` does."""
-        return len(conflicting(self.worlds)) - len(self.conflicts)
+        return len(self.conflicting) - len(self.conflicts)
 
     @cached_property
     def conflicts(self) -> tuple[Conflict, ...]:
         """A minimal conflict and its repairs, for the first few observations that were set aside because of one."""
         small = self.worlds.program.size <= MOST_RULES_FOR_CONFLICTS
-        lost = conflicting(self.worlds)[:MOST_CONFLICTS] if small else []
+        lost = self.conflicting[:MOST_CONFLICTS] if small else []
         try:
             return tuple(Deadline(self.seconds_left).run(lambda: conflicts_of(self.problem, self.worlds, lost), STAGE))
         except LimitError:  # the answer stands, and says that conflicts were left out

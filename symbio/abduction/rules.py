@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from clingo.ast import AST, ASTType, Sign
 
+from symbio.abduction.rule_files import RuleFile
+from symbio.abduction.vocabulary import GIVEN
 from symbio.asp import STRING
 
 Signature = tuple[str, int]
@@ -108,10 +110,10 @@ class Rule:
         return f"{self.head_text} :- {'; '.join([*(literal.text for literal in self.body), *more]) or '#true'}."
 
 
-def read_rules(file: str, text: str, statements: Iterable[AST]) -> Iterator[Rule]:
+def read_rules(file: RuleFile) -> Iterator[Rule]:
     """A comment describes the rule below it, the next one, and any more that derive the same predicate."""
-    lines, described = text.split("\n"), dict[int, list[str]]()
-    for statement in statements:
+    lines, described = file.text.split("\n"), dict[int, list[str]]()
+    for statement in file.statements:
         if statement.ast_type == ASTType.Rule:
             _, line, column = statement.location.begin
             start, comment = _comment_above(lines, line)
@@ -121,7 +123,7 @@ def read_rules(file: str, text: str, statements: Iterable[AST]) -> Iterator[Rule
             for plain in statement.unpool():
                 head, body = _literal(plain.head), tuple(map(_literal, plain.body))
                 derived = head.atom if head.atom and not head.atom.negated else None
-                yield Rule(file, line, column, derived, head.text, body, meaning)
+                yield Rule(file.name, line, column, derived, head.text, body, meaning)
 
 
 def _literal(node: AST) -> Literal:
@@ -170,9 +172,15 @@ def reachable(starts: Iterable[Signature], edges: Mapping[Signature, Iterable[Si
 
 @dataclass(frozen=True)
 class Outline:
-    rules: tuple[Rule, ...]
-    given: Mapping[Signature, Sequence[str]]
-    """The facts that the rules can read, with the kind of each argument."""
+    files: tuple[RuleFile, ...]
+
+    @property
+    def statements(self) -> list[AST]:
+        return [statement for file in self.files for statement in file.statements]
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for file in self.files for rule in read_rules(file))
 
     @cached_property
     def abducibles(self) -> set[Signature]:
@@ -201,12 +209,13 @@ class Outline:
         """The arguments that hold the id of a "Species" or a "Reaction", as variables carry them from the facts."""
         kinds = {
             (signature, position): kind
-            for signature, arguments in {**self.given, LEVEL: ("Species",)}.items()
+            for signature, arguments in {**GIVEN, LEVEL: ("Species",)}.items()
             for position, kind in enumerate(arguments)
             if kind in ("Species", "Reaction")
         }
-        count = 0
-        while count < (count := len(kinds)):
+        settled = 0
+        while settled < len(kinds):
+            settled = len(kinds)
             for rule in self.rules:
                 bound = {text: kind for atom in rule.reads for text, kind in _typed(atom, kinds) if text[0].isupper()}
                 for atom in filter(None, (rule.head, rule.declared)):

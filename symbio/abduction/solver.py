@@ -4,32 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
-from typing import Literal
+from typing import get_args
 
 from clingo import Symbol
 
-from symbio.abduction.conflicts import STAGE, contradiction, kept_evidence
+from symbio.abduction.conflicts import STAGE, contradiction
 from symbio.abduction.engine.grounding import BrokenContract, ground
-from symbio.abduction.engine.independent import independent_probabilities
-from symbio.abduction.engine.learning import Fit, Parameters, learn, weights_of
-from symbio.abduction.engine.likeliest import likeliest
+from symbio.abduction.engine.learning import Fit, Parameters, learn
 from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
-from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.enhancement import Selection, select
-from symbio.abduction.findings import assumptions_of, marginals_of, unexplained_of, unused_of
+from symbio.abduction.enhancement import SURE as SURE
+from symbio.abduction.enhancement import Selection, enhancement_of
+from symbio.abduction.findings import assumptions_of, unexplained_of, unused_of
+from symbio.abduction.marginals import marginals_of
 from symbio.abduction.problem import Problem
-from symbio.abduction.result import Abduction, Enhancement, Hypothesis
-from symbio.abduction.wording import as_level, level_atom
-from symbio.errors import InputError, LimitError
-
-Ranking = Literal["tied", "independent"]
-
-SURE = 0.9
-_POOL_ATOMS = 20_000
-_POOL = 200
-"""Enhancement chooses from this many of the best hypotheses, or from fewer when they would hold too many atoms."""
+from symbio.abduction.ranking import Ranker, Ranking
+from symbio.abduction.result import Abduction
+from symbio.abduction.wording import level_atom
+from symbio.errors import InputError, LimitError, require_choice
 
 
 def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = None, approximate: bool = False) -> Worlds:
@@ -44,7 +36,7 @@ def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = Non
         raise deadline.run(lambda: contradiction(broken, program.monotone), STAGE) from None
     except (TooWide, RecursionError):
         raise LimitError(
-            "The rules for one species read too many others at once. Set hubs aside with --currency."
+            "The rules for one species read too many others at once. Set hubs aside with `currency=`."
         ) from None
 
 
@@ -60,76 +52,69 @@ def solve(
     approximate: bool = False,
     seed: int = 0,
     deadline: Deadline | None = None,
-    unaided: Worlds | None = None,
 ) -> Abduction:
     """Answer a problem. With `top` at 0 it gives the marginals alone.
 
     `known` atoms are accepted knowledge: they hold in every world, but are no evidence for EM. `parameters` are used
-    in place of learning, and the kinds that they leave out keep their priors. `unaided` saves compiling again: it is
-    the worlds of an earlier answer to this problem, with nothing known.
+    in place of learning, and the kinds that they leave out keep their priors. `approximate` uses belief propagation
+    even where exact inference is within the limits. The other arguments are those of `abduce`.
     """
-    deadline, notes = deadline or Deadline(), [*problem.notes, *problem.encoding.check(problem.pathway)]
-    unaided = unaided or compile_worlds(problem, deadline, approximate=approximate)
-    try:
-        worlds = unaided.knowing(known) if known else unaided
-    except Unsatisfiable:
-        monotone, kept = unaided.program.monotone, kept_evidence(unaided)
-        raise deadline.run(lambda: contradiction(problem, monotone, known, kept), STAGE) from None
+    require_choice("ranking", ranking, get_args(Ranking))
+    if top < 0 or restarts < 1:
+        raise InputError("`top=` must be 0 or more, and `restarts=` 1 or more.")
+    deadline = deadline or Deadline()
+    worlds = compile_worlds(problem, deadline, approximate=approximate)
     if parameters is None:
         others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
-        fit = learn([(each.program.groups, each.inference) for each in (unaided, *others)], deadline)
+        fit = learn([(each.program.groups, each.inference) for each in (worlds, *others)], deadline)
     else:
         fit = Fit(parameters, (), True)
-    weights = weights_of(worlds.program.groups, worlds.inference, fit.parameters)
+    worlds = _knowing(problem, worlds, known, deadline)
+    return _answer(problem, worlds, fit, Ranker(top, ranking, restarts, seed), selection, deadline)
+
+
+def solve_knowing(
+    unaided: Abduction, known: Sequence[Symbol], *, top: int = 0, selection: Selection = "greedy"
+) -> Abduction:
+    """Answer a problem again with these atoms accepted, without compiling or learning again."""
+    worlds = _knowing(unaided.problem, unaided.worlds, known, Deadline())
+    return _answer(unaided.problem, worlds, unaided.fit, Ranker(top), selection, Deadline())
+
+
+def _knowing(problem: Problem, worlds: Worlds, known: Sequence[Symbol], deadline: Deadline) -> Worlds:
+    try:
+        return worlds.knowing(known) if known else worlds
+    except Unsatisfiable:
+        monotone = worlds.program.monotone
+        raise deadline.run(lambda: contradiction(problem, monotone, known, worlds.explained), STAGE) from None
+
+
+def _answer(
+    problem: Problem, worlds: Worlds, fit: Fit, ranker: Ranker, selection: Selection, deadline: Deadline
+) -> Abduction:
+    weights = worlds.weights(fit.parameters)
     probabilities = worlds.inference.run(weights)[1]
     marginals = marginals_of(problem, worlds, weights, probabilities)
+    notes = [*problem.notes, *problem.encoding.check(problem.pathway)]
     notes += [*_stray_levels(problem, worlds), *_inference_notes(worlds, fit)]
-
-    count, ranked, proved = None, list[Ranked](), True
-    if top and worlds.partial:
-        minimal = MinimalHypotheses(worlds, deadline)
-        count, proved = minimal.count, minimal.count is not None
-        if ranking == "tied":
-            chances = minimal.atom_probabilities(worlds, probabilities)
-        elif proved:
-            chances = independent_probabilities(minimal, restarts, seed, deadline)
-        else:
-            raise LimitError("The hypotheses are too entangled for one diagram. Leave out --ranking independent.")
-        ranked = minimal.best(chances, max(top, min(_POOL, _POOL_ATOMS // (1 + len(minimal.sizes)))))
-        if not proved:
-            notes.append(
-                "The hypotheses are too entangled to count. Those listed are minimal, but may not be the best."
-            )
-    elif top:
-        if ranking != "tied":
-            raise InputError(f"--ranking {ranking} needs a monotone encoding, such as michaelis_menten.")
-        hidden = {(marginal.species, marginal.step) for marginal in marginals if not marginal.measured}
-        ranked, proved = likeliest(worlds, weights, probabilities, hidden, top, deadline)
-        if not proved:
-            notes.append("The hypotheses come from a local search, so a likelier one may exist.")
-    if worlds.explains_nothing:
-        count, ranked = 0, []
+    hidden = {(marginal.species, marginal.step) for marginal in marginals if not marginal.measured}
+    pool = ranker.rank(worlds, weights, probabilities, hidden, deadline)
+    if pool.doubt:
+        notes.append(pool.doubt)
     if not worlds.program.evidence:
         notes.append("The rules ask for no observation to be explained.")
-    if count is not None and count > top:
-        notes.append(f"Only the best {top} hypotheses are listed; --top changes that.")
-
-    chosen = select(worlds, ranked, selection, deadline)
-    added = dict.fromkeys(atom for index in chosen for atom in ranked[index].atoms)
-    if not worlds.partial:  # a whole assignment is never likely, so only its sure levels are offered
-        sure = {(m.species, m.level, m.step) for m in marginals if max(m.probabilities) >= SURE}
-        added = dict.fromkeys(atom for atom in added if as_level(atom) in sure)
-    scores = list(accumulate((entry.log_score for entry in ranked[:top]), min))  # ties can differ in the last digits
+    if pool.total is not None and pool.total > ranker.top:
+        notes.append(f"Only the best {ranker.top} hypotheses are listed; `top=` changes that.")
     return Abduction(
         problem=problem,
-        count=count,
-        exact=proved and not worlds.inference.beliefs,
-        hypotheses=tuple(Hypothesis(index + 1, score, ranked[index].atoms) for index, score in enumerate(scores)),
+        count=pool.total,
+        exact=not pool.doubt and not worlds.inference.beliefs,
+        hypotheses=pool.best(ranker.top),
         marginals=marginals,
         unexplained=unexplained_of(worlds),
         assumptions=assumptions_of(worlds, weights, probabilities),
         unused=unused_of(worlds.program),
-        enhancement=Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(ranked)),
+        enhancement=enhancement_of(worlds, pool.ranked, marginals, selection, deadline),
         fit=fit,
         worlds=worlds,
         notes=tuple(notes),
@@ -157,6 +142,6 @@ def _inference_notes(worlds: Worlds, fit: Fit) -> list[str]:
     if not fit.converged:
         notes.append(f"EM was stopped after {len(fit.objectives)} rounds, before it had converged.")
     if worlds.undecided:
-        names = ", ".join(str(worlds.program.groups[index].name) for index in worlds.undecided)
+        names = ", ".join(map(str, worlds.undecided_groups))
         notes.append(f"The data rule out every alternative of {names}, so none is assumed there.")
     return notes

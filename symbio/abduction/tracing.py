@@ -15,13 +15,12 @@ from typing import Any, Literal, NamedTuple
 from clingo import Function, HeuristicType, Number, Symbol
 
 from symbio.abduction import rules
-from symbio.abduction.conflicts import kept_evidence, undecided_groups
-from symbio.abduction.engine.learning import weights_of
 from symbio.abduction.oracle import Oracle, choices, constants
 from symbio.abduction.result import Abduction
 from symbio.abduction.rules import LEVEL, RESERVED, Atom, Outline, Rule
-from symbio.abduction.wording import level_atom, level_in, percent
+from symbio.abduction.wording import level_atom, level_in
 from symbio.asp import STRING
+from symbio.wording.phrases import percent
 
 How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "absent"]
 
@@ -58,7 +57,7 @@ class Step:
             if (step.atom, step.how) in said and depth:
                 continue
             said.add((step.atom, step.how))
-            label = "  " * depth + "not " * (step.how == "absent") + str(step.atom)
+            label = "  " * depth + ("not " if step.how == "absent" else "") + str(step.atom)
             words = {"derived": "", "given": "" if step.rule else "given", "absent": "", "level": "derived"}
             how = words.get(step.how, step.how) + ("" if step.probability is None else f", {percent(step.probability)}")
             meaning = step.rule.meaning if step.rule and step.rule.meaning not in said else ""
@@ -81,22 +80,6 @@ class Step:
             }
             for step in self.walk()
         ]
-
-
-def atom_probabilities(result: Abduction) -> dict[Symbol, float]:
-    """Return the probability of each abducible and each level over the accepted worlds."""
-    worlds = result.worlds
-    groups, inference = worlds.program.groups, worlds.inference
-    chances = inference.run(weights_of(groups, inference, result.fit.parameters))[1]
-    flat, bases = chances.tolist(), inference.bases.tolist()
-    found = {
-        atom: flat[base + value]
-        for group, base in zip(groups, bases, strict=False)
-        for value, atom in enumerate(group.symbols)
-    }
-    for (species, step), levels in worlds.marginals(chances).items():
-        found.update({level_atom(species, level, step): chance for level, chance in levels.items()})
-    return found
 
 
 def _name_blanks(text: str, numbers: Iterator[int]) -> str:
@@ -170,13 +153,13 @@ class Tracer:
     def __init__(self, result: Abduction, complete: bool = True) -> None:
         problem, worlds = result.problem, result.worlds
         self.result, self.outline = result, problem.encoding.outline
-        self.chances = atom_probabilities(result)
+        self.chances = result.probabilities
         self.measured = {level_atom(*each) for each in problem.observed}
-        self.known, self.evidence = set(worlds.known), kept_evidence(worlds)
+        self.known, self.evidence = set(worlds.known), worlds.explained
         parts = [
             problem.facts,
             constants(problem.encoding),
-            choices(problem.encoding, complete, undecided_groups(worlds)),
+            choices(problem.encoding, complete, worlds.undecided_groups),
             *_traced(self.outline),
             "#show _fired(-1,A,(),()) : _assumed(A).",
         ]

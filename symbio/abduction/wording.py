@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from clingo import Function, Number, String, Symbol, SymbolType
 
 from symbio.abduction.problem import Problem
+from symbio.wording.phrases import percent as percent
 
 Cell = tuple[str, int]
 """A species and a step."""
@@ -19,19 +21,29 @@ def text_of(symbol: Symbol) -> str:
     return symbol.string if symbol.type == SymbolType.String else str(symbol)
 
 
+class Level(NamedTuple):
+    species: str
+    level: int
+    step: int
+
+    @property
+    def cell(self) -> Cell:
+        return self.species, self.step
+
+
 def level_atom(species: str, level: int, step: int) -> Symbol:
     return Function("conc", [String(species), Number(level), Number(step)])
 
 
-def as_level(atom: Symbol) -> tuple[str, int, int] | None:
+def as_level(atom: Symbol) -> Level | None:
     """Return the species, level and step of an atom shaped like conc/3."""
     arguments = atom.arguments if atom.type == SymbolType.Function else []
     if [argument.type for argument in arguments] != _LEVEL_TYPES:
         return None
-    return arguments[0].string, arguments[1].number, arguments[2].number
+    return Level(arguments[0].string, arguments[1].number, arguments[2].number)
 
 
-def level_in(atom: Symbol) -> tuple[str, int, int] | None:
+def level_in(atom: Symbol) -> Level | None:
     """Return the species, level and step of a conc/3 atom."""
     return as_level(atom) if atom.match("conc", 3) else None
 
@@ -46,8 +58,8 @@ def cell_of(atom: Symbol) -> Cell | None:
 
 def as_measurements(problem: Problem, evidence: Iterable[Symbol]) -> dict[Symbol, Symbol]:
     """Return the measured level that each piece of evidence stands for, or else the evidence itself."""
-    observed = {(each[0], each[2]): each for each in problem.observed}
-    return {atom: level_atom(*observed[cell]) if (cell := cell_of(atom)) in observed else atom for atom in evidence}
+    observed = {(species, step): level_atom(species, level, step) for species, level, step in problem.observed}
+    return {atom: observed[cell] if (cell := cell_of(atom)) in observed else atom for atom in evidence}
 
 
 def step_name(problem: Problem, step: int) -> str:
@@ -67,15 +79,8 @@ def named(atoms: Iterable[Symbol], separator: str = ", ") -> str:
     by_step, others = defaultdict(list), []
     for atom in atoms:
         if level := level_in(atom):
-            by_step[level[2]].append(f"{level[0]}={level[1]}")
+            by_step[level.step].append(f"{level.species}={level.level}")
         else:
             others.append(str(atom))
     steps = (f"{separator.join(sorted(by_step[step]))} at step {step}" for step in sorted(by_step))
     return separator.replace(",", ";").join([*steps, *others])
-
-
-def percent(probability: float) -> str:
-    """Round, but never to 0% or 100% what is not so."""
-    if 0 < probability < 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= probability < 1 - 1e-9 else f"{probability:.0%}"

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from clingo import Symbol
 
 from symbio.abduction import Abduction, Hypothesis, Marginal, Problem
-from symbio.abduction.conflicts import conflicting
 from symbio.abduction.solver import SURE
 from symbio.abduction.wording import as_level, cell_of
 from symbio.cli.output import print_table
@@ -23,7 +22,7 @@ _STEPS_ACROSS = 6
 def show(result: Abduction) -> None:
     _show_problem(result.problem)
     # Under noise no single hypothesis is likely, and each level's own probability says more.
-    for section in (_show_hypotheses, _show_levels)[:: 1 if result.worlds.partial else -1]:
+    for section in (_show_hypotheses, _show_levels)[:: 1 if result.monotone else -1]:
         section(result)
     _show_gaps(result)
     _show_enhancement(result)
@@ -103,9 +102,9 @@ def _show_hypotheses(result: Abduction) -> None:
     else:
         number = f"{count:,}" if count < 10**15 else f"About {_power_of_ten(math.log10(count))}"
         print(f"\n{number} minimal hypothes{'is' if count == 1 else 'es'}.")
-    whole = result.worlds.partial is not None or len(best.symbols) <= _MOST_NAMES
+    whole = result.monotone or len(best.symbols) <= _MOST_NAMES
     if whole:
-        start = " at step 0" if len(problem.times) == 2 and result.worlds.partial else ""
+        start = " at step 0" if len(problem.times) == 2 and result.monotone else ""
         _paragraph(f"The best{start}: " + (_atoms(best.symbols, problem) or "nothing needs to be assumed"))
     rows = [
         (
@@ -188,7 +187,7 @@ def _show_levels(result: Abduction) -> None:
 
 def _show_gaps(result: Abduction) -> None:
     if result.unexplained:
-        total = len(result.worlds.program.evidence)
+        total = result.observation_count
         print(f"\nObservations that nothing explains ({len(result.unexplained)} of {total}):")
         steps: dict[tuple[str, str], list[str]] = defaultdict(list)
         found = {cell_of(conflict.subject): conflict for conflict in result.conflicts if conflict.subject}
@@ -199,7 +198,7 @@ def _show_gaps(result: Abduction) -> None:
         for conflict in result.conflicts:
             _paragraph(f"These conflict: {conflict.summary()}.", "  ")
             _paragraph(f"Smallest repairs: {'; or '.join(map(str, conflict.repairs))}.", "    ")
-        if len(conflicting(result.worlds)) > len(result.conflicts):
+        if result.conflicts_left_out:
             print("  `symbio explain SPECIES` gives the conflict behind any other, with its smallest repairs.")
     if result.assumptions:
         print("\nAssumptions that the data call for:")
@@ -218,7 +217,7 @@ def _show_enhancement(result: Abduction) -> None:
     if not enhancement.symbols:
         return
     ranks, many = ", ".join(map(str, enhancement.ranks)), len(enhancement.ranks) > 1
-    if result.worlds.partial:
+    if result.monotone:
         print(
             f"\nEnhancement would add hypothes{'es' if many else 'is'} {ranks} (of the best {enhancement.considered}):"
         )

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from symbio.abduction import Abduction, Problem, prepare, solve
-from symbio.abduction.engine.limits import Deadline
+from symbio.abduction import Abduction, Deadline, Problem, prepare, solve
 from symbio.abduction.facts import with_facts
 from symbio.crosscheck.recovery import Comparison, Reading, Score, compare, measured_readings, score, scores
 from symbio.errors import InputError
@@ -110,17 +109,22 @@ def cross_check(
 ) -> CrossCheck:
     """Hide each measured species in turn and recover it; where there are kinetics, also simulate the experiment.
 
-    The arguments are the options of `symbio crosscheck`, and `settings` those of `symbio.abduction.prepare`. Of a
-    prepared problem, only `levels` and `seed` are still read from them.
+    `groups` hides the species in that many turns, rather than one at a time. The simulation takes the stimulus to be
+    the model's own from the time `start`, or a pulse of size `fold`, and stops after `time_limit` seconds. `settings`
+    are those of `abduce`; of a prepared problem, only `levels` and `seed` are still read from them.
+
+    The result has a row for each hidden species and step, with what was measured beside each method's guess.
     """
     if groups is not None and groups < 2:
-        raise InputError("--groups must be 2 or more, so that some measurements are always left.")
+        raise InputError("`groups=` must be 2 or more, so that some measurements are always left.")
     if start is not None and (fold is not None or not 0 <= start < math.inf):
-        raise InputError("Give either --start, a model time from 0 up, or --fold.")
+        raise InputError("Give either `start=`, a model time from 0 up, or `fold=`.")
     deadline, seed = Deadline(timeout), settings.get("seed", 0)
     problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, **settings)
     if fold is not None and (problem.stimulus is None or not 0 < fold < math.inf):
-        raise InputError("--fold is the size of a pulse: give a number above 0, and name its species with --stimulus.")
+        raise InputError(
+            "`fold=` is the size of a pulse: give a number above 0, and name its species with `stimulus=`."
+        )
 
     def abduced(posed: Problem) -> Abduction:
         return solve(posed, top=0, seed=seed, deadline=deadline)
@@ -147,7 +151,7 @@ def cross_check(
             result = abduced(problem)
             simulated, exact = _beside(result, run.experiment, dict(run.readings), notes), exact and result.exact
     elif simulate and (start is not None or fold is not None):
-        raise InputError("--start and --fold need --data, and an SBML pathway with rate laws.")
+        raise InputError("`start=` and `fold=` need `measurements=`, and an SBML pathway with rate laws.")
     if not comparisons and not simulated:
         raise InputError(
             "There is nothing to hide. That takes a metabolite measured after the baseline, neither fixed nor the "
@@ -206,7 +210,7 @@ def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[
         order = np.random.default_rng(seed).permutation(len(groups))
         groups = [set[str]().union(*(groups[index] for index in order[first::most])) for first in range(most)]
         notes.append(
-            f"The metabolites were hidden in {most} random groups, which is harder than one at a time (see --groups)."
+            f"The metabolites were hidden in {most} random groups, which is harder than one at a time (see `groups=`)."
         )
     return [group for group in groups if not group.issuperset(measured)]
 
@@ -221,7 +225,7 @@ def _beside(
     if fit.moved and (fit.three_way or 0) <= (still.three_way or 0):
         notes.append(
             'The simulation reproduces the measurements no better than "no change" does, so it may not be this '
-            "experiment. Check the units of time, or give --start or --fold."
+            "experiment. Check the units of time, or give `start=` or `fold=`."
         )
     measured = set(problem.measured)
     unmeasured = [

@@ -55,7 +55,7 @@ def replay(
     best, *others = sorted(found, key=lambda each: each.misfit)
     notes += [
         f"Also tried: {other.experiment}. It misses the measured changes by {math.exp(other.misfit):.3g}-fold on "
-        f"average, against {math.exp(best.misfit):.3g}-fold. --start or --fold chooses."
+        f"average, against {math.exp(best.misfit):.3g}-fold. `start=` or `fold=` chooses."
         for other in others
     ]
     return best, [*notes, *best.notes]
@@ -104,7 +104,7 @@ class _Model:
             return run(math.log(fold))
         cell = min((cell for cell, seen in self.measured.items() if cell[0] == stimulus and seen.change), default=None)
         if cell is None:
-            raise SymbioError(f'The data show no change of "{stimulus}". Give the size of its pulse with --fold.')
+            raise SymbioError(f'The data show no change of "{stimulus}". Give the size of its pulse with `fold=`.')
         size = wanted = self.measured[cell].change or 0.0
         for _ in range(_FITTING_ROUNDS):
             found = run(size)

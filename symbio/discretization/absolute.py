@@ -12,7 +12,7 @@ from symbio.chemistry.units import conversion
 from symbio.discretization.levels import Levels
 from symbio.discretization.result import Discretization, mean_by, put_on_levels
 from symbio.discretization.time_steps import TimeSteps, choose_time_steps
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
 from symbio.measurements import Measurements, for_log_scale
 from symbio.progress import Progress
 
@@ -45,12 +45,16 @@ def discretize(
     `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes the number or gives
     the levels themselves. A value's level follows from the edges alone; with `smooth`, as in Synnaeve et al. 2011, it
     is the hidden state, which heeds the neighbouring times too. `seed` matters only when `restarts` adds random starts.
+    Levels are fitted to the `log` of the values, unless that is False. `time_steps` are used in place of new ones.
+
+    The result's columns are `experiment`, `species`, `step`, `time`, `value`, `level` and the level's `meaning`.
     """
+    require_choice("method", method, METHODS)
     usable = for_log_scale(measurements) if log else measurements
     usable, unit = _in_one_unit(usable, levels.unit if isinstance(levels, Levels) else None)
     series = [one for one in usable.series if len(one.times)]
     if not series:
-        raise InputError("The data hold no values to discretize." + " A log scale needs some above zero." * log)
+        raise InputError(f"The data hold no values{' above zero, which a log scale needs' if log else ''}.")
     means = [mean_by(one.times, one.values) for one in series]
     scaled = [(times, np.log(values) if log else values) for times, values in means]
     shared_steps = time_steps or choose_time_steps(scaled, steps)
@@ -66,8 +70,6 @@ def discretize(
     from symbio.discretization.hmm import Chains
     from symbio.discretization.selection import fit_counts
 
-    if method not in METHODS:
-        raise InputError(f'No method "{method}". Choose {", ".join(METHODS)}.')
     least, most = (min_levels, max(min_levels, max_levels)) if levels is None else (levels, levels)
     if least < 1:
         raise InputError(f"The number of levels must be at least 1, not {least}.")
@@ -86,7 +88,7 @@ def discretize(
         )
     elif count == most > least:
         notes.append(
-            f"The score was best at {most} levels, the most that were tried. --levels sets a finer or coarser scale."
+            f"The score was best at {most} levels, the most that were tried. `levels=` sets a finer or coarser scale."
         )
     learned = on(_bands(fits[count], max(least - count, 0), log, unit))
     if smooth and count >= least:
@@ -111,7 +113,7 @@ def _in_one_unit(measurements: Measurements, wanted: str | None) -> tuple[Measur
         if factor is None:
             raise InputError(
                 f'"{series.name}" ({series.unit or "no unit"}) cannot be put on one scale with {holder} '
-                f"({unit or 'no unit'}). Use --scale relative, or name a missing unit with --unit."
+                f'({unit or "no unit"}). Use `scale="relative"`, or name a missing unit with `unit=`.'
             )
         converted.append(replace(series, values=series.values * factor, unit=unit))
     return replace(measurements, series=tuple(converted)), unit

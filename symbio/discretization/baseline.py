@@ -77,14 +77,14 @@ def choose_baseline(
     notes = list(baseline.notes if baseline else ())
     if overruled := [name for name in named("time 0") if name in given]:
         notes.append(
-            f"The data's own rows at time 0 or before, not --baseline, are the baseline of {_some(overruled)}."
+            f"The data's own rows at time 0 or before, not `baseline=`, are the baseline of {_some(overruled)}."
         )
     if names := named("initial concentration"):
         notes.append(f"With no row at time 0, the pathway's initial concentration is the baseline of {_some(names)}.")
     if names := named("first time point"):
-        way_out = "Add rows at time 0, or give the values before the stimulus with --baseline FILE."
+        way_out = "Add rows at time 0, or give the values before the stimulus with `baseline=`."
         if initial_unit and any(value.unit is None and value.species in initial for value in values):
-            way_out += f" If the data are in {initial_unit}, --unit {initial_unit} lets the pathway's own values serve."
+            way_out += f" If the data are in {initial_unit}, `unit={initial_unit}` lets the pathway's own values serve."
         if stimulus:
             raise InputError(
                 f'No baseline for {_some(names)}: the first time point is already past the stimulus "{stimulus}". '
@@ -124,6 +124,10 @@ def _in_unit_of(series: Series, reference: Series) -> float:
     if factor is None:
         raise InputError(
             f'{reference.source or "The baseline"}: "{series.name}" is in {reference.unit}, but its time course '
-            + (f"is in {series.unit}. Give both in one unit." if series.unit else "names no unit. Name it with --unit.")
+            + (
+                f"is in {series.unit}. Give both in one unit."
+                if series.unit
+                else "names no unit. Name it with `unit=`."
+            )
         )
     return float(reference.values.mean()) * factor

@@ -17,12 +17,12 @@ def as_facts(result: Discretization, pathway: Pathway | None = None) -> str:
     if len(experiments) > 1:
         raise InputError(
             f"observed/3 facts hold one experiment, and the data have {len(experiments)}: {', '.join(experiments)}. "
-            "Give one at a time, or use --csv."
+            "Give one at a time, or save a CSV table."
         )
     if pathway and result.scale == "relative":
         raise InputError(
             "A pathway's observed/3 facts are levels of concentration, and these are fold changes. "
-            "Use --scale absolute or --csv, or give the data to symbio abduce directly."
+            'Use `scale="absolute"` or a CSV table, or give the data to symbio abduce directly.'
         )
     levels = result.levels
     factor = conversion(levels.unit, pathway.unit) if pathway else 1.0

@@ -98,7 +98,7 @@ def fold_levels(count: int = 7) -> Levels:
         nearest = "3" if count < 3 else f"{count - 1} or {count + 1}"
         raise InputError(
             f"The relative scale has one level for no change and as many above it as below, so {count} will not do. "
-            f"Use --levels {nearest}."
+            f"Use `levels={nearest}`."
         )
     # Finer scales keep the band of no change, and widen by a constant factor up to about 7-fold.
     above = _FOLD_EDGES.get(count) or tuple(np.geomspace(0.1, 2.0, count // 2))

@@ -47,9 +47,7 @@ def discretize_changes(
     for series in usable.series:
         reference = references.get((series.experiment, series.name))
         if reference is None or (reference.value < 0 and series.times[0] > 0):
-            raise InputError(
-                f'"{series.name}" has no usable baseline. Give it one of zero or more with --baseline FILE.'
-            )
+            raise InputError(f'"{series.name}" has no usable baseline. Give it one of zero or more with `baseline=`.')
         before = series.values[0] if series.times[0] == -np.inf else first_value(series)
         later = series.times > max(start, 0)  # a first point that comes after the start is a measurement of its time
         times, values = np.append(start, series.times[later]), np.append(1.0, series.values[later] / before)

@@ -100,7 +100,7 @@ class Discretization(Result):
         if factor is None:
             note = (
                 f"The Km values ({pathway.unit or 'no unit given'}) cannot be compared with the data "
-                f"({self.levels.unit or 'no unit given; --unit names it'}), so they have no levels."
+                f"({self.levels.unit or 'no unit given; `unit=` names it'}), so they have no levels."
             )
             return replace(self, notes=(*self.notes, note))
         placed = (

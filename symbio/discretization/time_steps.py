@@ -49,7 +49,7 @@ def choose_time_steps(series: Sequence[tuple[Floats, Floats]], steps: int) -> Ti
     A series counts for no more than the median one, so that a few large swings do not take all the steps.
     """
     if steps < 1:
-        raise InputError("Too few time steps to tell before from after. Use --steps 2 or more.")
+        raise InputError("Too few time steps to tell before from after. Use `steps=2` or more.")
     sampled = np.unique(np.concatenate([times for times, _ in series]))
     if len(sampled) <= steps:
         return _from_labels(sampled, np.arange(len(sampled)), "sampled")

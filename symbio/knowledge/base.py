@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from clingo import Symbol
 
@@ -15,7 +15,7 @@ from symbio.abduction.encoding import Sources
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import default_encoding, replaced_levels_note
 from symbio.abduction.wording import level_atom
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document
 from symbio.knowledge.drafts import Draft
@@ -31,6 +31,7 @@ from symbio.measurements import Measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, bundled_names, load, quote, source_files
 from symbio.progress import Progress
+from symbio.wording.phrases import counted
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,7 @@ class KnowledgeBase:
     ) -> Rounds:
         """Remove facts, all that some rounds added, all guesses, or rule files; and whatever depended on those."""
         if not (facts or rounds or guesses or encoding):
-            raise InputError("Name what to retract: a fact such as pg3@0, or --round, --guesses or --encoding.")
+            raise InputError("Name what to retract: a fact such as pg3@0, or `rounds=`, `guesses=True` or `encoding=`.")
         with self._writing(dry_run) as session:
             draft = Draft(session.current.state)
             for text in facts:
@@ -201,7 +202,8 @@ class KnowledgeBase:
     ) -> Rounds:
         """Accept guesses until nothing new is found. `min_probability` is 0 by default, and 0.9 under noisy rules."""
         if min_probability is not None and not 0 <= min_probability <= 1:
-            raise InputError(f"--min-probability is between 0 and 1, not {min_probability}.")
+            raise InputError(f"`min_probability=` is between 0 and 1, not {min_probability}.")
+        require_choice("selection", selection, get_args(Selection))
         answers: list[bool | None] = []
 
         def asking(proposal: Proposal) -> bool | None:
@@ -214,7 +216,7 @@ class KnowledgeBase:
             enhance(revision, session.journal.last_round + 1, min_probability, selection, asking if ask else None)
             options = {"min_probability": min_probability, "selection": selection, "answers": answers if ask else None}
             if count := len(revision.changes):
-                summary = f"{count} guess{'es' * (count > 1)} accepted"
+                summary = f"{counted(count, 'guess', 'guesses')} accepted"
                 session.record("enhance", summary, revision, draft, options=options, note=note)
             session.notes += revision.notes
             return session.finish(save=not dry_run)

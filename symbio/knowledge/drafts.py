@@ -82,7 +82,7 @@ class Draft:
             if level := level_in(fact.atom):
                 self.state.pathway.get_species(level[0])
             if fact.origin == "measured" and self.state.has_data:
-                raise InputError("The measured levels here follow from time courses. Add a value with --data FILE.")
+                raise InputError("The measured levels here follow from time courses. Add a value with `data=`.")
             if fact.origin == "measured" and (not level or min(level[1:]) < 0):
                 raise InputError(f"{fact.atom} is not a level. Write SPECIES=LEVEL@STEP, such as pg3=2@0.")
             held.setdefault((fact.atom, fact.origin), fact)
@@ -103,7 +103,7 @@ class Draft:
         if given and not replacing:
             raise InputError(
                 f"{self.state.folder} holds {len(given)} levels with no times, and these data cannot be put on its "
-                "steps. With --replace the data take their place; or add single levels, as in --measured pg3=2@0."
+                "steps. With `replace=True` the data take their place; or add single levels with `measured=`."
             )
         self.remove(given)
         factor = None if baseline else self._time_factor(matching.measurements.time_unit)
@@ -166,7 +166,7 @@ class Draft:
             self.notes.append(f"{len(new) - len(fresh)} of the values were already there, and are not added again.")
         taken = {point.reading[:3] for point in old}
         if repeats := sum(point.reading[:3] in taken for point in fresh):
-            self.notes.append(f"{repeats} of the values join earlier ones as replicates; --replace drops the earlier.")
+            self.notes.append(f"{repeats} of the values join earlier ones as replicates; `replace=True` drops those.")
         self.state = replace(self.state, points=(*old, *fresh))
 
     def retract(self, text: str) -> None:
@@ -215,5 +215,5 @@ class Draft:
             raise unknown_name("rule file", name, str(self.state.folder / RULES), files)
         self.done.append(files.pop(stem).name)
         if not files:
-            raise InputError(f"{name} is the only rule file. To change rules: symbio kb add --encoding NAME --replace")
+            raise InputError(f"{name} is the only rule file. To change rules, add others with `replace=True`.")
         self.state = replace(self.state, encoding=Encoding(tuple(files.values())))

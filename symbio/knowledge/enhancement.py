@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 
 from clingo import Symbol
 
-from symbio.abduction import Abduction, solve
+from symbio.abduction import SURE, Abduction
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.explanation import derivations
-from symbio.abduction.solver import SURE
+from symbio.abduction.solver import solve_knowing
 from symbio.abduction.tracing import Step, Tracer
-from symbio.abduction.wording import as_measurements, cell_of, level_in, named, percent
+from symbio.abduction.wording import as_measurements, cell_of, level_in, named
 from symbio.knowledge.facts import Fact, in_order, term
 from symbio.knowledge.revision import Revision, rounded
+from symbio.wording.phrases import counted, percent
 
 _CONSIDERED = 200
 
@@ -38,7 +39,7 @@ def enhance(
 ) -> None:
     """Add guesses to a revision. Each is judged by its probability without any guess, so none can vouch for another."""
     unaided, declined = revision.unaided, set[frozenset[Symbol]]()
-    monotone = unaided.worlds.partial is not None
+    monotone = unaided.monotone
     least = (0.0 if monotone else SURE) if min_probability is None else min_probability
     short: dict[Symbol, float] = {}
 
@@ -49,15 +50,9 @@ def enhance(
         return [atom for atom, chance in chances.items() if chance >= least and chance > 0]
 
     stopped, count = False, None
-    while not stopped and count != (count := len(revision.state.facts)):
-        result = solve(
-            unaided.problem,
-            top=_CONSIDERED if monotone else 1,
-            known=revision.state.known,
-            parameters=unaided.fit.parameters,
-            selection=selection,
-            unaided=unaided.worlds,
-        )
+    while not stopped and count != len(revision.state.facts):
+        count = len(revision.state.facts)
+        result = solve_knowing(unaided, revision.state.known, top=_CONSIDERED if monotone else 1, selection=selection)
         offers = _hypotheses(result, likely, ask is None) if monotone else _levels(result, likely, revision)
         if ask is None:
             offers = _as_one(offers)
@@ -73,12 +68,12 @@ def enhance(
             stopped = answer is None
             if stopped or (answer and ask and monotone):  # what is worth asking next depends on this answer
                 break
-    revision.notes += [note for note in result.notes if "--top" not in note]
+    revision.notes += [note for note in result.notes if "`top=`" not in note]
     if short:
         best = max(short, key=short.__getitem__)
         revision.notes.append(
-            f"{len(short)} guess{'es' * (len(short) > 1)} below {percent(least)} stayed out; the likeliest is "
-            f"{named([best])}, with {percent(short[best])}. --min-probability sets that bar."
+            f"{counted(len(short), 'guess', 'guesses')} below {percent(least)} stayed out; the likeliest is "
+            f"{named([best])}, with {percent(short[best])}. `min_probability=` sets that bar."
         )
 
 
@@ -123,7 +118,7 @@ def _hypotheses(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Sym
             continue
         tracer = tracer or Tracer(result, complete=False)
         world, supports = (
-            tracer.assuming([*hypothesis.symbols, *result.worlds.known]),
+            tracer.assuming([*hypothesis.symbols, *result.known]),
             defaultdict[Symbol, list[Symbol]](list),
         )
         for evidence, measurement in as_measurements(result.problem, tracer.evidence).items():
@@ -139,7 +134,7 @@ def _levels(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]
     atoms = likely(atom for hypothesis in result.hypotheses for atom in hypothesis.symbols)
     if not atoms:
         return
-    wanted = {level[::2]: level[1] for atom in atoms if (level := level_in(atom))}
+    wanted = {level.cell: level.level for atom in atoms if (level := level_in(atom))}
     unbiased = revision.unbiased
     marginals = [
         replace(m, level=wanted[m.species, m.step]) for m in unbiased.marginals if (m.species, m.step) in wanted

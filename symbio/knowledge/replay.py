@@ -35,7 +35,8 @@ def replay(folder: Path, journal: Journal, progress: Progress | None) -> Replay:
         if progress:
             progress(number, journal.last_round)
     others = ", ".join(sorted(versions - {__version__}))
-    return Replay(tuple(rounds), (f"Some rounds were made by symbio {others}; this is {__version__}.",) * bool(others))
+    notes = [f"Some rounds were made by symbio {others}; this is {__version__}."] if others else []
+    return Replay(tuple(rounds), tuple(notes))
 
 
 def _differences(folder: Path, journal: Journal, entry: Entry) -> Iterator[str]:

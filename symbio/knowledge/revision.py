@@ -11,18 +11,16 @@ import numpy as np
 from clingo import Function, Symbol
 
 from symbio.abduction import Abduction, Problem, solve
-from symbio.abduction.conflicts import Conflict, Switchboard, conflicting, contradiction, kept_evidence
-from symbio.abduction.engine.limits import Unsatisfiable
-from symbio.abduction.engine.network import by_variable
-from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.tracing import atom_probabilities
-from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named, percent
+from symbio.abduction.conflicts import Conflict, Switchboard, contradiction
+from symbio.abduction.solver import solve_knowing
+from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named
 from symbio.errors import ContradictionError, InputError
 from symbio.knowledge.facts import Fact, in_order, term
 from symbio.knowledge.journal import Action, Change
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.state import State
 from symbio.knowledge.storage import FACTS, MEASUREMENTS
+from symbio.wording.phrases import percent
 
 CERTAIN = 1 - 1e-9
 _KEPT_SHARE = 0.5
@@ -42,21 +40,18 @@ class Revision:
     def unaided(self) -> Abduction:
         """The answer from the measurements alone. Its learned probabilities serve every other."""
         if self.problem is None:
-            raise InputError(f"{self.state.folder} holds no measurements yet. Add some: symbio kb add DIR --data FILE")
+            raise InputError(f"{self.state.folder} holds no measurements yet. Add some with `data=`.")
         return solve(self.problem, top=0, seed=self.state.settings.seed)
 
     @cached_property
     def unbiased(self) -> Abduction:
         """The answer from the measurements and the user's assumptions, and none of the guesses."""
         assumed = [fact.atom for fact in self.state.facts if fact.origin == "assumed"]
-        unaided = self.unaided
-        if not assumed:
-            return unaided
-        return solve(unaided.problem, top=0, known=assumed, parameters=unaided.fit.parameters, unaided=unaided.worlds)
+        return solve_knowing(self.unaided, assumed) if assumed else self.unaided
 
-    @cached_property
+    @property
     def chances(self) -> dict[Symbol, float]:
-        return atom_probabilities(self.unbiased)
+        return self.unbiased.probabilities
 
     def record(self, action: Action, fact: Fact, reason: str = "", state: State | None = None) -> None:
         meaning = (state or self.state).meaning(fact.atom)
@@ -187,7 +182,7 @@ def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
 
 def _admit(revision: Revision, new: Sequence[Fact]) -> None:
     unaided = revision.unaided
-    problem, worlds, chances = unaided.problem, unaided.worlds, atom_probabilities(unaided)
+    problem, chances = unaided.problem, unaided.probabilities
     for fact in new:
         if fact.atom not in chances:
             levels = f"levels 0 to {problem.level_count - 1} and steps 0 to {len(problem.times) - 1}"
@@ -195,17 +190,9 @@ def _admit(revision: Revision, new: Sequence[Fact]) -> None:
                 f"{named([fact.atom])} is no abducible, nor a level that the rules derive. There are {levels}."
             )
     atoms = [fact.atom for fact in new]
-    if not _consistent(worlds, atoms):
-        raise contradiction(problem, worlds.partial is not None, atoms, kept_evidence(worlds))
+    if not unaided.allows(atoms):
+        raise contradiction(problem, unaided.monotone, atoms, unaided.explained)
     revision.add([replace(fact, probability=rounded(chances[fact.atom])) for fact in new])
-
-
-def _consistent(worlds: Worlds, atoms: Sequence[Symbol]) -> bool:
-    try:
-        worlds.knowing(atoms)
-    except Unsatisfiable:
-        return False
-    return True
 
 
 def _withdraw_contradicted(revision: Revision, number: int) -> None:
@@ -213,18 +200,18 @@ def _withdraw_contradicted(revision: Revision, number: int) -> None:
 
     A new measurement counts against a guess even if it is itself set aside, for its conflict with other measurements.
     """
-    problem, worlds = revision.unaided.problem, revision.unaided.worlds
+    unaided, problem = revision.unaided, revision.unaided.problem
     standing = {fact.atom: fact for fact in revision.of("assumed", "abduced")}
     fresh = {fact.atom for fact in revision.state.facts if fact.round == number}
-    lost = [atom for atom, level in as_measurements(problem, conflicting(worlds)).items() if level in fresh]
-    if not lost and _consistent(worlds, list(standing)):
+    lost = [atom for atom, level in as_measurements(problem, unaided.conflicting).items() if level in fresh]
+    if not lost and unaided.allows(list(standing)):
         return
-    chances, kept = atom_probabilities(revision.unaided), kept_evidence(worlds)
+    chances, kept = unaided.probabilities, unaided.explained
 
     def strength(fact: Fact) -> tuple[bool, bool, float, int]:
         return fact.atom in fresh, fact.origin == "assumed", chances.get(fact.atom, 0), -fact.round
 
-    board = Switchboard(problem, list(standing), [*kept, *lost], complete=worlds.partial is None)
+    board = Switchboard(problem, list(standing), [*kept, *lost], complete=not unaided.monotone)
     for evidence in (kept, *([atom] for atom in lost)):
         while (conflict := board.conflict(evidence, repair=False)) and conflict.of("accepted"):
             weakest = min((standing[each.atom] for each in conflict.of("accepted") if each.atom), key=strength)
@@ -237,33 +224,19 @@ def _withdraw_unsupported(revision: Revision) -> None:
     if not revision.of("abduced"):
         return
     chances, result = revision.chances, revision.unaided
-    explained = set(as_measurements(result.problem, kept_evidence(result.worlds)).values())
-    idle = _idle(result.worlds, [fact.atom for fact in revision.of("abduced")])
+    explained = set(as_measurements(result.problem, result.explained).values())
+    idle = result.idle([fact.atom for fact in revision.of("abduced")])
     for fact in revision.of("abduced"):
         chance, explains = chances.get(fact.atom, 0.0), fact.cites("explains")
         if chance < _KEPT_SHARE * (fact.probability or 0):
             revision.drop(fact, f"its probability fell from {percent(fact.probability or 0)} to {percent(chance)}")
-        elif chance < CERTAIN and result.worlds.partial and explains and explained.isdisjoint(explains):
+        elif chance < CERTAIN and result.monotone and explains and explained.isdisjoint(explains):
             revision.drop(fact, f"it was accepted to explain {named(explains)}, which it no longer does")
         elif chance < CERTAIN and fact.atom in idle:
             revision.drop(fact, "it no longer helps to explain any measurement")
-    count = None
-    while count != (count := len(revision.state.facts)):
+    held: set[Symbol] = set()
+    while held != {fact.atom for fact in revision.state.facts}:
         held = {fact.atom for fact in revision.state.facts}
         for fact in revision.of("abduced"):
             if (gone := [atom for atom in fact.cites("with") if atom not in held]) and chances[fact.atom] < CERTAIN:
                 revision.drop(fact, f"it depended on {named(gone)}")
-
-
-def _idle(worlds: Worlds, atoms: Iterable[Symbol]) -> set[Symbol]:
-    """Under monotone rules, return those of the abducibles that are part of no explanation."""
-    if worlds.partial is None:
-        return set()
-    evidence = [factor for factor in worlds.explaining if factor.evidence is not None]
-    readers, idle = by_variable(evidence), set(atoms)
-    for variable, group in enumerate(worlds.program.groups):
-        for value, atom in enumerate(group.symbols):
-            factors = [evidence[index] for index in readers[variable]] if atom in idle else []
-            if any(each.given({variable: value}) != each.given({variable: len(group.symbols)}) for each in factors):
-                idle.remove(atom)
-    return idle

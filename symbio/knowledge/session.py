@@ -14,6 +14,7 @@ from symbio.knowledge.results import Rounds
 from symbio.knowledge.revision import Revision, revise
 from symbio.knowledge.state import State, require_format
 from symbio.knowledge.storage import SETTINGS, Files, Folder, Snapshot
+from symbio.wording.phrases import listed
 
 
 class Session:
@@ -101,10 +102,10 @@ class Session:
 
 
 def _set_aside(revision: Revision) -> Sequence[str]:
-    count = len(revision.unaided.unexplained)
-    first = ", ".join(f"{each.species} at step {each.step}" for each in revision.unaided.unexplained[:3])
-    more = f" and {count - 3} more measurements" * (count > 3)
-    return [f"The rules cannot explain {first}{more}, even with no guess. `symbio explain` says why."] * (count > 0)
+    cells = [f"{each.species} at step {each.step}" for each in revision.unaided.unexplained]
+    if not cells:
+        return []
+    return [f"The rules cannot explain {listed(cells, 3, quote='')}, even with no guess. `symbio explain` says why."]
 
 
 def _changes(folder: Folder, old: Files, new: Files) -> tuple[Change, ...]:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from clingo import Symbol
 
 from symbio.abduction import Encoding, Problem, RuleFile, prepare
-from symbio.abduction.preparation import MAX_LEVELS, MAX_STEPS
+from symbio.abduction.scaling import MAX_LEVELS, MAX_STEPS
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document

@@ -6,14 +6,16 @@ from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
-from symbio.abduction import Problem
-from symbio.abduction.engine.limits import Deadline
+from symbio.abduction import Deadline, Problem
 from symbio.abduction.facts import log_changes
+from symbio.abduction.information import Gain, surprisal
 from symbio.abduction.wording import Cell
 from symbio.linear_response import ChangeForecast, predict_changes
 from symbio.progress import Progress
-from symbio.suggest.information import Floats, Gain, surprisal
+
+Floats = NDArray[np.float64]
 
 _OUTCOMES = (1 / 6, 5 / 6)
 """Quantiles a standard deviation either side of the median: the two-point Gauss rule."""
@@ -58,12 +60,12 @@ def forecast_gains(
     if most < min(_FEWEST_WEIGHED, len(promising)):
         notes.append(
             "The gains are rough: at this size they come from a Gaussian model of the forecast. "
-            "With a few species in --among, or fewer --steps, the forecast is conditioned on each outcome."
+            "With a few species in `among=`, or fewer `steps=`, the forecast is conditioned on each outcome."
         )
         return gains
     notes.append(
         "The gains are approximate: the forecast is conditioned on a low and a high outcome of each measurement. "
-        "--method worlds conditions the rules' worlds instead."
+        '`method="worlds"` conditions the rules\' worlds instead.'
     )
     for species in promising[most:]:
         del gains[species]

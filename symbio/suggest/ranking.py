@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from clingo import Symbol
 
-from symbio.abduction import Problem, prepare, solve
-from symbio.abduction.engine.limits import Deadline
+from symbio.abduction import Deadline, Problem, prepare, solve
+from symbio.abduction.information import Gain, conditioned_gains
 from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import level_in
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
 from symbio.measurements import Measurements
 from symbio.pathway import Pathway
 from symbio.progress import Progress, silently
 from symbio.results import Result
-from symbio.suggest.conditioning import conditioned_gains
-from symbio.suggest.information import Gain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,19 +88,23 @@ def suggest_measurement(
 ) -> Suggestions:
     """Rank the species that lack a measurement by expected information gain.
 
-    The arguments are the options of `symbio suggest`, and `settings` those of `symbio.abduction.prepare`. `known` are
-    a knowledge base's accepted atoms.
+    `among` limits the species that are weighed. `method` conditions the "forecast" or the rules' "worlds" on each
+    outcome. `known` are a knowledge base's accepted atoms. The other arguments are those of `abduce`.
+
+    The result's columns are `rank`, `species`, its `gain` in bits, its best `step` and `time`, the species that it
+    `informs` of most, and the gain at each step as `gain_step_0` and so on.
     """
     deadline, advance = Deadline(timeout), progress or silently
     problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, seed=seed, **settings)
     has_forecast = problem.changes is not None and problem.encoding.mentions("forecast")
     method = method or ("forecast" if has_forecast else "worlds")
-    if method not in ("worlds", "forecast") or (method == "forecast" and not has_forecast):
-        raise InputError('The method is "worlds" or, with --data and rules that read forecast/4, "forecast".')
+    require_choice("method", method, get_args(Method))
+    if method == "forecast" and not has_forecast:
+        raise InputError('`method="forecast"` needs `measurements=`, and rules that read forecast/4.')
 
     wanted = {species_named(problem.pathway, name, None) for name in among} if among else problem.pathway.species_index
-    settled = {level[::2] for level in (*problem.observed, *filter(None, map(level_in, known)))}
-    steps = range(problem.scale == "relative", len(problem.times))
+    settled = {(name, step) for name, _, step in (*problem.observed, *filter(None, map(level_in, known)))}
+    steps = range(1 if problem.scale == "relative" else 0, len(problem.times))
     unknown = [(name, step) for name in problem.pathway.species_index for step in steps if (name, step) not in settled]
     cells = [cell for cell in unknown if cell[0] in wanted]
 
@@ -119,11 +121,11 @@ def suggest_measurement(
         exact = False
         notes.append(
             f"Only the {len(gains)} species that looked most promising were weighed, and {left_out} were not. "
-            "--among names the ones to weigh."
+            "`among=` names the ones to weigh."
         )
     suggestions = _ranked(problem, gains)
     if not cells:
-        notes.append("There is nothing left to measure" + " among these species" * bool(among) + ".")
+        notes.append(f"There is nothing left to measure{' among these species' if among else ''}.")
     elif not any(each.gain for each in suggestions):
         notes.append("Under these rules, no one measurement tells anything of another level.")
     return Suggestions(problem, suggestions, method, exact, tuple(notes))

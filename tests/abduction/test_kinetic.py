@@ -170,3 +170,16 @@ def test_unknown_baselines_need_no_sat_search_for_a_first_hypothesis(monkeypatch
 def test_fractional_coefficients_give_the_right_net_change():
     doubling = Reaction("r", (("x", 1), ("b", 0.5)), (("b", 1),))
     assert lean(from_levels(net(doubling, fixed="x"), x=4), "b") > 0.1
+
+
+@pytest.mark.parametrize("wrong", [{"ranking": "Tied"}, {"selection": "nope"}, {"scale": "Relative"}], ids=str)
+def test_a_wrong_option_value_is_an_error_that_names_the_argument(wrong):
+    with pytest.raises(InputError, match=f"`{next(iter(wrong))}=` cannot be"):
+        abduce(load("ecoli_glycolysis"), **wrong)
+
+
+def test_the_library_takes_a_unit_and_currency():
+    pathway, table = load("ecoli_glycolysis"), pd.DataFrame({"time": [0, 5], "g6p": [3.5, 4.4], "pep": [2.7, 1.9]})
+    assert abduce(pathway, table, top=0).problem.scale == "relative"
+    problem = abduce(pathway, table, unit="mM", currency=["e4p"], not_currency=["amp"], top=0).problem
+    assert problem.scale == "absolute" and "e4p" in problem.currency and "amp" not in problem.currency

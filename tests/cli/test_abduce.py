@@ -122,11 +122,11 @@ def test_a_grounding_that_emits_nothing_can_be_stopped(tmp_path, stop):
 
 @pytest.mark.parametrize("path", sorted(ENCODINGS.glob("*.lp")), ids=lambda path: path.stem)
 def test_an_encodings_header_lists_the_facts_that_it_reads(path):
-    from symbio.abduction.facts import PREDICATES
+    from symbio.abduction.vocabulary import GIVEN
     from symbio.pathway.facts import PREDICATES as PATHWAY_PREDICATES
 
     text = path.read_text()
     listed = set(re.findall(r"(\w+)/\d", re.search(r"% Reads:(.*?)\n%\n", text, re.DOTALL)[1]))
     words = set(re.findall(r"\w+", re.sub(r'%.*|"[^"]*"', "", text)))
-    read = {name for name in (*PREDICATES, *PATHWAY_PREDICATES) if name in words}
+    read = {name for name in (*dict(GIVEN.keys()), *PATHWAY_PREDICATES) if name in words}
     assert listed == read - {"km", "pathway"}  # those two are only labels in kinetic.lp

@@ -105,7 +105,7 @@ def test_scores():
     ("data", "options", "cause"),
     [
         (Measurements(table({"B": [1, 2, 3]})), {}, "nothing to hide"),
-        (DATA, {"fold": 3}, "--stimulus"),
+        (DATA, {"fold": 3}, "stimulus="),
         (DATA, {"fold": 3, "start": 0, "stimulus": "A"}, "either"),
         (DATA, {"start": 0}, "rate laws"),
     ],

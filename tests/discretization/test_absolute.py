@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments.benchmarks.discretization_speed import as_measurements, generate
 from symbio.discretization import Levels, choose_baseline, discretize, discretize_changes
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway, Reaction, Species
+from tests.oracles.markov_chains import as_measurements, generate
 
 
 def table(*rows, unit="mM"):

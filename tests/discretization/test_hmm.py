@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import logsumexp
 
-from experiments.benchmarks.discretization_speed import generate
 from symbio.discretization.hmm import PRIOR_RATE, PRIOR_SHAPE, PRIOR_WEIGHT, Chains, Counts, Fit
 from symbio.discretization.selection import climb, fit_counts
+from tests.oracles.markov_chains import generate
 
 tables = st.lists(
     st.lists(st.floats(-8, 8).map(lambda x: round(x, 3)), min_size=1, max_size=12), min_size=1, max_size=4

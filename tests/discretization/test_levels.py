@@ -54,7 +54,7 @@ def test_fold_levels_mirror_about_one_band_of_no_change(count):
     assert len(set(meanings(levels))) == count
 
 
-@pytest.mark.parametrize(("count", "advice"), [(1, "--levels 3"), (2, "--levels 3"), (6, "--levels 5 or 7")])
+@pytest.mark.parametrize(("count", "advice"), [(1, "levels=3"), (2, "levels=3"), (6, "levels=5 or 7")])
 def test_fold_levels_need_a_middle(count, advice):
     with pytest.raises(InputError, match=advice):
         fold_levels(count)

@@ -56,7 +56,7 @@ def test_each_metabolite_takes_the_first_source_that_it_has():
 
 
 def test_a_stimulus_refuses_the_first_time_point():
-    with pytest.raises(InputError, match=r'No baseline for first: .* "glc".*--baseline'):
+    with pytest.raises(InputError, match=r'No baseline for first: .* "glc".*`baseline=`'):
         choose_baseline(PULSE, **SOURCES, stimulus="glc")
 
 

@@ -152,7 +152,7 @@ def test_assumptions_outrank_guesses_and_yield_to_measurements(forked):
         match=r"(?s)accepted +a=2 at step 0\s+measured +q=0 at step 1.*withdraw the accepted atom a=2",
     ):
         forked.add(assumed=["a=2@0"])
-    with pytest.raises(ContradictionError, match="--replace"):
+    with pytest.raises(ContradictionError, match="replace=True"):
         forked.add(measured=["p=0@1"])
     assert forked.status().facts == before
 
@@ -161,7 +161,7 @@ def test_values_go_on_the_levels_of_a_pathway_without_times_only_when_their_step
     kb.init("ecoli_glycolysis")
     kb.add(data=table(tmp_path, "a.csv", "time,AMP (uM)\n0,955\n40,2500\n"))
     assert held(kb, "measured") >= {"amp=1@0", "amp=2@1", "g6p=2@1"}
-    with pytest.raises(InputError, match="--replace"):
+    with pytest.raises(InputError, match="replace=True"):
         kb.add(data=read_measurements(PULSE))
     kb.add(data=read_measurements(PULSE), replace=True)
     assert len(held(kb, "measured")) == 54 and kb.replay().reproduced

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from experiments.benchmarks.kb_kills import commands, contents, in_child, kills, prepared, race, verdict
 from symbio.errors import InputError, LimitError
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.knowledge import KnowledgeBase, storage
+from tests.oracles.kb_kills import commands, contents, in_child, kills, prepared, race, verdict
 
 CALLS = ("fsync", "rename", "replace", "unlink", "mkdir", "rmdir")
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbio
-from symbio.abduction import Encoding, RuleFile
+from symbio.abduction import Encoding, RuleFile, information
 from symbio.abduction.wording import level_atom
 from symbio.errors import InputError
 from symbio.measurements import Measurements, read_measurements
 from symbio.pathway import Pathway, Reaction, Species
-from symbio.suggest import conditioning, forecasting
+from symbio.suggest import forecasting
 
 NAMES = "ABCDE"
 PRIOR = (1, 2, 3)
@@ -72,7 +72,7 @@ def test_accepted_levels_are_neither_offered_nor_informed():
 
 
 def test_a_shortlist_is_not_called_exact(monkeypatch):
-    monkeypatch.setattr(conditioning, "_WORK", 1)
+    monkeypatch.setattr(information, "_WORK", 1)
     result = symbio.suggest_measurement(network([("B", "C"), ("C", "D")], 1), encoding=never_uphill())
     assert [each.species for each in result.suggestions if each.gain] == ["C"]
     assert not result.exact
@@ -103,7 +103,7 @@ def test_refusals():
     pathway = symbio.load("ecoli_glycolysis")
     with pytest.raises(InputError, match='Did you mean "dhap"'):
         symbio.suggest_measurement(pathway, among=["dhapp"])
-    with pytest.raises(InputError, match="--data"):
+    with pytest.raises(InputError, match="measurements="):
         symbio.suggest_measurement(pathway, method="forecast")
 
 

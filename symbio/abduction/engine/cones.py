@@ -102,7 +102,7 @@ def check_size(function: Function) -> None:
     if len(function) > MAX_DIAGRAM_NODES:
         raise LimitError(
             f"The rules for one species and step need a diagram of over {MAX_DIAGRAM_NODES:,} nodes. "
-            "Let each rule read fewer species at once, or set hubs aside with --currency."
+            "Let each rule read fewer species at once, or set hubs aside with `currency=`."
         )
 
 

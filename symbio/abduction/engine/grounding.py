@@ -72,7 +72,7 @@ class GroundProgram(clingo.Observer):
         if self.size > MAX_GROUND_RULES or self.abandoned:
             raise LimitError(
                 f"The encoding grounds to more than {MAX_GROUND_RULES:,} rules. "
-                "Look for a rule that counts without end, or lower --steps or --levels."
+                "Look for a rule that counts without end, or lower `steps=` or `levels=`."
             )
         if not head:
             self.constraints.append(TRUE + 1 + len(self.constraints))
@@ -180,4 +180,4 @@ def _levels(program: GroundProgram) -> dict[tuple[str, int], dict[int, int]]:
             raise BrokenContract(
                 "conc", f"{found.symbol} is not conc(Species,Level,Step), a quoted id and two integers."
             ) from None
-    return {key: dict(sorted(levels[key].items())) for key in sorted(levels, key=lambda key: key[::-1])}
+    return {key: dict(sorted(levels[key].items())) for key in sorted(levels, key=lambda cell: (cell[1], cell[0]))}

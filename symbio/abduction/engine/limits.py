@@ -63,5 +63,5 @@ class Deadline:
         if time.monotonic() > self._end:
             raise LimitError(
                 f"No answer within {self.seconds:g} s; time ran out while {stage}. "
-                "Raise --timeout, or lower --steps or --levels."
+                "Raise `timeout=`, or lower `steps=` or `levels=`."
             )

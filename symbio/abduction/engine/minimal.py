@@ -32,8 +32,8 @@ class MinimalHypotheses:
     """
 
     def __init__(self, worlds: Worlds, deadline: Deadline) -> None:
-        assert worlds.partial is not None
-        self.sizes, self._groups, self._deadline = list(worlds.partial.sizes), worlds.program.groups, deadline
+        assert worlds.monotone_network is not None
+        self.sizes, self._groups, self._deadline = list(worlds.monotone_network.sizes), worlds.program.groups, deadline
 
         # What is forced is needed, and what no remaining evidence reads is never needed.
         fixed, factors = propagate(worlds.explaining, {})

@@ -55,7 +55,7 @@ def abduce(
         if export_program.resolve() in (path.resolve() for path in inputs.values()):
             raise InputError(f"{export_program} is an input of this run. Export to another file.")
         export_program.write_text(program.export_program(result), encoding="utf-8")
-        if result.worlds.partial is None:
+        if not result.monotone:
             result = replace(result, notes=(*result.notes, program.NOISY_NOTE))
     return Answer(result, lambda: show(result), problem.pathway, inputs, int(result.explains_nothing))
 

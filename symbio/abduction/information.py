@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from symbio.abduction import Abduction
-from symbio.abduction.engine.learning import weights_of
+from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import independent_parts
+from symbio.abduction.problem import Problem
+from symbio.abduction.result import Abduction
 from symbio.abduction.wording import Cell
 from symbio.progress import Progress
-from symbio.suggest.information import Gain, surprisal
 
 _WORK = 30_000_000
 """The most values of variables that are passed over in all."""
@@ -23,13 +24,29 @@ _SWEEPS = 20
 _UNLIKELY = 1e-6
 
 
+class Gain(NamedTuple):
+    """What measuring one species is expected to tell of the others, divided up in two ways."""
+
+    by_step: Floats
+    by_species: Floats
+
+    @classmethod
+    def none(cls, problem: Problem) -> Gain:
+        return cls(np.zeros(len(problem.times)), np.zeros(len(problem.pathway.species)))
+
+
+def surprisal(probabilities: Floats) -> Floats:
+    """Return each probability's term of the entropy."""
+    return -probabilities * np.log2(np.maximum(probabilities, 1e-300))
+
+
 def conditioned_gains(
     result: Abduction, cells: Sequence[Cell], deadline: Deadline, progress: Progress
 ) -> dict[str, Gain]:
     """Return the gain of each species of `cells`, or of the likeliest to matter when there is too much to do."""
     worlds, problem = result.worlds, result.problem
     inference, variable_of = worlds.inference, worlds.network.level_variables
-    weights = weights_of(worlds.program.groups, inference, result.fit.parameters)
+    weights = worlds.weights(result.fit.parameters)
     before, owner = inference.run(weights)[1], inference.owner
     gains = {species: Gain.none(problem) for species, _ in cells}
     if not len(weights):

@@ -1,0 +1,69 @@
+"""One file of rules, parsed, with what an encoding may not hold refused."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import clingo
+from clingo.ast import AST, ASTType, ProgramBuilder
+
+from symbio import asp
+from symbio.errors import InputError
+
+_SHOWS = (ASTType.ShowSignature, ASTType.ShowTerm)
+_CHOICE = (
+    'this rule makes a free choice, which would turn "follows from" into "might hold". '
+    "Declare the alternatives with abducible/3."
+)
+_REFUSED = {
+    ASTType.Heuristic: "#heuristic would steer the search away from minimal hypotheses. State a preference by prior/3.",
+    ASTType.Minimize: "hypotheses are ranked by probability, not by costs. State a preference by prior/3.",
+    ASTType.External: "an #external atom would never be set. Make it a fact, or declare it with abducible/3.",
+}
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    name: str
+    text: str
+    path: Path | None = None
+
+    @cached_property
+    def _parsed(self) -> list[AST]:
+        return asp.parse(self.text, self.name)
+
+    @property
+    def shows(self) -> list[AST]:
+        return [each for each in self._parsed if each.ast_type in _SHOWS]
+
+    @cached_property
+    def statements(self) -> list[AST]:
+        statements = [each for each in self._parsed if each.ast_type not in (*_SHOWS, ASTType.Comment)]
+        for statement in statements:
+            if objection := _objection(statement):
+                _, line, column = statement.location.begin
+                raise InputError(f"{self.name}:{line}:{column}: {objection}")
+        program = asp.screen(self.text, self.name)
+        if call := re.match(rf'(?:{asp.STRING}|[^"@]++)*+@', program):
+            raise asp.error_at(program, call.end() - 1, self.name, "@ calls a script, and symbio runs none.")
+        with asp.reporting(self.name) as log:  # grounding nothing still finds unsafe variables
+            control = clingo.Control(logger=log)
+            with ProgramBuilder(control) as builder:
+                for statement in statements:
+                    builder.add(statement)
+            control.ground([])
+        return statements
+
+
+def _objection(statement: AST) -> str | None:
+    kind = statement.ast_type
+    if kind == ASTType.Rule:
+        return None if statement.head.ast_type == ASTType.Literal else _CHOICE
+    if kind == ASTType.Program:
+        return None if statement.name == "base" else "the rules after this #program would never be used. Remove it."
+    if kind in (ASTType.Definition, ASTType.Defined):
+        return None
+    return _REFUSED.get(kind, "an encoding holds only plain rules, constraints, #const and #defined. Remove this.")
