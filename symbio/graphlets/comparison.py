@@ -36,24 +36,42 @@ def compare(
     random: int | None = None,
     top: int = 10,
     seed: int = 0,
-    progress: Progress = silently,
+    progress: Progress | None = None,
 ) -> Comparison:
-    """Score all pairs of pathways, which may also be given as lists, as what `load` takes, or as folders of files.
+    """Score how alike the wiring of each pair of pathways is.
 
-    With `nearest`, only the first is compared with the others, and that many of them are kept. `random` is the number
-    of rewired pairs behind each significance; by default two small nets get 99. Two pathways also get their `top`
-    differing orbits, and their shared species.
+    Parameters
+    ----------
+    sources : pathways, what `load` takes, folders of such files, or lists of any of these.
+    max_nodes : the size of the largest graphlets, from 2 to 5.
+    drop_currency : leave out ATP, NADH, water and the like.
+    currency, not_currency : species to add to, or take from, what `drop_currency` leaves out.
+    reverse : give a reversible reaction a second, opposite transition.
+    nearest : compare only the first pathway with the others, and keep this many of them.
+    random : how many rewired pairs each score is ranked among. By default two small nets get 99, and others none.
+    top : how many of the orbits in which two pathways differ most are kept.
+    seed : seeds the rewiring.
+    progress : is called with the work done and the total.
+
+    Returns
+    -------
+    A `Comparison`, whose frame has a row for each pair: `a`, `b`, the scores `gdda_present`, `gdda` and
+    `rgf_distance`, and the counts `orbits_present` and `orbits`. With random pairs, each score also has the columns
+    `SCORE_random_mean`, `SCORE_random_sd`, `SCORE_z` and `SCORE_p`.
     """
+    progress = progress or silently
     catalogue(max_nodes)
     given = [one for source in sources for one in ([source] if isinstance(source, Source) else source)]
-    if min(top, seed + 1, 1 if nearest is None else nearest, 1 + (random or 0)) < 1:
-        raise InputError("`top` and `nearest` must be 1 or more, and `random` and `seed` 0 or more.")
+    if top < 1 or (nearest is not None and nearest < 1):
+        raise InputError("`top=` and `nearest=` must be 1 or more.")
+    if seed < 0 or (random is not None and random < 0):
+        raise InputError("`random=` and `seed=` must be 0 or more.")
     if nearest and given and is_collection(given[0]):
-        raise InputError(f"--nearest finds the neighbours of the first pathway. Name one before the folder {given[0]}.")
+        raise InputError(f"`nearest=` finds the first pathway's neighbours. Name one before the folder {given[0]}.")
     found = entries(given)
     if len(found) > MOST_NETS_IN_A_MATRIX and not nearest:
         raise InputError(
-            f"A matrix takes at most {MOST_NETS_IN_A_MATRIX:,} pathways, not {len(found):,}. Use --nearest."
+            f"A matrix takes at most {MOST_NETS_IN_A_MATRIX:,} pathways, not {len(found):,}. Use `nearest=`."
         )
     reader = NetReader(drop_currency, currency, not_currency, reverse)
     members, skipped = gather(found, reader, progress)
@@ -76,9 +94,10 @@ def compare(
         kept = [0, *order[:nearest]]
         members, known = [members[n] for n in kept], [known[n] for n in kept]
     if random is None:
-        random = RANDOM_PAIRS * bool(counts and sum(one.summary.arcs for one in members) <= MOST_ARCS_UNASKED)
+        small_pair = len(counts) == 2 and sum(one.summary.arcs for one in members) <= MOST_ARCS_UNASKED
+        random = RANDOM_PAIRS if small_pair else 0
         if not random:
-            notes.append(f"Agreement rises with size. --random {RANDOM_PAIRS} sets each score beside random nets.")
+            notes.append(f"Agreement rises with size. `random={RANDOM_PAIRS}` sets each score beside random nets.")
     pairs = _pairs(members, known, bool(nearest), max_nodes, random, seed, progress)
     if len({pair.orbits for pair in pairs}) > 1:
         notes.append("Pairs with read arcs have a larger catalogue than those without, so rank by gdda_present.")

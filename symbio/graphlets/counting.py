@@ -63,7 +63,10 @@ class OrbitCounts(Result):
 
 
 def count_orbits(source: Pathway | Net, max_nodes: int = MAX_NODES) -> OrbitCounts:
-    """Count every orbit of up to `max_nodes` nodes, at every node."""
+    """Count every orbit of up to `max_nodes` nodes, at every node of a pathway's net.
+
+    The result's frame has a row for each count above zero: `node`, `kind` (species or reaction), `orbit` and `count`.
+    """
     net = source if isinstance(source, Net) else petri_net(source)
     tally = _Tally(net, max_nodes)
     for side in (PLACE, TRANSITION) if net.arcs.size else ():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
 from symbio.graphlets.arrays import Floats
 from symbio.graphlets.differences import OrbitDifference, SpeciesDifference
 from symbio.graphlets.significance import Significance
@@ -61,7 +61,8 @@ class Comparison(Result):
     def matrix(self, score: str = "gdda_present") -> Floats:
         """Return a score for all pairs, in the order of `names`."""
         if self.nearest_to is not None:
-            raise InputError("A search for the nearest pathways has no matrix. Compare without --nearest.")
+            raise InputError("A search for the nearest pathways has no matrix. Compare without `nearest=`.")
+        require_choice("score", score, ("gdda_present", "gdda", "rgf_distance"))
         first, second = np.triu_indices(len(self.nets), 1)
         values = np.eye(len(self.nets)) * (score != "rgf_distance")
         values[first, second] = values[second, first] = [getattr(pair, score) for pair in self.pairs]

@@ -45,7 +45,7 @@ class NetReader:
 
     def __post_init__(self) -> None:
         if (self.currency or self.not_currency) and not self.drop_currency:
-            raise InputError("--currency and --not-currency choose what --drop-currency leaves out. Add that option.")
+            raise InputError("`currency=` and `not_currency=` choose what `drop_currency=True` leaves out. Add that.")
 
     def net(self, pathway: Pathway) -> tuple[Net, NetSummary]:
         if self.currency or self.not_currency:

@@ -174,3 +174,7 @@ def test_pathways_of_one_name_are_told_apart(random_pathway, tmp_path):
         save(random_pathway(seed), file)
     assert compare(files, random=0).names == list(map(str, files))
     assert compare(load(files[0]), load(files[0]), random=0).names == ["net0", "net0_2"]
+
+
+def test_no_progress_function_is_needed():
+    assert compare("ecoli_glycolysis", "bove_example", random=3, progress=None).random_pairs == 3
