@@ -1,4 +1,4 @@
-"""Ragged loops over whole arrays."""
+"""Ragged loops and graph searches over whole arrays."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Indices = NDArray[Any]
+NO_PATH = 255
 
 
 def spans(starts: _Indices, stops: _Indices) -> tuple[_Indices, _Indices]:
@@ -26,3 +27,24 @@ def occurrences(ascending: _Indices, wanted: _Indices) -> tuple[_Indices, _Indic
     [[0, 2, 2], [2, 0, 1]]
     """
     return spans(ascending.searchsorted(wanted), ascending.searchsorted(wanted, "right"))
+
+
+def path_lengths(sources: _Indices, targets: _Indices, starts: NDArray[np.bool_], far: int = NO_PATH - 1) -> _Indices:
+    """Return [node, search]: the fewest links from any of a search's `starts`, at most `far`, or else NO_PATH.
+
+    All searches advance breadth first together, one bit for each.
+
+    >>> path_lengths(np.array([1, 2]), np.array([2, 3]), np.eye(4, dtype=bool)[:, [1]]).ravel().tolist()
+    [255, 0, 1, 2]
+    """
+    (count, searches), every = starts.shape, np.arange(len(starts))
+    links = np.unique(np.append(targets, every) * count + np.append(sources, every))
+    first_links = np.searchsorted(links // count, every)
+    reached, lengths = np.packbits(starts, axis=1), np.zeros(starts.shape, np.uint8)
+    for step in range(count):
+        if step < far:
+            lengths += np.unpackbits(~reached, axis=1, count=searches)
+        before, reached = reached, np.bitwise_or.reduceat(reached[links % count], first_links)
+        if np.array_equal(before, reached):
+            break
+    return np.where(np.unpackbits(reached, axis=1, count=searches), lengths, NO_PATH)

@@ -1,4 +1,4 @@
-"""The record that lets someone repeat a run: versions, input hashes, options and seed."""
+"""The record that lets someone repeat a run: versions, hashes of inputs and weights, options and seed."""
 
 import hashlib
 import os
@@ -25,6 +25,8 @@ _DISTRIBUTIONS = {
     "torch": "torch",
     "torch_geometric": "torch-geometric",
 }
+SHIPPED_WEIGHTS_USED: dict[str, Path] = {}
+"""The file of each shipped model that this process has asked for."""
 
 
 def file_hash(path: Path) -> str:
@@ -48,6 +50,7 @@ def provenance(command: list[str], options: Mapping[str, Any], inputs: Mapping[s
         "command": shlex.join(["symbio", *command]),
         "versions": {"symbio": __version__, "python": platform.python_version(), **loaded},
         "inputs": {name: file_hash(path) for name, path in {**named, **inputs}.items()},
+        "weights": {kind: file_hash(path) for kind, path in sorted(SHIPPED_WEIGHTS_USED.items())},
         "options": dict(options),
         "seed": options.get("seed"),
     }

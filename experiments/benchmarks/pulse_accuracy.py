@@ -11,12 +11,11 @@ import numpy as np
 
 from experiments.training.pulse_cases import MOVED, by_family, hidden_values, read_cases, score
 from symbio.linear_response import predict_changes
-from symbio.linear_response.network import WEIGHTS
 
 SPOILERS = ("no stimulus named", "stimulus not measured", "15% noise", "a third missing", "two times only")
 
 
-def forecasts(weights=WEIGHTS, spoiler=None):
+def forecasts(weights=None, spoiler=None):
     """Yield each case and its band probabilities, [species, time, band]."""
     random = np.random.default_rng(0)
     for case in read_cases():
@@ -57,7 +56,7 @@ def print_reliability(answers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--weights", type=Path, default=WEIGHTS)
+    parser.add_argument("--weights", type=Path)
     parser.add_argument("--save", help="write each case's band probabilities here")
     parser.add_argument("--spoil", action="store_true", help="also score less tidy versions of the cases")
     options = parser.parse_args()

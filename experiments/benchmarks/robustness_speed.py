@@ -23,7 +23,7 @@ def one_at_a_time(graph):
 
     from experiments.training.robustness_accuracy import CHOSEN_BY_GRID
     from symbio.robustness import published
-    from symbio.robustness.torch_backend import TorchBackend
+    from symbio.learned.torch_backend import TorchBackend
 
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)

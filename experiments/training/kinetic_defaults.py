@@ -5,10 +5,12 @@ BDD-EM sees one case of each model family, with the hidden species revealed. It 
 
 import re
 import sys
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from experiments.training.pulse_cases import read_cases
+from experiments.training.pulse_cases import Record, read_cases
 from symbio.abduction import Encoding, RuleFile, prepare
 from symbio.abduction.engine.learning import learn
 from symbio.abduction.engine.limits import Deadline
@@ -22,12 +24,12 @@ WEIGHT = 10_000
 """The defaults count as this many observations of each kind, against a user's own data."""
 
 
-def measurements(case, revealed=False):
+def measurements(case: Record, revealed: bool = False) -> Measurements:
     courses = case["measured"] | ({name: np.exp(row) for name, row in case["truth"].items()} if revealed else {})
     return Measurements(tuple(Series(name, np.array(case["times"]), np.array(row)) for name, row in courses.items()))
 
 
-def compile_cases(cases, text):
+def compile_cases(cases: Iterable[Record], text: str) -> dict[str, Any]:
     """Return each family's first case, compiled with everything measured."""
     encoding, compiled = Encoding((RuleFile("kinetic.lp", LEARNED.sub("", text)),)), {}
     for case in cases:
@@ -39,7 +41,7 @@ def compile_cases(cases, text):
     return compiled
 
 
-def with_defaults(text, compiled):
+def with_defaults(text: str, compiled: Iterable[Any]) -> str:
     parameters = learn(list(compiled), Deadline()).parameters
     lines = [
         " ".join(f"prior({kind}, {label}, {max(1, round(WEIGHT * p))})." for label, p in parameters[kind].items())
@@ -51,6 +53,6 @@ def with_defaults(text, compiled):
 if __name__ == "__main__":
     rules = RULES.read_text()
     learned = with_defaults(rules, compile_cases(read_cases(), rules).values())
-    print(LEARNED.search(learned)[0], end="")
+    print(LEARNED.findall(learned)[0], end="")
     if "--write" in sys.argv:
         RULES.write_text(learned)

@@ -1,7 +1,9 @@
 """The cases that the calibrations learn from: the benchmark's, and simulations of curated and generated pathways."""
 
 import pickle
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -17,7 +19,7 @@ FOLDS = (0.5, 0.5, 0.5, 0.3, 0.1, 0.01, 0.001, 0.8, 1.2, 1.5, 4, 10, 100)
 _MOST_SPECIES, _MOST_REACTIONS, _MOST_CHANGED = 80, 120, 24
 
 
-def curated_cases():
+def curated_cases() -> Iterator[Case]:
     """Yield each curated model that has steady effects, at a fold of 2 and at two others."""
     folder, random = PUBLIC / "biomodels", np.random.default_rng(0)
     families = read_families(folder / "families.tsv")
@@ -38,12 +40,12 @@ def curated_cases():
             yield case
 
 
-def generated_cases():
+def generated_cases() -> Iterator[Case]:
     for case in simulated_cases(100, seed=0, folds=(100, 100, 100, 10, 2, 0.5, 0.1, 0.01)):
         yield replace(case, pathway=replace(case.pathway, sbml=None))
 
 
-def slight_cases(cases):
+def slight_cases(cases: list[Case]) -> Iterator[Case]:
     """Yield changes of a few percent or less, scaled down from the mildest simulated ones."""
     random = np.random.default_rng(0)
     for case in cases:
@@ -52,7 +54,7 @@ def slight_cases(cases):
             yield replace(case, source="slight", fold=case.fold**share, truth=case.truth * share)
 
 
-def all_cases(cache):
+def all_cases(cache: Path) -> list[Case]:
     """Return every case. Simulations take minutes, and are kept in the folder `cache`."""
     cases = bench_cases("perturbation") + bench_cases("synthetic")
     for make in (generated_cases, curated_cases):

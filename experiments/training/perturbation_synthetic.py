@@ -7,6 +7,7 @@ change of one constant. It does not give its distributions, so those here are as
 """
 
 import argparse
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ _SIDE_SIZES = (0.6, 0.35, 0.05)
 _NEW_SPECIES = 0.7
 
 
-def generate(size, random):
+def generate(size: str, random: np.random.Generator) -> Pathway:
     """Return a closed, connected mass-action pathway. Each reversible reaction is a forward and a reverse one."""
     count, sides = 0, []
     for _ in range(random.integers(*SIZES[size], endpoint=True)):
@@ -39,7 +40,7 @@ def generate(size, random):
     return Pathway(size, species, tuple(reactions), sbml=_as_sbml(species, reactions, constants))
 
 
-def _as_sbml(species, reactions, constants):
+def _as_sbml(species: Sequence[Species], reactions: Sequence[Reaction], constants: Sequence[float]) -> str:
     import libsbml
 
     document = libsbml.SBMLDocument(2, 4)
@@ -64,7 +65,7 @@ def _as_sbml(species, reactions, constants):
     return libsbml.writeSBMLToString(document)
 
 
-def simulated_cases(count, seed, folds=(FOLD,)):
+def simulated_cases(count: int, seed: int, folds: Sequence[float] = (FOLD,)) -> Iterator[Case]:
     """Yield `count` pathways of each size, each with six of its constants changed in turn."""
     from symbio.simulation import reaction_effects
 
@@ -78,7 +79,7 @@ def simulated_cases(count, seed, folds=(FOLD,)):
             yield case
 
 
-def main():
+def main() -> None:
     from symbio.perturbation import perturb
     from symbio.perturbation.propagation import propagate
 

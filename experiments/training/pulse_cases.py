@@ -2,27 +2,36 @@
 
 import gzip
 import json
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from experiments.data import CASES
+from symbio.linear_response.structure import Floats
 from symbio.pathway import Pathway, Reaction, Species
 
 MOVED = 0.1
 FOLDS = 3
+Record = dict[str, Any]
+"""One line of a file of cases."""
 
 
-def read_cases():
-    """Return the cases, each with its `pathway` as a Pathway and its measurements as log fold `changes`."""
-    with gzip.open(CASES / "pulse.jsonl.gz", "rt") as lines:
-        cases = [json.loads(line) for line in lines]
+def read_records(task: str) -> list[Record]:
+    """Return the cases of one of the benchmark's tasks, each with its `pathway` as a Pathway."""
+    with gzip.open(CASES / f"{task}.jsonl.gz", "rt") as lines:
+        return [case | {"pathway": case_pathway(case["name"], case["pathway"])} for case in map(json.loads, lines)]
+
+
+def read_cases() -> list[Record]:
+    """Return the pulse cases, each with its measurements as log fold `changes`."""
+    cases = read_records("pulse")
     for case in cases:
-        case["pathway"] = case_pathway(case["name"], case["pathway"])
         case["changes"] = {species: np.log(np.divide(row, row[0])) for species, row in case["measured"].items()}
     return cases
 
 
-def case_pathway(name, facts):
+def case_pathway(name: str, facts: Record) -> Pathway:
     species = tuple(Species(one, fixed=one in facts["fixed"]) for one in facts["species"])
     reactions = tuple(
         Reaction(
@@ -38,7 +47,7 @@ def case_pathway(name, facts):
     return Pathway(name, species, reactions)
 
 
-def hidden_values(case, bands):
+def hidden_values(case: Record, bands: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the truth, and the probabilities of a fall and of a rise, for the hidden species after the baseline."""
     rows = [case["pathway"].species_index[species] for species in case["truth"]]
     middle = bands.shape[2] // 2
@@ -46,7 +55,7 @@ def hidden_values(case, bands):
     return np.array(list(case["truth"].values()))[:, 1:], bands[..., :middle].sum(2), bands[..., middle + 1 :].sum(2)
 
 
-def score(truth, down, up):
+def score(truth: Floats, down: Floats, up: Floats) -> dict[str, float]:
     moved = np.abs(truth) > MOVED
     actual = np.sign(truth) * moved
     return {
@@ -58,14 +67,14 @@ def score(truth, down, up):
     }
 
 
-def by_family(families, scores):
+def by_family(families: Sequence[str], scores: Sequence[dict[str, float]]) -> dict[str, float]:
     """Average within each family, then over families."""
-    families, table = np.array(families), np.array([list(one.values()) for one in scores])
-    means = np.mean([table[families == family].mean(0) for family in set(families)], axis=0)
+    table = np.array([list(one.values()) for one in scores])
+    means = np.mean([table[np.array(families) == family].mean(0) for family in set(families)], axis=0)
     return dict(zip(scores[0], means.round(3).tolist(), strict=True))
 
 
-def folds():
+def folds() -> dict[str, int]:
     """Return each family's fold."""
     families = sorted({case["family"] for case in read_cases()})
     return {family: number % FOLDS for number, family in enumerate(families)}

@@ -10,14 +10,18 @@ import pickle
 import re
 import signal
 import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
 
 import numpy as np
+from numpy.random import Generator
 
 from experiments.data import PUBLIC
 from experiments.training.pulse_cases import MOVED, read_cases
 from symbio.errors import SymbioError
+from symbio.linear_response.structure import Floats
 from symbio.pathway import Pathway, load
 
 GRID = 2.0 ** (np.arange(-10, 13) / 2)
@@ -30,6 +34,9 @@ MOST_SPECIES, MOST_REACTIONS = 128, 128
 SCATTERS = (0, *(0.5, 0.9, 1.3, 1.8) * 12)
 EXPONENT = re.compile(r"(^|_)([nhm]\d?|nh|n_\w+)$|hill", re.IGNORECASE)
 SECONDS_PER_MODEL = 2
+State = dict[str, float]
+Course = tuple[int, bool, bool, Floats]
+"""One entry of each of a Model's arrays."""
 
 
 @dataclass
@@ -45,18 +52,18 @@ class Model:
     courses: np.ndarray
     """[course, species, GRID]: log fold changes, in QUANTUM, as differences along time."""
 
-    def course(self, number):
+    def course(self, number: int) -> Floats:
         steps = self.courses[number]
         return np.where(steps[:, :1] == UNDEFINED, np.nan, steps.cumsum(1) * QUANTUM)
 
 
-def draw_fold(random):
+def draw_fold(random: Generator) -> float:
     """Draw the log of a stimulus: mostly a rise, of a few fold."""
     size = np.clip(random.lognormal(0.45, random.choice([0.1, 0.6])), 0.3, 4.5)
     return size if random.random() < 0.9 else -size
 
 
-def around_widest_response(changes, stimulus):
+def around_widest_response(changes: Floats, stimulus: int) -> Floats | None:
     """Cut [species, SEARCH] down to GRID. Return None if hardly anything moves."""
     moved = np.abs(np.nan_to_num(changes)) > MOVED
     if stimulus >= 0:
@@ -67,7 +74,7 @@ def around_widest_response(changes, stimulus):
 
 
 class Simulator:
-    def __init__(self, document, pathway):
+    def __init__(self, document: str, pathway: Pathway) -> None:
         import libsbml
         import roadrunner
 
@@ -90,7 +97,7 @@ class Simulator:
         self.variables = list({*(self.ids[row] for row in self.settable), *self.runner.getRateRuleIds()})
         self.fixed = np.array([one.fixed for one in pathway.species])
 
-    def scatter(self, spread, random):
+    def scatter(self, spread: float, random: Generator) -> State:
         self.runner.resetAll()
         for name in (*self.parameters, *(self.ids[row] for row in self.settable)) if spread else ():
             self.runner[name] *= random.lognormal(0, spread)
@@ -98,16 +105,16 @@ class Simulator:
         self.runner.integrator.absolute_tolerance = 1e-13 * min(sizes.max(initial=0) or 1, 1)
         return self.state()
 
-    def state(self):
+    def state(self) -> State:
         return {name: self.runner[name] for name in self.variables}
 
-    def run(self, state, times):
+    def run(self, state: State, times: Floats) -> Floats:
         for name, value in state.items():
             self.runner[name] = value
         self.runner.model.setTime(0)
         return np.array(self.runner.simulate(times=[0, *times])).T
 
-    def settle(self, start):
+    def settle(self, start: State) -> State | None:
         """Return a state in which most species are present and still, or None."""
         with suppress(RuntimeError):
             for end in (1e3, 1e4, 1e5, 1e6):
@@ -118,7 +125,7 @@ class Simulator:
                     return self.state() if (still & ~gone).sum() >= 4 else None
         return None
 
-    def pulses(self, state, age, count, random):
+    def pulses(self, state: State, age: float | None, count: int, random: Generator) -> Iterator[tuple[int, Floats]]:
         """Yield a stimulus and its course, for up to `count` stimuli. A steady state has no age."""
         control = self._control(state, age)
         present = control[:, 0] > 1e-12 * np.abs(control[:, 0]).max()
@@ -139,7 +146,7 @@ class Simulator:
                     yield stimulus, course
             self.runner[name] = before
 
-    def _control(self, state, age):
+    def _control(self, state: State, age: float | None) -> Floats:
         """Run undisturbed; away from a steady state, only for as long as most species stay near where they began."""
         if age is None:
             return self.run(state, SEARCH)
@@ -149,7 +156,7 @@ class Simulator:
         return control[:, : far.argmax() + 2] if far.any() else control
 
 
-def simulate(document, pathway, seed):
+def simulate(document: str, pathway: Pathway, seed: int) -> Iterator[Course]:
     random, simulator = np.random.default_rng(seed), Simulator(document, pathway)
     found = 0
     for spread in SCATTERS:
@@ -157,7 +164,7 @@ def simulate(document, pathway, seed):
             start = simulator.scatter(spread, random)
             state, age = simulator.settle(start), None
             steady = state is not None
-            if not steady:
+            if state is None:
                 if found > 80:
                     continue
                 age = 10 ** random.uniform(0, 3)
@@ -168,14 +175,14 @@ def simulate(document, pathway, seed):
                 yield stimulus, steady, not spread, course
 
 
-def _send_courses(pipe, *arguments):
+def _send_courses(pipe: Connection, document: str, pathway: Pathway, seed: int) -> None:
     signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_MODEL)
     with suppress(RuntimeError):
-        for course in simulate(*arguments):
+        for course in simulate(document, pathway, seed):
             pipe.send(course)
 
 
-def simulate_apart(document, pathway, seed):
+def simulate_apart(document: str, pathway: Pathway, seed: int) -> list[Course]:
     """Simulate in another process, as some models hang or crash, and keep what it found in time."""
     receive, send = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=_send_courses, args=(send, document, pathway, seed))
@@ -189,7 +196,7 @@ def simulate_apart(document, pathway, seed):
     return courses
 
 
-def pack(pathway, family, courses):
+def pack(pathway: Pathway, family: str, courses: Sequence[Course]) -> Model:
     stimuli, steady, original = (np.array([course[k] for course in courses], int) for k in range(3))
     changes = np.reshape([course[3] for course in courses], (-1, len(pathway.species), len(GRID)))
     steps = np.diff(np.round(np.nan_to_num(changes) / QUANTUM), axis=2, prepend=0)
@@ -199,12 +206,12 @@ def pack(pathway, family, courses):
     return Model(pathway, family, stimuli, steady, original, steps.astype(np.int16))
 
 
-def read_corpus(path):
+def read_corpus(path: str) -> list[Model]:
     with lzma.open(path) as file:
         return [Model(**fields) for fields in pickle.load(file)]
 
 
-def main(path):
+def main(path: str) -> None:
     import roadrunner  # noqa: F401  Loaded once here, not in every child.
 
     folder, models = PUBLIC / "biomodels", []

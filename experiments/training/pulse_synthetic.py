@@ -1,20 +1,25 @@
 """Simulate pulses under drawn, nonlinear kinetics, on real wirings that are changed at random."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numba
 import numpy as np
+from numpy.random import Generator
 
 from experiments.training.pulse_corpus import MOST_REACTIONS, SEARCH, around_widest_response, draw_fold
 from symbio.linear_response import Priors, sample_kinetics
-from symbio.linear_response.structure import ACTIVATOR, INHIBITOR
+from symbio.linear_response.structure import Floats, Mask, Structure
 from symbio.pathway import Pathway, Reaction
+from symbio.pathway.influence import ACTIVATOR, INHIBITOR
 
 SETTLING = 10.0 ** np.arange(-2, 6.1, 0.5)
 FLOOR = 1e-14
+Law = tuple[Any, ...]
 
 
-def rewire(pathway, random):
+def rewire(pathway: Pathway, random: Generator) -> Pathway:
     """Drop, add and change a few reactions and regulators, and free or fix a few species."""
     rate, ids = random.choice([0, 0.04, 0.12]), list(pathway.species_index)
     reactions = []
@@ -45,7 +50,7 @@ def rewire(pathway, random):
     return Pathway(pathway.name, species, tuple(reactions[:MOST_REACTIONS]) or pathway.reactions)
 
 
-def draw_priors(random, metabolic):
+def draw_priors(random: Generator, metabolic: bool) -> Priors:
     if metabolic:
         return Priors(
             flux_spread=random.uniform(0.5, 2),
@@ -69,12 +74,12 @@ def draw_priors(random, metabolic):
     )
 
 
-def courses(pathway, random, draws=4, pulses=4):
+def courses(pathway: Pathway, random: Generator, draws: int = 4, pulses: int = 4) -> Iterator[tuple[int, Floats]]:
     """Yield a stimulus (-1 for a change of some rate) and its course, [species, GRID]."""
     # In metabolism most reversible reactions are near equilibrium, and pulses are large and last.
-    reversible = np.mean([reaction.reversible for reaction in pathway.reactions])
+    reversible = float(np.mean([reaction.reversible for reaction in pathway.reactions]))
     metabolic = random.random() < min(reversible, 0.3) + 0.35 * bool(pathway.currency)
-    kinetics = sample_kinetics(pathway, draws, priors=draw_priors(random, metabolic), seed=random.integers(2**31))
+    kinetics = sample_kinetics(pathway, draws, priors=draw_priors(random, metabolic), seed=int(random.integers(2**31)))
     structure, fixed = kinetics.structure, np.array([one.fixed for one in pathway.species])
     wiring = (
         np.searchsorted(structure.term_reaction, np.arange(structure.reaction_count + 1)),
@@ -115,14 +120,14 @@ def courses(pathway, random, draws=4, pulses=4):
                     yield stimulus, course
 
 
-def _weaken(structure, saturation, random):
+def _weaken(structure: Structure, saturation: Floats, random: Generator) -> Floats:
     """In half of the draws, make regulators matter less: most that models name do little at the steady state."""
     strength = random.random(len(saturation)) ** random.choice([0, 0, 1, 2.5])
     weakened = np.where(structure.term_role == INHIBITOR, saturation * strength, saturation)
     return np.where((structure.term_role == ACTIVATOR) & (saturation > 0), 1 - (1 - saturation) * strength, weakened)
 
 
-def _draw_constants(structure, random):
+def _draw_constants(structure: Structure, random: Generator) -> Floats:
     """Draw forward and backward constants, alike for reactions of the same shape."""
     shapes = [hash((len(r.substrates), len(r.products), bool(r.activators))) for r in structure.pathway.reactions]
     kinds = np.unique(shapes, return_inverse=True)[1]
@@ -130,7 +135,7 @@ def _draw_constants(structure, random):
     return alike[:, kinds] * random.lognormal(0, random.uniform(0.1, 2.3), (2, len(kinds)))
 
 
-def _disturb(random, metabolic, net, fixed, present, rates, speed, outside, state):
+def _disturb(random: Generator, metabolic: bool, net: Floats, fixed: Mask, present: Mask, rates: Floats, speed: Floats, outside: Floats, state: Floats) -> tuple[int, Floats, Floats, Floats, Floats]:
     rates, speed, outside, raised = rates.copy(), speed.copy(), outside.copy(), state.copy()
     stimuli = []
     for _ in range(1 + (random.random() < 0.06)):
@@ -156,7 +161,7 @@ def _disturb(random, metabolic, net, fixed, present, rates, speed, outside, stat
 
 
 @numba.njit(cache=True, error_model="numpy")
-def one_way_rates(law, rates, state, damping):
+def one_way_rates(law: Law, rates: Floats, state: Floats, damping: Floats) -> Floats:
     """Return forward and backward rates, and fill in how much saturation lowers each term's order."""
     term_starts, term_species, _, _, _, orders, saturation = law
     flows = rates.copy()
@@ -172,7 +177,7 @@ def one_way_rates(law, rates, state, damping):
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _slopes(law, rates, speed, outside, state, jacobian):
+def _slopes(law: Law, rates: Floats, speed: Floats, outside: Floats, state: Floats, jacobian: Floats) -> Floats:
     """Return the rate of change of the state. Fill in the Jacobian too, unless it is empty."""
     term_starts, term_species, change_starts, change_species, change_amount, orders, _ = law
     damping = np.empty(len(term_species))
@@ -194,7 +199,7 @@ def _slopes(law, rates, speed, outside, state, jacobian):
 
 
 @numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
-def _factor(matrix):
+def _factor(matrix: Floats) -> None:
     for pivot in range(len(matrix)):
         for row in range(pivot + 1, len(matrix)):
             if matrix[row, pivot] != 0:
@@ -205,7 +210,7 @@ def _factor(matrix):
 
 
 @numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
-def _solve(factors, right):
+def _solve(factors: Floats, right: Floats) -> Floats:
     for row in range(len(right)):
         total = right[row]
         for column in range(row):
@@ -220,7 +225,7 @@ def _solve(factors, right):
 
 
 @numba.njit(cache=True, error_model="numpy")
-def integrate(law, rates, speed, outside, state, times):
+def integrate(law: Law, rates: Floats, speed: Floats, outside: Floats, state: Floats, times: Floats) -> Floats:
     """Return [species, time] by a two-stage Rosenbrock method; NaN if it takes too many steps."""
     size, gamma = len(state), 1 - 0.5**0.5
     levels, jacobian, nothing = np.full((size, len(times)), np.nan), np.empty((size, size)), np.empty((0, 0))

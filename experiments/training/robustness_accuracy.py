@@ -14,9 +14,11 @@ from pathlib import Path
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from symbio.learned import stacked
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.evaluation import assign_folds, scores
 from symbio.robustness.features import pair_features, species_features
+from symbio.robustness.graph import Array
 from symbio.robustness.subgraphs import subgraph_sizes
 from symbio.robustness.training import Settings, train
 
@@ -27,37 +29,37 @@ PUBLISHED_EPOCHS = 20
 class Runs:
     """Each returns the held-out probability of every pair of the cases, or NaN for a pair that it leaves out."""
 
-    def __init__(self, folder, output):
+    def __init__(self, folder: str, output: str) -> None:
         self.all, self.cases = (Dataset.open(Path(folder, f"{name}.npz")) for name in ("all", "cases"))
         self.output = Path(output)
         self.own = slice(-len(self.cases.robust), None)
         self.folds = assign_folds(self.all, "family", 5, 0)[self.own]
 
     @cached_property
-    def sizes(self):
+    def sizes(self) -> Array:
         return subgraph_sizes(self.cases)
 
-    def by_structure(self, p):
+    def by_structure(self, p: Array) -> Array:
         """As the command does, call a pair with no path robust."""
         return np.where(np.concatenate([one.graph.connected[*one.pairs.T] for one in self.cases.examples]), p, 1)
 
-    def default(self):
-        training = train(self.all, Settings(fold_members=10), output=self.output / "shipped.npz")
+    def default(self) -> Array:
+        training = train(self.all, Settings(fold_members=10), output=self.output / "robustness.npz")
         return self.by_structure(training.held_out[self.own])
 
-    def default_cases_only(self):
+    def default_cases_only(self) -> Array:
         return self.by_structure(train(self.cases, Settings(epochs=20, members=1), folds=self.folds).held_out)
 
-    def trees(self):
-        rows = []
+    def trees(self) -> Array:
+        each = []
         for example in self.cases.examples:
             inputs, outputs = example.pairs.T
             species, pairs = (
-                species_features(example.graph),
-                pair_features(example.graph, np.arange(example.graph.size)),
+                stacked(species_features(example.graph)),
+                stacked(pair_features(example.graph, np.arange(example.graph.size))),
             )
-            rows.append(np.hstack([species[inputs], species[outputs], pairs[inputs, outputs]]))
-        rows, p = np.vstack(rows), np.empty(len(self.folds))
+            each.append(np.hstack([species[inputs], species[outputs], pairs[inputs, outputs]]))
+        rows, p = np.vstack(each), np.empty(len(self.folds))
         for fold in range(5):
             trees = HistGradientBoostingClassifier(
                 learning_rate=0.05,
@@ -71,24 +73,24 @@ class Runs:
             p[self.folds == fold] = trees.predict_proba(rows[self.folds == fold])[:, 1]
         return self.by_structure(p)
 
-    def bove(self):
+    def bove(self) -> Array:
         settings = Settings("bove", epochs=12, grid=(CHOSEN_BY_GRID,))
         return train(self.cases, settings, folds=self.folds).held_out
 
-    def pair_default(self):
+    def pair_default(self) -> Array:
         return self.by_structure(train(self.cases, Settings(split="pair", members=1)).held_out)
 
-    def pair_default_long(self):
+    def pair_default_long(self) -> Array:
         return self.by_structure(train(self.cases, Settings(split="pair", epochs=250, members=1)).held_out)
 
-    def pair_bove_grid(self):
+    def pair_bove_grid(self) -> Array:
         training = train(self.cases, Settings("bove", "pair", epochs=PUBLISHED_EPOCHS, max_subgraph=40))
         print("The grid chose", training.model.shape, flush=True)
         p = np.full(len(self.folds), np.nan)
         p[self.sizes <= 40] = training.held_out
         return p
 
-    def report(self, name):
+    def report(self, name: str) -> None:
         started = time.perf_counter()
         p = getattr(self, name)()
         seconds = round(time.perf_counter() - started)
@@ -101,7 +103,7 @@ class Runs:
         if name == "default":
             print("AUROC and MCC, 95% of resampled families:", self.intervals(p).round(3).tolist(), flush=True)
 
-    def intervals(self, p):
+    def intervals(self, p: Array) -> Array:
         random, families = np.random.default_rng(0), self.cases.families
         draws = (random.poisson(size=families.max() + 1)[families].astype(float) for _ in range(200))
         return np.percentile([scores(self.cases.robust, p, weights)[1:3] for weights in draws], [2.5, 97.5], axis=0).T

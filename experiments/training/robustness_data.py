@@ -5,31 +5,27 @@
 FOLDER/cases.npz holds the benchmark's cases. FOLDER/all.npz holds them too, after the output of `symbio label`.
 """
 
-import gzip
-import json
 import sys
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from experiments.data import CASES
-from experiments.training.pulse_cases import case_pathway
+from experiments.training.pulse_cases import Record, read_records
 from symbio.robustness.dataset import Dataset, Example
 from symbio.robustness.graph import Graph
 from symbio.simulation import read_labels
 
 
-def example_of(case):
-    pathway = case_pathway(case["name"], case["pathway"])
+def example_of(case: Record) -> Example:
+    pathway = case["pathway"]
     pairs = np.array([[pathway.species_index[key] for key in row[:2]] for row in case["truth"]])
     r = np.array([row[2:] for row in case["truth"]], np.float32)
     return Example(case["name"].split(".")[0], case["family"], Graph.of(pathway), pairs, r)
 
 
-def main(folder, *labels):
-    with gzip.open(CASES / "robustness.jsonl.gz", "rt") as lines:
-        cases = Dataset(tuple(example_of(json.loads(line)) for line in lines))
+def main(folder: str, *labels: str) -> None:
+    cases = Dataset(tuple(map(example_of, read_records("robustness"))))
     labelled = Dataset.from_labels(chain.from_iterable(map(read_labels, labels)))
     Path(folder).mkdir(exist_ok=True)
     for name, data in (("cases", cases), ("all", Dataset(labelled.examples + cases.examples, labelled.notes))):

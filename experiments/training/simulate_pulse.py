@@ -12,7 +12,7 @@ COLUMNS |= {"pyr": "cpyr", "6pg": "cpg", "g1p": "cg1p"}
 GLUCOSE_BEFORE_THE_PULSE = 0.055  # Table 1 of Synnaeve et al. 2011
 
 
-def main():
+def main() -> None:
     model = roadrunner.RoadRunner(read_bytes(PUBLIC / "biomodels/BIOMD0000000051.xml.gz").decode())
     selections = [f"[{species}]" for species in COLUMNS.values()]
     rows = model.simulate(times=[0, *TIMES], selections=["time", *selections]).tolist()

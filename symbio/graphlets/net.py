@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symbio.graphlets.arrays import Integers
+from symbio.pathway.influence import directions
 from symbio.pathway.model import Pathway
 
 PLACE, TRANSITION = 0, 1
@@ -45,16 +46,16 @@ def petri_net(pathway: Pathway, *, drop_currency: bool = False, reverse: bool = 
     names = [one.id for one in pathway.species if not (drop_currency and one.id in pathway.currency)]
     place = {name: number for number, name in enumerate(names)}
     arcs: list[int] = []
-    for reaction in pathway.reactions:
+    for column, backwards in directions(reverse and reaction.reversible for reaction in pathway.reactions):
+        reaction = pathway.reactions[column]
         kinds = {name: CONSUMED for name, _ in reaction.substrates}
         for name, _ in reaction.products:
             kinds[name] = kinds.get(name, 0) | PRODUCED
         kinds.update(dict.fromkeys((*reaction.activators, *reaction.inhibitors), READ))
-        for backwards in range(1 + (reverse and reaction.reversible)):
-            for name, kind in kinds.items():
-                if name in place:
-                    arcs += place[name], len(names), REVERSED[kind] if backwards else kind
-            names.append(f"{reaction.id} (reverse)" if backwards else reaction.id)
+        for name, kind in kinds.items():
+            if name in place:
+                arcs += place[name], len(names), REVERSED[kind] if backwards else kind
+        names.append(f"{reaction.id} (reverse)" if backwards else reaction.id)
     return Net(len(place), len(names) - len(place), np.array(arcs, np.int64).reshape(-1, 3).T, tuple(names))
 
 

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.arrays import occurrences
-from symbio.pathway import Pathway, Reaction
+from symbio.pathway import Pathway
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-SUBSTRATE, PRODUCT, ACTIVATOR, INHIBITOR = range(4)
 DENSE_SPECIES = 150
 """Up to this many species, matrices are dense and all draws are solved at once."""
 _HIGHEST_ORDER = 4
@@ -28,7 +27,7 @@ class Structure:
     term_reaction: Indices
     term_species: Indices
     term_role: Indices
-    """SUBSTRATE, PRODUCT (of a reversible reaction), ACTIVATOR or INHIBITOR. A catalyst is an activator."""
+    """As in the pathway's `influence.terms`."""
     term_order: Floats
     """The order under mass action: a small whole coefficient, or else 1."""
     change_reaction: Indices
@@ -37,11 +36,10 @@ class Structure:
 
     @classmethod
     def of(cls, pathway: Pathway) -> Structure:
-        index = pathway.species_index
         terms = [
-            (column, index[species], role, amount if amount in range(1, _HIGHEST_ORDER + 1) else 1)
-            for column, reaction in enumerate(pathway.reactions)
-            for species, role, amount in _terms(reaction)
+            (column, species, role, amount if amount in range(1, _HIGHEST_ORDER + 1) else 1)
+            for column, own in enumerate(pathway.influence.terms)
+            for species, role, amount in own
         ]
         changes = [(column, *item) for column, row in enumerate(pathway.influence.changes) for item in row.items()]
         term, change = np.array(terms, float).reshape(-1, 4).T, np.array(changes, float).reshape(-1, 3).T
@@ -98,6 +96,12 @@ class Structure:
         left, singular, _ = np.linalg.svd(net, full_matrices=net.shape[0] > net.shape[1])
         return left[:, int((singular > 1e-10 * singular.max(initial=0)).sum()) :].T
 
+    @cached_property
+    def links(self) -> tuple[Indices, Indices]:
+        """Each species that acts on a rate, and beside it each species which that rate changes."""
+        changes, terms = self.pairs(self.term_reaction)
+        return self.term_species[terms], self.change_species[changes]
+
     def pairs(self, reactions: Indices) -> tuple[Indices, Indices]:
         """Pair each change with each position in `reactions`, which is sorted, that holds the change's reaction."""
         return occurrences(reactions, self.change_reaction)
@@ -107,13 +111,3 @@ def sum_into(places: Indices, values: Floats, size: int) -> Floats:
     """Add each row's values into the given places of a row of `size` zeros."""
     flat = (places + size * np.arange(len(values))[:, None]).ravel()
     return np.bincount(flat, values.ravel(), len(values) * size).reshape(len(values), size).astype(float, copy=False)
-
-
-def _terms(reaction: Reaction) -> list[tuple[str, int, float]]:
-    changes = reaction.net_changes
-    terms = [(species, SUBSTRATE, amount) for species, amount in reaction.substrates if species in changes]
-    if reaction.reversible:
-        terms += [(species, PRODUCT, amount) for species, amount in reaction.products if species in changes]
-    catalysts = [s for s, _ in reaction.substrates if s not in changes and s not in reaction.inhibitors]
-    terms += [(species, ACTIVATOR, 1) for species in dict.fromkeys((*catalysts, *reaction.activators))]
-    return terms + [(species, INHIBITOR, 1) for species in reaction.inhibitors]

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from symbio.pathway.parts import Reaction, Species
 
 Number = TypeVar("Number", int, float)
 EITHER = 0
 """The sign of an influence that can go both ways, as of a substrate that also inhibits."""
+SUBSTRATE, PRODUCT, ACTIVATOR, INHIBITOR = range(4)
+
+
+class Term(NamedTuple):
+    """One way in which a species enters a rate law."""
+
+    species: int
+    role: int
+    """SUBSTRATE, PRODUCT (of a reversible reaction), ACTIVATOR or INHIBITOR."""
+    coefficient: float
 
 
 @dataclass(frozen=True, eq=False)
 class Influence:
     species_count: int
+    terms: tuple[tuple[Term, ...], ...]
+    """For each reaction. A catalyst is an activator, unless it is named as an inhibitor."""
     rates: tuple[dict[int, int], ...]
     """For each reaction, the species that its net rate depends on, and the sign."""
     changes: tuple[dict[int, float], ...]
@@ -25,12 +37,13 @@ class Influence:
     @classmethod
     def of(cls, all_species: Sequence[Species], reactions: Sequence[Reaction]) -> Influence:
         index = {species.id: row for row, species in enumerate(all_species)}
-        rates, changes = [], []
+        terms, rates, changes = [], [], []
         for reaction in reactions:
-            rates.append({index[species]: sign for species, sign in _rate_signs(reaction).items()})
             net = {index[species]: change for species, change in reaction.net_changes.items()}
+            terms.append(_terms(reaction, index, net))
+            rates.append(_rate_signs(terms[-1], net))
             changes.append({row: change for row, change in net.items() if not all_species[row].fixed})
-        return cls(len(all_species), tuple(rates), tuple(changes))
+        return cls(len(all_species), tuple(terms), tuple(rates), tuple(changes))
 
     @cached_property
     def acts_on(self) -> tuple[dict[int, int], ...]:
@@ -60,19 +73,29 @@ class Influence:
         return targets
 
 
-def _rate_signs(reaction: Reaction) -> dict[str, int]:
-    changes = reaction.net_changes
-    # A catalyst speeds a reaction up unless it is named as an inhibitor.
-    signs = {
-        species: 1 for species, _ in reaction.substrates if species in changes or species not in reaction.inhibitors
-    }
+def directions(reversible: Iterable[bool]) -> list[tuple[int, bool]]:
+    """Split reversible reactions in two: return each one-way reaction's number, and whether it runs backwards.
+
+    >>> directions([True, False])
+    [(0, False), (0, True), (1, False)]
+    """
+    return [(column, back) for column, both in enumerate(reversible) for back in (False, True) if both or not back]
+
+
+def _terms(reaction: Reaction, index: dict[str, int], net: dict[int, float]) -> tuple[Term, ...]:
+    terms = [Term(index[key], SUBSTRATE, amount) for key, amount in reaction.substrates if index[key] in net]
     if reaction.reversible:
-        for species, change in changes.items():
-            if change > 0:
-                _combine(signs, species, -1)
-    for sign, regulators in ((1, reaction.activators), (-1, reaction.inhibitors)):
-        for species in regulators:
-            _combine(signs, species, sign)
+        terms += [Term(index[key], PRODUCT, amount) for key, amount in reaction.products if index[key] in net]
+    catalysts = [key for key, _ in reaction.substrates if index[key] not in net and key not in reaction.inhibitors]
+    terms += [Term(index[key], ACTIVATOR, 1) for key in dict.fromkeys((*catalysts, *reaction.activators))]
+    return (*terms, *(Term(index[key], INHIBITOR, 1) for key in reaction.inhibitors))
+
+
+def _rate_signs(terms: Iterable[Term], net: dict[int, float]) -> dict[int, int]:
+    signs: dict[int, int] = {}
+    for species, role, _ in terms:
+        if role != PRODUCT or net[species] > 0:
+            _combine(signs, species, 1 if role in (SUBSTRATE, ACTIVATOR) else -1)
     return signs
 
 

@@ -31,7 +31,7 @@ def with_cofactors_held(pathway: Pathway) -> tuple[Pathway, tuple[str, ...]]:
     if not held:
         return pathway, ()
     names = listed(pathway.species[row].id for row in held)
-    note = f"Cofactors that the pathway cannot balance are held constant (--not-currency frees one): {names}."
+    note = f"Cofactors that the pathway cannot balance are held constant (`not_currency=` frees one): {names}."
     return _fixing(pathway, held), (note,)
 
 

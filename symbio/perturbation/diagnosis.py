@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
 from symbio.files.tables import Source
+from symbio.learned import NumpyBackend, shipped
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.graph import distances, in_chunks
-from symbio.perturbation.likelihood import Causes, rescaled
-from symbio.perturbation.networks import cause_scores, shipped, softmax
+from symbio.perturbation.likelihood import CAUSE_PRIORS, Causes, rescaled
+from symbio.perturbation.networks import cause_scores, softmax
 from symbio.perturbation.screening import shortlist
 from symbio.progress import Progress
 from symbio.results import Result
@@ -102,18 +103,25 @@ def diagnose(
 ) -> Diagnosis:
     """Rank the reactions by the probability that a change in that one's rate caused the fold changes.
 
-    `changes` is a table, or a mapping from names to folds. Give `direction` when the rate is known to have gone "up"
-    or "down"; otherwise the two are equally likely.
+    Args:
+        pathway: Only its structure is read.
+        changes: A table of two conditions or of fold changes, or a mapping from names to folds.
+        direction: "up" or "down", when the rate is known to have gone that way.
+        name_map: Names of the table, and the species that they mean.
+        seed: Of the sampled kinetics.
+        progress: Called while a large pathway is screened.
+
+    Returns:
+        A row for each `reaction`, by `rank`: its `probability`, split into `p_up` and `p_down`, the likelier
+        `direction`, the measurements `for` and `against` it, and the reactions that are `indistinguishable` from it.
     """
-    if direction not in (None, *DIRECTIONS):
-        raise InputError(f'No direction "{direction}". Choose "up" or "down".')
+    require_choice("direction", direction, (None, *DIRECTIONS))
     pathway, held = with_cofactors_held(pathway)
     measured, notes = _matched(pathway, changes, name_map)
     species = np.array([pathway.species_index[key] for key in measured])
     logs = np.log(list(measured.values()))
-    ensemble = draw_ensemble(pathway, 2 * default_draws(pathway), seed)
-    kinetics = ensemble.kinetics
-    notes += ensemble.notes
+    kinetics = draw_ensemble(pathway, 2 * default_draws(pathway), seed).kinetics
+    notes += kinetics.notes
 
     possible = _with_a_path(kinetics, species[logs != 0])
     reactions, log_priors, kept = shortlist(kinetics, possible, species, logs, progress)
@@ -124,8 +132,9 @@ def diagnose(
         )
     responses, weighed = Responses.of(kinetics, reactions), kept[np.argsort(-np.abs(logs[kept]), kind="stable")]
     causes = Causes(kinetics, responses, reactions, species[weighed])
-    of_causes, clues = causes.features(np.arange(len(weighed)), logs[weighed])
-    scores = cause_scores(shipped("causes"), of_causes[None], clues[None], np.ones((1, len(weighed), 1, 1, 1)))[0]
+    features, weights = causes.features(np.arange(len(weighed)), logs[weighed]), shipped("causes", CAUSE_PRIORS)
+    of_causes, clues = (weights.inputs(group, features[group])[None] for group in ("causes", "clues"))
+    scores = cause_scores(NumpyBackend(weights.arrays), of_causes, clues, np.ones((1, len(weighed), 1, 1, 1)))[0]
     scores[[direction not in (None, one) for one in DIRECTIONS]] = -np.inf
 
     names, keys = [pathway.reactions[column].id for column in reactions], list(measured)

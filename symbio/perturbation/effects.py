@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbio.errors import InputError
+from symbio.errors import InputError, require_choice
+from symbio.learned import Features, NumpyBackend, Weights, shipped
 from symbio.linear_response.structure import Floats, Indices, Mask, Structure
 from symbio.pathway import Pathway
 from symbio.perturbation import propagation
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws
-from symbio.perturbation.features import Evidence
+from symbio.perturbation.features import EFFECT_PRIORS, Evidence
 from symbio.perturbation.graph import in_chunks
-from symbio.perturbation.networks import Weights, effect_scores, shipped, softmax
+from symbio.perturbation.networks import effect_scores, softmax
 from symbio.perturbation.proofs import ruled_out
 from symbio.progress import Progress
 from symbio.results import Result
@@ -90,11 +91,26 @@ def perturb(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Perturbation:
-    """Predict where species end when a reaction's whole rate is multiplied by `fold`; by default, each in turn."""
+    """Predict where species end when a reaction's whole rate is multiplied.
+
+    Args:
+        pathway: Only its structure is read.
+        reactions: Each is changed in turn. By default, all.
+        fold: 2 doubles the rate, 0.5 halves it and 0 knocks the reaction out.
+        method: "ensemble", or "propagation" for the algorithm of De Paolis and Milazzo (2025).
+        draws: Of kinetics or of weights. By default, fewer for a larger pathway.
+        seed: Of the draws.
+        progress: Called with the reactions done, and their total.
+
+    Returns:
+        A row for each `reaction` and each `species` that is not fixed: `p_up`, `p_none` and `p_down`, the likeliest of
+        these as `verdict`, and what is `proved` under any kinetics.
+    """
     if not 0 <= fold < math.inf or fold == 1:
-        raise InputError(f"The fold is {fold:g}. Give a number other than 1: 2 doubles, 0.5 halves and 0 knocks out.")
-    if method not in ("ensemble", "propagation"):
-        raise InputError(f'No method "{method}". Choose "ensemble" or "propagation".')
+        raise InputError(f"`fold=` is {fold:g}. Give a number other than 1: 2 doubles, 0.5 halves and 0 knocks out.")
+    if draws is not None and draws < 1:
+        raise InputError(f"`draws=` is {draws}. It must be at least 1.")
+    require_choice("method", method, ("ensemble", "propagation"))
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
     pathway, notes = with_cofactors_held(pathway)
     keys = tuple(dict.fromkeys(pathway.get_reaction(key).id for key in chosen))
@@ -111,16 +127,18 @@ def perturb(
         evidence = Evidence(pathway, draws or default_draws(pathway), seed)
         parts = []
         for part in in_chunks(columns, len(pathway.species) * max(len(evidence.ensemble.kinetics), 64)):
-            parts.append(calibrated(shipped("effects"), evidence.features(part, fold), fold))
+            parts.append(calibrated(shipped("effects", EFFECT_PRIORS), evidence.features(part, fold), fold))
             if progress:
                 progress(sum(map(len, parts)), len(columns))
         probabilities = obeying(np.concatenate(parts), impossible)
-        notes += (*evidence.ensemble.notes, *_assumptions(structure, columns, fold))
+        notes += (*evidence.ensemble.kinetics.notes, *_assumptions(structure, columns, fold))
     return Perturbation(pathway, keys, fold, method, probabilities, impossible, notes)
 
 
-def calibrated(weights: Weights, features: Any, fold: float) -> Floats:
-    chances = softmax(effect_scores(weights, features)) * (1 - 3 * _NEVER_SURE) + _NEVER_SURE
+def calibrated(weights: Weights, features: dict[str, Features], fold: float) -> Floats:
+    """Return [reaction, species, (down, none, up)]."""
+    leans, context = (weights.inputs(group, features[group]).swapaxes(0, 1) for group in ("leans", "context"))
+    chances = softmax(effect_scores(NumpyBackend(weights.arrays), leans, context)) * (1 - 3 * _NEVER_SURE) + _NEVER_SURE
     return chances if fold > 1 else chances[..., ::-1]
 
 

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from symbio.linear_response import Kinetics, Priors, sample_kinetics
-from symbio.linear_response.structure import ACTIVATOR, DENSE_SPECIES, Floats, Indices, sum_into
+from symbio.linear_response.sampling import stable_only
+from symbio.linear_response.structure import Floats, Indices, sum_into
 from symbio.pathway import Pathway
+from symbio.pathway.influence import ACTIVATOR
 from symbio.perturbation.graph import changes
 
 PRIORS = Priors(flux_spread=3, exchange=0, drive=3, concentration_spread=3, mass_action=0.5)
 """Rates and concentrations in curated models span many orders of magnitude."""
 STRONGEST_FOLD = 1000.0
 """A stronger change either way, such as a knock-out, counts as this one."""
-_FEWEST_STABLE = 8
+WEAKNESS = 2
 _STEEPEST = 10
 
 
@@ -24,14 +26,13 @@ _STEEPEST = 10
 class Ensemble:
     kinetics: Kinetics
     stable_share: float
-    notes: tuple[str, ...]
 
 
 def default_draws(pathway: Pathway) -> int:
     return min(max(16_000 // len(pathway.species), 32), 512)
 
 
-def draw_ensemble(pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = 2) -> Ensemble:
+def draw_ensemble(pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = WEAKNESS) -> Ensemble:
     """Draw kinetics, weaken each regulator's exponent by a uniform number to the power `weakness`, and keep the stable.
 
     A listed regulator is seldom the whole of a rate law. At full strength, most feedback loops overshoot.
@@ -45,13 +46,7 @@ def draw_ensemble(pathway: Pathway, draws: int, seed: int, priors: Priors = PRIO
         forward_order=kinetics.forward_order * strength,
         backward_order=kinetics.backward_order * strength,
     )
-    if not kinetics.structure.dense:
-        return Ensemble(kinetics, 1, (f"Above {DENSE_SPECIES} species, draws are not tested for stability.",))
-    stable = np.flatnonzero(kinetics.stable)
-    if len(stable) < _FEWEST_STABLE:
-        note = f"Only {len(stable)} of {draws} draws of kinetics were stable, so unstable ones count too."
-        return Ensemble(kinetics, len(stable) / draws, (note,))
-    return Ensemble(kinetics[stable], len(stable) / draws, ())
+    return Ensemble(stable_only(kinetics), kinetics.stable.mean() if kinetics.structure.dense else 1)
 
 
 @dataclass(frozen=True, eq=False)

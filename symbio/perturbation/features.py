@@ -5,39 +5,41 @@ from __future__ import annotations
 import math
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from symbio.learned import Features
 from symbio.linear_response import Kinetics, Structure
-from symbio.linear_response.structure import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE, Floats, Indices, sum_into
+from symbio.linear_response.structure import Floats, Indices, sum_into
 from symbio.pathway import Pathway
-from symbio.perturbation.ensemble import PRIORS, Responses, bounded, draw_ensemble
+from symbio.pathway.influence import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE
+from symbio.perturbation.ensemble import PRIORS, WEAKNESS, Responses, bounded, draw_ensemble
 from symbio.perturbation.graph import changes, distances, matrix, term_signs
 
-Features = NDArray[np.float32]
 _MASS_ACTION = replace(
     PRIORS, flux_spread=2, concentration_spread=2.5, flux_coupling=0, drive=6, detailed_balance=0.1, mass_action=1
 )
 """No saturation, concentrations that do not follow fluxes, and reversible reactions that run as they are written."""
-LEANS = 15
-"""The first so many features point up or down. The others have no direction."""
+_MASS_ACTION_WEAKNESS = 1.5
 _LEAK = 0.03
 _FARTHEST = 4
+EFFECT_PRIORS = {
+    "kinetics": PRIORS,
+    "weakness": WEAKNESS,
+    "mass action": _MASS_ACTION,
+    "mass action's weakness": _MASS_ACTION_WEAKNESS,
+    "leak": _LEAK,
+}
 
 
-def votes(values: Floats, thresholds: tuple[float, ...]) -> list[Floats]:
+def votes(name: str, values: Floats, thresholds: tuple[float, ...]) -> tuple[Features, Features]:
     """For each threshold: the share of draws that pass it either way, and how far those lean upwards."""
-    found = []
+    shares, leans = {}, {}
     for threshold in thresholds:
         up, down = (values > threshold).mean(0), (values < -threshold).mean(0)
-        found += [np.sqrt(up + down), (up - down) / (up + down + 0.02)]
-    return found
-
-
-def stacked(features: list[Any]) -> Features:
-    return np.stack(np.broadcast_arrays(*features), -1, dtype=np.float32)
+        shares[f"{name} past {threshold:g}"] = np.sqrt(up + down)
+        leans[f"lean of {name} past {threshold:g}"] = (up - down) / (up + down + 0.02)
+    return shares, leans
 
 
 class Wiring:
@@ -57,38 +59,54 @@ class Wiring:
         rows = [frozenset(row.items()) for row in structure.pathway.influence.changes]
         copies = Counter(rows)
         changed = np.isin(structure.term_species * count + structure.term_reaction, species * count + reaction)
-        own = [changed & (role == one) for one in (ACTIVATOR, INHIBITOR)]
-        self.of_reactions = [
-            structure.reversible,
-            *(counted(reaction[side], count) for side in (amount < 0, amount > 0)),
-            *(counted(structure.term_reaction[role == one], count) for one in (ACTIVATOR, INHIBITOR)),
-            *(counted(structure.term_reaction[terms], count) for terms in own),
-            np.log([copies[row] for row in rows]),
-            np.log1p([copies[frozenset((key, -value) for key, value in row)] for row in rows]),
-        ]
-        self.of_species = [
-            structure.made,
-            structure.used,
-            *(counted(species[side], size) for side in (amount < 0, amount > 0)),
-            *(counted(structure.term_species[role == one], size) for one in (PRODUCT, ACTIVATOR, INHIBITOR)),
-            *(counted(structure.term_species[terms], size) for terms in own),
-        ]
-        self.of_pathway = [
-            np.log(min(size, 100)) / 3,
-            np.log(min(count, 100)) / 3,
-            structure.reversible.mean(),
-            np.log1p((role >= ACTIVATOR).sum() / count),
-            np.log1p(((role == SUBSTRATE).sum() + sum(map(np.sum, own))) / count),
-            *(np.mean(one == 0) for one in self.of_reactions[1:3]),
-            np.mean(self.of_reactions[-1] > 0),
-            np.mean(structure.made ^ structure.used),
-        ]
+        activates, inhibits = role == ACTIVATOR, role == INHIBITOR
+        regulation = {
+            "activators": activates,
+            "inhibitors": inhibits,
+            "own activators": changed & activates,
+            "own inhibitors": changed & inhibits,
+        }
+        self.of_reactions = {
+            "reversible": structure.reversible,
+            "substrates": counted(reaction[amount < 0], count),
+            "products": counted(reaction[amount > 0], count),
+            **{name: counted(structure.term_reaction[terms], count) for name, terms in regulation.items()},
+            "copies": np.log([copies[row] for row in rows]),
+            "reverses": np.log1p([copies[frozenset((key, -value) for key, value in row)] for row in rows]),
+        }
+        self.of_species = {
+            "made": structure.made,
+            "used": structure.used,
+            "users": counted(species[amount < 0], size),
+            "makers": counted(species[amount > 0], size),
+            "reversible makers": counted(structure.term_species[role == PRODUCT], size),
+            **{f"among {name}": counted(structure.term_species[terms], size) for name, terms in regulation.items()},
+        }
+        self.of_pathway = {
+            "species": np.log(min(size, 100)) / 3,
+            "reactions": np.log(min(count, 100)) / 3,
+            "share reversible": structure.reversible.mean(),
+            "regulators per reaction": np.log1p((role >= ACTIVATOR).sum() / count),
+            "substrates per reaction": np.log1p(((role == SUBSTRATE) | changed & (role >= ACTIVATOR)).sum() / count),
+            "share of sources": np.mean(self.of_reactions["substrates"] == 0),
+            "share of sinks": np.mean(self.of_reactions["products"] == 0),
+            "share with a reverse": np.mean(self.of_reactions["reverses"] > 0),
+            "share of dead ends": np.mean(structure.made ^ structure.used),
+        }
 
-    def between(self, reactions: Indices) -> list[Any]:
+    def between(self, reactions: Indices) -> Features:
         """Return features of [species, reaction]."""
         net, signs = changes(self.structure, reactions), self._signs[:, reactions]
         signs, steps = signs if self.structure.dense else signs.toarray(), distances(self.structure, reactions)
-        return [net > 0, net < 0, signs > 0, signs < 0, 1 / (1 + steps), steps < _FARTHEST, np.isfinite(steps)]
+        return {
+            "is made": net > 0,
+            "is used": net < 0,
+            "speeds it": signs > 0,
+            "slows it": signs < 0,
+            "closeness": 1 / (1 + steps),
+            "near": steps < _FARTHEST,
+            "reached": np.isfinite(steps),
+        }
 
 
 class Evidence:
@@ -96,41 +114,57 @@ class Evidence:
 
     def __init__(self, pathway: Pathway, draws: int, seed: int) -> None:
         self.ensemble = draw_ensemble(pathway, draws, seed)
-        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, weakness=1.5)
+        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, _MASS_ACTION_WEAKNESS)
         self.wiring = Wiring(self.ensemble.kinetics.structure)
 
-    def features(self, reactions: Indices, fold: float) -> Features:
-        """Return [reaction, species, feature]. Signs are those of a rise in rate, whichever way `fold` goes."""
+    def features(self, reactions: Indices, fold: float) -> dict[str, Features]:
+        """Return features of [species, reaction]: "leans", which point up or down, and the "context", which does not.
+
+        Signs are those of a rise in rate, whichever way `fold` goes.
+        """
         kinetics, wiring = self.ensemble.kinetics, self.wiring
         log_fold = math.log(bounded(fold))
         side = math.copysign(1, log_fold)
-        main = Responses.of(kinetics, reactions)
-        voted = [
-            *votes(side * main.log_folds(fold), (1e-5, 1e-3, 0.01, 0.05, 0.3)),
-            *votes(main.slopes, (0.1, 0.9, 1.5)),
-            *votes(side * Responses.of(self._mass_action.kinetics, reactions).log_folds(fold), (1e-3, 0.01, 0.2)),
-            *votes(_leaky(kinetics[: len(kinetics) // 2 + 1], reactions), (1e-5, 0.01, 0.2)),
-        ]
-        leans = [*voted[1::2], np.tanh(np.clip(main.slopes, -1, 1).mean(0) * 3)]
-        signed, between = np.arctanh(0.97 * np.array(leans)), wiring.between(reactions)
+        main, mass_action = Responses.of(kinetics, reactions), Responses.of(self._mass_action.kinetics, reactions)
+        shares: Features = {}
+        leans: Features = {}
+        for passing, leaning in (
+            votes("change", side * main.log_folds(fold), (1e-5, 1e-3, 0.01, 0.05, 0.3)),
+            votes("slope", main.slopes, (0.1, 0.9, 1.5)),
+            votes("mass-action change", side * mass_action.log_folds(fold), (1e-3, 0.01, 0.2)),
+            votes("leaky slope", _leaky(kinetics[: len(kinetics) // 2 + 1], reactions), (1e-5, 0.01, 0.2)),
+        ):
+            shares |= passing
+            leans |= leaning
+        leans["mean slope"] = np.tanh(np.clip(main.slopes, -1, 1).mean(0) * 3)
         levels = np.log(kinetics.concentrations).mean(0)
-        of_reactions = reaction_features(wiring, kinetics, main, reactions)
-        of_species = [*wiring.of_species, np.tanh((levels - np.median(levels)) / 4)]
-        overall = [*wiring.of_pathway, self.ensemble.stable_share, self._mass_action.stable_share]
-        strength = [math.tanh(log_fold / 3), math.tanh(math.log(abs(log_fold) / math.log(2)) / 2)]
-        unsigned = [*voted[::2], *map(np.abs, leans), *between, *of_reactions, *(one[:, None] for one in of_species)]
-        return stacked([*signed, *unsigned, *overall, *strength]).swapaxes(0, 1)
+        context = {
+            **shares,
+            **{f"size of {name}": np.abs(lean) for name, lean in leans.items()},
+            **wiring.between(reactions),
+            **reaction_features(wiring, kinetics, main, reactions),
+            **{name: values[:, None] for name, values in wiring.of_species.items()},
+            "concentration": np.tanh((levels - np.median(levels)) / 4)[:, None],
+            **wiring.of_pathway,
+            "share stable": self.ensemble.stable_share,
+            "share stable under mass action": self._mass_action.stable_share,
+            "fold": math.tanh(log_fold / 3),
+            "strength": math.tanh(math.log(abs(log_fold) / math.log(2)) / 2),
+        }
+        return {"leans": {name: np.arctanh(0.97 * lean) for name, lean in leans.items()}, "context": context}
 
 
-def reaction_features(wiring: Wiring, kinetics: Kinetics, responses: Responses, reactions: Indices) -> list[Floats]:
+def reaction_features(wiring: Wiring, kinetics: Kinetics, responses: Responses, reactions: Indices) -> Features:
     fluxes = kinetics.fluxes[:, reactions]
-    return [
-        *(one[reactions] for one in wiring.of_reactions),
-        *(one[0] for one in votes(responses.buffering, (0.01, 0.5, 0.99))),
-        np.log(np.abs(fluxes) + 1e-8).mean(0) / 5,
-        (np.abs(fluxes) / (kinetics.forward + kinetics.backward + 1e-30)[:, reactions]).mean(0),
-        (fluxes > 0).mean(0),
-    ]
+    shares, leans = votes("buffering", responses.buffering[:, 0], (0.01, 0.5, 0.99))
+    return {
+        **{name: values[reactions] for name, values in wiring.of_reactions.items()},
+        **shares,
+        **leans,
+        "flux": np.log(np.abs(fluxes) + 1e-8).mean(0) / 5,
+        "drive": (np.abs(fluxes) / (kinetics.forward + kinetics.backward + 1e-30)[:, reactions]).mean(0),
+        "share forwards": (fluxes > 0).mean(0),
+    }
 
 
 def _leaky(kinetics: Kinetics, reactions: Indices) -> Floats:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from symbio.linear_response.structure import ACTIVATOR, SUBSTRATE, Floats, Indices, Structure
+from symbio.arrays import NO_PATH, path_lengths
+from symbio.linear_response.structure import Floats, Indices, Structure
+from symbio.pathway.influence import ACTIVATOR, SUBSTRATE
 
 _VALUES_AT_ONCE = 4_000_000
 
@@ -36,15 +38,8 @@ def term_signs(structure: Structure) -> Indices:
 
 def distances(structure: Structure, reactions: Indices) -> Floats:
     """Return how many further reactions a change must pass to reach each species: infinity if it never does."""
-    shape, dense = (structure.species_count, structure.reaction_count), structure.dense
-    changed = matrix(structure.change_species, structure.change_reaction, 1, shape, dense)
-    sensing = matrix(structure.term_reaction, structure.term_species, 1, shape[::-1], dense)
-    front = changes(structure, reactions) != 0
-    found, step = np.full(front.shape, np.inf), 0
-    while front.any():
-        found[front] = step
-        front, step = (changed @ (sensing @ front.astype(np.float32)) > 0) & np.isinf(found), step + 1
-    return found
+    steps = path_lengths(*structure.links, changes(structure, reactions) != 0)
+    return np.where(steps == NO_PATH, np.inf, steps)
 
 
 def in_chunks(reactions: Indices, values_each: int) -> list[Indices]:

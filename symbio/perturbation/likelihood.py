@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from symbio.learned import Features
 from symbio.linear_response import Kinetics
 from symbio.linear_response.structure import Floats, Indices
-from symbio.perturbation.ensemble import Responses
-from symbio.perturbation.features import Features, Wiring, reaction_features, stacked, votes
+from symbio.perturbation.ensemble import PRIORS, WEAKNESS, Responses
+from symbio.perturbation.features import Wiring, reaction_features, votes
 
 SAMPLES = 512
 NOISE_LEVELS = np.array([0.003, 0.03, 0.12], np.float32)
@@ -26,6 +27,13 @@ _BANDWIDTH = 0.35
 _SIZE_ERROR = 0.7
 _LEVEL_ERROR = 0.7
 _FREEDOM = 3
+CAUSE_PRIORS = {
+    "kinetics": PRIORS,
+    "weakness": WEAKNESS,
+    "noise levels": NOISE_LEVELS.tolist(),
+    "strength": (_STRENGTH.mean, _STRENGTH.stdev),
+    "errors": {"bandwidth": _BANDWIDTH, "size": _SIZE_ERROR, "level": _LEVEL_ERROR, "freedom": _FREEDOM},
+}
 
 
 class Causes:
@@ -40,27 +48,45 @@ class Causes:
         self.log_folds = np.ascontiguousarray(both.transpose(2, 0, 3, 1))
         """[species, (up, down), reaction, sample]"""
         wiring = Wiring(kinetics.structure)
-        between = (one[species] for one in wiring.between(reactions))
-        self._pairs = stacked([*votes(slopes, (1e-4, 0.02, 0.15, 0.6, 1.2)), *between])
-        self._reactions = stacked(reaction_features(wiring, kinetics, responses, reactions))
+        shares, leans = votes("slope", slopes, (1e-4, 0.02, 0.15, 0.6, 1.2))
+        self._pairs = shares | leans | {name: values[species] for name, values in wiring.between(reactions).items()}
+        self._reactions = reaction_features(wiring, kinetics, responses, reactions)
 
-    def features(self, rows: Indices, changes: Floats) -> tuple[Features, Features]:
-        """Return [direction, reaction, feature] and [measurement, direction, reaction, feature] for log changes."""
+    def features(self, rows: Indices, changes: Floats) -> dict[str, Features]:
+        """Describe the "causes", [direction, reaction], and the "clues", [measurement, direction, reaction]."""
         predicted, changes = self.log_folds[rows], changes.astype(np.float32)
         by_pattern = pattern_likelihood(predicted, changes)
         by_level, alone, jointly = _level_likelihood(predicted, changes)
-        heat = math.sqrt(len(changes))
-        likelihoods = [_log_mean(one / t, (0, 3)) * t for one in (by_pattern, by_level) for t in (1, heat)]
-        likelihoods += [*_log_mean(by_pattern, 3), alone.sum(0)]
-        behind = [one.max() - one for one in likelihoods]
-        sizes = np.abs(changes)
-        overall = [math.log(len(changes)) / 2, *np.tanh([sizes.max(), 10 * np.median(sizes), 50 * sizes.min()])]
-        causes = [*(-np.minimum(one / heat, 8) / 2 for one in behind), *(-np.log1p(one) / 2 for one in behind)]
-
-        seen = [*(np.tanh(changes / scale) for scale in (0.01, 0.05, 0.3, 1.5)), changes / sizes.max()]
-        along = [one[:, None, None] * np.array([[1], [-1]]) for one in seen]
-        clues = [alone / 3, jointly * 2, *along, *map(np.abs, along), *np.moveaxis(self._pairs[rows, None], -1, 0)]
-        return stacked([*causes, *overall, *self._reactions.T]), stacked(clues)
+        heat, sizes = math.sqrt(len(changes)), np.abs(changes)
+        likelihoods = {
+            "pattern": _log_mean(by_pattern, (0, 3)),
+            "tempered pattern": _log_mean(by_pattern / heat, (0, 3)) * heat,
+            "levels": _log_mean(by_level, (0, 3)),
+            "tempered levels": _log_mean(by_level / heat, (0, 3)) * heat,
+            **{f"pattern at noise {noise:g}": _log_mean(by_pattern[k], 2) for k, noise in enumerate(NOISE_LEVELS)},
+            "each alone": alone.sum(0),
+        }
+        behind = {name: values.max() - values for name, values in likelihoods.items()}
+        causes = {
+            **{name: -np.minimum(gap / heat, 8) / 2 for name, gap in behind.items()},
+            **{f"log of {name}": -np.log1p(gap) / 2 for name, gap in behind.items()},
+            "measurements": math.log(len(changes)) / 2,
+            "largest change": np.tanh(sizes.max()),
+            "median change": np.tanh(10 * np.median(sizes)),
+            "smallest change": np.tanh(50 * sizes.min()),
+            **self._reactions,
+        }
+        along = changes[:, None, None] * np.array([[1], [-1]])
+        seen = {f"change against {scale}": np.tanh(along / scale) for scale in (0.01, 0.05, 0.3, 1.5)}
+        seen["change against the largest"] = along / sizes.max()
+        clues = {
+            "fit alone": alone / 3,
+            "joint fit": jointly * 2,
+            **seen,
+            **{f"size of {name}": np.abs(values) for name, values in seen.items()},
+            **{name: values[rows, None] for name, values in self._pairs.items()},
+        }
+        return {"causes": causes, "clues": clues}
 
 
 def rescaled(predicted: Floats, changes: Floats) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway
+from symbio.pathway.influence import directions
 from symbio.perturbation.graph import in_chunks, matrix
 from symbio.progress import Progress
 
@@ -31,35 +32,34 @@ def propagate(
     The paper's verdict, the side of the median shift, is the majority. Only the side of `fold` matters.
     """
     index, influence, draws = pathway.species_index, pathway.influence, draws or DRAWS
-    directions = [
-        (column, sign, side)
-        for column, reaction in enumerate(pathway.reactions)
-        for sign, side in ((1, reaction.substrates), (-1, reaction.products))[: 1 + reaction.reversible]
+    steps = [
+        (column, -1, pathway.reactions[column].products) if backwards else (column, 1, pathway.reactions[column].substrates)
+        for column, backwards in directions(reaction.reversible for reaction in pathway.reactions)
     ]
-    reading = np.array([(row, index[s]) for row, (_, _, side) in enumerate(directions) for s, _ in side], int)
+    reading = np.array([(row, index[s]) for row, (_, _, side) in enumerate(steps) for s, _ in side], int)
     firing = np.array(
         [
             (species, row, sign * math.copysign(1, amount))
-            for row, (column, sign, _) in enumerate(directions)
+            for row, (column, sign, _) in enumerate(steps)
             for species, amount in influence.changes[column].items()
         ],
         int,
     )
-    shape = len(index), len(directions)
+    shape = len(index), len(steps)
     dense = shape[0] * shape[1] < 20_000
     (by, read), (moved, fired, signs) = reading.reshape(-1, 2).T, firing.reshape(-1, 3).T
     reactants, effects = matrix(by, read, 0.5, shape[::-1], dense), matrix(moved, fired, signs, shape, dense)
-    owners = np.array([column for column, _, _ in directions])
-    drawn = np.random.default_rng(seed).uniform(*weights, (len(directions), 1, draws)).astype(np.float32)
+    owners = np.array([column for column, _, _ in steps])
+    drawn = np.random.default_rng(seed).uniform(*weights, (len(steps), 1, draws)).astype(np.float32)
 
     found: list[Floats] = []
-    for part in in_chunks(reactions, 50 * draws * len(directions)):
+    for part in in_chunks(reactions, 50 * draws * len(steps)):
         alteration = (owners[:, None, None] == part[:, None]) * np.float32(math.copysign(_ALTERATION, fold - 1))
         shifts = np.zeros((len(index), len(part) * draws), np.float32)
         for iteration in range(1, ITERATIONS + 1):
             # A sigmoid less a half is tanh(shift / 2) / 2; the outer half is in `reactants`.
-            marginal = (reactants @ np.tanh(shifts / 2)).reshape(len(directions), len(part), draws)
-            potential = np.tanh(drawn * (marginal + alteration)).reshape(len(directions), -1)
+            marginal = (reactants @ np.tanh(shifts / 2)).reshape(len(steps), len(part), draws)
+            potential = np.tanh(drawn * (marginal + alteration)).reshape(len(steps), -1)
             shifts += effects @ potential / math.sqrt(iteration)
         sides = np.sign(shifts).reshape(len(index), len(part), draws, 1)
         found.extend((sides == (-1, 0, 1)).mean(2).swapaxes(0, 1))

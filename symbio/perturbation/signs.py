@@ -13,7 +13,8 @@ from fractions import Fraction
 import numpy as np
 from pysat.solvers import Minisat22
 
-from symbio.linear_response.structure import ACTIVATOR, Indices, Mask, Structure
+from symbio.linear_response.structure import Indices, Mask, Structure
+from symbio.pathway.influence import ACTIVATOR
 from symbio.perturbation.graph import term_signs
 from symbio.perturbation.zeros import exact_amounts
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from symbio.learned import stacked
 from symbio.robustness import features
 from symbio.robustness.graph import Array, Graph
 
@@ -59,9 +60,7 @@ class Layout:
         changed, acting = graph.arc_pairs()
         side, first_cell = _block_size(graph), self.cells[number]
         return {
-            "species": features.species_features(graph),
-            "reactions": features.reaction_features(graph),
-            "arcs": features.arc_features(graph),
+            **{group: stacked(named) for group, named in features.describe(graph).items()},
             "orders": features.arc_orders(graph),
             "share": np.full((graph.size, 1), 1 / graph.size, np.float32),
             "arc_species": species + self.species[number],
@@ -82,7 +81,7 @@ class Layout:
             copy, every = np.arange(count)[:, None], np.arange(graph.size)
             parts.append(
                 {
-                    "pairs": features.pair_features(graph, chosen).reshape(count * graph.size, -1),
+                    "pairs": stacked(features.pair_features(graph, chosen)).reshape(count * graph.size, -1),
                     "input": np.repeat(chosen, graph.size) + self.species[number],
                     "output": np.tile(every, count) + self.species[number],
                     "copy": np.repeat(copy, graph.size) + copies,

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symbio.errors import InputError
+from symbio.learned.archive import read_archive, write_archive
 from symbio.results import Result
-from symbio.robustness.archive import read_archive, write_archive
 from symbio.robustness.graph import Array, Graph
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Dataset(Result):
 
     @classmethod
     def open(cls, path: str | Path) -> Dataset:
-        with read_archive(Path(path), _FORMAT, "a data set from `symbio train --save-data`") as (header, arrays):
+        with read_archive(Path(path), [_FORMAT], "a data set from `symbio train --save-data`") as (header, arrays):
 
             def parts(name: str) -> list[Array]:
                 shapes = arrays[f"{name}.shapes"]

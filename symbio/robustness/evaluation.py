@@ -53,7 +53,7 @@ def assign_folds(data: Dataset, split: str, count: int, seed: int) -> Array:
     if (found := data.families.max() + 1) < count:
         raise InputError(
             f"The data hold {found} model famil{'y' if found == 1 else 'ies'}, too few for {count} folds. Label more "
-            "models, ask for fewer --folds, or use --split pair, whose scores say nothing of new pathways."
+            'models, ask for fewer `folds=`, or use `split="pair"`, whose scores say nothing of new pathways.'
         )
     sizes = np.maximum(np.bincount(data.families, data.weights).round().astype(int), 1)
     units = np.repeat(np.arange(len(sizes)), sizes)

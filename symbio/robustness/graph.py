@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.arrays import occurrences
+from symbio.arrays import NO_PATH, occurrences, path_lengths
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
 
 Array = NDArray[Any]
 
-FAR, NO_PATH = 20, 255
+FAR = 20
 """A longer path counts as FAR steps."""
 ROLES = ("substrate", "product", "activator", "inhibitor")
 _LARGEST_CHANGE = 4
@@ -47,8 +47,8 @@ class Graph:
                 roles.append(
                     (used.get(key, 0), made.get(key, 0), key in reaction.activators, key in reaction.inhibitors)
                 )
-        laws = Structure.of(pathway).conservation_laws
-        count = len(pathway.species)
+        structure, count = Structure.of(pathway), len(pathway.species)
+        laws = structure.conservation_laws
         graph = cls(
             np.array([species.fixed for species in pathway.species], bool),
             np.array([reaction.reversible for reaction in pathway.reactions], bool),
@@ -57,7 +57,7 @@ class Graph:
             np.empty((3, count, count), np.uint8),
             (laws.T @ laws).astype(np.float32),
         )
-        graph.distances[:] = [path_lengths(count, *links) for links in graph._links()]
+        graph.distances[:] = [distances(count, *links) for links in (structure.links, *graph._flows())]
         return graph
 
     @property
@@ -82,30 +82,17 @@ class Graph:
         which, partners = occurrences(reactions, reactions[changing])
         return changing[which], partners
 
-    def _links(self) -> list[tuple[Array, Array]]:
+    def _flows(self) -> list[tuple[Array, Array]]:
         target, source = self.arc_pairs()
-        used, made, activates, inhibits = self.roles[source].T
+        used, made, activates, _ = self.roles[source].T
         reversible, change = self.reversible[self.arcs[source, 1]], self.changes[target]
-        regulates = (activates > 0) | (inhibits > 0)
         kinds = (
-            (used > 0) | regulates | reversible,
             (change > 0) & (used > made) | reversible & (change < 0) & (made > used),
             (change > 0) & (used + activates > 0) | reversible & (change < 0) & (made + activates > 0),
         )
         return [(self.arcs[source[kind], 0], self.arcs[target[kind], 0]) for kind in kinds]
 
 
-def path_lengths(count: int, sources: Array, targets: Array) -> Array:
-    """Search breadth first from all species at once, one bit for each."""
-    every = np.arange(count)
-    links = np.unique(np.append(sources, every) * count + np.append(targets, every))
-    starts = np.searchsorted(links // count, every)
-    reached = np.packbits(np.eye(count, dtype=bool), axis=1)
-    distances = np.zeros((count, count), np.uint8)
-    for step in range(count):
-        if step < FAR:
-            distances += np.unpackbits(~reached, axis=1, count=count)
-        before, reached = reached, np.bitwise_or.reduceat(reached[links % count], starts)
-        if np.array_equal(before, reached):
-            break
-    return np.where(np.unpackbits(reached, axis=1, count=count), distances, NO_PATH)
+def distances(count: int, sources: Array, targets: Array) -> Array:
+    """Return [from, to]."""
+    return path_lengths(targets, sources, np.eye(count, dtype=bool), FAR)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from symbio.learned.fitting import Learner
+from symbio.learned.torch_backend import TorchBackend
 from symbio.robustness.batches import Batch, Layout
 from symbio.robustness.dataset import Dataset, Example
 from symbio.robustness.graph import Array
 from symbio.robustness.network import THRESHOLDS, Network, Shape
-from symbio.robustness.torch_backend import TorchBackend, on_device
 
 _DEALS = 8
 """The examples are dealt into batches this many times, and the epochs take turns."""
@@ -48,7 +49,7 @@ def _targets(example: Example, variant_share: float) -> Array:
     return ((1 - variant_share) * above[:, 0] + variant_share * on_average).astype(np.float32)
 
 
-class DefaultLearner:
+class DefaultLearner(Learner):
     """Trains the members side by side. Each sees only the pairs that its row of `seen` marks."""
 
     def __init__(
@@ -56,7 +57,8 @@ class DefaultLearner:
     ) -> None:
         self.data, self.seen, self.recipe, self.seed = data, seen, recipe, seed
         self.backend = TorchBackend(len(seen), device, recipe.dropout, recipe.arc_dropout)
-        self.network = Network(shape, self.backend)
+        self.network = Network(shape, self.backend, self._inverse)
+        self.learning_rate, self.weight_decay = recipe.learning_rate, recipe.weight_decay
         count = len(data.examples)
         self.steps_per_epoch = max(-(-count // recipe.pathways_per_batch), min(count, _FEWEST_STEPS))
         weights = data.weights * np.bincount(data.families, data.weights)[data.families] ** -recipe.family_power
@@ -109,15 +111,21 @@ class DefaultLearner:
         start_errors = cross_entropy(starts, batch.starts.expand_as(starts), reduction="none") * batch.starts_seen.T
         return (errors * batch.weight.T).sum() + self.recipe.start_weight * start_errors.mean(1).sum()
 
-    def optimizer(self) -> torch.optim.Optimizer:
-        weights = self.backend.weights.values()
-        return torch.optim.AdamW(weights, self.recipe.learning_rate, weight_decay=self.recipe.weight_decay, fused=True)
+    def _inverse(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
+        lengths = [count * size**2 for size, count in structure.blocks]
+        cells = self.backend.sum_into(entries.float(), structure.entry_cell, sum(lengths))
+        # The identity is added below, so that the padding has an inverse too.
+        cells = cells.index_add(1, structure.diagonal_cell, diagonal.float() - 1).transpose(1, 2)
+        inverses = []
+        for (size, count), run in zip(structure.blocks, cells.split(lengths, 2), strict=True):
+            matrices = run.unflatten(2, (count, size, size)) + torch.eye(size, device=self.backend.device)
+            inverses.append(torch.linalg.inv_ex(matrices).inverse.flatten(2))
+        flat = torch.cat(inverses, 2)
+        return lambda queries: flat.index_select(2, queries.cell).transpose(1, 2).nan_to_num(0, 0, 0)
 
-    def before_step(self, optimizer: torch.optim.Optimizer, done: float) -> None:
-        """Warm up and then anneal the learning rate, and clip each member's gradient by its own norm."""
-        optimizer.param_groups[0]["lr"] = self.recipe.learning_rate * min(
-            0.04 + done * 10, (1 + np.cos(np.pi * done)) / 2
-        )
+    def find_gradients(self, batch: Batch) -> None:
+        """Clip each member's gradient by its own norm."""
+        self.loss(batch).backward()
         gradients = [weight.grad for weight in self.backend.weights.values() if weight.grad is not None]
         flat = torch.cat([gradient.flatten(1) for gradient in gradients], 1).nan_to_num(0, 0, 0)
         flat /= flat.norm(dim=1, keepdim=True).clamp(min=1)
@@ -140,6 +148,11 @@ class DefaultLearner:
             sizes = [len(chosen) * example.graph.size for example, chosen in zip(examples, inputs, strict=True)]
             for example, chosen, own in zip(examples, inputs, odds.split(sizes, 1), strict=True):
                 yield own[:, _places(example, chosen)]
+
+
+def on_device(batch: Batch, device: torch.device) -> Batch:
+    arrays = {name: value for name, value in vars(batch).items() if isinstance(value, np.ndarray)}
+    return Batch(**vars(batch) | {name: torch.as_tensor(value, device=device) for name, value in arrays.items()})
 
 
 def _places(example: Example, inputs: Array) -> Array:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from symbio.errors import InputError, import_extra
+from symbio.learned import NumpyBackend, Weights, shipped, shipped_file
+from symbio.linear_response.matrices import Matrices
+from symbio.linear_response.structure import DENSE_SPECIES
 from symbio.progress import Progress
-from symbio.robustness.archive import read_archive, write_archive
-from symbio.robustness.batches import Layout
-from symbio.robustness.features import traits
+from symbio.robustness.batches import Batch, Layout
+from symbio.robustness.features import feature_names, traits
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.network import Network, Shape
 
-SHIPPED = Path(__file__).with_name("shipped.npz")
+SHIPPED = shipped_file("robustness")
 METHODS = ("default", "bove")
-_FORMAT = "symbio robustness model 1"
 _ARCS_AT_ONCE = 6000
 """Inputs are scored in groups whose arrays stay in the processor's cache."""
 
@@ -42,16 +43,20 @@ class Model:
     """Its data, split, scores, device and settings."""
 
     def save(self, path: str | Path) -> None:
-        header = {name: value for name, value in vars(self).items() if name != "weights"}
-        write_archive(Path(path), _FORMAT, header, {name: one.astype(np.float16) for name, one in self.weights.items()})
+        about = {name: value for name, value in vars(self).items() if name != "weights"}
+        arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        Weights("robustness", arrays, feature_names(), about=about).save(path)
 
     @classmethod
-    def open(cls, path: str | Path) -> Model:
-        with read_archive(Path(path), _FORMAT, "a model from `symbio train`") as (header, arrays):
-            model = cls(weights={name: one.astype(np.float32) for name, one in arrays.items()}, **header)
-            if model.method not in METHODS or not all(np.isfinite(one).all() for one in model.weights.values()):
-                raise ValueError(model.method)
-            return model
+    def open(cls, path: str | Path | None = None) -> Model:
+        """Read a model that `symbio train` wrote; by default, the shipped one."""
+        stored = Weights.open(path, "robustness") if path else shipped("robustness")
+        # Format 1 names no features, and has today's.
+        if any(tuple(names) != feature_names().get(group) for group, names in stored.features.items()):
+            raise InputError(f"{path} was learned on other features than this version of symbio has. Train again.")
+        if stored.about.keys() != {one.name for one in fields(cls)} - {"weights"} or stored.about["method"] not in METHODS:
+            raise InputError(f"{path} is damaged, or is not a robustness model.")
+        return cls(weights=dict(stored.arrays), **stored.about)
 
     def oddities(self, graph: Graph) -> list[str]:
         """Say how the pathway is unlike those that the model was trained on."""
@@ -79,14 +84,12 @@ class Model:
         return probability(odds, self.calibration)
 
     def _log_odds(self, graph: Graph, wanted: Array, progress: Progress | None) -> Array:
-        from symbio.robustness.numpy_backend import NumpyBackend
-
         layout = Layout([graph])
         structure = layout.structure()
         inputs, rows = np.unique(wanted[:, 0], return_inverse=True)
         groups = np.array_split(inputs, min(len(inputs), 1 + len(inputs) * len(graph.arcs) // _ARCS_AT_ONCE))
-        members = len(self.weights["verdict"])
-        networks = [Network(Shape(**self.shape), NumpyBackend(self.weights, member)) for member in range(members)]
+        members = map(NumpyBackend(self.weights).member, range(len(self.weights["verdict"])))
+        networks = [Network(Shape(**self.shape), member, _inverse) for member in members]
         readings = [network.read(structure) for network in networks]
         odds = []
         for group in groups:
@@ -100,6 +103,16 @@ class Model:
         return np.concatenate(odds)[rows, wanted[:, 1]]
 
 
-@cache
-def shipped_model() -> Model:
-    return Model.open(SHIPPED)
+def _inverse(structure: Batch, entries: Array, diagonal: Array) -> Callable[[Batch], Array]:
+    _, size, count = diagonal.shape
+    rows, columns = np.divmod(structure.entry_cell, structure.blocks[0][0])
+    solve = Matrices(size, rows, columns, entries[0].T.astype(float)).solver(diagonal[0].T)
+
+    def columns_of(inputs: Array) -> Array:
+        units = (np.arange(size)[:, None] == inputs).astype(float)
+        return solve(np.broadcast_to(units, (count, *units.shape))).T.astype(np.float32)
+
+    if size > DENSE_SPECIES:
+        return lambda queries: columns_of(queries.input[::size]).reshape(1, -1, count)
+    whole = columns_of(np.arange(size))
+    return lambda queries: whole[queries.input[::size]].reshape(1, -1, count)

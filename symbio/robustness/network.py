@@ -3,20 +3,16 @@
 It reads the pathway by passing messages between species and reactions. From that it guesses several sets of kinetics,
 and solves for the linear response of each, so that what it concludes obeys the stoichiometry and its conservation laws.
 Then, for each input, further messages turn those responses into a verdict on every output at once.
-
-Arrays are [member, row, channel]: the members of an ensemble share no weights, and run side by side.
 """
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from symbio.learned import Backend, Tensor
 from symbio.robustness.batches import Batch
-
-Tensor = Any
 
 THRESHOLDS = (0.5, 0.05, 0.3, 0.7, 0.9, 0.99, 0.9999)
 """The network says whether r exceeds each. The first is the label; the others only teach."""
@@ -30,44 +26,9 @@ class Shape:
     pair_layers: int = 2
 
 
-class Backend(ABC):
-    """The weights, and the operations that NumPy and PyTorch spell differently."""
-
-    xp: Any
-    """The module that has exp, log, tanh and concatenate."""
-
-    @abstractmethod
-    def linear(self, name: str, rows: Tensor, width: int, gain: float = 1) -> Tensor:
-        """Apply the named layer. `gain` scales its random start."""
-
-    @abstractmethod
-    def take(self, rows: Tensor, places: Tensor) -> Tensor: ...
-
-    @abstractmethod
-    def sum_into(self, rows: Tensor, places: Tensor, count: int) -> Tensor: ...
-
-    @abstractmethod
-    def silu(self, rows: Tensor) -> Tensor: ...
-
-    @abstractmethod
-    def normalize(self, rows: Tensor) -> Tensor:
-        """Scale each row to a mean square of 1."""
-
-    @abstractmethod
-    def ramp(self, count: int) -> Tensor:
-        """Return evenly spaced numbers from 0 to 1."""
-
-    @abstractmethod
-    def inverse(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
-        """Take one matrix for each channel. Return what reads its inverse at the queries' pairs."""
-
-    def drop(self, rows: Tensor) -> Tensor:
-        """In training, zero some channels."""
-        return rows
-
-    def drop_arcs(self, rows: Tensor) -> Tensor:
-        """In training, zero some rows."""
-        return rows
+Inverse = Callable[[Batch, Tensor, Tensor], Callable[[Batch], Tensor]]
+"""Takes a structure, and the entries and diagonal of one matrix for each channel. Returns what reads the inverses at
+the queries' pairs. Predicting solves one pathway of any size, and training many small ones, so each has its own."""
 
 
 class Reading(NamedTuple):
@@ -81,8 +42,8 @@ class Reading(NamedTuple):
 
 
 class Network:
-    def __init__(self, shape: Shape, backend: Backend) -> None:
-        self.shape, self.ops = shape, backend
+    def __init__(self, shape: Shape, ops: Backend, inverse: Inverse) -> None:
+        self.shape, self.ops, self.inverse = shape, ops, inverse
 
     def read(self, structure: Batch) -> Reading:
         ops, width = self.ops, self.shape.width
@@ -129,7 +90,7 @@ class Network:
         )
         unsaturated = (1 + ops.xp.tanh(ops.linear("kinetics.saturation", arcs, count, 0.5) + 0.5)) / 2
         slopes = unsaturated * (forward * structure.orders[:, :1] - backward * structure.orders[:, 1:])
-        inverse = ops.inverse(structure, -ops.take(slopes, structure.entry_arc) * structure.entry_change, final)
+        inverse = self.inverse(structure, -ops.take(slopes, structure.entry_arc) * structure.entry_change, final)
 
         def respond(queries: Batch) -> Tensor:
             response = inverse(queries) * ops.take(initial, queries.input)

@@ -13,7 +13,7 @@ from symbio.errors import InputError
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness.graph import Array, Graph
-from symbio.robustness.model import Model, shipped_model
+from symbio.robustness.model import Model
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
@@ -79,11 +79,21 @@ def predict_robustness(
     """Return, from structure alone, the probability that each output is robust to each input; by default, for all.
 
     Robust means that changing the input's initial concentration by ±20% moves the output by less than half as much.
-    A single pair also gets its most influential reactions, unless `explain` is false.
+
+    Args:
+        pathway: Only its structure is read.
+        inputs: Species whose initial concentration is changed.
+        outputs: Species that are read.
+        model: One that `symbio train` made, or its file. By default, the shipped one.
+        explain: For a single pair, find the reactions that move its prediction most.
+        progress: Called with the groups of inputs done, and their total.
+
+    Returns:
+        A row for each `input` and `output`: `p_robust`, and its `basis` ("network", "no path", "fixed" or "rule").
     """
     if not 0 < len(pathway.species) <= LARGEST:
         raise InputError(f"{pathway.name} has {len(pathway.species):,} species. Prediction takes 1 to {LARGEST:,}.")
-    model = model if isinstance(model, Model) else Model.open(model) if model else shipped_model()
+    model = model if isinstance(model, Model) else Model.open(model)
     rows, columns = (_indices(pathway, chosen) for chosen in (inputs, outputs))
     graph = Graph.of(pathway)
     wanted = np.array(np.meshgrid(rows, columns, indexing="ij"), int).reshape(2, -1).T

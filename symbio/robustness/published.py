@@ -13,11 +13,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch_geometric.data import Batch, Data
 from torch_geometric.nn import SimpleConv, global_add_pool, global_max_pool, global_mean_pool
 
+from symbio.learned.fitting import Learner
+from symbio.learned.torch_backend import TorchBackend
 from symbio.progress import Progress
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.subgraphs import EDGE_TYPES, PetriNet
-from symbio.robustness.torch_backend import TorchBackend
 
 READOUTS = {"sum": global_add_pool, "mean": global_mean_pool, "max": global_max_pool}
 GRID = tuple(product(range(1, 9), (64, 128), READOUTS))
@@ -66,7 +67,7 @@ def published_log_odds(
     weights: dict[str, Array], shape: dict, graph: Graph, wanted: Array, progress: Progress | None
 ) -> Array:
     """Score each row of `wanted`, an input and an output, one subgraph at a time."""
-    backend = TorchBackend(1, torch.device("cpu"), DROPOUT)
+    backend = TorchBackend()
     backend.load(weights)
     network, net = PublishedNetwork(backend, shape["layers"], shape["width"], [shape["readout"]]), PetriNet.of(graph)
     odds = []
@@ -96,8 +97,11 @@ class Oversampled:
         return batch
 
 
-class PublishedLearner:
+class PublishedLearner(Learner):
     """`seen` has a row for each fold. There is a member for each readout and fold, in that order."""
+
+    # The paper has plain Adam: no decay, no schedule and no clipping.
+    learning_rate, weight_decay = LEARNING_RATE, 0
 
     def __init__(
         self, data: Oversampled, seen: Array, device: torch.device, layers: int, width: int, readouts: Sequence[str]
@@ -114,11 +118,11 @@ class PublishedLearner:
         errors = cross_entropy(odds, batch.y.expand_as(odds), reduction="none")
         return (errors * self.seen[:, batch.pair]).mean(1).sum()
 
-    def optimizer(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.backend.weights.values(), LEARNING_RATE, fused=True)
+    def rate(self, done: float) -> float:
+        return LEARNING_RATE
 
-    def before_step(self, optimizer: torch.optim.Optimizer, done: float) -> None:
-        """The paper has no schedule."""
+    def find_gradients(self, batch: Batch) -> None:
+        self.loss(batch).backward()
 
     @torch.no_grad()
     def log_odds(self) -> Array:

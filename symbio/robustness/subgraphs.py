@@ -7,16 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
+from symbio.arrays import NO_PATH, occurrences
 from symbio.errors import InputError
+from symbio.pathway.influence import directions
 from symbio.robustness.dataset import Dataset
-from symbio.robustness.graph import NO_PATH, Array, Graph, path_lengths
+from symbio.robustness.graph import Array, Graph, distances
 
 STANDARD, PROMOTER, INHIBITOR = EDGE_TYPES = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class PetriNet:
-    """Its nodes are the species, then the reactions, then the reverse of each reversible reaction."""
+    """Its nodes are the species, and then each direction of each reaction."""
 
     places: int
     nodes: int
@@ -26,30 +28,27 @@ class PetriNet:
 
     @classmethod
     def of(cls, graph: Graph) -> PetriNet:
-        species, reactions = graph.arcs.T
-        forward = graph.size + reactions
-        reverse = graph.size + len(graph.reversible) + np.cumsum(graph.reversible)[reactions] - 1
-        used, made, activates, inhibits = graph.roles.T > 0
-        edges = []
-        for transition, present, (taken, given) in (
-            (forward, True, (used, made)),
-            (reverse, graph.reversible[reactions], (made, used)),
-        ):
+        reactions, backwards = np.array(directions(graph.reversible), int).reshape(-1, 2).T
+        steps, arcs = occurrences(graph.arcs[:, 1], reactions)
+        species, transition = graph.arcs[arcs, 0], graph.size + steps
+        used, made, activates, inhibits = graph.roles[arcs].T > 0
+        edges = [
+            np.array([source, target, np.full_like(source, kind)])[:, chosen]
             for kind, source, target, chosen in (
-                (STANDARD, species, transition, taken),
-                (STANDARD, transition, species, given),
+                (STANDARD, species, transition, np.where(backwards[steps], made, used)),
+                (STANDARD, transition, species, np.where(backwards[steps], used, made)),
                 (PROMOTER, species, transition, activates),
                 (INHIBITOR, species, transition, inhibits),
-            ):
-                edges.append(np.array([source, target, np.full_like(source, kind)])[:, chosen & present])
+            )
+        ]
         table = np.hstack(edges)
-        return cls(graph.size, graph.size + len(graph.reversible) + int(graph.reversible.sum()), table[:2], table[2])
+        return cls(graph.size, graph.size + len(reactions), table[:2], table[2])
 
     @cached_property
     def reaches(self) -> Array:
         """[from, to] in the enriched graph, where a reaction also acts back on what it uses."""
         uses = (self.types == STANDARD) & (self.edges[0] < self.places)
-        return path_lengths(self.nodes, *np.hstack([self.edges, self.edges[::-1, uses]])) != NO_PATH
+        return distances(self.nodes, *np.hstack([self.edges, self.edges[::-1, uses]])) != NO_PATH
 
     def between(self, source: int, target: int) -> Array:
         """Mark the nodes of the pair's subgraph: the two species, and all that lies on a path between them."""
@@ -81,5 +80,5 @@ def up_to_nodes(data: Dataset, most: int) -> Dataset:
         if kept.any()
     )
     if not examples:
-        raise InputError(f"No pair has a subgraph of at most {most} nodes. Raise --max-subgraph.")
+        raise InputError(f"No pair has a subgraph of at most {most} nodes. Raise `max_subgraph=`.")
     return replace(data, examples=examples)

@@ -1,4 +1,4 @@
-"""Cross-validate a predictor, calibrate it, and train it on everything. It imports no pathway reader."""
+"""Cross-validate a predictor, calibrate it, and train it on everything."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ import numpy as np
 import torch
 
 from symbio import __version__
-from symbio.errors import InputError, import_extra
+from symbio.errors import InputError, import_extra, require_choice
+from symbio.learned.fitting import Checkpoint, Learner, fit
+from symbio.learned.torch_backend import choose_device, matrix_precision
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.evaluation import SPLITS, Scores, assign_folds, calibration, scores
 from symbio.robustness.features import traits
-from symbio.robustness.fitting import Checkpoint, Learner, fit
 from symbio.robustness.graph import Array
 from symbio.robustness.learner import DefaultLearner, Recipe
 from symbio.robustness.model import METHODS, Model, probability
 from symbio.robustness.network import Shape
 from symbio.robustness.subgraphs import up_to_nodes
-from symbio.robustness.torch_backend import choose_device, matrix_precision
 
 _USUAL_PERCENTILES = (0.5, 99.5)
 
@@ -50,11 +50,10 @@ class Settings:
     recipe: Recipe = field(default_factory=Recipe)
 
     def __post_init__(self) -> None:
-        for name, value, allowed in (("method", self.method, METHODS), ("split", self.split, SPLITS)):
-            if value not in allowed:
-                raise InputError(f'The {name} is "{value}". It must be {" or ".join(allowed)}.')
+        require_choice("method", self.method, METHODS)
+        require_choice("split", self.split, SPLITS)
         if self.folds < 2 or min(self.epochs, self.members, self.fold_members) < 1:
-            raise InputError("Training needs at least two folds, one epoch and one member.")
+            raise InputError("`folds=` must be at least 2, and `epochs=` and `members=` at least 1.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +122,7 @@ class _Session:
             checkpoint = Checkpoint(self.checkpoints / f"run{len(self.files) + 1}.npz", self.fingerprint)
             self.files.append(checkpoint.path)
         self.spared += fit(learner, self.settings.epochs, self.settings.seed, checkpoint, advance)
-        return {name: weight.detach().cpu().numpy() for name, weight in learner.backend.weights.items()}
+        return learner.backend.arrays()
 
 
 def train(
@@ -135,9 +134,19 @@ def train(
     folds: Array | None = None,
     progress: Progress | None = None,
 ) -> Training:
-    """Train on a data set or its file. With `output`, the model is saved there, and a stopped run resumes.
+    """Cross-validate a predictor, calibrate it, and train it on all the data.
 
-    `folds` gives each pair's fold, in place of those that the split would draw.
+    Args:
+        data: A data set, or its file.
+        settings: The method, the split and the size of the run.
+        output: Where the model is saved. A stopped run resumes from checkpoints beside it.
+        device: "auto", "cpu" or "cuda".
+        folds: Each pair's fold, in place of those that the split would draw.
+        progress: Called with the epochs done, and their total.
+
+    Returns:
+        The `model`, and a row for each held-out `fold`: `pairs`, `auroc`, `mcc`, `accuracy`, the accuracy of the
+        `majority` answer, and `calibration_error`.
     """
     settings, chosen = settings or Settings(), choose_device(device)
     data = data if isinstance(data, Dataset) else Dataset.open(data)

@@ -106,14 +106,28 @@ def label(
 ) -> Batch:
     """Write every pair's robustness value and every reaction's effect, for SBML files or folders of them.
 
-    Each model also gets `resample` copies with other kinetics. `time_limit` is in seconds of processor time, for
-    a model's pairs and again for its effects. `read_labels` reads the folder.
+    Args:
+        sources: Files, folders or bundled names.
+        folder: Where the labels go. `read_labels` reads it, and a stopped run resumes in it.
+        until: The time at which robustness is read.
+        fold: The factor on each reaction's rate.
+        with_effects: False labels robustness alone.
+        resample: How many copies of each model get other kinetics.
+        seed: Of those kinetics.
+        families: A table of models and their families. By default, families.tsv beside the models.
+        time_limit: In seconds of processor time, for a model's pairs and again for its effects.
+        jobs: The number of local processes.
+        scheduler: The address of a Dask scheduler that runs the models.
+        progress: Called with the models done, and their total.
+
+    Returns:
+        A row for each value: `model`, `family`, `kind`, `cause`, `species`, `value`, `settled` and `reason`.
     """
     robustness.check_until(until)
     effects.check_fold(fold)
     check_time_limit(time_limit)
     if jobs < 1 or resample < 0:
-        raise InputError("There must be at least 1 job, and 0 or more resampled copies.")
+        raise InputError("`jobs=` must be at least 1, and `resample=` at least 0.")
     files = model_files(sources)
     beside = sorted({table for path in files.values() if (table := path.parent / FAMILIES_FILE).is_file()})
     given = {k: v for table in ([Path(families)] if families else beside) for k, v in read_families(table).items()}

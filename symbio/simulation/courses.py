@@ -109,17 +109,30 @@ def simulate(
 ) -> Simulation:
     """Simulate a time course from the model's start, a `pulse` from its steady state, or the `steady_state` itself.
 
-    A time course has `points` even steps `until` a time, or the given `times`. A pulse multiplies a species by `fold`
-    (5) or sets it `to` a value; without times, they are spread over its response. `initial` replaces initial values
-    and `rates` multiplies reactions' rates. Values are concentrations in the pathway's unit, or else `amounts`.
+    Args:
+        pathway: One with kinetics.
+        until: The end of `points` even steps; by default 250, or for a pulse the end of its response.
+        points: By default 51, or 11 for a pulse.
+        times: The times themselves, in place of `until`.
+        pulse: A species that is multiplied by `fold` (5), or set `to` a value.
+        steady_state: Give only the state where the model comes to rest.
+        species: Those to report. By default, all.
+        initial: Values that replace the model's initial ones.
+        rates: Factors on reactions' rates.
+        amounts: Report amounts, not concentrations in the pathway's unit.
+        time_limit: In seconds of processor time.
+
+    Returns:
+        A row for each time and a column for each species, with units in the headers.
+
     Raises `UndeterminedError` when the solver fails, or a steady state is needed and there is none.
     """
     if not pathway.sbml:
         raise InputError(f"{pathway.name} has no kinetics to simulate. Use an SBML file with rate laws.")
     if steady_state and (pulse or until is not None or points is not None or times is not None):
-        raise InputError("A steady state has no times and no pulse. Ask for one or the other.")
+        raise InputError("`steady_state=True` takes no times and no pulse. Ask for one or the other.")
     if (fold is not None) + (to is not None) > (pulse is not None):
-        raise InputError("A pulse needs its species, and either a fold or the value to set it to.")
+        raise InputError("A pulse needs its species in `pulse=`, and either `fold=` or `to=`.")
     initial, rates = dict(initial or {}), dict(rates or {})
     for key, value in (*initial.items(), *([(pulse, to or 0.0)] if pulse else [])):
         may_be_negative = (pathway.get_species(key).initial or 0) < 0
@@ -137,23 +150,23 @@ def simulate(
     try:
         return isolated(_simulate, pathway, request, time_limit=time_limit)
     except UndeterminedError as error:
-        way_out = " A pulse needs a steady state; --initial SPECIES=VALUE changes the model's own start instead."
+        way_out = " A pulse needs a steady state; `initial=` changes the model's own start instead."
         raise type(error)(f"The result for {pathway.name} is undetermined: {error}.{way_out * bool(pulse)}") from None
 
 
 def _grid(until: float | None, points: int, times: Sequence[float] | None) -> Array | None:
     """Return the times after 0."""
     if not 2 <= points <= MOST_POINTS:
-        raise InputError(f"The number of points is {points}. It must be from 2 to {MOST_POINTS:,}.")
+        raise InputError(f"`points=` is {points}. It must be from 2 to {MOST_POINTS:,}.")
     if times is None:
         if until is not None:
             check_until(until)
         return None if until is None else np.linspace(0, until, points)[1:]
     if until is not None:
-        raise InputError("Give either the times or the end time.")
+        raise InputError("Give either `times=` or `until=`.")
     grid = np.unique(np.asarray(times, float))
     if not len(grid) or not np.isfinite(grid).all() or grid[0] < 0 or not grid[-1]:
-        raise InputError("Times must be numbers from 0 up, and one of them above 0.")
+        raise InputError("`times=` must be numbers from 0 up, and one of them above 0.")
     return grid[grid > 0]
 
 
@@ -226,7 +239,7 @@ def _pulse(model: Model, state: SteadyState, request: _Request, come_back: Calla
         raise UndeterminedError(f'"{key}" has no steady state')
     value = float(state.values[index]) * request.fold if request.to is None else request.to
     if value == state.values[index]:
-        way_out = "Give the value to set it to" if request.to is None and not value else "Give another size"
+        way_out = "Give a value in `to=`" if request.to is None and not value else "Give another size"
         raise InputError(f'The pulse would leave "{key}" at {value:g}. {way_out}.')
 
     def attempt(spans: Array) -> Array:

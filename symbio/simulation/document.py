@@ -1,4 +1,4 @@
-"""Prepares a pathway's SBML for libRoadRunner: bare of what has no bearing on it, with a dial on each rate."""
+"""Prepares a pathway's SBML for libRoadRunner: bare of what has no bearing on it, with a multiplier on each rate."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ FAST = 1e6
 _WITHOUT_DYNAMICS = {"notes", "annotation", "listOfConstraints", "listOfUnitDefinitions"}
 
 
-def dial_of(reaction: str) -> str:
+def multiplier_of(reaction: str) -> str:
     """Return the id of the parameter that multiplies a reaction's whole rate."""
-    return f"symbio_dial__{reaction}"
+    return f"symbio_multiplier__{reaction}"
 
 
 def bare_copy(source: Source) -> Element:
@@ -70,11 +70,11 @@ def fill_unread_parameters(root: Element) -> None:
                 parameter.set("value", "NaN")
 
 
-def add_dials(root: Element, reactions: Collection[str]) -> None:
+def add_multipliers(root: Element, reactions: Collection[str]) -> None:
     """Multiply each named reaction's law by a new parameter that starts at 1."""
     for reaction in root.findall("model/listOfReactions/reaction"):
         if (key := reaction.attrib["id"]) in reactions:
-            _multiply(reaction, add_parameter(root, dial_of(key), 1.0))
+            _multiply(reaction, add_parameter(root, multiplier_of(key), 1.0))
 
 
 def speed_up_fast_reactions(root: Element) -> bool:

@@ -55,6 +55,16 @@ def reaction_effects(
     """Multiply each reaction's whole rate in turn, and compare the steady state with the unchanged model's.
 
     Both start from the initial state, as a mutant and its wild type do. A failure gives reasons, not an exception.
+
+    Args:
+        pathway: One with kinetics.
+        reactions: By default, all.
+        fold: 2 doubles the rate, 0.5 halves it and 0 knocks the reaction out.
+        time_limit: In seconds of processor time.
+        progress: Called with the reactions done, and their total.
+
+    Returns:
+        A row for each `reaction` and `species`: the natural `log_fold` of the steady state, or the `reason` for none.
     """
     check_fold(fold)
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
@@ -74,7 +84,7 @@ def reaction_effects(
 
 def check_fold(fold: float) -> None:
     if not 0 <= fold < math.inf:
-        raise InputError(f"The fold is {fold:g}. It must be a number from 0 up: 2 doubles and 0.5 halves.")
+        raise InputError(f"`fold=` is {fold:g}. It must be a number from 0 up: 2 doubles and 0.5 halves.")
 
 
 def effects_of(reaction: str, species: Sequence[str], row: Row | str) -> list[Effect]:
@@ -88,7 +98,7 @@ def effects_of(reaction: str, species: Sequence[str], row: Row | str) -> list[Ef
 def measure(
     pathway: Pathway, reactions: Sequence[str], fold: float, progress: Progress | None = None
 ) -> dict[str, Row | str]:
-    model = Model(pathway, dials=reactions)
+    model = Model(pathway, multiplied=reactions)
     before = steady_state(model, model.restart)
 
     def change(reaction: str) -> None:

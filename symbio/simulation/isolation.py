@@ -99,7 +99,7 @@ def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, pro
 
 def check_time_limit(seconds: float) -> None:
     if not 0 < seconds <= 1e7:
-        raise InputError(f"The time limit is {seconds:g} s. It must be above 0 and at most 1e7.")
+        raise InputError(f"`time_limit=` is {seconds:g} s. It must be above 0 and at most 1e7.")
 
 
 @atexit.register

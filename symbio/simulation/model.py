@@ -18,7 +18,7 @@ from symbio.pathway.sbml.source import Source
 from symbio.simulation import document
 from symbio.simulation.delays import Delays
 from symbio.simulation.isolation import UndeterminedError
-from symbio.simulation.terms import add_term_dials
+from symbio.simulation.terms import add_term_multipliers
 
 Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
@@ -41,16 +41,16 @@ class TooManyStepsError(SolverError):
 class Model:
     """Values are concentrations in the model's own units, in the order of the pathway's species."""
 
-    def __init__(self, pathway: Pathway, dials: Collection[str] = (), amounts: bool = False) -> None:
+    def __init__(self, pathway: Pathway, multiplied: Collection[str] = (), amounts: bool = False) -> None:
         import roadrunner  # only the child needs it
 
         self.pathway = pathway
         self.source = source = Source.of(pathway)
         root = document.bare_copy(source)
         document.fill_unread_parameters(root)
-        document.add_dials(root, set(dials))
-        if set(dials) - source.reactions.keys():
-            add_term_dials(root, source, pathway, set(dials))
+        document.add_multipliers(root, set(multiplied))
+        if set(multiplied) - source.reactions.keys():
+            add_term_multipliers(root, source, pathway, set(multiplied))
         self.has_fast_reactions = document.speed_up_fast_reactions(root)
         self.delays = Delays(root) if document.uses_symbol(root, "delay") else None
         self.has_events = root.find("model/listOfEvents/event") is not None
@@ -137,11 +137,11 @@ class Model:
             raise UndeterminedError("the change did not take effect")
 
     def multiply_rate(self, reaction: str, fold: float) -> None:
-        """Multiply a reaction's whole rate from now on. The model needs a dial for it."""
-        dial = document.dial_of(reaction)
-        witness = reaction if reaction in self.source.reactions else dial
+        """Multiply a reaction's whole rate from now on. The model needs a multiplier for it."""
+        multiplier = document.multiplier_of(reaction)
+        witness = reaction if reaction in self.source.reactions else multiplier
         before = self.values.getValue(witness)
-        self.values.setValue(dial, fold)
+        self.values.setValue(multiplier, fold)
         if math.isfinite(before) and not math.isclose(self.values.getValue(witness), fold * before, rel_tol=1e-9):
             raise UndeterminedError("the change of its rate did not take effect")
 

@@ -82,11 +82,24 @@ def robustness_values(
 ) -> RobustnessValues:
     """Return r = 1 − min(1, range / |reference| / 0.4) at time `until` for each input and output; by default, all.
 
-    Each input's initial concentration is scaled over `span`. A model that fails gives reasons, never an exception.
+    A model that fails gives reasons, never an exception.
+
+    Args:
+        pathway: One with kinetics.
+        inputs: Species whose initial concentration is changed.
+        outputs: Species that are read.
+        until: In the model's own unit of time.
+        span: The least and the greatest factor on the input.
+        time_limit: In seconds of processor time.
+        progress: Called with the inputs done, and their total.
+
+    Returns:
+        A row for each `input` and `output`: `r`, whether that is `robust` (above 0.5), whether the output had
+        `settled`, and the `reason` where there is no value.
     """
     check_until(until)
     if not 0 <= span[0] <= 1 <= span[1] or span[0] == span[1]:
-        raise InputError(f"The span {span} must run from at most 1 to at least 1, such as {SPAN}.")
+        raise InputError(f"`span=` is {span}. It must run from at most 1 to at least 1, such as {SPAN}.")
     inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
     notes = list(approximations(pathway))
     try:
@@ -104,7 +117,7 @@ def robustness_values(
 
 def check_until(until: float) -> None:
     if not 0 < until < np.inf:
-        raise InputError(f"The end time is {until:g}. It must be a number above 0.")
+        raise InputError(f"`until=` is {until:g}. It must be a number above 0.")
 
 
 def pairs_of(key: str, outputs: Sequence[str], row: Row | str) -> list[Pair]:

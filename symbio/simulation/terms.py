@@ -1,4 +1,4 @@
-"""Dials for the reactions that are no more than terms which the reader found in differential equations."""
+"""Rate multipliers for the reactions that are no more than terms which the reader found in differential equations."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ from symbio.pathway.sbml.kinetics import Kinetics
 from symbio.pathway.sbml.mathml import TIME, Call, Formula, call
 from symbio.pathway.sbml.rate_rules import shared_terms
 from symbio.pathway.sbml.source import Source
-from symbio.simulation.document import add_parameter, apply, clock, dial_of, name, uses_symbol
+from symbio.simulation.document import add_parameter, apply, clock, multiplier_of, name, uses_symbol
 from symbio.simulation.isolation import UndeterminedError
 
 
-def add_term_dials(root: Element, source: Source, pathway: Pathway, reactions: Collection[str]) -> None:
-    """Add (dial − 1) times each named reaction's term to the equations that have it."""
+def add_term_multipliers(root: Element, source: Source, pathway: Pathway, reactions: Collection[str]) -> None:
+    """Add (multiplier − 1) times each named reaction's term to the equations that have it."""
     if uses_symbol(root, "delay"):
         raise UndeterminedError("a term of a delay equation cannot be changed")
     terms = shared_terms(source.equations, Kinetics(source, pathway.species_index, defaultdict(list)))
     rules = {rule.get("variable"): rule for rule in root.iterfind("model/listOfRules/rateRule")}
     for reaction, (law, changes) in zip(pathway.reactions[len(source.reactions) :], terms, strict=True):
         if reaction.id in reactions:
-            excess = call("minus", add_parameter(root, dial_of(reaction.id), 1.0), 1.0)
+            excess = call("minus", add_parameter(root, multiplier_of(reaction.id), 1.0), 1.0)
             for variable, change in changes.items():
                 equation = rules[variable].findall("math")[0]
                 equation[:] = [apply("plus", *equation, _mathml(call("times", excess, float(change), law)))]

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.documents import written_whole
-from symbio.robustness.graph import Array
 
 _MOST_GIGABYTES = 8
 
@@ -28,7 +28,9 @@ def write_archive(
 
 
 @contextmanager
-def read_archive(path: Path, kind: str, expected: str) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
+def read_archive(
+    path: Path, formats: Collection[str], expected: str
+) -> Iterator[tuple[dict[str, Any], dict[str, NDArray[Any]]]]:
     """Whatever the caller then finds missing or misshapen is reported as damage too."""
     try:
         with ZipFile(path) as packed:
@@ -37,8 +39,8 @@ def read_archive(path: Path, kind: str, expected: str) -> Iterator[tuple[dict[st
         with np.load(path, allow_pickle=False) as stored:
             arrays = dict(stored)
         header = json.loads(arrays.pop("header").tobytes())
-        if header.pop("format") != kind:
-            raise KeyError(kind)
+        if header["format"] not in formats:
+            raise KeyError(header["format"])
         yield header, arrays
     except InputError:
         raise

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symbio.learned import Features
 from symbio.linear_response.kinetics import Kinetics
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.sampling import sample_kinetics
-from symbio.linear_response.structure import PRODUCT, Floats, Indices, Mask
+from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
+from symbio.pathway.influence import PRODUCT
 
-ROLES = 4
+ROLE_NAMES = ("substrate", "product", "activator", "inhibitor")
+ROLES = len(ROLE_NAMES)
 DRAWS = 32
 DELAYS = (0.1, 1, 10, 100)
 """When the sampled responses are read, in turnover times. The experiment's own time scale is unknown."""
 WIDE = Priors(flux_spread=2.5, concentration_spread=2, mass_action=0.6)
-"""The weights were learned with these priors, so they change together."""
 _GAIN = 4.0
 _HUB = 16
 _SPREAD = 0.35
+PRIORS = {"kinetics": WIDE, "draws": DRAWS, "delays": DELAYS, "gain": _GAIN, "hub": _HUB, "spread": _SPREAD}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +31,8 @@ class Wiring:
     """The bipartite graph of species and reactions, with what is known of each node before any experiment."""
 
     kinetics: Kinetics
-    species: Floats
-    """[species, feature]"""
-    reactions: Floats
+    species: Features
+    reactions: Features
     fixed: Mask
     arc_species: Indices
     arc_reaction: Indices
@@ -58,16 +60,27 @@ class Wiring:
         species_degrees = _degrees(species, role, structure.species_count)
         reaction_degrees = _degrees(reaction, role, structure.reaction_count)
         fixed = np.array([one.fixed for one in pathway.species], bool)
-        flags = fixed, structure.currency, structure.made, structure.used
         total = kinetics.forward + kinetics.backward
-        reaction_flags = structure.reversible, _has_reverse(pathway), (kinetics.fluxes / (total + 1e-30)).mean(0)
+        of_species = {
+            "fixed": fixed,
+            "currency": structure.currency,
+            "made": structure.made,
+            "used": structure.used,
+            **_named_degrees(species_degrees),
+            "concentration": _typical(kinetics.concentrations) * ~fixed,
+        }
+        of_reactions = {
+            "reversible": structure.reversible,
+            "has a reverse": _has_reverse(pathway),
+            "drive": (kinetics.fluxes / (total + 1e-30)).mean(0),
+            **_named_degrees(reaction_degrees),
+            "speed": _typical(total),
+        }
         strength = np.sqrt(arcs[:, 3])
         return cls(
             kinetics,
-            np.column_stack(
-                [*flags, np.log1p(species_degrees.clip(max=2 * _HUB)), _typical(kinetics.concentrations) * ~fixed]
-            ),
-            np.column_stack([*reaction_flags, np.log1p(reaction_degrees.clip(max=2 * _HUB)), _typical(total)]),
+            of_species,
+            of_reactions,
             fixed,
             species,
             reaction,
@@ -87,6 +100,10 @@ class Wiring:
 
 def _degrees(nodes: Indices, roles: Indices, count: int) -> Indices:
     return np.bincount(nodes * ROLES + roles, minlength=count * ROLES).reshape(count, ROLES)
+
+
+def _named_degrees(degrees: Indices) -> Features:
+    return {f"{role} arcs": np.log1p(count.clip(max=2 * _HUB)) for role, count in zip(ROLE_NAMES, degrees.T, strict=True)}
 
 
 def _share(degree: Indices) -> Floats:
@@ -130,49 +147,49 @@ def condition(responses: Floats, changes: Floats) -> tuple[Floats, Floats]:
     return means, responses - known @ np.linalg.solve(gram, covariance.T)
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    species: Floats
-    """[species, feature]"""
-    courses: Floats
-    """[species, time, feature]"""
-    times: Floats
-    """[time, feature]"""
-    measured: Mask
+def describe(
+    wiring: Wiring, responses: Floats, times: Floats, changes: Floats, stimulus: int | None
+) -> dict[str, Features]:
+    """Return the features of "species", "reactions", "times" and "courses", which are [species, time].
 
-    @classmethod
-    def of(cls, wiring: Wiring, responses: Floats, times: Floats, changes: Floats, stimulus: int | None) -> Features:
-        """Take `responses` [draw, delay, species], and `changes` [species, time] at `times` since the baseline."""
-        seen = np.isfinite(changes)
-        measured, values = seen.sum(1) > 0, np.where(seen, changes, 0).clip(-12, 12)
-        expected, left_open = condition(responses.reshape(-1, len(changes)), changes)
-        species = np.column_stack(
-            [
-                wiring.species,
-                measured,
-                np.arange(len(changes)) == stimulus,
-                np.arcsinh(10 * responses.mean(0).T) / 2,
-                np.arcsinh(10 * np.abs(responses).mean(0).T) / 2,
-                np.tanh(30 * responses).mean(0).T,
-                np.arcsinh(10 * np.sqrt((left_open**2).mean(0))) / 2,
-            ]
-        )
-        steps = np.diff(values, prepend=0) * seen
-        steps[:, 1:] *= seen[:, :-1]
-        courses = np.stack(
-            [
-                seen,
-                np.arcsinh(10 * values) / 2,
-                np.tanh(values / 3) * 2,
-                np.tanh(10 * values),
-                np.arcsinh(10 * steps) / 2,
-                np.arcsinh(10 * np.abs(values)) / 2,
-                np.arcsinh(10 * expected) / 2,
-                np.tanh(10 * expected),
-            ],
-            axis=2,
-        )
-        gaps = np.diff(times, prepend=0)
-        spans = np.log([times / times[-1], times[0] / times]).clip(min=-6) / 2
-        clock = np.column_stack([spans.T, gaps / times, gaps == 0, np.full(len(times), stimulus is None)])
-        return cls(species, courses, clock, measured)
+    `responses` is [draw, delay, species], and `changes` is [species, time] at `times` since the baseline.
+    """
+    seen = np.isfinite(changes)
+    values = np.where(seen, changes, 0).clip(-12, 12)
+    expected, left_open = condition(responses.reshape(-1, len(changes)), changes)
+    responding = {
+        "mean": _squashed(responses.mean(0)),
+        "size": _squashed(np.abs(responses).mean(0)),
+        "sign": np.tanh(30 * responses).mean(0),
+    }
+    species = {
+        "measured": seen.any(1),
+        "stimulus": np.arange(len(changes)) == stimulus,
+        **{f"{name} at {delay}": one[k] for name, one in responding.items() for k, delay in enumerate(DELAYS)},
+        "left open": _squashed(np.sqrt((left_open**2).mean(0))),
+    }
+    steps = np.diff(values, prepend=0) * seen
+    steps[:, 1:] *= seen[:, :-1]
+    courses = {
+        "seen": seen,
+        "change": _squashed(values),
+        "large change": np.tanh(values / 3) * 2,
+        "sign": np.tanh(10 * values),
+        "step": _squashed(steps),
+        "size": _squashed(np.abs(values)),
+        "expected change": _squashed(expected),
+        "expected sign": np.tanh(10 * expected),
+    }
+    gaps = np.diff(times, prepend=0)
+    clock = {
+        "against the last": np.log(times / times[-1]).clip(min=-6) / 2,
+        "against the first": np.log(times[0] / times).clip(min=-6) / 2,
+        "gap": gaps / times,
+        "padding": gaps == 0,
+        "no stimulus": stimulus is None,
+    }
+    return {"species": wiring.species | species, "reactions": wiring.reactions, "courses": courses, "times": clock}
+
+
+def _squashed(changes: Floats) -> Floats:
+    return np.arcsinh(10 * changes) / 2

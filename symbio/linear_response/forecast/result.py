@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from symbio.linear_response.network import SCALE
+from symbio.linear_response.forecast.network import SCALE
 from symbio.linear_response.structure import Floats
 from symbio.results import Result
 

@@ -1,27 +1,27 @@
-"""The network's operations in PyTorch, with gradients and dropout."""
+"""The networks' operations in PyTorch, with gradients and dropout."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from symbio.errors import InputError
-from symbio.robustness.batches import Batch
-from symbio.robustness.network import Backend
+from symbio.errors import InputError, require_choice
+from symbio.learned.backend import Backend
+
+CPU = torch.device("cpu")
 
 
 def choose_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f'The device is "{name}". It must be auto, cpu or cuda.')
+    require_choice("device", name, ("auto", "cpu", "cuda"))
     found = torch.cuda.is_available()
     if name == "cuda" and not found:
-        raise InputError("PyTorch finds no CUDA device here. Use --device cpu.")
+        raise InputError('PyTorch finds no CUDA device here. Use `device="cpu"`.')
     return torch.device("cuda" if found and name != "cpu" else "cpu")
 
 
@@ -36,26 +36,23 @@ def matrix_precision(precision: str) -> Iterator[None]:
         torch.set_float32_matmul_precision(before)
 
 
-def on_device(batch: Batch, device: torch.device) -> Batch:
-    def moved(value: Any) -> Any:
-        return torch.as_tensor(value, device=device) if isinstance(value, np.ndarray) else value
-
-    return Batch(**{name: moved(value) for name, value in vars(batch).items()})
-
-
 class TorchBackend(Backend):
-    """A layer's weights are drawn when it is first used."""
+    """The weights of `linear` are drawn when it is first used. Any others are given to `load`."""
 
     xp = torch
 
-    def __init__(self, members: int, device: torch.device, dropout: float, arc_dropout: float = 0) -> None:
+    def __init__(self, members: int = 1, device: torch.device = CPU, dropout: float = 0, arc_dropout: float = 0) -> None:
         self.members, self.device = members, device
         self.dropout, self.arc_dropout = dropout, arc_dropout
         self.training = False
         self.weights: dict[str, Tensor] = {}
 
-    def load(self, weights: dict[str, Any]) -> None:
-        self.weights = {name: torch.as_tensor(value).float().to(self.device) for name, value in weights.items()}
+    def load(self, weights: Mapping[str, Any]) -> None:
+        on_device = {name: torch.as_tensor(value).float().to(self.device) for name, value in weights.items()}
+        self.weights = {name: value.requires_grad_() for name, value in on_device.items()}
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: weight.detach().cpu().numpy() for name, weight in self.weights.items()}
 
     def linear(self, name: str, rows: Tensor, width: int, gain: float = 1) -> Tensor:
         if name not in self.weights:
@@ -78,18 +75,6 @@ class TorchBackend(Backend):
 
     def ramp(self, count: int) -> Tensor:
         return torch.linspace(0, 1, count, device=self.device)
-
-    def inverse(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
-        lengths = [count * size**2 for size, count in structure.blocks]
-        cells = self.sum_into(entries.float(), structure.entry_cell, sum(lengths))
-        # The identity is added below, so that the padding has an inverse too.
-        cells = cells.index_add(1, structure.diagonal_cell, diagonal.float() - 1).transpose(1, 2)
-        inverses = []
-        for (size, count), run in zip(structure.blocks, cells.split(lengths, 2), strict=True):
-            matrices = run.unflatten(2, (count, size, size)) + torch.eye(size, device=self.device)
-            inverses.append(torch.linalg.inv_ex(matrices).inverse.flatten(2))
-        flat = torch.cat(inverses, 2)
-        return lambda queries: flat.index_select(2, queries.cell).transpose(1, 2).nan_to_num(0, 0, 0)
 
     def drop(self, rows: Tensor) -> Tensor:
         return functional.dropout(rows, self.dropout, self.training)

@@ -1,21 +1,13 @@
-"""A network that passes messages between species and reactions, and along time, to predict every species' change.
-
-The same code runs on NumPy arrays and, for learning, on batches of PyTorch tensors: `xp` is either module.
-"""
+"""A network that passes messages between species and reactions, and along time, to predict every species' change."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
+from symbio.learned import Backend, Tensor
+from symbio.linear_response.forecast.features import ROLES
 
-from symbio.linear_response.features import ROLES
-
-Array = Any
-WEIGHTS = Path(__file__).with_name("weights.npz")
 LENGTHS = (4, 10)
 """The numbers of times that the network takes. Fewer are padded by repeating the last."""
 SCALE = 0.05
@@ -26,19 +18,19 @@ CONTEXT = 32
 class Side(NamedTuple):
     """The species, or the reactions."""
 
-    features: Array
+    features: Tensor
     """[node, feature]"""
-    arcs: Array
+    arcs: Tensor
     """[node and role, node of the other side]"""
-    pool: Array
+    pool: Tensor
     """[pathway, node]: takes a mean over the nodes of each pathway."""
-    member: Array
+    member: Tensor
     """[node, pathway]"""
 
 
-def update(xp: Any, own: Array, other: Array, side: Side, layer: tuple[Array, ...]) -> Array:
+def update(ops: Backend, own: Tensor, other: Tensor, side: Side, layer: tuple[Tensor, ...]) -> Tensor:
     """Return new states, [node, time, channel], from each node's neighbours, adjacent times and whole pathway."""
-    send, share, mix, out, bias = layer
+    xp, (send, share, mix, out, bias) = ops.xp, layer
     *batch, nodes, times, _ = own.shape
     state = _normalise(own)
     sent = _linear(_normalise(other), send)
@@ -60,26 +52,26 @@ def update(xp: Any, own: Array, other: Array, side: Side, layer: tuple[Array, ..
     return own + _linear(gate * (1 + xp.tanh(gate)) * value, out)
 
 
-def _linear(state: Array, matrix: Array) -> Array:
+def _linear(state: Tensor, matrix: Tensor) -> Tensor:
     """One large product, where NumPy's `@` would make a small one for each node."""
     return (state.reshape(-1, len(matrix)) @ matrix).reshape(*state.shape[:-1], matrix.shape[1])
 
 
-def _normalise(state: Array) -> Array:
+def _normalise(state: Tensor) -> Tensor:
     return state * ((state * state).mean(-1, keepdims=True) + 1e-4) ** -0.5
 
 
 def forward(
-    xp: Any,
-    weights: Mapping[str, Array],
+    ops: Backend,
     species: Side,
     reactions: Side,
-    courses: Array,
-    times: Array,
-    step: Callable[..., Array] = update,
-) -> Array:
+    courses: Tensor,
+    times: Tensor,
+    step: Callable[..., Tensor] = update,
+) -> Tensor:
     """Return each species' mixture at each time, [species, time, (log weight, centre, log width), component]."""
-    sides, clock = (species, reactions), times @ weights["times"]
+    weights, sides = ops.weights, (species, reactions)
+    clock = times @ weights["times"]
     starts = [
         (side.features @ weights[name])[..., None, :]
         + (side.member @ clock.reshape(*clock.shape[:-2], -1)).reshape(*side.member.shape[:-1], *clock.shape[-2:])
@@ -92,22 +84,15 @@ def forward(
         turn = 1 - number % 2
         if number and number % len(layers) == 0:
             states[0] = states[0] + starts[0] * weights["inject"][number // len(layers)]
-        states[turn] = step(xp, states[turn], states[1 - turn], sides[turn], (*layers[number % len(layers)], bias))
+        states[turn] = step(ops, states[turn], states[1 - turn], sides[turn], (*layers[number % len(layers)], bias))
     mixture = _normalise(states[0]) @ weights["head"] + weights["head_bias"]
     return mixture.reshape(*mixture.shape[:-1], 3, -1)
 
 
-def cumulative(xp: Any, mixture: Array, changes: Array) -> Array:
+def cumulative(ops: Backend, mixture: Tensor, changes: Tensor) -> Tensor:
     """Return [species, time, k]: the probability of lying below each log fold change."""
+    xp = ops.xp
     shares = xp.exp(8 * xp.tanh(mixture[..., None, 0, :] / 8))
     centres, widths = 2 * mixture[..., None, 1, :], 0.05 + xp.exp(3 * xp.tanh(mixture[..., None, 2, :] / 3))
     below = 0.5 + 0.5 * xp.tanh((xp.arcsinh(changes / SCALE)[..., None] - centres) / widths)
     return (shares * below).sum(-1) / shares.sum(-1)
-
-
-@cache
-def load_weights(path: Path = WEIGHTS) -> dict[str, Array]:
-    """Large matrices are stored as bytes, with a scale for each column."""
-    with np.load(path) as stored:
-        names = [name for name in stored if not name.endswith("_scale")]
-        return {name: stored[name] * stored.get(f"{name}_scale", np.float32(1)) for name in names}

@@ -1,35 +1,49 @@
-"""The loop that trains either network, with its checkpoints."""
+"""The loop that trains every network, with its checkpoints."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
 
 from symbio.errors import InputError
-from symbio.robustness.archive import read_archive, write_archive
-from symbio.robustness.torch_backend import TorchBackend
+from symbio.learned.archive import read_archive, write_archive
+from symbio.learned.torch_backend import TorchBackend
 
 _FORMAT = "symbio robustness checkpoint 1"
 SECONDS_BETWEEN_CHECKPOINTS = 30.0
 
 
-class Learner(Protocol):
+class Learner(ABC):
+    """What one network learns from. By default it learns by AdamW, with clipped gradients and an annealed rate."""
+
     backend: TorchBackend
+    learning_rate: float
+    weight_decay: float
 
-    def batches(self, epoch: int) -> list[Any]: ...
+    @abstractmethod
+    def batches(self, epoch: int) -> Sequence[Any]: ...
 
+    @abstractmethod
     def loss(self, batch: Any) -> torch.Tensor: ...
 
-    def optimizer(self) -> torch.optim.Optimizer: ...
+    def optimizer(self) -> torch.optim.Optimizer:
+        weights = self.backend.weights.values()
+        return torch.optim.AdamW(weights, self.learning_rate, weight_decay=self.weight_decay, fused=True)
 
-    def before_step(self, optimizer: torch.optim.Optimizer, done: float) -> None:
-        """`done` is the share of all steps that lie behind."""
+    def rate(self, done: float) -> float:
+        """Return the learning rate, when this share of all steps lies behind."""
+        return self.learning_rate * min(0.04 + done * 10, (1 + np.cos(np.pi * done)) / 2)
+
+    def find_gradients(self, batch: Any) -> None:
+        self.loss(batch).backward()
+        torch.nn.utils.clip_grad_norm_(self.backend.weights.values(), 1)
 
 
 @dataclass(frozen=True)
@@ -52,7 +66,7 @@ class Checkpoint:
         """Return the number of epochs already done."""
         if not self.path.exists():
             return 0
-        with read_archive(self.path, _FORMAT, "a checkpoint of `symbio train`") as (header, arrays):
+        with read_archive(self.path, [_FORMAT], "a checkpoint of `symbio train`") as (header, arrays):
             if header["fingerprint"] != self.fingerprint:
                 raise InputError(
                     f"{self.path} is from a run with other data or settings. Repeat that command to resume it, "
@@ -83,8 +97,9 @@ def run_epoch(learner: Learner, optimizer: torch.optim.Optimizer, epoch: int, ep
     learner.backend.training = True
     for step, number in enumerate(random.permutation(len(batches))):
         optimizer.zero_grad()
-        learner.loss(batches[number]).backward()
-        learner.before_step(optimizer, (epoch + step / len(batches)) / epochs)
+        learner.find_gradients(batches[number])
+        for group in optimizer.param_groups:
+            group["lr"] = learner.rate((epoch + step / len(batches)) / epochs)
         optimizer.step()
     learner.backend.training = False
 

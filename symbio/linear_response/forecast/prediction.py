@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbio.errors import InputError
-from symbio.linear_response.features import ROLES, Features, Wiring, condition, likely_sources
-from symbio.linear_response.forecast import KNOTS, ChangeForecast
-from symbio.linear_response.network import LENGTHS, WEIGHTS, Array, Side, cumulative, forward, load_weights
+from symbio.learned import Features, NumpyBackend, Tensor, Weights, shipped
+from symbio.linear_response.forecast.features import PRIORS, ROLES, Wiring, condition, describe, likely_sources
+from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
+from symbio.linear_response.forecast.result import KNOTS, ChangeForecast
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway
 
@@ -26,12 +27,23 @@ def predict_changes(
     *,
     stimulus: str | None = None,
     seed: int = 0,
-    weights: Path = WEIGHTS,
+    weights: Path | None = None,
 ) -> ChangeForecast:
-    """Predict the log fold change of every species, from those measured at `times` (NaN for a gap).
+    """Predict the natural log of every species' fold change, from the measured ones.
 
-    The first time is the baseline: the state just before the stimulus. Times may be in any unit.
+    Args:
+        pathway: Only its structure is read.
+        times: In any unit. The first is the baseline: the state just before the stimulus.
+        measured: For each species, its log fold change at each time, with NaN for a gap.
+        stimulus: The species whose rise set off the changes.
+        seed: Of the sampled kinetics.
+        weights: A file to use in place of the shipped weights.
+
+    Returns:
+        A distribution for each species and time. Its table has `species`, `time`, `estimate` (the median fold change),
+        and `p_down` and `p_up`, of a change of over a tenth.
     """
+    model = Weights.open(weights, "forecast", PRIORS) if weights else shipped("forecast", PRIORS)
     clock, changes = _table(pathway, times, measured)
     source = None if stimulus is None else pathway.species_index[pathway.get_species(stimulus).id]
     wiring = _wiring(pathway, seed)
@@ -48,9 +60,9 @@ def predict_changes(
     for first in range(groups):
         group = np.arange(first, len(elapsed), groups)
         padded = pad(group)
-        features = Features.of(wiring, responses, elapsed[padded], changes[:, padded], source)
-        mixture = _run_network(load_weights(weights), wiring, features)[moves, : len(group)]
-        below[np.ix_(moves, group + 1)] = cumulative(np, mixture, KNOTS.astype(np.float32))
+        features = describe(wiring, responses, elapsed[padded], changes[:, padded], source)
+        mixture = _run_network(model, wiring, features)[moves, : len(group)]
+        below[np.ix_(moves, group + 1)] = cumulative(NumpyBackend(model.arrays), mixture, KNOTS.astype(np.float32))
 
     if source is None and seen.any():
         notes.append("No stimulus is named, so what set off the changes is inferred from the measured species.")
@@ -67,7 +79,7 @@ _wiring = lru_cache(maxsize=1)(Wiring.of)
 @lru_cache(maxsize=1)
 def _responses(wiring: Wiring, sources: tuple[int, ...]) -> Floats:
     """Return [draw, delay, species], after a pulse of each draw's source."""
-    start = np.equal.outer(sources, np.arange(len(wiring.species)))
+    start = np.equal.outer(sources, np.arange(len(wiring.fixed)))
     return wiring.responses(start[:, :, None] * 1.0)[..., 0]
 
 
@@ -82,7 +94,7 @@ def _table(pathway: Pathway, times: ArrayLike, measured: Mapping[str, ArrayLike]
         raise InputError(f"{pathway.name} has no species to predict.")
     clock = np.asarray(times, float)
     if clock.ndim != 1 or not len(clock) or not np.isfinite(clock).all() or (np.diff(clock) <= 0).any():
-        raise InputError("Times must be finite numbers in rising order, the baseline first. Average any replicates.")
+        raise InputError("`times=` must be finite numbers in rising order, the baseline first. Average any replicates.")
     changes = np.full((len(pathway.species), len(clock)), np.nan)
     for species, values in measured.items():
         row, course = pathway.species_index[pathway.get_species(species).id], np.asarray(values, float)
@@ -103,18 +115,18 @@ def _bridge_gaps(elapsed: Floats, changes: Floats) -> Floats:
     return bridged
 
 
-def _run_network(weights: Mapping[str, Array], wiring: Wiring, features: Features) -> Array:
-    counts = len(wiring.species), len(wiring.reactions)
+def _run_network(weights: Weights, wiring: Wiring, features: dict[str, Features]) -> Tensor:
+    inputs = {group: weights.inputs(group, named) for group, named in features.items()}
+    counts = len(inputs["species"]), len(inputs["reactions"])
     to_species = wiring.to_species, wiring.arc_species * ROLES + wiring.arc_role, wiring.arc_reaction
     to_reactions = wiring.to_reaction, wiring.arc_reaction * ROLES + wiring.arc_role, wiring.arc_species
     dense = wiring.kinetics.structure.dense
-    species = _side(features.species, _arcs(*to_species, counts, dense), features.measured)
-    reactions = _side(wiring.reactions, _arcs(*to_reactions, counts[::-1], dense), np.ones(counts[1]))
-    courses, times = features.courses.astype(np.float32), features.times[None].astype(np.float32)
-    return forward(np, weights, species, reactions, courses, times)
+    species = _side(inputs["species"], _arcs(*to_species, counts, dense), features["species"]["measured"])
+    reactions = _side(inputs["reactions"], _arcs(*to_reactions, counts[::-1], dense), np.ones(counts[1]))
+    return forward(NumpyBackend(weights.arrays), species, reactions, inputs["courses"], inputs["times"][None])
 
 
-def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, ...], dense: bool) -> Array:
+def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, ...], dense: bool) -> Tensor:
     shape = counts[0] * ROLES, counts[1]
     if dense:
         matrix = np.zeros(shape, np.float32)
@@ -125,6 +137,6 @@ def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, .
     return csr_array((weights.astype(np.float32), (rows, columns)), shape)
 
 
-def _side(features: Floats, arcs: Array, pooled: Array) -> Side:
+def _side(features: Tensor, arcs: Tensor, pooled: Tensor) -> Side:
     pool = (pooled / max(pooled.sum(), 1)).astype(np.float32)
-    return Side(features.astype(np.float32), arcs, pool[None], np.ones((len(features), 1), np.float32))
+    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32))

@@ -1,0 +1,55 @@
+"""A few steps of each script in experiments/training, whose weights must then serve as the shipped ones do."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from experiments.training import diagnose_learn, perturbation_learn, pulse_batches, pulse_train  # noqa: E402
+from experiments.training.perturbation_cases import bench_cases, score  # noqa: E402
+from experiments.training.pulse_cases import read_cases  # noqa: E402
+from symbio.learned import Weights, shipped  # noqa: E402
+from symbio.linear_response import predict_changes  # noqa: E402
+from symbio.perturbation.effects import calibrated  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return [case for case in bench_cases("synthetic") if 6 <= len(case.pathway.reactions) <= 10][:2]
+
+
+def like_the_shipped(weights, path):
+    weights.save(path)
+    opened, old = Weights.open(path, weights.kind), shipped(weights.kind)
+    assert opened.priors == old.priors
+    assert all(set(names) >= set(old.features[group]) for group, names in opened.features.items())
+    return opened
+
+
+def test_effects(cases, tmp_path):
+    described = perturbation_learn.describe(cases)
+    case, features, _ = described[0]
+    weights = [like_the_shipped(perturbation_learn.learn(described, steps), tmp_path / "w") for steps in (1, 30)]
+    before, after = (score(*case.known(calibrated(one, features, case.fold)))["log_loss"] for one in weights)
+    assert after < 0.8 * before
+
+
+def test_causes(cases, tmp_path, monkeypatch):
+    monkeypatch.setitem(diagnose_learn.TRIALS, "synthetic", 3)
+    sets = diagnose_learn.all_trials(cases[:1])
+    weights = [like_the_shipped(diagnose_learn.learn(sets, steps), tmp_path / "w") for steps in (1, 30)]
+    before, after = (diagnose_learn.figures(sets[0], one)["log loss"].mean() for one in weights)
+    assert after < 0.8 * before
+
+
+def test_forecast(tmp_path, monkeypatch):
+    for module in ("pulse_batches", "pulse_learner"):
+        monkeypatch.setattr(f"experiments.training.{module}.NODES", 12)
+    monkeypatch.setattr(pulse_train, "evaluate", lambda ops, cases: "")
+    case = min(read_cases(), key=lambda case: len(case["pathway"].reactions))
+    batch = pulse_train.on_device(pulse_batches.pack([pulse_train.example_of(case)], 1)[0])
+    like_the_shipped(pulse_train.learn(itertools.repeat(batch), [case], steps=1, reports=1), tmp_path / "w")
+    forecast = predict_changes(case["pathway"], case["times"], case["changes"], weights=tmp_path / "w")
+    assert np.isfinite(forecast.median).all()
