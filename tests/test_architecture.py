@@ -14,7 +14,7 @@ from symbio.cli.main import build_app
 
 PACKAGE = Path(symbio.__file__).parent
 COLUMNS = [
-    {"chemistry", "files", "wording", "pathway", "measurements"},
+    {"chemistry", "files", "learned", "wording", "pathway", "measurements"},
     {"discretization", "linear_response", "simulation"},
     {"abduction", "perturbation", "robustness", "graphlets"},
     {"knowledge", "crosscheck", "suggest"},
@@ -45,7 +45,7 @@ def test_imports_point_only_leftwards():
                 # The first column's packages may use each other, and so may the modules at the top.
                 if column[target] and column[target] >= column.get(home, 0):
                     wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
-            elif top in ("torch", "torch_geometric") and home != "robustness":
+            elif top in ("torch", "torch_geometric") and home not in ("learned", "robustness"):
                 wrong.append(f"{path.relative_to(PACKAGE)} imports {name}")
     assert not wrong
 

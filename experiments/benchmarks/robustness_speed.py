@@ -22,8 +22,8 @@ def one_at_a_time(graph):
     from torch_geometric.data import Batch
 
     from experiments.training.robustness_accuracy import CHOSEN_BY_GRID
-    from symbio.robustness import published
     from symbio.learned.torch_backend import TorchBackend
+    from symbio.robustness import published
 
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)

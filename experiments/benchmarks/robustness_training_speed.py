@@ -15,13 +15,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch_geometric.loader import DataLoader
 
 from experiments.training.robustness_accuracy import CHOSEN_BY_GRID
+from symbio.learned.fitting import prepare, run_epoch
+from symbio.learned.torch_backend import TorchBackend, matrix_precision
 from symbio.robustness import published
 from symbio.robustness.dataset import Dataset
-from symbio.robustness.fitting import prepare, run_epoch
 from symbio.robustness.learner import DefaultLearner, Recipe
-from symbio.robustness.model import Model, probability, shipped_model
+from symbio.robustness.model import Model, probability
 from symbio.robustness.network import Shape
-from symbio.robustness.torch_backend import TorchBackend, matrix_precision
 
 
 def seconds(call, device):
@@ -98,7 +98,7 @@ def agreement(data, model: Model):
     for device, precision in (("cpu", "highest"), ("cuda", "highest"), ("cuda", "high")):
         learner, _ = learner_of(data, torch.device(device), len(model.weights["verdict"]))
         learner.backend.load(model.weights)
-        weights = [weight.requires_grad_() for weight in learner.backend.weights.values()]
+        weights = list(learner.backend.weights.values())
         with matrix_precision(precision):
             p = probability(learner.log_odds(data).mean(axis=0), model.calibration)
             gradients = torch.autograd.grad(learner.loss(learner.batches(0)[0]), weights)
@@ -115,7 +115,7 @@ def main(path, device="cpu", every=1):
     print(data.to_dict())
     report(passes(data, device), device)
     if device.type == "cuda":
-        agreement(Dataset(examples[::15]), shipped_model())
+        agreement(Dataset(examples[::15]), Model.open())
 
 
 if __name__ == "__main__":

@@ -88,7 +88,9 @@ class CauseLearner(Learner):
 
     def __init__(self, sets: Sequence[Trials], steps: int) -> None:
         self.random, relatives = np.random.default_rng(0), Counter((one.case.source, one.case.family) for one in sets)
-        shares = np.array([len(one.reactions) ** 0.7 / relatives[one.case.source, one.case.family] ** 0.5 for one in sets])
+        shares = np.array(
+            [len(one.reactions) ** 0.7 / relatives[one.case.source, one.case.family] ** 0.5 for one in sets]
+        )
         self.chosen = [sets[number] for number in self.random.choice(len(sets), steps, p=shares / shares.sum())]
         self.backend = TorchBackend()
         torch.manual_seed(0)
@@ -128,7 +130,9 @@ def figures(one: Trials, weights: Weights) -> dict[str, np.ndarray]:
         "claimed top 3": np.sort(either)[:, -3:].sum(1),
         "direction": chances[np.arange(len(truth)), :, truth].argmax(1) == side,
         "top 3, direction given": in_top(chances[:, side], truth, 3),
-        "likelihood alone": in_top(np.exp(2 * one.causes[..., one.names["causes"].index("pattern")].numpy()).sum(1), truth, 3),
+        "likelihood alone": in_top(
+            np.exp(2 * one.causes[..., one.names["causes"].index("pattern")].numpy()).sum(1), truth, 3
+        ),
         "next to the changes": in_top(one.nearest, truth, 3),
         "log loss": -np.log(either[np.arange(len(truth)), truth]),
     }

@@ -38,7 +38,7 @@ class Case:
 
     @property
     def moves(self) -> bool:
-        return np.count_nonzero(np.abs(self.truth) > MOVED) > 1
+        return bool((np.abs(self.truth) > MOVED).sum() > 1)
 
     def known(self, values: np.ndarray) -> tuple[Floats, np.ndarray]:
         """Return the known effects, and their rows of `values`, which is [one of `reactions`, species, ...]."""

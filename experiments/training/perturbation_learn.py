@@ -100,7 +100,9 @@ class EffectLearner(Learner):
 
     def loss(self, batch: torch.Tensor) -> torch.Tensor:
         centre = self.backend.weights["centre"]
-        scores = effect_scores(self.backend, self.leans[batch], centre + self.backend.drop(self.context[batch] - centre))
+        scores = effect_scores(
+            self.backend, self.leans[batch], centre + self.backend.drop(self.context[batch] - centre)
+        )
         return torch.nn.functional.cross_entropy(scores, self.labels[batch])
 
 

@@ -81,7 +81,9 @@ def read_at(course: Floats, times: Floats) -> Floats:
     return course[:, left] + (place - left) * (course[:, left + 1] - course[:, left])
 
 
-def draw_experiment(random: np.random.Generator, course: Floats, stimulus: int, length: int) -> tuple[Floats, Floats, int | None, Floats]:
+def draw_experiment(
+    random: np.random.Generator, course: Floats, stimulus: int, length: int
+) -> tuple[Floats, Floats, int | None, Floats]:
     """Return times, measured changes, the named stimulus and the truth."""
     times = draw_times(random, length)
     named = None if stimulus < 0 or random.random() < 0.12 else stimulus

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -89,7 +90,7 @@ class Simulator:
             p.getId() for p in model.getListOfParameters() if p.getId() not in ruled and not EXPONENT.search(p.getId())
         ]
         self.settable = [row for row, one in enumerate(pathway.species) if not model.getAssignmentRule(one.id)]
-        self.runner = roadrunner.RoadRunner(libsbml.writeSBMLToString(parsed))
+        self.runner: Any = roadrunner.RoadRunner(libsbml.writeSBMLToString(parsed))
         self.runner.integrator.relative_tolerance = 1e-5
         self.runner.integrator.maximum_num_steps = 1500
         self.runner.timeCourseSelections = [f"[{one.id}]" for one in pathway.species]

@@ -144,7 +144,7 @@ class Muon(torch.optim.Adam):
         self.momenta, self.decay = [(weights[name], torch.zeros_like(weights[name])) for name in MATRICES], decay
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         rate = self.param_groups[0]["lr"]
         for weight, momentum in self.momenta:
             assert weight.grad is not None

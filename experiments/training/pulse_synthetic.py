@@ -27,7 +27,8 @@ def rewire(pathway: Pathway, random: Generator) -> Pathway:
         drop, flip, split, regulate, plain = random.random(5) < rate
         if regulate and random.random() < 0.5:
             role = random.choice(["activators", "inhibitors"])
-            reaction = replace(reaction, **{role: tuple({*getattr(reaction, role), ids[random.integers(len(ids))]})})
+            more: Any = tuple({*getattr(reaction, role), ids[random.integers(len(ids))]})
+            reaction = replace(reaction, **{role: more})
         if plain:
             reaction = replace(reaction, inhibitors=())
         if flip:
@@ -111,7 +112,7 @@ def courses(pathway: Pathway, random: Generator, draws: int = 4, pulses: int = 4
         # A feed or a leak takes up what does not balance.
         outside = np.array([np.maximum(-excess, 0), np.maximum(excess, 0) / state])
         for _ in range(pulses if present.sum() >= 4 else 0):
-            stimulus, *pulsed = _disturb(random, metabolic, net, fixed, present, rates, 1 / capacity, outside, state)
+            stimulus, pulsed = _disturb(random, metabolic, net, fixed, present, rates, 1 / capacity, outside, state)
             changes = np.log(integrate(law, *pulsed, SEARCH) / state[:, None])
             if np.isfinite(changes).all():
                 changes[~present & (~fixed | (random.random() < 0.7)) & (np.arange(len(fixed)) != stimulus)] = np.nan
@@ -135,7 +136,17 @@ def _draw_constants(structure: Structure, random: Generator) -> Floats:
     return alike[:, kinds] * random.lognormal(0, random.uniform(0.1, 2.3), (2, len(kinds)))
 
 
-def _disturb(random: Generator, metabolic: bool, net: Floats, fixed: Mask, present: Mask, rates: Floats, speed: Floats, outside: Floats, state: Floats) -> tuple[int, Floats, Floats, Floats, Floats]:
+def _disturb(
+    random: Generator,
+    metabolic: bool,
+    net: Floats,
+    fixed: Mask,
+    present: Mask,
+    rates: Floats,
+    speed: Floats,
+    outside: Floats,
+    state: Floats,
+) -> tuple[int, tuple[Floats, Floats, Floats, Floats]]:
     rates, speed, outside, raised = rates.copy(), speed.copy(), outside.copy(), state.copy()
     stimuli = []
     for _ in range(1 + (random.random() < 0.06)):
@@ -157,7 +168,7 @@ def _disturb(random: Generator, metabolic: bool, net: Floats, fixed: Mask, prese
             speed[species] *= 10 ** random.uniform(-7, -1)
         if fixed[species] and random.random() < 0.5:
             speed[species], outside[:, species] = random.lognormal(-2, 2), (state[species], 1)
-    return stimuli[0], rates, speed, outside, raised
+    return stimuli[0], (rates, speed, outside, raised)
 
 
 @numba.njit(cache=True, error_model="numpy")

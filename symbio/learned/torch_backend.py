@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from numpy.typing import NDArray
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -41,7 +41,9 @@ class TorchBackend(Backend):
 
     xp = torch
 
-    def __init__(self, members: int = 1, device: torch.device = CPU, dropout: float = 0, arc_dropout: float = 0) -> None:
+    def __init__(
+        self, members: int = 1, device: torch.device = CPU, dropout: float = 0, arc_dropout: float = 0
+    ) -> None:
         self.members, self.device = members, device
         self.dropout, self.arc_dropout = dropout, arc_dropout
         self.training = False

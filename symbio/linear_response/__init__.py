@@ -7,9 +7,9 @@
 [[1.0, 0.0]]
 """
 
+from symbio.linear_response.forecast.prediction import predict_changes
 from symbio.linear_response.forecast.result import ChangeForecast
 from symbio.linear_response.kinetics import Kinetics
-from symbio.linear_response.forecast.prediction import predict_changes
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.sampling import sample_kinetics
 from symbio.linear_response.structure import Structure

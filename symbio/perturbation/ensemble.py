@@ -32,7 +32,9 @@ def default_draws(pathway: Pathway) -> int:
     return min(max(16_000 // len(pathway.species), 32), 512)
 
 
-def draw_ensemble(pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = WEAKNESS) -> Ensemble:
+def draw_ensemble(
+    pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = WEAKNESS
+) -> Ensemble:
     """Draw kinetics, weaken each regulator's exponent by a uniform number to the power `weakness`, and keep the stable.
 
     A listed regulator is seldom the whole of a rate law. At full strength, most feedback loops overshoot.

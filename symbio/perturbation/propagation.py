@@ -33,7 +33,9 @@ def propagate(
     """
     index, influence, draws = pathway.species_index, pathway.influence, draws or DRAWS
     steps = [
-        (column, -1, pathway.reactions[column].products) if backwards else (column, 1, pathway.reactions[column].substrates)
+        (column, -1, pathway.reactions[column].products)
+        if backwards
+        else (column, 1, pathway.reactions[column].substrates)
         for column, backwards in directions(reaction.reversible for reaction in pathway.reactions)
     ]
     reading = np.array([(row, index[s]) for row, (_, _, side) in enumerate(steps) for s, _ in side], int)

@@ -54,7 +54,10 @@ class Model:
         # Format 1 names no features, and has today's.
         if any(tuple(names) != feature_names().get(group) for group, names in stored.features.items()):
             raise InputError(f"{path} was learned on other features than this version of symbio has. Train again.")
-        if stored.about.keys() != {one.name for one in fields(cls)} - {"weights"} or stored.about["method"] not in METHODS:
+        if (
+            stored.about.keys() != {one.name for one in fields(cls)} - {"weights"}
+            or stored.about["method"] not in METHODS
+        ):
             raise InputError(f"{path} is damaged, or is not a robustness model.")
         return cls(weights=dict(stored.arrays), **stored.about)
 

@@ -10,7 +10,9 @@ from symbio.linear_response import Priors
 from symbio.perturbation import features
 from symbio.provenance import file_hash
 
-TOY = Weights("toy", {"layer": np.int8([[2], [4]]), "layer_scale": np.float32([0.5])}, {"rows": ("a", "b")}, {"k": Priors()})
+TOY = Weights(
+    "toy", {"layer": np.int8([[2], [4]]), "layer_scale": np.float32([0.5])}, {"rows": ("a", "b")}, {"k": Priors()}
+)
 
 
 def test_a_file_keeps_names_priors_and_scaled_bytes(tmp_path):
@@ -18,9 +20,9 @@ def test_a_file_keeps_names_priors_and_scaled_bytes(tmp_path):
     opened = Weights.open(tmp_path / "toy", "toy", {"k": Priors()})
     assert {name: array.tolist() for name, array in opened.arrays.items()} == {"layer": [[1], [2]]}
     assert opened.inputs("rows", {"new": 9, "b": 2, "a": 1}).tolist() == [1, 2]
-    with pytest.raises(InputError, match="features that symbio lacks: b"):
+    with pytest.raises(InputError, match='symbio lacks: "b"'):
         opened.inputs("rows", {"a": 1, "renamed": 2})
-    with pytest.raises(InputError, match="other priors: k"):
+    with pytest.raises(InputError, match='other priors: "k"'):
         Weights.open(tmp_path / "toy", "toy", {"k": Priors(drive=2)})
     with pytest.raises(InputError, match="is not a forecast model"):
         Weights.open(tmp_path / "toy", "forecast")
@@ -28,7 +30,7 @@ def test_a_file_keeps_names_priors_and_scaled_bytes(tmp_path):
 
 def test_shipped_weights_refuse_changed_priors(monkeypatch):
     monkeypatch.setitem(features.EFFECT_PRIORS, "kinetics", replace(features.PRIORS, drive=1))
-    with pytest.raises(InputError, match="other priors: kinetics"):
+    with pytest.raises(InputError, match='other priors: "kinetics"'):
         symbio.perturb(symbio.load("bove_example"))
 
 

@@ -70,5 +70,5 @@ def test_what_cannot_be_explained_is_named(build):
     for changes, message in (({"X": 2}, "not fixed"), ({"A": 1}, "nothing to explain"), ({"Q": 2}, "Q")):
         with pytest.raises(InputError, match=message):
             diagnose(pathway, changes)
-    with pytest.raises(InputError, match="No direction"):
+    with pytest.raises(InputError, match="`direction=` cannot"):
         diagnose(pathway, {"A": 2}, direction="sideways")

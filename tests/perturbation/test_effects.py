@@ -108,10 +108,10 @@ def test_propagation_gives_the_papers_first_figure(build):
     [
         ({"fold": 1}, "other than 1"),
         ({"fold": -2}, "0.5 halves"),
-        ({"fold": math.nan}, "fold is nan"),
+        ({"fold": math.nan}, "`fold=` is nan"),
         ({"reactions": "Drain"}, 'Did you mean "drain"'),
         ({"reactions": []}, "no reaction to change"),
-        ({"method": "guess"}, 'No method "guess"'),
+        ({"method": "guess"}, '`method=` cannot be "guess"'),
     ],
 )
 def test_bad_options_are_named(chain, options, message):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import shortest_path
 
+from symbio.arrays import NO_PATH
 from symbio.pathway import load
-from symbio.robustness.graph import FAR, NO_PATH, Graph, path_lengths
+from symbio.robustness.graph import FAR, Graph, distances
 from symbio.robustness.subgraphs import INHIBITOR, PROMOTER, PetriNet
 
 
@@ -16,7 +17,7 @@ def test_distances_follow_the_influence_graph(random_pathway, seed):
 
 
 def test_a_long_chain_stays_connected():
-    lengths = path_lengths(300, np.arange(299), np.arange(1, 300))
+    lengths = distances(300, np.arange(299), np.arange(1, 300))
     assert (lengths[0, 5], lengths[0, 299], lengths[299, 0]) == (5, FAR, NO_PATH)
 
 

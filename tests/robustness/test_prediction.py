@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from symbio.errors import InputError
+from symbio.learned import shipped_file
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.robustness import Model, predict_robustness
-from symbio.robustness.model import SHIPPED
+
+SHIPPED = shipped_file("robustness")
 
 
 def by_pair(result):
@@ -52,7 +54,7 @@ def test_one_input_gets_the_same_answer_as_among_all():
 def test_sparse_and_dense_solvers_agree(monkeypatch):
     pathway = load("bove_example")
     dense = by_pair(predict_robustness(pathway))
-    for module in ("robustness.numpy_backend", "linear_response.matrices"):
+    for module in ("robustness.model", "linear_response.matrices"):
         monkeypatch.setattr(f"symbio.{module}.DENSE_SPECIES", 2)
     assert by_pair(predict_robustness(pathway)) == pytest.approx(dense, abs=2e-4)
 
@@ -89,7 +91,7 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     (tmp_path / "cut.npz").write_bytes(SHIPPED.read_bytes()[:100_000])
     (tmp_path / "empty.npz").touch()
     for path in tmp_path.iterdir():
-        with pytest.raises(InputError, match="is not a model from"):
+        with pytest.raises(InputError, match="is not a robustness model"):
             Model.open(path)
 
 

@@ -9,12 +9,13 @@ pytest.importorskip("torch_geometric")
 from torch_geometric.data import Batch  # noqa: E402
 
 from symbio.errors import InputError  # noqa: E402
-from symbio.robustness import Dataset, Model, fitting, predict_robustness, published  # noqa: E402
+from symbio.learned import fitting  # noqa: E402
+from symbio.learned.torch_backend import TorchBackend  # noqa: E402
+from symbio.robustness import Dataset, Model, predict_robustness, published  # noqa: E402
 from symbio.robustness.learner import DefaultLearner, Recipe  # noqa: E402
-from symbio.robustness.model import probability, shipped_model  # noqa: E402
+from symbio.robustness.model import probability  # noqa: E402
 from symbio.robustness.network import Shape  # noqa: E402
 from symbio.robustness.subgraphs import PetriNet  # noqa: E402
-from symbio.robustness.torch_backend import TorchBackend  # noqa: E402
 from symbio.robustness.training import Settings, train  # noqa: E402
 
 SMALL = Settings(folds=2, epochs=2, members=1, fold_members=1, shape=Shape(8, 1, 2, 1), recipe=Recipe(0.03))
@@ -25,7 +26,7 @@ torch.set_num_threads(1)
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
 def test_batched_torch_agrees_with_numpy(toy_data, device):
-    model, data = shipped_model(), Dataset(toy_data.examples[:4])
+    model, data = Model.open(), Dataset(toy_data.examples[:4])
     learner = DefaultLearner(data, np.ones((10, len(data.robust)), bool), torch.device(device), 0, Shape(), Recipe())
     learner.backend.load(model.weights)
     expected = np.concatenate([model.predict(one.graph, one.pairs) for one in data.examples])
@@ -111,4 +112,4 @@ def test_the_command_trains_from_a_data_set_file(cli, toy_data, tmp_path):
         len(cli("robustness", "--pathway", "ecoli_glycolysis", "--model", tmp_path / "m.npz", "--json").json["pairs"])
         == 576
     )
-    assert "default or bove" in cli("train", data, "-o", tmp_path / "other", "--method", "gcn").err
+    assert '"default", "bove"' in cli("train", data, "-o", tmp_path / "other", "--method", "gcn").err

@@ -72,10 +72,10 @@ def test_a_fast_reaction_is_at_equilibrium_from_the_start(model):
         ({"pulse": "Q"}, 'No species "Q"'),
         ({"pulse": "C"}, 'would leave "C" at 0'),
         ({"fold": 2}, "needs its species"),
-        ({"pulse": "A", "fold": 2, "to": 3}, "either a fold"),
-        ({"until": float("nan")}, "end time"),
+        ({"pulse": "A", "fold": 2, "to": 3}, "either `fold=`"),
+        ({"until": float("nan")}, "`until=`"),
         ({"times": [-1, 2]}, "from 0 up"),
-        ({"points": 10**9}, "number of points"),
+        ({"points": 10**9}, "`points=`"),
         ({"initial": {"A": -1}}, "cannot be set"),
         ({"rates": {"R1": -2}}, "fold"),
         ({"steady_state": True, "until": 3}, "no times"),
@@ -109,7 +109,7 @@ def test_units_are_in_the_headers(public):
 
 
 def test_the_sbml_test_suite(public):
-    from experiments.benchmarks.sbml_test_suite import worst_error
+    from tests.oracles.sbml_test_suite import worst_error
 
     cases = sorted(path for path in (public / "sbml_test_suite").iterdir() if path.is_dir())
     errors = {case.name: worst_error(max(case.glob("*-sbml-l?v?.xml"))) for case in cases}

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import expm
 
-from experiments.papers.robustness_table import TABLE_1, simulated
 from symbio.pathway import load
 from symbio.simulation import robustness_values
+from tests.oracles.bove_table import TABLE_1, simulated
 
 
 def pairs(pathway, **options):

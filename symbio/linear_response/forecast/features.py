@@ -103,7 +103,9 @@ def _degrees(nodes: Indices, roles: Indices, count: int) -> Indices:
 
 
 def _named_degrees(degrees: Indices) -> Features:
-    return {f"{role} arcs": np.log1p(count.clip(max=2 * _HUB)) for role, count in zip(ROLE_NAMES, degrees.T, strict=True)}
+    return {
+        f"{role} arcs": np.log1p(count.clip(max=2 * _HUB)) for role, count in zip(ROLE_NAMES, degrees.T, strict=True)
+    }
 
 
 def _share(degree: Indices) -> Floats:
