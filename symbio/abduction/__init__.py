@@ -8,7 +8,6 @@ True
 
 from symbio.abduction.analysis import abduce
 from symbio.abduction.conflicts import Conflict
-from symbio.abduction.encoding import Encoding, read_encoding
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import SURE
 from symbio.abduction.explanation import Derivation, Explanation, derivations, explain
@@ -18,8 +17,9 @@ from symbio.abduction.problem import Problem
 from symbio.abduction.program import export_program
 from symbio.abduction.ranking import Hypothesis
 from symbio.abduction.result import Abduction, Unexplained
-from symbio.abduction.rule_files import RuleFile
 from symbio.abduction.solver import solve
+from symbio.encoding import Encoding, read_encoding
+from symbio.encoding.rule_files import RuleFile
 
 __all__ = [
     "SURE",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from symbio.abduction.encoding import Encoding, Sources
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import Table, prepare
@@ -13,6 +12,7 @@ from symbio.abduction.problem import Scale
 from symbio.abduction.ranking import Ranking
 from symbio.abduction.result import Abduction
 from symbio.abduction.solver import solve
+from symbio.encoding import Encoding, Sources
 from symbio.pathway import Pathway
 
 

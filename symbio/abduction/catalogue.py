@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symbio.abduction.encoding import Sources, bundled_encodings, read_encoding
 from symbio.abduction.preparation import prepare
 from symbio.abduction.solver import solve
+from symbio.encoding import Sources, bundled_encodings, read_encoding
 from symbio.errors import ContradictionError, InputError, unknown_name
 from symbio.measurements import Measurements, read_measurements
 from symbio.pathway import Pathway, load

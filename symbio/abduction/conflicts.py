@@ -17,8 +17,8 @@ from clingo import Function, Number, Symbol
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.oracle import Oracle, Suspects, choices, constants
 from symbio.abduction.problem import Problem
-from symbio.abduction.rules import Outline, Rule
 from symbio.abduction.wording import as_measurements, cell_of, named
+from symbio.encoding.outline import Outline, Rule
 from symbio.errors import ContradictionError
 
 Kind = Literal["accepted", "measured", "reaction", "rule"]

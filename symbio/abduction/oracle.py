@@ -9,7 +9,7 @@ import clingo
 from clingo import Symbol
 from clingo.ast import ASTType
 
-from symbio.abduction.encoding import Encoding
+from symbio.encoding import Encoding
 from symbio.errors import LimitError
 
 MAX_DEAD_ENDS = 1_000_000

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
-from symbio.abduction.encoding import Encoding, Sources, read_encoding
 from symbio.abduction.facts import with_facts
 from symbio.abduction.problem import Problem, Scale
 from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels, TimeSteps
+from symbio.encoding import Encoding, Sources, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
 from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements
 from symbio.measurements.matching import NameMap

@@ -9,7 +9,7 @@ from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, Any, Literal
 
-from symbio.abduction.encoding import Encoding
+from symbio.encoding import Encoding
 from symbio.pathway import Pathway
 
 if TYPE_CHECKING:

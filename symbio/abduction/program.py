@@ -11,10 +11,10 @@ from clingo import Symbol, ast
 from symbio import __version__, asp
 from symbio.abduction.oracle import choices
 from symbio.abduction.result import Abduction
-from symbio.abduction.rules import Atom, Outline, Signature
 from symbio.abduction.tracing import Tracer
-from symbio.abduction.vocabulary import GIVEN
 from symbio.abduction.wording import cell_of
+from symbio.encoding.outline import Atom, Outline, Signature
+from symbio.encoding.vocabulary import GIVEN
 
 NOISY_NOTE = (
     "Under a noisy encoding a hypothesis's rank sums over many worlds, which clingo cannot do. The exported program "

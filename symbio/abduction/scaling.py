@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbio.abduction.encoding import Encoding
 from symbio.abduction.problem import Problem, Scale
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
+from symbio.encoding import Encoding
 from symbio.errors import ContradictionError, InputError
 from symbio.measurements import Measurements
 from symbio.pathway import Pathway

@@ -14,12 +14,12 @@ from typing import Any, Literal, NamedTuple
 
 from clingo import Function, HeuristicType, Number, Symbol
 
-from symbio.abduction import rules
 from symbio.abduction.oracle import Oracle, choices, constants
 from symbio.abduction.result import Abduction
-from symbio.abduction.rules import LEVEL, RESERVED, Atom, Outline, Rule
 from symbio.abduction.wording import level_atom, level_in
 from symbio.asp import STRING
+from symbio.encoding.outline import LEVEL, RESERVED, Atom, Outline, Rule
+from symbio.encoding.outline import Literal as BodyLiteral
 from symbio.wording.phrases import percent
 
 How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "absent"]
@@ -90,9 +90,7 @@ def _tuple(terms: Iterable[object]) -> str:
     return f"({''.join(f'{term},' for term in terms)})"
 
 
-def _recorded(
-    outline: Outline, head: Atom, literals: Sequence[rules.Literal], numbers: Iterator[int]
-) -> tuple[str, str]:
+def _recorded(outline: Outline, head: Atom, literals: Sequence[BodyLiteral], numbers: Iterator[int]) -> tuple[str, str]:
     """Return a body with its blanks named, and a term that lists those of its atoms that a reader cares about."""
     texts, premises = [], []
     varying = [head, *(each.atom for each in literals if each.atom and outline.varies(each))]

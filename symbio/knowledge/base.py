@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, get_args
 from clingo import Symbol
 
 from symbio.abduction import Abduction, Encoding, Problem, read_encoding, solve
-from symbio.abduction.encoding import Sources
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import default_encoding, replaced_levels_note
 from symbio.abduction.wording import level_atom
+from symbio.encoding import Sources
 from symbio.errors import InputError, require_choice
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from symbio.abduction import Encoding, RuleFile, abduce, prepare, read_encoding
-from symbio.abduction.encoding import bundled_encodings
-from symbio.abduction.rules import RESERVED, Atom
-from symbio.abduction.vocabulary import GIVEN
+from symbio.encoding import bundled_encodings
+from symbio.encoding.outline import RESERVED, Atom
+from symbio.encoding.vocabulary import GIVEN
 from symbio.errors import InputError
 from symbio.measurements import read_measurements
 from symbio.pathway import load

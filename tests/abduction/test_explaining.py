@@ -8,8 +8,8 @@ import clingo
 import pytest
 
 from symbio.abduction import Encoding, RuleFile, abduce, derivations, explain, export_program, prepare, solve
-from symbio.abduction.encoding import read_encoding
 from symbio.abduction.wording import level_atom, level_in
+from symbio.encoding import read_encoding
 from symbio.errors import ContradictionError
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load

@@ -122,7 +122,7 @@ def test_a_grounding_that_emits_nothing_can_be_stopped(tmp_path, stop):
 
 @pytest.mark.parametrize("path", sorted(ENCODINGS.glob("*.lp")), ids=lambda path: path.stem)
 def test_an_encodings_header_lists_the_facts_that_it_reads(path):
-    from symbio.abduction.vocabulary import GIVEN
+    from symbio.encoding.vocabulary import GIVEN
     from symbio.pathway.facts import PREDICATES as PATHWAY_PREDICATES
 
     text = path.read_text()

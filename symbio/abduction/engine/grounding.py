@@ -13,18 +13,11 @@ from clingo.ast import AST, ProgramBuilder
 
 from symbio.abduction.engine.limits import MAX_GROUND_RULES, Deadline
 from symbio.chemistry.units import finite
+from symbio.encoding.model import BrokenContract as BrokenContract
 from symbio.errors import InputError, LimitError
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
-
-
-class BrokenContract(InputError):
-    """The ground rules break the contract: those that define `predicate`, or with None those that negate in a loop."""
-
-    def __init__(self, predicate: str | None, message: str) -> None:
-        super().__init__(message)
-        self.predicate = predicate
 
 
 class Body(NamedTuple):

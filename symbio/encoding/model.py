@@ -11,10 +11,9 @@ from pathlib import Path
 from clingo.ast import AST
 
 from symbio import asp
-from symbio.abduction.checking import check, unknown_ids
-from symbio.abduction.engine.grounding import BrokenContract
-from symbio.abduction.rule_files import RuleFile
-from symbio.abduction.rules import Atom, Outline, Rule, reachable
+from symbio.encoding.checking import check, unknown_ids
+from symbio.encoding.outline import Atom, Outline, Rule, reachable
+from symbio.encoding.rule_files import RuleFile
 from symbio.errors import InputError, unknown_name
 from symbio.files.bundled import ENCODINGS
 from symbio.files.documents import Document
@@ -23,6 +22,14 @@ from symbio.pathway import Pathway
 Sources = str | Path | Sequence[str | Path]
 
 _MOST_ERRORS = 20
+
+
+class BrokenContract(InputError):
+    """The ground rules break the contract: those that define `predicate`, or with None those that negate in a loop."""
+
+    def __init__(self, predicate: str | None, message: str) -> None:
+        super().__init__(message)
+        self.predicate = predicate
 
 
 @dataclass(frozen=True)

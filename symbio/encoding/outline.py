@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from clingo.ast import AST, ASTType, Sign
 
-from symbio.abduction.rule_files import RuleFile
-from symbio.abduction.vocabulary import GIVEN
 from symbio.asp import STRING
+from symbio.encoding.rule_files import RuleFile
+from symbio.encoding.vocabulary import GIVEN
 
 Signature = tuple[str, int]
 

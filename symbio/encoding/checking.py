@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from clingo.ast import ASTType
 
-from symbio.abduction.rules import LEVEL, RESERVED, Atom, Outline, Rule, Signature, reachable
-from symbio.abduction.vocabulary import GIVEN
+from symbio.encoding.outline import LEVEL, RESERVED, Atom, Outline, Rule, Signature, reachable
+from symbio.encoding.vocabulary import GIVEN
 from symbio.errors import unknown_name
 from symbio.pathway import Pathway
 from symbio.pathway.facts import PREDICATES
