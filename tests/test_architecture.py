@@ -18,6 +18,8 @@ COLUMNS = [
     {"discretization", "encoding", "linear_response", "simulation"},
     {"abduction", "perturbation", "robustness", "graphlets"},
     {"knowledge", "crosscheck", "suggest"},
+    {"overview"},
+    {"presentation"},
     {"report"},
     {"cli"},
 ]

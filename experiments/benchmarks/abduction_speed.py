@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from experiments.timing import SYMBIO, run_process
-from symbio.cli.output import print_table
+from symbio.cli.terminal import print_table
 from symbio.pathway import save
 from tests.oracles.published_rules import problog_answers, problog_program, random_pathway
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from experiments.data import PUBLIC
 from experiments.timing import SYMBIO, run_process
-from symbio.cli.output import print_table
+from symbio.cli.terminal import print_table
 from symbio.files.writing import write_csv
 from symbio.pathway import load
 

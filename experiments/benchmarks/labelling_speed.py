@@ -15,7 +15,7 @@ import roadrunner
 
 from experiments.data import PUBLIC
 from experiments.timing import SYMBIO, cpu_seconds, run_process
-from symbio.cli.output import print_table
+from symbio.cli.terminal import print_table
 from symbio.files.documents import read_bytes
 from symbio.simulation import read_labels
 

@@ -2,7 +2,7 @@
 
 from symbio import abduce, load
 from symbio.abduction.wording import as_level
-from symbio.cli.output import print_table
+from symbio.cli.terminal import print_table
 from tests.oracles.published_rules import conversions, derive
 
 H76 = {

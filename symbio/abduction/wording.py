@@ -9,7 +9,6 @@ from typing import NamedTuple
 from clingo import Function, Number, String, Symbol, SymbolType
 
 from symbio.abduction.problem import Problem
-from symbio.wording.phrases import percent as percent
 
 Cell = tuple[str, int]
 """A species and a step."""

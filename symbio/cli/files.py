@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbio.errors import InputError
+from symbio.files.writing import check_table_name, write_table
+from symbio.presentation.names import Labels
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ _OWN_OUTPUTS = ("output", "export_program", "save_data")
 
 @dataclass(frozen=True)
 class Files:
+    labels: Labels = "names"
     csv: Path | None = None
     report: Path | None = None
     plot: Path | None = None
@@ -36,6 +39,8 @@ class Files:
             raise InputError("--escher-at chooses what --escher writes. Add --escher FILE.")
         if self.report and self.report.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{self.report}: a report is a web page, so its name ends in .html.")
+        if self.csv:
+            check_table_name(self.csv)
         if self.plot:
             from symbio.report.plots import check_ending
 
@@ -63,9 +68,7 @@ class Files:
     def write_tables(self, result: Result, pathway: "Pathway | None") -> Iterator[str]:
         """Write the CSV files, and yield what there is to say of them."""
         if self.csv:
-            from symbio.files.writing import write_csv
-
-            write_csv(result.rows(), self.csv)
+            write_table(result.rows(), self.csv)
         if self.escher:
             from symbio.report.escher import write_escher
 
@@ -78,12 +81,12 @@ class Files:
         if self.report:
             from symbio.report import write_report
 
-            write_report(result, self.report, pathway=pathway, provenance=record)
+            write_report(result, self.report, pathway=pathway, provenance=record, labels=self.labels)
             yield f"Wrote {self.report}."
         if self.plot:
             from symbio.report.plots import pictures, save
 
-            found = pictures(result, pathway, self.figure)
+            found = pictures(result, pathway, self.figure, self.labels)
             written = save(found, self.plot)
             rest = ", ".join(picture.name for picture in found[len(written) :])
             others = f" --figure chooses another ({rest}), and a .pdf holds all." if rest else ""

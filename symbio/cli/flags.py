@@ -6,7 +6,7 @@
 
 import re
 
-_RENAMED = {"measurements": "data", "changes": "data", "name_map": "map"}
+_RENAMED = {"measurements": "data", "changes": "data", "name_map": "map", "reactions": "reaction", "inputs": "input"}
 _ARGUMENT = re.compile(r'`([a-z_]+)="?([^`"]*)"?`')
 
 

@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
@@ -14,9 +14,14 @@ import typer
 
 from symbio.cli.files import Files
 from symbio.cli.flags import as_flags
+from symbio.cli.terminal import show
 from symbio.errors import InputError
+from symbio.presentation import Presenter, names_for, present
+from symbio.presentation.names import Labels
 from symbio.progress import Progress, silently
 from symbio.results import Result
+from symbio.wording.phrases import counted
+from symbio.wording.remarks import Routine
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
@@ -27,13 +32,15 @@ class Answer:
     """What a command hands back to `analysis`."""
 
     result: Result
-    show: Callable[[], None]
-    """Prints the readable form."""
     pathway: "Pathway | None" = None
-    """The pathway that a report draws."""
+    """The pathway that gives names and a map to a result that holds none."""
     inputs: Mapping[str, Path] = field(default_factory=dict)
     """Files that were read, besides those that the options name."""
     status: int = 0
+    most: int | None = None
+    """How many rows of each table the terminal prints, in place of the table's own limit."""
+    view: Presenter = present
+    """Words the result for the terminal."""
 
 
 def _option(
@@ -46,6 +53,8 @@ def _option(
 _OUTPUT_OPTIONS = (
     inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
     _option("as_json", bool, False, "--json", "Print one JSON document."),
+    _option("all_notes", bool, False, "--notes", "Also print the notes on how the input was read."),
+    _option("labels", Labels, "names", "--labels", "What tables, charts and maps call species and reactions."),
     _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV.", "FILE"),
     _option("report", Path | None, None, "--report", "Write a page that works offline.", "FILE.html"),
     _option("plot", Path | None, None, "--plot", "Write the main figure as .svg or .png, or all as .pdf.", "FILE"),
@@ -73,7 +82,7 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
     shared = (*_OUTPUT_OPTIONS, *_ESCHER_OPTIONS * (command.__name__ in _WITH_ESCHER))
 
     @functools.wraps(command)
-    def deliver(*, context: typer.Context, as_json: bool, **options: Any) -> None:
+    def deliver(*, context: typer.Context, as_json: bool, all_notes: bool, **options: Any) -> None:
         files = Files(**{each.name: options.pop(each.name) for each in shared if each.name in options})
         if page:
             if files.report and options["output"]:
@@ -84,8 +93,7 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
         for name, bundle in bundles.items():
             arguments[name] = bundle(**{option: arguments.pop(option) for option in fields[name]})
         answer = command(**arguments)
-        for text in answer.result.notes:
-            note(text)
+        _show_notes(answer.result.notes, all_notes)
         files.spare(answer.inputs.values())
         record = None
         if as_json or files.report:
@@ -102,7 +110,7 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
                 notes = [as_flags(text) for text in answer.result.notes]
                 print_json({**answer.result.to_dict(), "notes": notes, "provenance": record})
             else:
-                answer.show()
+                show(answer.view(answer.result, names_for(answer.result, answer.pathway, files.labels)), answer.most)
         raise typer.Exit(answer.status)
 
     flat = [option for each in own for option in (fields[each.name].values() if each.name in fields else [each])]
@@ -121,21 +129,12 @@ def note(text: str) -> None:
     print(f"Note: {as_flags(text)}", file=sys.stderr)
 
 
-def cell(value: object, form: str = ".3g") -> str:
-    """Return a value as a table shows it, a float in the given format."""
-    return "-" if value is None else format(value, form) if isinstance(value, float) else str(value)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns. Nothing is cut, and users' text is never read as markup."""
-    lines = [list(header), *([cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    print("\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
-
-
-def print_records(records: Sequence[Mapping[str, object]]) -> None:
-    print_table(list(records[0]), (list(record.values()) for record in records))
+def _show_notes(notes: Sequence[str], everything: bool) -> None:
+    shown = [text for text in notes if everything or not isinstance(text, Routine)]
+    for text in shown:
+        note(text)
+    if rest := len(notes) - len(shown):
+        print(f"(--notes adds {counted(rest, 'routine note')}.)", file=sys.stderr)
 
 
 @contextmanager

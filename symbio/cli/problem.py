@@ -83,7 +83,7 @@ class ProblemOptions(SetupOptions):
         """The atoms that the knowledge base has accepted, for `solve`."""
         return self._prepared[1]
 
-    def _load(self) -> "Pathway":
+    def load(self) -> "Pathway":
         from symbio.pathway import load
 
         if not self.pathway:
@@ -98,7 +98,7 @@ class ProblemOptions(SetupOptions):
 
         if not self.data and (self.baseline or self.experiment):
             raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
-        pathway, tables = self._load(), self.tables()
+        pathway, tables = self.load(), self.tables()
         settings = {name: getattr(self, name) for name in SETTINGS}
         return prepare(pathway, tables.pop("data"), **tables, **settings), ()
 
@@ -115,7 +115,7 @@ class ProblemOptions(SetupOptions):
                 )
         if self.pathway or self.currency or self.not_currency:
             stored = state.pathway
-            given = self._load() if self.pathway else None
+            given = self.load() if self.pathway else None
             if not given or (given.species, given.reactions) != (stored.species, stored.reactions):
                 raise InputError(
                     f"{folder} has its own pathway, which differs. Leave out --pathway and --currency, "

@@ -64,11 +64,6 @@ class Score(NamedTuple):
     """The median factor between guess and truth, over the values that have both."""
     answered: float | None
 
-    def figures(self) -> list[str | None]:
-        """Return the three shares and the error, as a table shows them."""
-        shares = [None if share is None else f"{share:.0%}" for share in (self.direction, self.three_way, self.level)]
-        return [*shares, None if self.fold_error is None else f"{self.fold_error:.2f}-fold"]
-
 
 def score(pairs: Iterable[tuple[Reading, Reading]]) -> Score:
     """Score pairs of a truth and a guess."""

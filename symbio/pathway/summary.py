@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +11,11 @@ from symbio.pathway.parts import Amounts, Reaction
 from symbio.results import Result
 
 
-def equation(reaction: Reaction) -> str:
+def equation(reaction: Reaction, name: Callable[[str], str] = str) -> str:
     """Return a reaction as a chemist writes it, such as "2 A + B <-> C"."""
 
     def side(amounts: Amounts) -> str:
-        return " + ".join(species if count == 1 else f"{count:g} {species}" for species, count in amounts)
+        return " + ".join(name(key) if count == 1 else f"{count:g} {name(key)}" for key, count in amounts)
 
     return f"{side(reaction.substrates)} {'<->' if reaction.reversible else '->'} {side(reaction.products)}".strip()
 

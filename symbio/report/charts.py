@@ -17,9 +17,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
-from symbio.report.blocks import Table, cell_text, shortened
+from symbio.presentation.blocks import Table
 from symbio.report.colours import BLUE, FAINT, GREY, INK, WHITE, Scale, ink_on
 from symbio.report.maps.labels import text_width
+from symbio.wording.phrases import shortened
 
 MOST_PANELS = 24
 MOST_CELLS = 60
@@ -30,10 +31,6 @@ _LONGEST_BAR_LABEL = 56
 
 def _inches(texts: Sequence[str], size: float = 9) -> float:
     return max((text_width(text, size) for text in texts), default=0) / 72
-
-
-def with_unit(quantity: str, unit: str | None) -> str:
-    return f"{quantity} ({unit})" if unit else quantity
 
 
 def swatches(scale: Scale, alpha: float = 1) -> list[Patch]:
@@ -184,12 +181,12 @@ def scatter(
 
 
 def table_figure(table: Table) -> Figure:
-    lines = [[shortened(cell_text(value), 60) for value in row] for row in (table.header, *table.rows[:MOST_CELLS])]
+    lines = [[shortened(text, 60) for text in row] for row in table.texts(table.rows[:MOST_CELLS])]
     starts = np.cumsum([0.15, *(1.1 * _inches(column) + 0.2 for column in zip(*lines, strict=True))])
     figure = Figure((max(starts[-1], 3), 0.2 * len(lines) + 0.55))
     inches, top = figure.dpi_scale_trans, 0.2 * len(lines) + 0.3
     for row, line in enumerate(lines):
         for start, text in zip(starts, line, strict=False):
             figure.text(start, top - 0.2 * row, text, transform=inches, weight="normal" if row else "bold")
-    figure.text(0.15, 0.15, f"{len(lines) - 1:,} of {table.total:,} rows", transform=inches, color=GREY)
+    figure.text(0.15, 0.15, f"{len(lines) - 1:,} of {len(table.rows):,} rows", transform=inches, color=GREY)
     return figure

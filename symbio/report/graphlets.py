@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 
 from symbio.graphlets import Catalogue, Comparison, Graphlet, catalogue
 from symbio.graphlets.net import CONSUMED, PRODUCED, READ
-from symbio.report.blocks import shortened
 from symbio.report.charts import MOST_BARS
 from symbio.report.colours import BLUE, ORANGE
+from symbio.wording.phrases import shortened
 
 _INK = "#333333"
 _RADIUS = 0.105

@@ -9,21 +9,33 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symbio import __version__
-from symbio.report.blocks import MOST_ROWS, Block, Chart, Map, Table, Text, Tinted, cell_text
-from symbio.report.colours import ink_on
+from symbio.files.writing import write_text
+from symbio.overview import Overview
+from symbio.presentation import names_for, present, title_of
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+from symbio.presentation.names import Labels, Names
+from symbio.report.figures import figures_of
 from symbio.report.maps.shapes import box_attributes, markup
+from symbio.report.plans import Chart, Map, Plan
 from symbio.report.plots import chart_picture
-from symbio.report.views import Section, sections
 from symbio.results import Result
+from symbio.wording.remarks import Routine
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
     from symbio.report.maps.drawing import Drawing
 
-_OPEN_ROWS = 40
+_OPEN_ROWS, _MOST_ROWS = 40, 1000
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    figures: Sequence[Plan] = ()
+    notes: Sequence[str] = ()
 
 
 def write_report(
@@ -32,20 +44,29 @@ def write_report(
     *,
     pathway: Pathway | None = None,
     provenance: Mapping[str, Any] | None = None,
+    labels: Labels = "names",
 ) -> None:
     """Write a page with a section for each result.
 
     A result that does not hold its pathway, such as a diagnosis, has a map only when `pathway` is given.
     """
     listed = [results] if isinstance(results, Result) else results
-    Path(path).write_text(
-        _page([each for one in listed for each in sections(one, pathway)], pathway, provenance), "utf-8"
-    )
+    parts = []
+    for result in listed:
+        names = names_for(result, pathway, labels)
+        pathway = pathway or names.pathway
+        parts += [
+            _worded(part, names)
+            for part in (*(result.results.values() if isinstance(result, Overview) else ()), result)
+        ]
+    write_text(Path(path), _page(parts, pathway, provenance))
+
+
+def _worded(result: Result, names: Names) -> Section:
+    return Section(title_of(result), list(present(result, names)), figures_of(result, names), result.notes)
 
 
 def _page(parts: list[Section], pathway: Pathway | None, provenance: Mapping[str, Any] | None) -> str:
-    drawn = (block.pathway for part in parts for block in part.blocks if isinstance(block, Map))
-    pathway = pathway or next(drawn, None)
     title = markup(pathway.name if pathway else parts[0].title if parts else "Report")
     parts = [*parts, _provenance(provenance or {"versions": {"symbio": __version__}})]
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
@@ -78,12 +99,19 @@ def _page(parts: list[Section], pathway: Pathway | None, provenance: Mapping[str
 
 
 def _section(number: int, part: Section, said: set[str]) -> str:
-    """Give the notes right after the first block, and each only once on the page."""
+    """The finding comes first, then the notes that bear on it, then the main figure. No note is given twice."""
     notes = [note for note in dict.fromkeys(part.notes) if note not in said]
     said.update(notes)
-    blocks = [_block(block) for block in part.blocks]
-    if notes:
-        blocks.insert(1, f'<aside class="notes"><h3>Notes</h3><ul>{_each("li", notes)}</ul></aside>')
+    end = part.blocks.index(APPENDIX) if APPENDIX in part.blocks else len(part.blocks)
+    start = int(isinstance(part.blocks[0], Finding))
+    warnings = _each("li", (note for note in notes if not isinstance(note, Routine)))
+    routine = Text("Routine notes", [note for note in notes if isinstance(note, Routine)])
+    blocks = [
+        *map(_block, part.blocks[:start]),
+        f'<aside class="notes"><h3>Notes</h3><ul>{warnings}</ul></aside>' if warnings else "",
+        *map(_block, (*part.figures[:1], *part.blocks[start:end], *part.figures[1:])),
+        *(_block(block, folded=True) for block in (*part.blocks[end + 1 :], routine)),
+    ]
     return f'<section id="part{number}"><h2>{markup(part.title)}</h2>\n' + "\n".join(blocks) + "</section>"
 
 
@@ -94,16 +122,20 @@ def _provenance(record: Mapping[str, Any]) -> Section:
         Text("The command that repeats this run", [record["command"]] if "command" in record else [], verbatim=True),
         Table("Inputs", ("file", "hash"), list(record.get("inputs", {}).items())),
         Text("Versions", [versions]),
-        Table("Options", ("option", "value"), [(key, str(value)) for key, value in options.items()], folded=True),
+        APPENDIX,
+        Table("Options", ("option", "value"), [(key, str(value)) for key, value in options.items()]),
     ]
-    return Section("Provenance", blocks, ())
+    return Section("Provenance", blocks)
 
 
 def _each(tag: str, texts: Iterable[object]) -> str:
     return "".join(f"<{tag}>{markup(text)}</{tag}>" for text in texts)
 
 
-def _block(block: Block) -> str:
+def _block(block: Block | Plan, folded: bool = False) -> str:
+    if isinstance(block, Finding):
+        return f'<div class="finding">{_each("p", filter(None, block))}</div>'
+    assert isinstance(block, Text | Table | Plan)
     heading = _each("h3", filter(None, [block.title]))
     if isinstance(block, Map):
         return _map(block)
@@ -115,28 +147,22 @@ def _block(block: Block) -> str:
         )
     if isinstance(block, Text):
         text = _each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines)
-        if block.folded:
+        if folded and block.lines:
             return f"<details>{_each('summary', [block.title])}{text}</details>"
         return heading + text if block.lines else ""
     if not block.rows:
-        return "<p>The result has no rows.</p>" * (not block.title)
-    rows, total = block.rows[:MOST_ROWS], max(block.total, len(block.rows))
+        return ""
+    (header, *rows), total = block.texts(block.rows[:_MOST_ROWS]), len(block.rows)
     cut = f" These are the first {len(rows):,} of {total:,} rows; --csv or --json gives all." * (total > len(rows))
-    body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
+    body = "\n".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
     table = (
         f'<p class="caption">{markup(block.caption + cut)}</p>' * bool(block.caption + cut)
-        + f'<div class="scroll"><table><thead><tr>{_each("th", block.header)}</tr></thead>'
+        + f'<div class="scroll"><table><thead><tr>{_each("th", header)}</tr></thead>'
         + f"<tbody>{body}</tbody></table></div>"
     )
-    if block.folded or (len(rows) > _OPEN_ROWS and block.title):
+    if folded or (len(rows) > _OPEN_ROWS and block.title):
         return f"<details><summary>{markup(block.title)} <small>({total:,})</small></summary>{table}</details>"
     return heading + table
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, Tinted):
-        return f'<td style="background:{value.colour};color:{ink_on(value.colour)}">{markup(value.text)}</td>'
-    return f"<td>{markup(cell_text(value))}</td>"
 
 
 def _map(block: Map) -> str:

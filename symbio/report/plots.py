@@ -13,9 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symbio.errors import InputError, unknown_name
-from symbio.report.blocks import Chart, Map, Table
+from symbio.files.writing import write_text, written_whole
+from symbio.overview import Overview
+from symbio.presentation import names_for
+from symbio.presentation.blocks import Table
+from symbio.presentation.names import Labels
+from symbio.report.figures import figures_of
 from symbio.report.maps.shapes import FONTS, Scene, printable
-from symbio.report.views import sections
+from symbio.report.plans import Chart, Map
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -107,16 +112,17 @@ def _map_picture(block: Map, key: str = "") -> Picture:
     return Picture(block.name, draw)
 
 
-def pictures(result: Result, pathway: Pathway | None = None, figure: str | None = None) -> list[Picture]:
+def pictures(
+    result: Result, pathway: Pathway | None = None, figure: str | None = None, labels: Labels = "names"
+) -> list[Picture]:
     """Return a result's figures, the main one first, or the one named. A result with none gives its table."""
-    blocks = [block for section in sections(result, pathway) for block in section.blocks]
-    found: dict[str, Map | Chart] = {}
-    for block in blocks:
-        if isinstance(block, Map | Chart):
-            name, number = block.name, 1
-            while name in found:
-                name = f"{block.name}-{(number := number + 1)}"
-            found[name] = replace(block, name=name)
+    parts = result.results.values() if isinstance(result, Overview) else [result]
+    names, found = names_for(result, pathway, labels), dict[str, Map | Chart]()
+    for plan in (plan for part in parts for plan in figures_of(part, names)):
+        name, number = plan.name, 1
+        while name in found:
+            name = f"{plan.name}-{(number := number + 1)}"
+        found[name] = replace(plan, name=name)
     if not found:
         from symbio.report.charts import table_figure
 
@@ -137,10 +143,9 @@ def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
     """Write a PDF with a page for each picture, or the first one as SVG or PNG. Return those written."""
     check_ending(path)
     if path.suffix.lower() == ".svg":
-        path.write_text(found[0].svg(), encoding="utf-8")
+        write_text(path, found[0].svg())
         return found[:1]
-    stream = io.BytesIO()
-    with _house_style():
+    with written_whole(path) as stream, _house_style():
         if path.suffix.lower() == ".png":
             found, figure = found[:1], found[0].figure()
             figure.savefig(stream, format="png", dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches())))
@@ -150,13 +155,14 @@ def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
             with PdfPages(stream, metadata={"CreationDate": None}) as pages:
                 for picture in found:
                     pages.savefig(picture.figure(), dpi=_DPI)
-    path.write_bytes(stream.getvalue())
     return found
 
 
-def plot(result: Result, figure: str | None = None, *, pathway: Pathway | None = None) -> Picture:
+def plot(
+    result: Result, figure: str | None = None, *, pathway: Pathway | None = None, labels: Labels = "names"
+) -> Picture:
     """Return a result's main figure, or the one named: "levels", say, or "map:3" for the map at step 3.
 
     A result that does not hold its pathway, such as a diagnosis, has a map only when `pathway` is given.
     """
-    return pictures(result, pathway, figure)[0]
+    return pictures(result, pathway, figure, labels)[0]

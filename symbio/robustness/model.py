@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from symbio.errors import InputError, import_extra
-from symbio.learned import NumpyBackend, Weights, shipped, shipped_file
+from symbio.learned import NumpyBackend, Weights, shipped
 from symbio.linear_response.matrices import Matrices
 from symbio.linear_response.structure import DENSE_SPECIES
 from symbio.progress import Progress
@@ -19,7 +19,6 @@ from symbio.robustness.features import feature_names, traits
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.network import Network, Shape
 
-SHIPPED = shipped_file("robustness")
 METHODS = ("default", "bove")
 _ARCS_AT_ONCE = 6000
 """Inputs are scored in groups whose arrays stay in the processor's cache."""

@@ -75,3 +75,7 @@ def when(step: int, time: float | None, unit: str | None) -> str:
     if time is None:
         return f"step {step}"
     return f"{float(f'{time:.4g}'):g} {unit}" if unit else f"time {time:.4g}"
+
+
+def with_unit(quantity: str, unit: str | None) -> str:
+    return f"{quantity} ({unit})" if unit else quantity

@@ -20,7 +20,7 @@ def test_the_demo_explains_every_observation(cli):
     assert {m["time"] for m in answer["marginals"]} == {m["estimate"] for m in answer["marginals"]} == {None}
     assert "michaelis_menten.lp" in answer["provenance"]["inputs"]
     text = cli("abduce", "--pathway", "ecoli_glycolysis").out
-    assert all(part in text for part in ("below 0.73 mM", "forced", "likely", "unconstrained", "no Km is known"))
+    assert all(part in text for part in ("below 0.73 mM", "forced", "% sure", "unconstrained", "no Km is known"))
 
 
 def test_odd_ids_survive(cli, tmp_path):

@@ -16,7 +16,7 @@ def write(tmp_path, monkeypatch):
 
 
 def test_the_readable_answer(cli, write):
-    run = cli("discretize", "--data", "data.csv", "--pathway", "ecoli_glycolysis")
+    run = cli("discretize", "--data", "data.csv", "--pathway", "ecoli_glycolysis", "--labels", "ids")
     lines = [line.split() for line in run.out.splitlines()]
     assert ["metabolite", "0", "5", "10", "20"] in lines
     assert ["g6p", "1", "2", "2", "1"] in lines

@@ -13,8 +13,8 @@ def test_perturb_answers_in_json_and_text(cli):
     assert f6p["simulated"] is None
     assert document == cli(*words, "--json").json
     assert document["effects"] != cli(*words, "--json", "--seed", 1).json["effects"]
-    assert "PFK x0.5" in cli(*words).out
-    assert "GAPDH_PGK" in cli("perturb", *GLYCOLYSIS, "--all").out
+    assert "Phosphofructokinase ×0.5" in cli(*words).out
+    assert "GAPDH_PGK" in cli("perturb", *GLYCOLYSIS, "--all", "--labels", "ids").out
 
 
 @pytest.mark.parametrize("words", [(), ("--all", "--reaction", "PFK")])
@@ -46,4 +46,4 @@ def test_diagnose_reads_a_table_of_changes(cli, tmp_path):
     assert (first["reaction"], first["direction"], first["for"][0]["species"]) == ("PDH", "down", "pyr")
     assert str(data) in document["provenance"]["inputs"]
     assert next(csv.DictReader(table.read_text().splitlines()))["for"] == "pyr"
-    assert "pyr x2.83" in cli(*words, "--top", 2).out
+    assert "Pyruvate ×2.83" in cli(*words, "--top", 2).out

@@ -49,7 +49,7 @@ def test_links_outside_the_reactions_are_not_passed_off_as_robust(tmp_path):
 
 def test_one_pair_shows_its_reactions_and_a_wrong_name_its_neighbour(cli):
     words = "robustness", "--pathway", "ecoli_glycolysis", "--input", "glucose", "--output"
-    assert "PTS" in cli(*words, "g6p").out.split("most influence")[1]
+    assert "PTS" in cli(*words, "g6p", "--labels", "ids").out.split("most influence")[1]
     wrong = cli(*words, "g6pp")
     assert (wrong.status, 'Did you mean "g6p"' in wrong.err) == (2, True)
 

@@ -118,7 +118,7 @@ def test_the_slider_recolours_the_map(browser, page, pulse):
     levels = pulse.problem.levels
     for step in (1, 4):
         browser.slide_to(step)
-        assert f"(step {step})" in browser.value("document.querySelector('.title').textContent")
+        assert f"{pulse.problem.times[step]:g} s" in browser.value("document.querySelector('.title').textContent")
         for each in pulse.marginals:
             if each.step == step and each.species in ("pep", "fdp", "dhap", "pg3"):
                 assert browser.box(each.species, "fill") == level_scale(levels).colours[levels.level_of(each.estimate)]

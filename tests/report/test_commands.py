@@ -29,7 +29,7 @@ def words_in(svg):
     ("command", "on_page", "in_plot"),
     [
         (f"abduce {ECOLI}", "Ranked hypotheses", "0.73 to 2.0 mM"),
-        (f"explain pg3 {ECOLI}", "Why not level 0", "Probability of each level of pg3"),
+        (f"explain pg3 {ECOLI}", "Why not level 0", "Probability of each level of 3-Phosphoglycerate"),
         (f"discretize {ECOLI} {DATA}", "The number of levels", "Concentration (mM)"),
         (f"match {ECOLI} {DATA}", "Matched to", "not measured"),
         (f"simulate {BOVE}", "Time course", "Time"),
@@ -90,7 +90,7 @@ def test_a_pdf_has_every_figure_and_a_png_the_chosen_one(cli):
 
 
 def test_a_figure_by_name(pulse):
-    assert "t = 15 s (step 3)" in symbio.plot(pulse, "map:3").svg()
+    assert ": 15 s" in symbio.plot(pulse, "map:3").svg()
     assert len(symbio.plot(pulse, "bands").figure().axes) == 9
     with pytest.raises(InputError, match='"77"'):
         symbio.plot(pulse, "map:77")

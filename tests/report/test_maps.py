@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiments.benchmarks.report_layout import crossings, draw, overlaps
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.report.colours import DOWN_TO_UP, LOW_TO_HIGH, SENSITIVE_TO_ROBUST
 from symbio.report.maps.labels import labels
+from tests.oracles.maps import crossings, draw, overlaps
 
 
 def step(key, substrates, products, **rest):

@@ -10,6 +10,7 @@ from symbio.cli import options
 from symbio.cli.output import Answer, analysis
 from symbio.cli.problem import ProblemOptions, Selection, Timeout
 from symbio.errors import InputError
+from symbio.files.writing import write_text
 
 
 def abduce(
@@ -35,7 +36,6 @@ def abduce(
     """
     from symbio.abduction import program, solve
     from symbio.abduction.engine.limits import Deadline
-    from symbio.cli.abduction_text import show
 
     deadline = Deadline(timeout)
     problem = setup.prepare()
@@ -54,10 +54,10 @@ def abduce(
     if export_program:
         if export_program.resolve() in (path.resolve() for path in inputs.values()):
             raise InputError(f"{export_program} is an input of this run. Export to another file.")
-        export_program.write_text(program.export_program(result), encoding="utf-8")
+        write_text(export_program, program.export_program(result))
         if not result.monotone:
             result = replace(result, notes=(*result.notes, program.NOISY_NOTE))
-    return Answer(result, lambda: show(result), problem.pathway, inputs, int(result.explains_nothing))
+    return Answer(result, problem.pathway, inputs, int(result.explains_nothing))
 
 
 def register(app: typer.Typer) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_records
+from symbio.cli.output import Answer, analysis
 from symbio.cli.problem import SomePathways
 
 
@@ -17,8 +17,7 @@ def list_() -> Answer:
     """
     from symbio.abduction.catalogue import list_encodings
 
-    result = list_encodings()
-    return Answer(result, lambda: print_records(result.entries))
+    return Answer(list_encodings())
 
 
 def copy(
@@ -50,18 +49,7 @@ def check(
     from symbio.pathway import load
 
     result = check_encoding(files, load(pathway) if pathway else None, read_measurements(data) if data else None)
-
-    def show() -> None:
-        for warning in result.warnings:
-            print(f"Warning: {warning}")
-        print(
-            f"{result.name}: no errors in {result.rules} rules. It abduces {', '.join(result.abducibles) or 'nothing'}."
-        )
-        if result.monotone is not None:
-            kind = "minimal sets of abducibles" if result.monotone else "the likeliest assignments of levels"
-            print(f"It runs on {result.tried_on}, and its hypotheses are {kind}.")
-
-    return Answer(result, show)
+    return Answer(result)
 
 
 def register(app: typer.Typer) -> None:

@@ -2,7 +2,7 @@
 
 import typer
 
-from symbio.cli.output import Answer, analysis, print_table
+from symbio.cli.output import Answer, analysis
 
 
 def examples() -> Answer:
@@ -12,15 +12,7 @@ def examples() -> Answer:
     """
     from symbio.pathway.examples import examples
 
-    found = examples()
-
-    def show() -> None:
-        columns = ("name", "species", "reactions", "kinetics", "data")
-        print_table(columns, ([row[column] or "-" for column in columns] for row in found.rows()))
-        for one in found.examples:
-            print(f"\n{one.name}: {one.about}\n  {one.command}")
-
-    return Answer(found, show)
+    return Answer(examples())
 
 
 def register(app: typer.Typer) -> None:

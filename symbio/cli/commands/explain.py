@@ -27,11 +27,7 @@ def explain(
     species = species_named(problem.pathway, species, setup.name_map) or species
     solved = abduction.solve(problem, top=0, known=setup.known, seed=setup.seed, deadline=deadline)
     result = deadline.run(lambda: abduction.explain(solved, species, step), "tracing the derivations")
-
-    def show() -> None:
-        print("\n\n".join("\n".join(derivation.lines()) for derivation in result.derivations))
-
-    return Answer(result, show, problem.pathway, setup.inputs(problem))
+    return Answer(result, problem.pathway, setup.inputs(problem))
 
 
 def register(app: typer.Typer) -> None:

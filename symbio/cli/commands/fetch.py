@@ -7,6 +7,7 @@ import typer
 
 from symbio.cli.output import note, print_json, progress
 from symbio.errors import InputError
+from symbio.files.writing import written_whole
 
 
 def register(app: typer.Typer) -> None:
@@ -56,7 +57,8 @@ def fetch(
         for text in fetched.notes:
             note(text)
         if output:
-            output.write_bytes(fetched.path.read_bytes())
+            with written_whole(output) as stream:
+                stream.write(fetched.path.read_bytes())
         if not as_json:
             where = f"{'downloaded to' if fetched.downloaded else 'already in'} {fetched.path}"
             records = f"{fetched.records} of its {fetched.reactions} reactions have their record in the cache"

@@ -1,14 +1,20 @@
 """`symbio kb`"""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, progress
 from symbio.cli.problem import SETTINGS, Baseline, Encodings, Selection, SetupOptions, read_additions
+from symbio.cli.terminal import lines_of
 from symbio.errors import InputError
+from symbio.presentation import Presenter
+
+if TYPE_CHECKING:
+    from symbio.knowledge import Proposal
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The knowledge base's folder.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
@@ -28,7 +34,6 @@ def init(
 
     Example: symbio kb init study --pathway ecoli_glycolysis
     """
-    from symbio.cli.knowledge_text import show_rounds
     from symbio.knowledge import KnowledgeBase, Settings
     from symbio.pathway import source_files
 
@@ -44,7 +49,7 @@ def init(
         note=note,
         **setup.tables(),
     )
-    return Answer(result, lambda: show_rounds(result), inputs=source_files(setup.pathway))
+    return Answer(result, inputs=source_files(setup.pathway), view=_changes())
 
 
 def status(folder: Folder) -> Answer:
@@ -52,12 +57,11 @@ def status(folder: Folder) -> Answer:
 
     Example: symbio kb status ecoli_glycolysis
     """
-    from symbio.cli.knowledge_text import show_status
     from symbio.knowledge import KnowledgeBase
 
     kb = KnowledgeBase(folder)
     result = kb.status()
-    return Answer(result, lambda: show_status(result), inputs=kb.files())
+    return Answer(result, inputs=kb.files())
 
 
 def add(
@@ -82,7 +86,6 @@ def add(
 
     Example: symbio kb add study --measured pg3=2@0
     """
-    from symbio.cli.knowledge_text import show_rounds
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).add(
@@ -94,7 +97,7 @@ def add(
         dry_run=dry_run,
         **read_additions(data, baseline, unit, name_map, encoding),
     )
-    return Answer(result, lambda: show_rounds(result))
+    return Answer(result, view=_changes())
 
 
 def enhance(
@@ -112,17 +115,16 @@ def enhance(
 
     Example: symbio kb enhance study --min-probability 0.8
     """
-    from symbio.cli import knowledge_text
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).enhance(
         min_probability=min_probability,
         selection=selection,
-        ask=knowledge_text.ask if ask else None,
+        ask=_ask if ask else None,
         note=note,
         dry_run=dry_run,
     )
-    return Answer(result, lambda: knowledge_text.show_rounds(result, "Nothing new was accepted."))
+    return Answer(result, view=_changes())
 
 
 def retract(
@@ -141,13 +143,12 @@ def retract(
 
     Example: symbio kb retract study pg3@0
     """
-    from symbio.cli.knowledge_text import show_rounds
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).retract(
         *facts or (), rounds=rounds or (), guesses=guesses, encoding=encoding or (), note=note, dry_run=dry_run
     )
-    return Answer(result, lambda: show_rounds(result))
+    return Answer(result, view=_changes())
 
 
 def log(
@@ -159,11 +160,10 @@ def log(
 
     Example: symbio kb log study pg3
     """
-    from symbio.cli.knowledge_text import show_log
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).log(species)
-    return Answer(result, lambda: show_log(result, details or species is not None))
+    return Answer(result, view=_changes()) if details or species else Answer(result)
 
 
 def diff(
@@ -175,11 +175,10 @@ def diff(
 
     Example: symbio kb diff study 1 3
     """
-    from symbio.cli.knowledge_text import show_difference
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).diff(old, new)
-    return Answer(result, lambda: show_difference(result))
+    return Answer(result)
 
 
 def undo(folder: Folder) -> Answer:
@@ -187,11 +186,10 @@ def undo(folder: Folder) -> Answer:
 
     Example: symbio kb undo study
     """
-    from symbio.cli.knowledge_text import show_rounds
     from symbio.knowledge import KnowledgeBase
 
     result = KnowledgeBase(folder).undo()
-    return Answer(result, lambda: show_rounds(result))
+    return Answer(result, view=_changes())
 
 
 def replay(folder: Folder) -> Answer:
@@ -199,12 +197,32 @@ def replay(folder: Folder) -> Answer:
 
     Example: symbio kb replay study
     """
-    from symbio.cli.knowledge_text import show_replay
     from symbio.knowledge import KnowledgeBase
 
     with progress("Replaying") as report:
         result = KnowledgeBase(folder).replay(report)
-    return Answer(result, lambda: show_replay(result), status=int(not result.reproduced))
+    return Answer(result, status=int(not result.reproduced))
+
+
+def _changes() -> Presenter:
+    from symbio.presentation.knowledge import changes
+
+    return changes
+
+
+def _ask(proposed: "Proposal") -> bool | None:
+    """Put a proposal to the user on standard error. The end of input counts as "stop"."""
+    from symbio.presentation.knowledge import proposal
+
+    print(*lines_of(proposal(proposed)), sep="\n", file=sys.stderr)
+    answers = {"y": True, "yes": True, "n": False, "no": False, "q": None, "quit": None}
+    while True:
+        print("Accept? [y]es, [n]o, or [q]uit and keep those accepted: ", end="", file=sys.stderr, flush=True)
+        answer = (sys.stdin.readline() or "q").strip().lower()
+        if not sys.stdin.isatty():
+            print(answer, file=sys.stderr)
+        if answer in answers:
+            return answers[answer]
 
 
 def register(app: typer.Typer) -> None:

@@ -3,18 +3,14 @@
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_table, progress
+from symbio.cli.output import Answer, analysis, progress
 from symbio.progress import Progress
 
-if TYPE_CHECKING:
-    from symbio.simulation import Batch, Labels
-
-_SHOWN = 30
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -67,7 +63,7 @@ def label(
             progress=advance if sys.stderr.isatty() else _progress_lines(),
         )
     status = 0 if any(one.pairs or one.effects for one in batch.models) else 1
-    return Answer(batch, lambda: _show(batch), inputs=model_files(sources), status=status)
+    return Answer(batch, inputs=model_files(sources), status=status)
 
 
 def _progress_lines() -> Progress:
@@ -81,31 +77,3 @@ def _progress_lines() -> Progress:
             print(f"Labelled {done} of {total}.", file=sys.stderr)
 
     return report
-
-
-def _show(batch: "Batch") -> None:
-    from symbio.simulation.batch import FAILURES_FILE
-
-    models = batch.models
-    pairs, robust, effects = (sum(getattr(one, key) for one in models) for key in ("pairs", "robust", "effects"))
-    earlier = f" ({batch.resumed:,} from an earlier run)" if batch.resumed else ""
-    print(f"Models in {batch.folder}: {len(models):,}{earlier}. Families: {len({one.family for one in models}):,}.")
-    print(f"Pairs with a value: {pairs:,} ({robust:,} robust). Effects with a value: {effects:,}.")
-    if len(models) == 1 and pairs and len((labels := next(batch.labels())).species) <= _SHOWN // 2:
-        _show_matrix(labels)
-    elif len(models) <= _SHOWN:
-        print()
-        print_table(["model", "family", "pairs", "robust", "effects", "settled"], models)
-    if batch.failures:
-        print(f"\nUndetermined as a whole ({len(batch.failures):,}; all are in {batch.folder / FAILURES_FILE})")
-        print_table(["model", "part", "reason"], sorted(batch.failures, key=lambda f: f.part == "effects")[:_SHOWN])
-
-
-def _show_matrix(labels: "Labels") -> None:
-    cells: dict[str, list[str]] = {}
-    for pair in labels.pairs():
-        cells.setdefault(pair.input, []).append("-" if pair.r is None else f"{pair.r:.2f}{'*' * (not pair.settled)}")
-    print(f"\nRobustness r of each output at time {labels.settings['until']:g} (* not settled, - undetermined)")
-    print_table(["input", *labels.species], ([key, *row] for key, row in cells.items()))
-    for reason in dict.fromkeys(pair.reason for pair in labels.pairs() if pair.reason):
-        print(f"Undetermined where {reason}.")

@@ -1,17 +1,13 @@
 """`symbio match`: what was read from the tables, and which species each name is."""
 
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, note, print_table
-
-if TYPE_CHECKING:
-    from symbio.measurements import Matching, Measurements
+from symbio.cli.output import Answer, analysis, note
 
 
 def match(
@@ -44,35 +40,7 @@ def match(
         write_map(matching.rows(), output)
         note(f'Wrote {output}. Edit its "species" column, then pass it as --map.')
     inputs = source_files(pathway) | measurements.data_files([*(data or ()), name_map])
-    return Answer(matching, lambda: _show(matching, read), loaded, inputs)
-
-
-def _show(matching: "Matching", read: "Measurements") -> None:
-    series = defaultdict(list)
-    for one in read.series:
-        series[one.name].append(one)
-
-    def extent(name: str) -> list[object]:
-        parts = series[name]
-        first, last = min(one.times[0] for one in parts), max(one.times[-1] for one in parts)
-        low, high = min(one.values.min() for one in parts), max(one.values.max() for one in parts)
-        return [
-            sum(len(one.values) for one in parts),
-            f"{first:g} to {last:g} {read.time_unit or ''}",
-            f"{low:.3g} to {high:.3g} {parts[0].unit or ''}",
-        ]
-
-    print(f"Matched {len(matching.species_of)} of {len(series)} names.")
-    if len(read.experiments) > 1:
-        print("Conditions: " + ", ".join(condition or "(unnamed)" for condition in read.experiments))
-    if matching.matches:
-        print()
-        rows = ([one.name, one.species, one.how, *extent(one.name)] for one in matching.matches)
-        print_table(["name", "species", "by", "values", "times", "range"], rows)
-    if matching.unmatched:
-        print()
-        rows = ([one.name, one.reason, ", ".join(one.suggestions)] for one in matching.unmatched)
-        print_table(["not matched", "why", "suggestions"], rows)
+    return Answer(matching, loaded, inputs)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,19 +1,15 @@
 """symbio simulate: time courses, pulses and steady states."""
 
 import re
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, cell, print_table
+from symbio.cli.output import Answer, analysis, note
 from symbio.errors import InputError
-
-if TYPE_CHECKING:
-    from symbio.simulation import Simulation
-
-_DIGITS = ".5g"
 
 
 def register(app: typer.Typer) -> None:
@@ -55,6 +51,7 @@ def simulate(
     from symbio import simulation
     from symbio.files.writing import write_csv
     from symbio.pathway import load, source_files
+    from symbio.presentation.simulation import simulation as worded
 
     if output and output.suffix.lower() != ".csv":
         raise InputError(f"{output}: -o writes CSV, so the name ends in .csv.")
@@ -76,7 +73,8 @@ def simulate(
     )
     if output:
         write_csv(result.rows(), output)
-    return Answer(result, lambda: _show(result, output), model, source_files(pathway))
+        note(f"Wrote {output}.")
+    return Answer(result, model, source_files(pathway), view=partial(worded, values=not output))
 
 
 def _number(word: str, option: str) -> float:
@@ -94,17 +92,3 @@ def _assignments(words: list[str] | None, option: str) -> dict[str, float]:
             raise InputError(f'{option} takes NAME=NUMBER, such as A=2, not "{word}".')
         values[key.strip()] = _number(value, option)
     return values
-
-
-def _show(result: "Simulation", output: Path | None) -> None:
-    rows = result.rows()
-    if output:
-        print(f"Wrote the {result.kind} of {len(result.species)} species to {output}.")
-    elif result.kind == "steady state":
-        print_table(
-            ["species", "steady state"], ([name, cell(value, _DIGITS)] for name, value in list(rows[0].items())[1:])
-        )
-    else:
-        print_table(list(rows[0]), ([cell(value, _DIGITS) for value in row.values()] for row in rows))
-    if result.kind == "pulse":
-        print("The row at time 0 is the steady state before the pulse.")

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symbio.cli import options
-from symbio.cli.output import Answer, analysis, print_records, progress
+from symbio.cli.output import Answer, analysis, note, progress
 from symbio.errors import InputError, import_extra
 
 if TYPE_CHECKING:
     from symbio.robustness import Dataset
-    from symbio.robustness.training import Training
 
 
 def register(app: typer.Typer) -> None:
@@ -56,7 +55,8 @@ def train(
     if save_data:
         data = _read(sources)
         data.save(save_data)
-        return Answer(data, lambda: print(f"{_size(data)} are in {save_data}. Next: symbio train {save_data}"))
+        note(f"Wrote {save_data}. Next: symbio train {save_data}")
+        return Answer(data)
 
     import_extra("torch", "gnn")
     from symbio.robustness import training
@@ -65,7 +65,8 @@ def train(
     with progress("Training") as bar:
         advance = bar if sys.stderr.isatty() else _log_epoch
         result = training.train(_read(sources), settings, output=output, device=device, progress=advance)
-    return Answer(result, lambda: _show(result, output))
+    note(f"Use it with: symbio robustness --pathway PATHWAY --model {output}")
+    return Answer(result)
 
 
 def _log_epoch(done: int, total: int) -> None:
@@ -82,15 +83,3 @@ def _read(sources: list[Path]) -> "Dataset":
     from symbio.simulation import read_labels
 
     return Dataset.from_labels(chain.from_iterable(map(read_labels, sources)))
-
-
-def _size(data: "Dataset") -> str:
-    return "{pairs:,} pairs of {models:,} models in {families:,} families".format_map(data.to_dict())
-
-
-def _show(result: "Training", output: Path) -> None:
-    card, rows = result.model.card, result.rows()
-    print(f"Trained on {_size(result.data)} ({card['device']}).")
-    print(f"\nScores on held-out pairs, split by {card['settings']['split']}")
-    print_records(rows)
-    print(f"\nUse it with: symbio robustness --pathway PATHWAY --model {output}")

@@ -7,13 +7,14 @@ from functools import cached_property
 
 from symbio.pathway import Reaction
 from symbio.pathway.summary import equation
-from symbio.report.blocks import Frame, Map, Mark, Outline, shortened
 from symbio.report.colours import FAINT, GREY, INK, WHITE, ink_on
 from symbio.report.maps.labels import enzyme_labels, labels, text_width, wrapped
 from symbio.report.maps.layout import Node, lay_out
 from symbio.report.maps.network import network_of
 from symbio.report.maps.routes import Junction
 from symbio.report.maps.shapes import Box, Group, Line, Scene, Shape, Words
+from symbio.report.plans import Frame, Map, Mark, Outline
+from symbio.wording.phrases import shortened
 
 HIGHLIGHT = "#ffe066"
 _OUTLINES: dict[Outline, Box] = {

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from symbio.report.blocks import shortened
+from symbio.wording.phrases import shortened
 
 if TYPE_CHECKING:
     from symbio.pathway import Reaction, Species

@@ -1,4 +1,4 @@
-"""Abduced levels on the map and over time, the ranked hypotheses, and what could not be explained."""
+"""Abduced levels on the map and over time."""
 
 from __future__ import annotations
 
@@ -10,69 +10,51 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from symbio.abduction import Abduction, Marginal, Problem, derivations
-from symbio.abduction.wording import level_in, named, percent
+from symbio.presentation.estimates import SILENT, moment
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import Bar, Block, Chart, Detail, Frame, Map, Mark, Outline, Table, Text, Tinted, first_of
 from symbio.report.colours import BLUE, INK, WHITE, Scale, level_scale
-from symbio.report.maps.labels import labels
-from symbio.report.views.discretization import fold_text, level_charts, quantity, time_title, value_axis, value_text
+from symbio.report.figures.discretization import level_charts, quantity, value_axis, value_text
+from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Outline, Plan, first_of
+from symbio.wording.phrases import fold, percent, with_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from symbio.abduction.explanation import Explanation
-    from symbio.pathway import Pathway
 
 Courses = Mapping[str, Sequence[Marginal]]
-_MOST_HYPOTHESES, _MOST_DIFFERENCES, _MOST_SHARED = 15, 30, 150
-_SILENT = ("unconstrained", "not derived")
 _EVEN = 1.25
 """Where no level has this many times an even share of the probability, a colour would claim too much."""
 
 
-def abduction(result: Abduction, _: Pathway | None) -> Iterator[Block]:
+def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
     problem, courses = result.problem, defaultdict(list)
     for marginal in result.marginals:
         courses[marginal.species].append(marginal)
-    yield _map(result, courses)
-    yield from _over_time(problem, courses)
-    yield from _hypotheses(result)
-    assumed = [(str(atom), percent(chance)) for atom, chance in result.assumptions]
-    yield Table("What else the data make likely", ("assumption", "probability"), assumed, folded=len(assumed) > 8)
-    yield Table.of("Observations that nothing explains", [vars(each) for each in result.unexplained])
-    yield Text("Conflicts", [line for conflict in result.conflicts for line in conflict.lines()], verbatim=True)
-    yield Table("Reactions that the rules could not use", ("reaction", "reason"), result.unused)
+    yield _map(result, courses, names)
+    yield from _over_time(problem, courses, names)
     if problem.discretization:
-        yield from level_charts(problem.discretization, problem.pathway)
-    if problem.matching:
-        yield Table.of("Measured names", problem.matching.rows(), folded=True)
-    yield Table.of("Every level's probability", result.rows(), folded=True)
+        yield from level_charts(problem.discretization, names)
 
 
-def explanation(result: Explanation, _: Pathway | None) -> Iterator[Block]:
+def explanation(result: Explanation, names: Names) -> Iterator[Plan]:
     if result.derivations:
         problem, marginals = result.derivations[0].problem, [each.marginal for each in result.derivations]
-        steps = [_title(problem, each.step) for each in marginals]
+        steps = [moment(problem, each.step) for each in marginals]
         chances = list(zip(*(each.probabilities for each in marginals), strict=True))
         yield Chart(
             "probabilities",
-            f"The level of {marginals[0].species}",
+            f"The level of {names.species(marginals[0].species)}",
             "Where a bar falls short of 1, the rules may derive no level.",
             lambda: charts.bars(
-                steps, _scale(problem), chances, f"Probability of each level of {marginals[0].species}"
+                steps, _scale(problem), chances, f"Probability of each level of {names.species(marginals[0].species)}"
             ),
         )
-    for each in result.derivations:
-        heading, *lines = each.lines()
-        yield Text(heading, [line[2:] for line in lines] or ["Nothing more is known."], verbatim=True)
 
 
 def _scale(problem: Problem) -> Scale:
     return level_scale(problem.levels, problem.level_count)
-
-
-def _title(problem: Problem, step: int) -> str:
-    return time_title(step, problem.times[step], problem.time_unit)
 
 
 def _only_fold(problem: Problem, marginal: Marginal) -> bool:
@@ -87,11 +69,11 @@ def _mark(problem: Problem, marginal: Marginal) -> Mark:
     if level is not None and marginal.measured:
         return Mark(level, "heavy", f"level {level}" if estimate is None else value_text(estimate, levels))
     if _only_fold(problem, marginal):
-        return Mark(value=fold_text(marginal.fold) if marginal.step and marginal.fold else "")
-    if level is None or marginal.status in _SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
+        return Mark(value=fold(marginal.fold) if marginal.step and marginal.fold else "")
+    if level is None or marginal.status in SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
         return Mark()
     if not levels or estimate is None:
-        text = f"{level} · {percent(chances[level])}".replace("over ", ">")
+        text = f"{level} · {percent(chances[level])}"
         return Mark(level, "plain" if chances[level] > 0.5 else "dashed", text)
     level, same = levels.level_of(estimate), levels.baseline_level
     alike = chances[level : level + 1]
@@ -102,13 +84,13 @@ def _mark(problem: Problem, marginal: Marginal) -> Mark:
 
 def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
     """Return how much the data say of a species, from 0 to 1."""
-    said = [each for each in course if each.status not in (*_SILENT, "baseline") and not _only_fold(problem, each)]
+    said = [each for each in course if each.status not in (*SILENT, "baseline") and not _only_fold(problem, each)]
     if problem.scale == "relative":
         return max((abs((each.p_up or 0) - (each.p_down or 0)) for each in said), default=0)
     return max((max(each.probabilities) for each in said), default=0)
 
 
-def _map(result: Abduction, courses: Courses) -> Map:
+def _map(result: Abduction, courses: Courses, names: Names) -> Map:
     problem, scale = result.problem, _scale(result.problem)
     relative, aside = problem.scale == "relative", {(each.species, each.step) for each in result.unexplained}
 
@@ -117,7 +99,7 @@ def _map(result: Abduction, courses: Courses) -> Map:
             found = _mark(problem, courses[key][step])
             return found._replace(value=f"{found.value} !") if (key, step) in aside else found
 
-        return Frame(str(step), _title(problem, step), mark)
+        return Frame(str(step), moment(problem, step), mark)
 
     def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
         marginals = [marginal for key in drawn for marginal in courses[key]]
@@ -147,7 +129,7 @@ def _map(result: Abduction, courses: Courses) -> Map:
     ]
     return Map(
         f"Each metabolite shows {shows}. Rules: {problem.encoding.name}, on the {problem.scale} scale.",
-        problem.pathway,
+        names,
         list(map(frame, steps)),
         scale,
         outlines,
@@ -165,14 +147,14 @@ def _summary(problem: Problem, marginal: Marginal) -> str:
     elif marginal.estimate is not None:
         parts[0] += (": " if marginal.measured else ". Estimate: ") + value_text(marginal.estimate, problem.levels)
     if problem.scale == "absolute" and marginal.fold and marginal.step:
-        parts.append(f"Change from its baseline: {fold_text(marginal.fold)}")
+        parts.append(f"Change from its baseline: {fold(marginal.fold)}")
     if marginal.p_up is not None and marginal.p_down is not None and not marginal.measured:
         parts.append(f"Above its baseline: {percent(marginal.p_up)}; below: {percent(marginal.p_down)}")
     return ". ".join(parts) + "."
 
 
-def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
-    names, interest = labels(problem.pathway.species), {key: _interest(problem, row) for key, row in courses.items()}
+def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Chart]:
+    interest = {key: _interest(problem, row) for key, row in courses.items()}
     measured = set(problem.measured)
 
     def best(keys: Sequence[str], most: int) -> list[str]:
@@ -188,8 +170,8 @@ def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
         return charts.heat_map(
             [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
             _scale(problem),
-            ("", [names[key] for key in rows]),
-            ("Step" if None in problem.times else charts.with_unit("Time", problem.time_unit), times),
+            ("", [names.species(key) for key in rows]),
+            ("Step" if None in problem.times else with_unit("Time", problem.time_unit), times),
             {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
             "no level can be told",
         )
@@ -201,7 +183,7 @@ def _over_time(problem: Problem, courses: Courses) -> Iterator[Chart]:
     if shown and problem.levels and None not in problem.times:
         caption = "The line is the estimate. The shading is each level's probability, and shows how sure that is."
         caption += first_of(len(shown), len(hidden), "species of which most is known")
-        chosen = {names[key]: courses[key] for key in shown}
+        chosen = {names.species(key): courses[key] for key in shown}
         yield Chart("courses", "Abduced time courses", caption, lambda: _courses(problem, chosen))
 
 
@@ -212,7 +194,7 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
     shade, marks = LinearSegmentedColormap.from_list("", [WHITE, BLUE]), (0.1, 0.25, 0.5, 1)
     key = Scale("", tuple(f"{p:.0%}" for p in marks), tuple(to_hex(shade(float(p))) for p in marks))
     legend = [*charts.swatches(key), charts.key("estimate", line="-"), charts.key("measured", "o")]
-    x = charts.with_unit("Time", problem.time_unit) + ", steps evenly spaced"
+    x = with_unit("Time", problem.time_unit) + ", steps evenly spaced"
     figure, panels = charts.panels(list(courses), x, quantity(problem.levels), legend, "Probability of a level")
     steps = np.arange(len(problem.times))
     ticks = steps[:: math.ceil(len(steps) / 4)]
@@ -227,35 +209,3 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
             charts.logarithmic(axes, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
         axes.set_xticks(ticks, [f"{problem.times[step]:.3g}" for step in ticks])
     return figure
-
-
-def _hypotheses(result: Abduction) -> Iterator[Block]:
-    shown, problem, colours = result.hypotheses[:_MOST_HYPOTHESES], result.problem, _scale(result.problem).colours
-    if not shown:
-        return
-    shared = set(shown[0].symbols).intersection(*(each.symbols for each in shown))
-    cells: dict[str, dict[int, object]] = defaultdict(dict)
-    for column, hypothesis in enumerate(shown):
-        for atom in hypothesis.symbols:
-            if atom not in shared and (level := level_in(atom)):
-                cells[f"{level[0]}, {_title(problem, level[2])}"][column] = Tinted(str(level[1]), colours[level[1]])
-            elif atom not in shared:
-                cells[str(atom)][column] = "yes"
-    rows: list[list[object]] = [
-        ["score", *(h.score if h.log_score > -700 else f"exp({h.log_score:.2f})" for h in shown)],
-        *([name, *map(row.get, range(len(shown)))] for name, row in list(cells.items())[:_MOST_DIFFERENCES]),
-    ]
-    count = result.count
-    caption = (
-        ""
-        if count is None
-        else f"Minimal hypotheses: {count:,}. "
-        if count < 10**15
-        else f"Minimal hypotheses: over 10^{math.log10(count):.0f}. "
-    )
-    caption += f"Each column is one of the best {len(shown)}, with the levels in which they differ."
-    caption += first_of(len(rows) - 1, len(cells), "differences first")
-    yield Table("Ranked hypotheses", ["rank", *(str(each.rank) for each in shown)], rows, caption)
-    for title, atoms in (("What they all hold", shared), ("What enhancement would add", result.enhancement.symbols)):
-        text = named(sorted(atoms)) if len(atoms) <= _MOST_SHARED else f"{len(atoms):,} levels, which --json lists"
-        yield Text(title, [f"{text}."] if atoms else [], folded=len(text) > 400)

@@ -6,35 +6,32 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symbio.abduction.wording import level_in, percent
+from symbio.abduction.wording import level_in
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import Block, Chart, Detail, Frame, Map, Mark, Table, Text, first_of
 from symbio.report.colours import BLUE, ORANGE, Scale, level_scale
+from symbio.report.plans import Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import percent
 
 if TYPE_CHECKING:
     from symbio.knowledge import Rounds, Status
-    from symbio.pathway import Pathway
 
 _ACTIONS = Scale("Facts", ("added", "confirmed", "retracted", "withdrawn"), (BLUE, "#a6d4ee", "#a64b00", ORANGE))
 
 
-def rounds(result: Rounds, _: Pathway | None) -> Iterator[Block]:
+def rounds(result: Rounds, names: Names) -> Iterator[Plan]:
     if not result.entries:
-        yield Text("", ["Nothing has changed."])
         return
     last = result.entries[-charts.MOST_CELLS :]
     counts = [Counter[str](change.action for change in entry.changes) for entry in last]
     lengths = [[count[action] for count in counts] for action in _ACTIONS.meanings]
-    names = [f"{entry.round}. {entry.command}" for entry in last]
+    labels = [f"{entry.round}. {entry.command}" for entry in last]
     caption = "What each round changed." + first_of(len(last), len(result.entries), "rounds last")
     caption += "" if result.saved else " This was a dry run: nothing was written."
-    yield Chart("history", "Rounds", caption, lambda: charts.bars(names, _ACTIONS, lengths, "Number of facts"))
-    columns = ("round", "date", "command", "summary", "note")
-    yield Table.of("Journal", [{key: getattr(entry, key) for key in columns} for entry in result.entries])
-    yield Table.of("Every change, and why", result.rows())
+    yield Chart("history", "Rounds", caption, lambda: charts.bars(labels, _ACTIONS, lengths, "Number of facts"))
 
 
-def status(result: Status, _: Pathway | None) -> Iterator[Block]:
+def status(result: Status, names: Names) -> Iterator[Plan]:
     state = result.state
     facts = {level[::2]: (level[1], fact) for fact in result.facts if (level := level_in(fact.atom))}
     steps = sorted({step for _, step in facts})
@@ -62,7 +59,7 @@ def status(result: Status, _: Pathway | None) -> Iterator[Block]:
         count = state.scale.count if state.scale else 1 + max(level for level, _ in facts.values())
         yield Map(
             "The levels that the knowledge base holds. An accepted one shows its probability at the time.",
-            state.pathway,
+            names,
             list(map(frame, steps)),
             level_scale(state.scale.levels if state.scale else None, count),
             {"heavy": "measured", "plain": "abduced", "dashed": "assumed", "none": "not known"},
@@ -70,4 +67,3 @@ def status(result: Status, _: Pathway | None) -> Iterator[Block]:
             start=len(steps) - 1,
             focus=list(dict.fromkeys(key for key, _ in facts)),
         )
-    yield Table.of("Facts", result.rows())

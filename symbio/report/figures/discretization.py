@@ -7,39 +7,29 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import Block, Chart, Detail, Frame, Map, Mark, Table, Tinted, first_of
 from symbio.report.colours import BLUE, INK, ORANGE, WHITE, level_scale
-from symbio.report.maps.labels import labels
+from symbio.report.plans import Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import amount, fold, when, with_unit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from symbio.discretization import Discretization, Levels
-    from symbio.pathway import Pathway
 
 _PALE = 0.55
 
 
-def time_title(step: int, time: float | None, unit: str | None) -> str:
-    return f"step {step}" if time is None else f"t = {time:.4g} {unit or ''}".strip() + f" (step {step})"
-
-
-def fold_text(fold: float) -> str:
-    return f"×{fold:.2g}" if fold < 0.1 else f"×{fold:.2f}" if fold < 10 else f"×{fold:.0f}"
-
-
 def value_text(value: float, levels: Levels | None) -> str:
     if levels and levels.baseline_level is not None:
-        return fold_text(value)
-    return f"{value:.3g} {(levels and levels.unit) or ''}".strip()
+        return fold(value)
+    return amount(value, levels.unit if levels else None)
 
 
 def quantity(levels: Levels) -> str:
-    return (
-        charts.with_unit("Concentration", levels.unit) if levels.baseline_level is None else "Fold change from baseline"
-    )
+    return with_unit("Concentration", levels.unit) if levels.baseline_level is None else "Fold change from baseline"
 
 
 def value_axis(axes: Axes, levels: Levels, values: Sequence[float]) -> list[float]:
@@ -53,19 +43,13 @@ def value_axis(axes: Axes, levels: Levels, values: Sequence[float]) -> list[floa
     return [axes.get_ylim()[0], *levels.edges, axes.get_ylim()[1]]
 
 
-def discretization(result: Discretization, pathway: Pathway | None) -> Iterator[Block]:
-    yield from level_charts(result, pathway)
-    if pathway:
-        yield _map(result, pathway)
-    scale = level_scale(result.levels)
-    rows = [row | {"level": Tinted(str(row["level"]), scale.colours[row["level"]])} for row in result.levels.rows()]
-    yield Table.of("Levels", rows, quantity(result.levels) + ".")
-    yield Table.of("Km values", [km._asdict() for km in result.km], folded=True)
-    yield Table.of("Observations", result.rows(), folded=True)
+def discretization(result: Discretization, names: Names) -> Iterator[Plan]:
+    yield from level_charts(result, names)
+    if names.pathway:
+        yield _map(result, names)
 
 
-def level_charts(result: Discretization, pathway: Pathway | None) -> Iterator[Chart]:
-    names = labels(pathway.species) if pathway else {}
+def level_charts(result: Discretization, names: Names) -> Iterator[Chart]:
     cut = first_of(min(len(result.series), charts.MOST_PANELS), len(result.series), "series first")
     caption = "Each point is a value as it was read, and each circle the mean of one time step." + cut
     yield Chart("bands", "Level bands over the data", caption, lambda: _bands(result, names))
@@ -74,14 +58,12 @@ def level_charts(result: Discretization, pathway: Pathway | None) -> Iterator[Ch
         yield Chart("count", "The number of levels", caption, lambda: _count(result))
 
 
-def _bands(result: Discretization, names: dict[str, str]) -> Figure:
+def _bands(result: Discretization, names: Names) -> Figure:
     shown, levels, scale = result.series[: charts.MOST_PANELS], result.levels, level_scale(result.levels)
     several = len({series.experiment for series in shown}) > 1
-    titles = [names.get(one.species, one.species) + f", {one.experiment}" * several for one in shown]
+    titles = [names.species(one.species) + f", {one.experiment}" * several for one in shown]
     legend = [*charts.swatches(scale, _PALE), charts.key("value", "."), charts.key("step's mean", "o", face=WHITE)]
-    figure, panels = charts.panels(
-        titles, charts.with_unit("Time", result.time_unit), quantity(levels), legend, scale.title
-    )
+    figure, panels = charts.panels(titles, with_unit("Time", result.time_unit), quantity(levels), legend, scale.title)
     values, times = (np.concatenate([getattr(series, name) for series in shown]) for name in ("values", "times"))
     for axes, series in zip(panels, shown, strict=True):
         spanned = values if levels.baseline_level is None else series.values
@@ -107,7 +89,7 @@ def _count(result: Discretization) -> Figure:
     return figure
 
 
-def _map(result: Discretization, pathway: Pathway) -> Map:
+def _map(result: Discretization, names: Names) -> Map:
     experiments = list(dict.fromkeys(one.experiment for one in result.observations))
     seen = {(one.experiment, one.step, one.species): one for one in result.observations}
     places = [(experiment, step) for experiment in experiments for step in range(len(result.times))]
@@ -118,9 +100,7 @@ def _map(result: Discretization, pathway: Pathway) -> Map:
             return Mark(one.level, "heavy", value_text(one.value, result.levels)) if one else Mark()
 
         prefix = f"{experiment}:" * (len(experiments) > 1)
-        return Frame(
-            f"{prefix}{step}", f"{prefix} {time_title(step, result.times[step], result.time_unit)}".strip(), mark
-        )
+        return Frame(f"{prefix}{step}", f"{prefix} {when(step, result.times[step], result.time_unit)}".strip(), mark)
 
     def details(_: Sequence[str]) -> dict[tuple[str, int], Detail]:
         return {
@@ -130,7 +110,7 @@ def _map(result: Discretization, pathway: Pathway) -> Map:
 
     return Map(
         "The measured levels on the pathway.",
-        pathway,
+        names,
         [frame(*place) for place in places],
         level_scale(result.levels),
         {"heavy": "measured", "none": "not measured then"},

@@ -1,10 +1,10 @@
-"""What a view of a result is made of. The page shows every block, and a plot shows a map or a chart."""
+"""What a map or a chart is to show. It is drawn only when a page or a plot asks for it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from symbio.report.colours import Scale
 
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from symbio.pathway import Pathway
+    from symbio.presentation.names import Names
 
-MOST_ROWS = 1000
 Outline = Literal["heavy", "plain", "dashed", "none"]
 
 
@@ -55,7 +55,7 @@ class Frame:
 @dataclass(frozen=True)
 class Map:
     caption: str
-    pathway: Pathway
+    names: Names
     frames: Sequence[Frame]
     scale: Scale | None
     outlines: Mapping[Outline, str]
@@ -71,6 +71,11 @@ class Map:
     name: str = "map"
     title: str = "Pathway map"
 
+    @property
+    def pathway(self) -> Pathway:
+        assert self.names.pathway
+        return self.names.pathway
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -80,55 +85,7 @@ class Chart:
     draw: Callable[[], Figure]
 
 
-class Tinted(NamedTuple):
-    """A table's cell on a coloured ground."""
-
-    text: str
-    colour: str
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-    caption: str = ""
-    total: int = 0
-    """How many rows there are, when these are only the first."""
-    folded: bool = False
-
-    @classmethod
-    def of(
-        cls, title: str, records: Sequence[Mapping[str, Any]], caption: str = "", folded: bool = False, total: int = 0
-    ) -> Table:
-        shown = records[:MOST_ROWS]
-        filled = {key for row in shown for key, value in row.items() if value not in (None, "")}
-        columns = list(dict.fromkeys(key for row in shown for key in row if key in filled))
-        rows = [[row.get(column) for column in columns] for row in shown]
-        return cls(title, columns, rows, caption, total or len(records), folded)
-
-
-@dataclass(frozen=True)
-class Text:
-    title: str
-    lines: Sequence[str]
-    verbatim: bool = False
-    folded: bool = False
-
-
-Block = Map | Chart | Table | Text
-
-
-def cell_text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list | tuple):
-        return ", ".join(map(cell_text, value))
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
-
-
-def shortened(text: str, most: int = 28) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+Plan = Map | Chart
 
 
 def first_of(shown: int, total: int, what: str) -> str:

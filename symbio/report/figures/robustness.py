@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from symbio.crosscheck.robustness import CheckedPair, CheckedRobustness
+from symbio.presentation.names import Names
+from symbio.presentation.robustness import DEFINITION
 from symbio.report import charts
-from symbio.report.blocks import MOST_ROWS, Bar, Block, Chart, Detail, Frame, Map, Mark, Outline, Table, first_of
 from symbio.report.colours import BLUE, FAINT, ORANGE, SENSITIVE_TO_ROBUST, Scale
-from symbio.report.maps.labels import labels
+from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Outline, Plan, first_of
 from symbio.robustness.prediction import NO_PATH, Robustness
 
 if TYPE_CHECKING:
@@ -29,18 +30,18 @@ def _class(value: float | None) -> int:
     return -1 if value is None else bisect_left(_EDGES, value)
 
 
-def predicted(result: Robustness, pathway: Pathway | None) -> Iterator[Block]:
-    return checked(CheckedRobustness(result, tuple(CheckedPair(*pair) for pair in result.pairs)), pathway)
+def predicted(result: Robustness, names: Names) -> Iterator[Plan]:
+    return checked(CheckedRobustness(result, tuple(CheckedPair(*pair) for pair in result.pairs)), names)
 
 
-def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Block]:
-    names = labels(pathway.species) if pathway else {}
+def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
+    pathway = names.pathway
     (inputs, all_inputs), (outputs, all_outputs) = (_most_sensitive(result.pairs, side) for side in range(2))
     wanted = set(inputs)
     pairs = {pair[:2]: pair for pair in result.pairs if pair.input in wanted}
     grid = [[pairs[one, other] for other in outputs] for one in inputs]
-    rows = "Input, whose initial amount varies", [names.get(key, key) for key in inputs]
-    columns = "Output", [names.get(key, key) for key in outputs]
+    rows = "Input, whose initial amount varies", [names.species(key) for key in inputs]
+    columns = "Output", [names.species(key) for key in outputs]
     cut = first_of(len(inputs), all_inputs, "inputs that matter most")
     cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
 
@@ -56,13 +57,13 @@ def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Bloc
         classes = [[_class(pair.simulated) for pair in row] for row in grid]
         return charts.heat_map(classes, _SIMULATED, rows, columns, marks, "undetermined")
 
-    caption = (
-        "An output is robust when a change of 20% in the input's initial amount moves it by less than half as much."
-    )
+    caption = DEFINITION
     if len(result.pairs) > 1 or not pathway:
         yield Chart("robustness", "Predicted robustness", caption + cut, prediction)
     if pathway:
-        yield _map(pathway, pairs, inputs, caption + first_of(len(inputs), all_inputs, "inputs that matter most"))
+        yield _map(
+            pathway, names, pairs, inputs, caption + first_of(len(inputs), all_inputs, "inputs that matter most")
+        )
     if influences := result.prediction.influences[: charts.MOST_BARS]:
         effects = {one.reaction: one.effect for one in influences}
         caption = "Found by taking each reaction out of the pathway in turn."
@@ -72,8 +73,6 @@ def checked(result: CheckedRobustness, pathway: Pathway | None) -> Iterator[Bloc
         yield Chart("simulated", "Simulated robustness", f"At time {result.until:g}.{cut}", simulation)
         caption = "Both call a pair robust above 0.5."
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(judged))
-    yield Table.of("Disagreements", [pair._asdict() for pair in result.disagreements])
-    yield Table.of("Pairs", [pair._asdict() for pair in result.pairs[:MOST_ROWS]], total=len(result.pairs))
 
 
 def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str], int]:
@@ -85,7 +84,9 @@ def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str],
     return [key for key in weight if key in kept], len(weight)
 
 
-def _map(pathway: Pathway, pairs: dict[tuple[str, str], CheckedPair], inputs: list[str], caption: str) -> Map:
+def _map(
+    pathway: Pathway, names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[str], caption: str
+) -> Map:
     def frame(source: str) -> Frame:
         def mark(key: str) -> Mark:
             pair = pairs.get((source, key))
@@ -110,7 +111,7 @@ def _map(pathway: Pathway, pairs: dict[tuple[str, str], CheckedPair], inputs: li
     outputs = list(dict.fromkeys(output for _, output in pairs))
     return Map(
         caption,
-        pathway,
+        names,
         list(map(frame, inputs)),
         _PREDICTED,
         {"heavy": "the input", "dashed": "simulation differs", "none": "no prediction"},

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from symbio.pathway import Pathway
 from symbio.results import Result
 
 
 @dataclass(frozen=True)
 class Overview(Result):
+    pathway: Pathway = field(repr=False)
     results: Mapping[str, Result]
     """By the command that gives each."""
     skipped: Mapping[str, str]

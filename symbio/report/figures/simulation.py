@@ -7,27 +7,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import Block, Chart, Table, first_of
 from symbio.report.colours import BLUE
-from symbio.report.maps.labels import labels
+from symbio.report.plans import Chart, Plan, first_of
+from symbio.wording.phrases import with_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from symbio.pathway import Pathway
     from symbio.simulation import Simulation
 
 _MOST_POINTS = 30
 """More points than this are drawn as a line alone."""
 
 
-def simulation(result: Simulation, pathway: Pathway | None) -> Iterator[Block]:
-    known = labels(pathway.species) if pathway else {}
+def simulation(result: Simulation, names: Names) -> Iterator[Plan]:
     one_unit = len(set(result.units)) == 1
-    quantity = charts.with_unit("Value", result.units[0] if one_unit else None)
-    names = [
-        charts.with_unit(known.get(key, key), None if one_unit else unit)
+    quantity = with_unit("Value", result.units[0] if one_unit else None)
+    labels = [
+        with_unit(names.species(key), None if one_unit else unit)
         for key, unit in zip(result.species, result.units, strict=True)
     ]
     values = np.nan_to_num(result.values, posinf=0, neginf=0)
@@ -35,9 +34,7 @@ def simulation(result: Simulation, pathway: Pathway | None) -> Iterator[Block]:
     shown = sorted(np.argsort(-change, kind="stable")[: charts.MOST_PANELS].tolist())
 
     def courses() -> Figure:
-        figure, panels = charts.panels(
-            [names[at] for at in shown], charts.with_unit("Time", result.time_unit), quantity
-        )
+        figure, panels = charts.panels([labels[at] for at in shown], with_unit("Time", result.time_unit), quantity)
         for axes, at in zip(panels, shown, strict=True):
             axes.plot(
                 result.times,
@@ -60,14 +57,13 @@ def simulation(result: Simulation, pathway: Pathway | None) -> Iterator[Block]:
         yield Chart(
             "courses",
             result.kind.capitalize(),
-            caption + first_of(len(shown), len(names), "species that change most"),
+            caption + first_of(len(shown), len(labels), "species that change most"),
             courses,
         )
     else:
         found = sorted(
-            (at for at in range(len(names)) if np.isfinite(result.values[0, at])), key=lambda at: -values[0, at]
+            (at for at in range(len(labels)) if np.isfinite(result.values[0, at])), key=lambda at: -values[0, at]
         )
-        lengths = {names[at]: float(values[0, at]) for at in found[: charts.MOST_CELLS]}
-        caption = "From the model's own kinetics." + first_of(len(lengths), len(names), "species highest")
+        lengths = {labels[at]: float(values[0, at]) for at in found[: charts.MOST_CELLS]}
+        caption = "From the model's own kinetics." + first_of(len(lengths), len(labels), "species highest")
         yield Chart("state", result.kind.capitalize(), caption, lambda: charts.plain_bars(lengths, quantity))
-    yield Table.of("Values", result.rows(), folded=True)

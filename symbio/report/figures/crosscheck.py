@@ -3,52 +3,49 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import Block, Chart, Table, first_of
 from symbio.report.colours import BLUE, INK, ORANGE
-from symbio.report.maps.labels import labels
-from symbio.report.views.discretization import quantity
+from symbio.report.figures.discretization import quantity
+from symbio.report.plans import Chart, Plan, first_of
+from symbio.wording.phrases import with_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from symbio.abduction import Problem
     from symbio.crosscheck.abduction import CrossCheck
-    from symbio.crosscheck.recovery import Comparison, Score
-    from symbio.pathway import Pathway
-
-_HEADER = ("guess", "right direction", "right up, same or down", "right level", "typical error")
+    from symbio.crosscheck.recovery import Comparison
 
 
-def cross_check(result: CrossCheck, _: Pathway | None) -> Iterator[Block]:
+def cross_check(result: CrossCheck, names: Names) -> Iterator[Plan]:
     if result.comparisons:
-        yield _scores("Recovery of the hidden measurements", result.overall)
         caption = "Each metabolite was hidden and abduced from the others."
-        yield _chart("recovery", "Abduced against measured", caption, result.problem, result.comparisons, "measured")
+        yield _chart(
+            "recovery", "Abduced against measured", caption, result.problem, names, result.comparisons, "measured"
+        )
     if (simulated := result.simulated) and simulated.comparisons:
         caption = f"The metabolites that were never measured. Simulated: {simulated.experiment}."
-        yield _scores("Agreement with simulation", simulated.overall)
         yield _chart(
-            "simulation", "Abduced against simulated", caption, result.problem, simulated.comparisons, "simulated"
+            "simulation",
+            "Abduced against simulated",
+            caption,
+            result.problem,
+            names,
+            simulated.comparisons,
+            "simulated",
         )
-        yield Table.of("Disagreements", [each.row("simulated") for each in simulated.disagreements], folded=True)
-    yield Table.of("Every hidden value", result.rows(), folded=True)
 
 
-def _scores(title: str, scores: Mapping[str, Score]) -> Table:
-    rows = [[method.replace("_", " "), *each.figures()] for method, each in scores.items()]
-    first = scores["abduced"]
-    caption = f"Over {first.values} values; the direction is judged on the {first.moved} that moved."
-    return Table(title, _HEADER, rows, caption)
-
-
-def _chart(name: str, title: str, caption: str, problem: Problem, found: Sequence[Comparison], truth: str) -> Chart:
-    courses, names = defaultdict(list), labels(problem.pathway.species)
+def _chart(
+    name: str, title: str, caption: str, problem: Problem, names: Names, found: Sequence[Comparison], truth: str
+) -> Chart:
+    courses = defaultdict(list)
     for each in found:
         courses[each.species].append(each)
     shown = list(courses)[: charts.MOST_PANELS]
@@ -56,9 +53,9 @@ def _chart(name: str, title: str, caption: str, problem: Problem, found: Sequenc
     styles = {truth: ("o", "-", INK), "abduced": ("s", "-", BLUE), "nearest measured": ("^", ":", ORANGE)}
 
     def draw() -> Figure:
-        axis_titles = (charts.with_unit("Time", problem.time_unit), quantity(levels)) if levels else ("Step", "Level")
+        axis_titles = (with_unit("Time", problem.time_unit), quantity(levels)) if levels else ("Step", "Level")
         legend = [charts.key(label, *style) for label, style in styles.items()]
-        figure, panels = charts.panels([names[key] for key in shown], *axis_titles, legend)
+        figure, panels = charts.panels([names.species(key) for key in shown], *axis_titles, legend)
         for axes, course in zip(panels, map(courses.__getitem__, shown), strict=True):
             readings = [(each.truth, each.guesses["abduced"], each.guesses["nearest_measured"]) for each in course]
             lines = np.array([[one.value if levels else one.level for one in row] for row in readings], float).T

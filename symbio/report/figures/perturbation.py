@@ -11,16 +11,16 @@ import numpy as np
 
 from symbio.crosscheck.perturbation import CheckedPerturbation
 from symbio.perturbation.effects import MOVED, Effect, Perturbation
+from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.blocks import MOST_ROWS, Bar, Block, Chart, Detail, Frame, Map, Mark, Table, first_of
 from symbio.report.colours import BLUE, DOWN_TO_UP, FAINT, ORANGE, Scale, level_scale
-from symbio.report.maps.labels import labels
+from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import fold, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import NDArray
 
-    from symbio.pathway import Pathway
     from symbio.perturbation.diagnosis import Diagnosis
 
 _SURE = (0.7, 0.9)
@@ -39,13 +39,13 @@ def _classes(probabilities: NDArray) -> NDArray:
     return 3 + (probabilities.argmax(-1) - 1) * (1 + np.searchsorted(_SURE, probabilities.max(-1)))
 
 
-def predicted(result: Perturbation, pathway: Pathway | None) -> Iterator[Block]:
-    return checked(CheckedPerturbation(result), pathway)
+def predicted(result: Perturbation, names: Names) -> Iterator[Plan]:
+    return checked(CheckedPerturbation(result), names)
 
 
-def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
+def checked(result: CheckedPerturbation, names: Names) -> Iterator[Plan]:
     prediction = result.prediction
-    pathway, names = prediction.pathway, labels(prediction.pathway.species)
+    pathway = prediction.pathway
     moves = (1 - prediction.probabilities[..., 1]) * [not species.fixed for species in pathway.species]
     free = [row for row, species in enumerate(pathway.species) if not species.fixed]
     columns = sorted(sorted(free, key=lambda row: -moves[:, row].sum())[: charts.MOST_CELLS])
@@ -58,7 +58,7 @@ def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
             _classes(prediction.probabilities[np.ix_(rows, columns)]),
             _EFFECT,
             (f"Reaction whose rate is multiplied by {prediction.fold:g}", reactions),
-            ("Species", [names[key] for key in species]),
+            ("Species", [names.species(key) for key in species]),
             {("x", "simulation differs"): [[(one, key) in wrong for key in species] for one in reactions]},
         )
 
@@ -66,22 +66,19 @@ def checked(result: CheckedPerturbation, _: Pathway | None) -> Iterator[Block]:
         chances = prediction.probabilities[0, columns]
         order = np.argsort(chances[:, 0] - chances[:, 2], kind="stable")
         quantity = f"Probability, with the rate of {reactions[0]} multiplied by {prediction.fold:g}"
-        return charts.bars([names[species[at]] for at in order], _SIDES, chances[order].T.tolist(), quantity)
+        return charts.bars([names.species(species[at]) for at in order], _SIDES, chances[order].T.tolist(), quantity)
 
     cut = first_of(len(columns), len(free), "species likeliest to move")
     cut += first_of(len(rows), len(prediction.reactions), "reactions that move most")
     caption = f"Predicted from structure alone.{cut}"
-    yield _map(result, moves, wrong)
+    yield _map(result, names, moves, wrong)
     yield Chart("effects", "Effects", caption, heat_map if len(rows) > 1 else bars)
     if result.outcomes:
         caption = f"{result.describe_agreement()} The grey band is within 1%."
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(result))
-    listed = prediction.effects
-    records = [effect._asdict() | {"simulated ln fold": result.log_fold(effect)} for effect in listed[:MOST_ROWS]]
-    yield Table.of("Every effect", records, folded=True, total=len(listed))
 
 
-def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:
+def _map(result: CheckedPerturbation, names: Names, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:
     prediction = result.prediction
     pathway, each = prediction.pathway, len(prediction.effects) // len(prediction.reactions)
     most = _MOST_FRAMES if len(pathway.species) <= _LARGE else _MOST_FRAMES_OF_LARGE
@@ -94,7 +91,7 @@ def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]
             if not (effect := effects.get((reaction, key))):
                 return Mark(value="fixed")
             chance = max(effect.p_up, effect.p_none, effect.p_down)
-            value = f"{_ARROWS[effect.verdict]} {min(chance, 1 if chance == 1 else 0.99):.0%}"
+            value = f"{_ARROWS[effect.verdict]} {percent(chance)}"
             level = int(classes[row, pathway.species_index[key]])
             return Mark(level, "dashed" if (reaction, key) in wrong else "heavy" if effect.proved else "plain", value)
 
@@ -116,7 +113,7 @@ def _map(result: CheckedPerturbation, moves: NDArray, wrong: set[tuple[str, str]
     return Map(
         "Where each species is predicted to end, with the probability of that."
         + first_of(len(reactions), len(prediction.reactions), "reactions that move most"),
-        pathway,
+        names,
         [frame(*each) for each in enumerate(reactions)],
         _EFFECT,
         {"heavy": "a direction is ruled out", "dashed": "simulation differs", "none": "held fixed"},
@@ -144,7 +141,7 @@ def _against_simulation(result: CheckedPerturbation) -> Figure:
     return figure
 
 
-def diagnosis(result: Diagnosis, pathway: Pathway | None) -> Iterator[Block]:
+def diagnosis(result: Diagnosis, names: Names) -> Iterator[Plan]:
     best = result.candidates[: charts.MOST_BARS]
     parts = Scale("Its rate went", ("up", "down"), (DOWN_TO_UP[-1], DOWN_TO_UP[0]))
     chances = [[one.p_up for one in best], [one.p_down for one in best]]
@@ -152,24 +149,24 @@ def diagnosis(result: Diagnosis, pathway: Pathway | None) -> Iterator[Block]:
         "candidates",
         "Candidates",
         "If one reaction's rate changed." + first_of(len(best), len(result.candidates), "reactions likeliest"),
-        lambda: charts.bars([one.reaction for one in best], parts, chances, "Probability of being the cause"),
+        lambda: charts.bars(
+            [names.reaction(one.reaction) for one in best], parts, chances, "Probability of being the cause"
+        ),
     )
-    if pathway:
-        yield _clues(result, pathway)
-    yield Table.of("Every candidate", result.rows())
+    if names.pathway:
+        yield _clues(result, names)
 
 
-def _clues(result: Diagnosis, pathway: Pathway) -> Map:
+def _clues(result: Diagnosis, names: Names) -> Map:
     from symbio.discretization import fold_levels
-    from symbio.report.views.discretization import fold_text
 
     levels, best = fold_levels(), result.candidates[:10]
     frames, details = [], {}
     for row, one in enumerate(best):
         against = {clue.species for clue in one.opposing}
         marks = {
-            key: Mark(levels.level_of(fold), "dashed" if key in against else "heavy", fold_text(fold))
-            for key, fold in result.measured.items()
+            key: Mark(levels.level_of(factor), "dashed" if key in against else "heavy", fold(factor))
+            for key, factor in result.measured.items()
         }
         title = f"{one.rank}. {one.reaction} {one.direction}, {one.probability:.0%}"
         frames.append(Frame(one.reaction, title, defaultdict(Mark, marks).__getitem__, {one.reaction: "the candidate"}))
@@ -178,7 +175,7 @@ def _clues(result: Diagnosis, pathway: Pathway) -> Map:
             details[clue.species, row] = Detail(summary, [Bar("sampled responses that agree", clue.agreement, BLUE)])
     return Map(
         "The measured fold changes, with each of the likeliest causes in turn.",
-        pathway,
+        names,
         frames,
         level_scale(levels),
         {"heavy": "measured", "dashed": "measured; speaks against it", "none": "not measured"},

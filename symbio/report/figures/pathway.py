@@ -6,18 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from symbio.pathway.summary import Summary, equation
-from symbio.report.blocks import Block, Detail, Frame, Map, Mark, Table, shortened
+from symbio.pathway.summary import Summary
+from symbio.presentation.names import Names
 from symbio.report.colours import Scale
+from symbio.report.plans import Detail, Frame, Map, Mark, Plan
+from symbio.wording.phrases import shortened
 
 if TYPE_CHECKING:
     from symbio.measurements import Matching
-    from symbio.pathway import Pathway
 
 _MOST_REACTIONS = 40
 
 
-def summary(result: Summary, _: Pathway | None) -> Iterator[Block]:
+def summary(result: Summary, names: Names) -> Iterator[Plan]:
     pathway = result.pathway
 
     def mark(key: str) -> Mark:
@@ -28,7 +29,9 @@ def summary(result: Summary, _: Pathway | None) -> Iterator[Block]:
         for reaction in pathway.reactions:
             for key in reaction.participants:
                 role = " (inhibits)" * (key in reaction.inhibitors) + " (activates)" * (key in reaction.activators)
-                reactions[key].append(f"{reaction.id}{role}: {shortened(equation(reaction), 160)}")
+                reactions[key].append(
+                    f"{names.reaction(reaction.id)}{role}: {shortened(names.equation(reaction.id), 240)}"
+                )
         found = {}
         for species in map(pathway.get_species, drawn):
             initial = "" if species.initial is None else f"initially {species.initial:g} {pathway.unit or ''}".strip()
@@ -37,27 +40,22 @@ def summary(result: Summary, _: Pathway | None) -> Iterator[Block]:
         return found
 
     scale = Scale("Species", ("changed by reactions", "fixed"), ("#e3eff7", "#d0d0d0"))
-    yield Map("The pathway as it was read.", pathway, [Frame("", "", mark)], scale, {}, details)
-    yield Table.of("Reactions", result.rows(), f"Km values are in {pathway.unit}." if pathway.unit else "")
-    columns = ("id", "name", "compartment", "initial", "fixed", "currency")
-    species = [{key: row[key] for key in columns} for row in result.to_dict()["species_list"]]
-    yield Table.of("Species", species, folded=True)
+    yield Map("The pathway as it was read.", names, [Frame("", "", mark)], scale, {}, details)
 
 
-def matching(result: Matching, pathway: Pathway | None) -> Iterator[Block]:
+def matching(result: Matching, names: Names) -> Iterator[Plan]:
     found = {one.species: one for one in result.matches}
-    if pathway:
+    if names.pathway:
 
         def mark(key: str) -> Mark:
             return Mark(0, "heavy", shortened(found[key].name, 12)) if key in found else Mark()
 
         yield Map(
             "The species that the tables measure, each over the name that it has there.",
-            pathway,
+            names,
             [Frame("", "what is measured", mark)],
             Scale("Species", ("matched to a name",), ("#9ecae1",)),
             {"none": "not measured"},
             lambda _: {(key, 0): Detail(f'Matched to "{one.name}" by {one.how}.') for key, one in found.items()},
             focus=list(found),
         )
-    yield Table.of("Names", result.rows())

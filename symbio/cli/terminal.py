@@ -1,0 +1,74 @@
+"""Renders a result's blocks as plain text. Users' text is never read as markup."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile, zip_longest
+
+from symbio.cli.flags import as_flags
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+
+ALL = sys.maxsize
+_PARAGRAPH, _CELL, _WIDEST, _FEW_COLUMNS = 110, 60, 160, 8
+
+
+def show(blocks: Iterable[Block], most: int | None = None) -> None:
+    """Print the blocks before the appendix. `most` is how many rows of any table, in place of its own limit."""
+    parts = ("\n".join(lines_of(block, most)) for block in takewhile(lambda block: block is not APPENDIX, blocks))
+    print(as_flags("\n\n".join(filter(None, parts))))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    show([Table("", header, list(rows), most=None)])
+
+
+def lines_of(block: Block, most: int | None = None) -> Iterator[str]:
+    if isinstance(block, Finding):
+        yield from (_paragraph(text) for text in block if text)
+    elif isinstance(block, Text) and block.lines:
+        indent = "  " if block.title else ""
+        yield from filter(None, [_paragraph(block.title)])
+        yield from (indent + line if block.verbatim else _paragraph(line, indent, "  ") for line in block.lines)
+    elif isinstance(block, Table) and block.rows:
+        shown = block.rows[: most or block.most]
+        yield from (_paragraph(text) for text in (block.title, block.caption) if text)
+        for part in _side_by_side(block.texts(shown, blank="-")):
+            yield from _aligned(part)
+        if rest := len(block.rows) - len(shown):
+            yield f"  ... and {rest:,} more, which --csv and --json have."
+
+
+def _paragraph(text: str, indent: str = "", hanging: str = "") -> str:
+    """Wrap for a screen. In a file or a pipe a paragraph stays one line, where it can be searched for."""
+    return textwrap.fill(
+        text,
+        min(_PARAGRAPH, shutil.get_terminal_size().columns) if sys.stdout.isatty() else ALL,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _side_by_side(lines: list[list[str]]) -> Iterator[list[list[str]]]:
+    """Cut a table of many short columns into parts that fit a screen. Each repeats the first column."""
+    widths = [max(map(len, column)) + 2 for column in zip(*lines, strict=True)]
+    if len(widths) <= _FEW_COLUMNS or max(widths) > _CELL:
+        yield lines
+        return
+    across = max((_WIDEST - widths[0]) // max(widths[1:]), 1) if sum(widths) > _WIDEST else len(widths)
+    for start in range(1, len(widths), across):
+        yield [[line[0], *line[start : start + across]] for line in lines]
+
+
+def _aligned(lines: list[list[str]]) -> Iterator[str]:
+    """A long cell, such as the equation of a biomass reaction, continues on further lines, unless it is the last."""
+
+    def pieces(text: str) -> list[str]:
+        return textwrap.wrap(text, _CELL, break_long_words=False) if len(text) > _CELL else [text]
+
+    header, *body = (line for row in lines for line in zip_longest(*map(pieces, row[:-1]), row[-1:], fillvalue=""))
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+    for line in (header, ["-" * min(width, _CELL) for width in widths], *body):
+        yield "  " + "  ".join(map(str.ljust, line, widths)).rstrip()

@@ -1,0 +1,143 @@
+"""Decides which analyses apply, and runs them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symbio.errors import SymbioError
+from symbio.overview.result import Overview
+from symbio.pathway import Pathway
+from symbio.pathway.summary import summarize
+from symbio.progress import Progress, silently
+from symbio.results import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from clingo import Symbol
+
+    from symbio.abduction import Problem
+    from symbio.knowledge import KnowledgeBase
+    from symbio.measurements import Measurements
+
+FOLD = 2.0
+_MOST_REACTIONS, _MOST_SPECIES = 120, 150
+"""Past these, every reaction and every pair are more than a reader can use."""
+
+
+def survey(
+    pathway: Pathway | Problem,
+    measurements: Measurements | pd.DataFrame | None = None,
+    *,
+    reactions: Sequence[str] | None = None,
+    fold: float = FOLD,
+    inputs: Sequence[str] | None = None,
+    changes: Path | None = None,
+    kb: KnowledgeBase | None = None,
+    known: Sequence[Symbol] = (),
+    top: int = 10,
+    simulate: bool = True,
+    time_limit: float = 120.0,
+    progress: Progress = silently,
+    **settings: Any,
+) -> Overview:
+    """Run what `symbio report` runs. An analysis that has no answer here is left out with its reason.
+
+    Args:
+        pathway: A pathway, or a prepared problem.
+        measurements: What `abduce`, `cross_check` and `suggest_measurement` work on.
+        reactions, fold: The changes for `perturb`. By default each reaction is doubled in turn.
+        inputs: The species whose initial amounts `check_robustness` varies. By default each.
+        changes: Fold changes for `diagnose`.
+        kb, known: A knowledge base whose history is added, and the atoms that it has accepted.
+        top: How many hypotheses to list.
+        simulate, time_limit: Whether to simulate too where there are kinetics, and for how many seconds at most.
+        progress: Called with the number of analyses done, and their total.
+        settings: Those of `symbio.abduction.prepare`. Of a prepared problem, `levels`, `name_map` and `seed` count.
+
+    Returns:
+        The `results` and the reasons for those `skipped`, by command. Its table has `analysis` and `outcome`.
+    """
+    problem = None if isinstance(pathway, Pathway) else pathway
+    if isinstance(pathway, Pathway) and (measurements is not None or pathway.observed):
+        from symbio.abduction import prepare
+
+        problem = prepare(pathway, measurements, **settings)
+    network = problem.pathway if problem else pathway
+    assert isinstance(network, Pathway)
+    for reaction in reactions or ():
+        network.get_reaction(reaction)
+    network.species_ids(inputs)
+
+    seed, simulating = settings.get("seed", 0), {"simulate": simulate, "time_limit": time_limit}
+    plan: dict[str, Callable[[], Result] | str] = {}
+    if problem:
+        plan |= _of_data(problem, known, top, settings.get("levels"), seed, simulating)
+    else:
+        plan |= {"info": partial(summarize, network), "abduce": "it needs `measurements=`."}
+    if kb:
+        plan["kb log"] = kb.log
+    if changes:
+        from symbio.perturbation import diagnose
+
+        plan["diagnose"] = partial(diagnose, network, changes, name_map=settings.get("name_map"), seed=seed)
+    plan |= _of_structure(network, reactions, fold, inputs, seed, simulating)
+    plan.setdefault("info", partial(summarize, network))
+
+    asked = {"abduce", "diagnose", *(["perturb"] if reactions or fold != FOLD else [])}
+    results, skipped = {}, {name: job for name, job in plan.items() if isinstance(job, str)}
+    jobs = {name: job for name, job in plan.items() if not isinstance(job, str)}
+    for done, (name, job) in enumerate(jobs.items()):
+        progress(done, len(jobs))
+        try:
+            results[name] = job()
+        except SymbioError as error:
+            if name in asked:
+                raise
+            skipped[name] = str(error)
+    notes = dict.fromkeys(note for result in results.values() for note in result.notes)
+    return Overview(network, results, skipped, tuple(notes))
+
+
+def _of_data(
+    problem: Problem, known: Sequence[Symbol], top: int, levels: int | None, seed: int, simulating: dict[str, Any]
+) -> dict[str, Callable[[], Result] | str]:
+    from symbio.abduction import solve
+    from symbio.crosscheck.abduction import cross_check
+    from symbio.suggest import suggest_measurement
+
+    small = len(problem.pathway.species) <= _MOST_SPECIES
+    slow = f"with over {_MOST_SPECIES} species this is slow, so run it on its own."
+    return {
+        "abduce": partial(solve, problem, top=top, known=known, seed=seed),
+        "crosscheck": partial(cross_check, problem, levels=levels, seed=seed, **simulating) if small else slow,
+        "suggest": partial(suggest_measurement, problem, known=known, seed=seed) if small else slow,
+    }
+
+
+def _of_structure(
+    pathway: Pathway,
+    reactions: Sequence[str] | None,
+    fold: float,
+    inputs: Sequence[str] | None,
+    seed: int,
+    simulating: dict[str, Any],
+) -> dict[str, Callable[[], Result] | str]:
+    from symbio.crosscheck.perturbation import check_perturbation
+    from symbio.crosscheck.robustness import check_robustness
+    from symbio.perturbation import perturb
+
+    def effects() -> Result:
+        return check_perturbation(perturb(pathway, reactions or None, fold, seed=seed), **simulating)
+
+    plan: dict[str, Callable[[], Result] | str] = {
+        "perturb": effects,
+        "robustness": partial(check_robustness, pathway, inputs, **simulating),
+    }
+    if not reactions and fold == FOLD and len(pathway.reactions) > _MOST_REACTIONS:
+        plan["perturb"] = f"with over {_MOST_REACTIONS} reactions, choose some with `reactions=`."
+    if not inputs and len(pathway.species) > _MOST_SPECIES:
+        plan["robustness"] = f"with over {_MOST_SPECIES} species, choose some with `inputs=`."
+    return plan

@@ -1,0 +1,142 @@
+"""An abduction: what it found, the hypotheses, and what it could not explain."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from clingo import Symbol
+
+from symbio.abduction import SURE, Abduction, Hypothesis, Problem
+from symbio.abduction.wording import as_level, cell_of
+from symbio.presentation import estimates
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+from symbio.presentation.names import Names
+from symbio.wording.phrases import counted, joined, listed, percent, power_of_ten
+
+_MOST_NAMES = 24
+
+
+def abduction(result: Abduction, names: Names) -> Iterator[Block]:
+    yield Finding(estimates.finding(result, names), estimates.trust(result))
+    if result.monotone:
+        yield from _hypotheses(result)
+        yield from estimates.tables(result, names)
+    else:  # under noise no single hypothesis is likely, and each level's own probability says more
+        yield from estimates.tables(result, names)
+        yield from _hypotheses(result)
+    yield from _gaps(result, names)
+    yield _enhancement(result)
+    yield _inputs(result.problem, names)
+    yield APPENDIX
+    yield estimates.every_value(result, names)
+    if matching := result.problem.matching:
+        yield Table.of("Measured names", matching.rows())
+
+
+def _some(words: Iterable[str], most: int = _MOST_NAMES) -> str:
+    return listed(words, most, quote="", longest=None)
+
+
+def _inputs(problem: Problem, names: Names) -> Text:
+    pathway = problem.pathway
+    lines = [
+        f"{pathway.name}: {len(pathway.species)} species, {len(pathway.reactions)} reactions; "
+        f"rules {problem.encoding.name}; {problem.scale} scale; {len(problem.times)} steps.",
+        f"Measured: {joined(map(names.species, problem.measured), _MOST_NAMES)}.",
+    ]
+    if problem.currency:
+        lines.append(f"Currency (shared cofactors): {joined(map(names.species, problem.currency), _MOST_NAMES)}.")
+    if levels := problem.levels:
+        lines.append("Levels: " + "; ".join(f"{level} is {levels.describe(level)}" for level in range(levels.count)))
+    return Text("What this rests on", lines)
+
+
+def _atoms(symbols: Iterable[Symbol], problem: Problem, most: int = _MOST_NAMES) -> str:
+    """Write atoms as species=level, by step."""
+    by_step, others = defaultdict(list), []
+    for symbol in symbols:
+        if level := as_level(symbol):
+            by_step[level[2]].append(f"{level[0]}={level[1]}")
+        else:
+            others.append(str(symbol))
+    timed = len(problem.times) > 2 or by_step.keys() != {0}
+    parts = [
+        (f"{estimates.moment(problem, step)}: " if timed else "") + _some(by_step[step], most)
+        for step in sorted(by_step)
+    ]
+    return "; ".join(parts + others)
+
+
+def _difference(hypothesis: Hypothesis, best: Hypothesis, problem: Problem) -> str:
+    before, after = set(best.symbols), set(hypothesis.symbols)
+    added = [symbol for symbol in hypothesis.symbols if symbol not in before]
+    replaced = {level[::2] for symbol in added if (level := as_level(symbol))}
+    dropped = [s for s in best.symbols if s not in after and (as_level(s) or ())[::2] not in replaced]
+    parts = [f"{word} {_atoms(atoms, problem, 8)}" for word, atoms in (("with", added), ("without", dropped)) if atoms]
+    return ", ".join(parts)
+
+
+def _hypotheses(result: Abduction) -> Iterator[Block]:
+    if not result.hypotheses:
+        return
+    best, problem = result.hypotheses[0], result.problem
+    if result.count is None:
+        lines = [] if result.exact else ["These are the likeliest that were found; there may be better ones."]
+    else:
+        lines = [f"{counted(result.count, 'minimal hypothesis', 'minimal hypotheses').capitalize()}."]
+    if result.monotone or len(best.symbols) <= _MOST_NAMES:
+        start = " at step 0" if len(problem.times) == 2 and result.monotone else ""
+        lines.append(f"The best{start}: " + (_atoms(best.symbols, problem) or "nothing needs to be assumed"))
+    yield Text("Ranked hypotheses", lines)
+    rows = [
+        (
+            each.rank,
+            each.score if each.log_score > -700 else power_of_ten(each.log_score / math.log(10)),
+            _difference(each, best, problem),
+        )
+        for each in result.hypotheses
+    ]
+    caption = "A hypothesis is a set of unmeasured levels that explains the data; its score is its probability."
+    title = "" if lines else "Ranked hypotheses"
+    yield Table(title, ("rank", "score", "how it differs from the best"), rows, caption, most=None)
+
+
+def _gaps(result: Abduction, names: Names) -> Iterator[Block]:
+    steps: dict[tuple[str, str], list[int]] = defaultdict(list)
+    shown = {cell_of(conflict.subject) for conflict in result.conflicts if conflict.subject}
+    for each in result.unexplained:
+        reason = "see the conflict below" if (each.species, each.step) in shown else each.reason
+        steps[each.species, reason] += [] if each.step is None else [each.step]
+    yield Table(
+        f"Observations that nothing explains ({len(result.unexplained)} of {result.observation_count})",
+        ("metabolite", "steps", "reason"),
+        [(names.species(key), at, reason) for (key, reason), at in steps.items()],
+    )
+    lines = []
+    for conflict in result.conflicts:
+        lines.append(f"These conflict: {conflict.summary()}.")
+        lines.append(f"Smallest repairs: {'; or '.join(map(str, conflict.repairs))}.")
+    if result.conflicts_left_out:
+        lines.append("`symbio explain SPECIES` gives the conflict behind any other, with its smallest repairs.")
+    yield Text("Conflicts", lines)
+    assumed = [(str(atom), percent(chance)) for atom, chance in result.assumptions]
+    yield Table("Assumptions that the data call for", ("assumption", "probability"), assumed, most=12)
+    unused = defaultdict(list)
+    for reaction, reason in result.unused:
+        unused[reason].append(names.reaction(reaction))
+    yield Text("Reactions that the rules could not use", [f"{why}: {_some(those)}" for why, those in unused.items()])
+
+
+def _enhancement(result: Abduction) -> Text:
+    enhancement = result.enhancement
+    if result.monotone:
+        ranks = joined(map(str, enhancement.ranks), _MOST_NAMES)
+        what = f"hypothes{'es' if len(enhancement.ranks) > 1 else 'is'} {ranks} (of the best {enhancement.considered})"
+    else:
+        what = f"the levels of hypothesis 1 whose own probability is {percent(SURE)} or more"
+    many = len(enhancement.symbols) > 4 * _MOST_NAMES
+    atoms = f"{len(enhancement.symbols)} levels, which --json lists." if many else None
+    lines = [atoms or _atoms(enhancement.symbols, result.problem)] if enhancement.symbols else []
+    return Text(f"Enhancement would add {what}", lines)
