@@ -1,7 +1,7 @@
 """One Gaussian hidden Markov model for each series, with its own transitions and with means and variances tied.
 
-hmmlearn's models share the transitions too, so only its compiled forward and backward passes are used here. They load
-without scikit-learn. Variational Bayes and MAP estimation share the conjugate update and differ in what they take from
+hmmlearn's models share the transitions too, so it serves as the tests' oracle and does not fit these.
+Variational Bayes and MAP estimation share the conjugate update and differ in what they take from
 it: expected logs of the parameters, or the parameters at the mode.
 """
 
@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from hmmlearn import _hmmc
 from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
+
+from symbio.discretization.passes import Lanes, forward_backward
 
 Floats = NDArray[np.float64]
 Method = Literal["vb", "bic", "cs"]
@@ -39,7 +40,8 @@ class Chains:
         self.values = (joined - self.shift) / self.scale
         self.blur = (resolution / self.scale) ** 2
         self.lengths = np.array([len(values) for values in series])
-        self.firsts = np.cumsum(self.lengths) - self.lengths
+        self.lanes = Lanes(self.lengths)
+        self.firsts = self.lanes.firsts
         self.spans = [slice(first, first + len(values)) for first, values in zip(self.firsts, series, strict=True)]
 
 
@@ -192,16 +194,7 @@ def _forward_backward(chains: Chains, parameters: Parameters) -> tuple[float, Fl
     peaks = logs.max(axis=0)
     logs -= peaks
     np.maximum(logs, -200, out=logs)  # keeps products clear of denormal numbers, which are slow
-    shares = np.ascontiguousarray(np.exp(logs, out=logs).T)  # densities, until each series' shares replace them
     probabilities = np.exp(parameters.log_moves)
-    log_likelihood = float(peaks.sum())
-    moves = np.empty_like(probabilities[:, :-1])
-    for index, span in enumerate(chains.spans):
-        start, transitions, frames = probabilities[index, -1], probabilities[index, :-1], shares[span]
-        log_probability, forward, scaling = _hmmc.forward_scaling(start, transitions, frames)
-        backward = _hmmc.backward_scaling(start, transitions, frames, scaling)
-        moves[index] = _hmmc.compute_scaling_xi_sum(forward, transitions, backward, frames)
-        np.multiply(forward, backward, out=frames)
-        log_likelihood += log_probability
-    shares /= (shares @ np.ones(len(parameters.means)))[:, None]
-    return log_likelihood, shares, moves
+    starts, transitions = probabilities[:, -1], probabilities[:, :-1]
+    log_likelihood, shares, moves = forward_backward(chains.lanes, starts, transitions, np.exp(logs, out=logs))
+    return log_likelihood + float(peaks.sum()), shares, moves

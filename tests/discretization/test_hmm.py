@@ -77,8 +77,8 @@ def test_map_rounds_on_one_series_are_hmmlearns():
 
 
 def test_each_series_of_a_tied_fit_is_an_hmmlearn_model_with_its_own_transitions():
-    logs = generate(3, 4, 30)[0]
-    chains = Chains([values[:length] for values, length in zip(logs, (30, 1, 7, 19), strict=True)])
+    logs = generate(3, 4, 80)[0]
+    chains = Chains([values[:length] for values, length in zip(logs, (80, 1, 7, 41), strict=True)])
     fit = fit_counts(chains, 3, "cs")[3]
     scored = [
         plain_model(fit.parameters, row).score_samples(chains.values[span, None])
