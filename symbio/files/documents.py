@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from symbio.errors import InputError
 
@@ -22,15 +21,17 @@ _CHUNK = 2**18
 
 
 def read_bytes(path: Path) -> bytes:
-    """Return a file's content, unpacked when it is gzipped."""
+    """Return a file's content, unpacked when it is packed by gzip or bzip2."""
     try:
         with path.open("rb") as stream:
-            packed = stream.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.GzipFile(fileobj=stream) if packed else stream).read(MAX_BYTES + 1)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path} is a cut-off or damaged gzip file. Download or pack it again.") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
+            start = stream.peek(10)
+            is_gzip, is_bzip2 = start.startswith(b"\x1f\x8b"), start[:3] + start[4:10] == b"BZh1AY&SY"
+            content = gzip.GzipFile(fileobj=stream) if is_gzip else bz2.BZ2File(stream) if is_bzip2 else stream
+            data = content.read(MAX_BYTES + 1)
+    except (EOFError, zlib.error, OSError) as error:
+        if reason := getattr(error, "strerror", None):
+            raise InputError(f"{path}: {reason}.") from error
+        raise InputError(f"{path} is a cut-off or damaged gzip or bzip2 file. Download or pack it again.") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} holds more than {MAX_BYTES >> 20} MB, which is the limit.")
     return data
@@ -130,7 +131,7 @@ class Document:
 
 
 def _unpacked(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2") else path
 
 
 def name_of(path: Path) -> str:
@@ -141,15 +142,6 @@ def name_of(path: Path) -> str:
 def ending_of(path: Path) -> str:
     """Return ".xml" for model.XML and for model.xml.gz."""
     return _unpacked(path).suffix.lower()
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """Yield a stream to write to. A kill leaves either the old file or the whole new one."""
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as stream:
-        yield stream
-    partial.replace(path)
 
 
 def local_name(tag: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.files.documents import written_whole
+from symbio.files.writing import written_whole
 
 _MOST_GIGABYTES = 8
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from symbio.errors import InputError
-from symbio.files.documents import Document, written_whole
+from symbio.files.documents import Document
+from symbio.files.writing import written_whole
 from symbio.pathway import Pathway
 from symbio.simulation.effects import Effect, effects_of
 from symbio.simulation.robustness import Pair, Row, pairs_of

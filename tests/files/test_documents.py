@@ -1,3 +1,4 @@
+import bz2
 import gzip
 from pathlib import Path
 
@@ -42,3 +43,13 @@ def test_nesting_is_limited(tail):
     for depth in (documents.MAX_XML_DEPTH + 2, 1_000_000):
         with pytest.raises(InputError, match="deep"):
             nested(depth)
+
+
+def test_bzip2_is_unpacked_and_a_cut_off_file_is_named(tmp_path):
+    path, packed = tmp_path / "model.xml.bz2", bz2.compress(b"<sbml/>" * 100)
+    path.write_bytes(packed)
+    assert (documents.read_bytes(path), documents.ending_of(path)) == (b"<sbml/>" * 100, ".xml")
+    for damaged in (packed[:-9], packed[:20] + bytes(30)):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="cut-off or damaged"):
+            documents.read_bytes(path)
