@@ -20,7 +20,16 @@ NameMap = Annotated[
     Path | None,
     typer.Option("--map", metavar="FILE", help="A table that says which species each measured name is."),
 ]
-Unit = Annotated[str | None, typer.Option("--unit", help="The unit of columns that name none, such as mM.")]
+Unit = Annotated[
+    str | None, typer.Option("--unit", help="The unit of columns that name none, such as mM, fold, log2FC or z.")
+]
+Samples = Annotated[
+    Path | None,
+    typer.Option("--samples", metavar="SHEET.csv", help="A sheet of each sample's condition and time; see `match`."),
+]
+Reference = Annotated[
+    str | None, typer.Option("--reference", metavar="CONDITION", help="The condition that others are compared with.")
+]
 Levels = Annotated[int | None, typer.Option("--levels", min=1, max=15, help="The number of levels.")]
 Steps = Annotated[int, typer.Option("--steps", min=2, help="The most time steps; further times are pooled.")]
 Top = Annotated[int, typer.Option("--top", min=1, max=100_000, help="How many of the best to list.")]

@@ -43,6 +43,8 @@ class SetupOptions:
     steps: options.Steps = 10
     name_map: options.NameMap = None
     unit: options.Unit = None
+    samples: options.Samples = None
+    reference: options.Reference = None
     experiment: Annotated[str | None, typer.Option(help="The condition to answer for, if the data have several.")] = (
         None
     )
@@ -52,16 +54,24 @@ class SetupOptions:
 
     def tables(self) -> "dict[str, Any]":
         """Return what a knowledge base takes as additions."""
-        return read_additions(self.data, self.baseline, self.unit, self.name_map, self.encoding)
+        return read_additions(
+            self.data, self.baseline, self.unit, self.name_map, self.encoding, self.samples, self.reference
+        )
 
 
 def read_additions(
-    data: list[Path] | None, baseline: Path | None, unit: str | None, name_map: Path | None, encoding: list[str] | None
+    data: list[Path] | None,
+    baseline: Path | None,
+    unit: str | None,
+    name_map: Path | None,
+    encoding: list[str] | None,
+    samples: Path | None,
+    reference: str | None,
 ) -> dict[str, Any]:
     from symbio.measurements import read_baseline, read_measurements
 
     return {
-        "data": read_measurements(data, unit=unit) if data else None,
+        "data": read_measurements(data, unit=unit, samples=samples, reference=reference) if data else None,
         "baseline": read_baseline(baseline, unit=unit) if baseline else None,
         "name_map": name_map,
         "encoding": encoding,
@@ -129,7 +139,7 @@ class ProblemOptions(SetupOptions):
         from symbio.pathway import source_files
 
         rules = {file.name: file.path for file in problem.encoding.files if file.path}
-        tables = data_files([*(self.data or ()), self.baseline, self.name_map])
+        tables = data_files([*(self.data or ()), self.baseline, self.name_map, self.samples])
         if self.kb is None:
             return {**source_files(self.pathway or []), **tables, **rules}
         from symbio.knowledge import KnowledgeBase

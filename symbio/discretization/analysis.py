@@ -11,7 +11,7 @@ from symbio.discretization.baseline import choose_baseline
 from symbio.discretization.relative import discretize_changes
 from symbio.discretization.result import Discretization
 from symbio.errors import InputError, require_choice
-from symbio.measurements import Measurements, match
+from symbio.measurements import Measurements, as_courses, match
 
 if TYPE_CHECKING:
     from symbio.measurements.matching import NameMap
@@ -51,6 +51,7 @@ def find_levels(
         raise InputError("`name_map=` says which species each name is, so it needs `pathway=`.")
     if baseline and scale == "absolute":
         raise InputError('`baseline=` is for fold changes. Leave it out, or use `scale="relative"`.')
+    measurements = as_courses(measurements)
     if pathway:
         measurements = match(measurements, pathway, name_map).require_any().measurements
         baseline = baseline and match(baseline, pathway, name_map).require_any().measurements

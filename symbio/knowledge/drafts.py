@@ -21,7 +21,7 @@ from symbio.knowledge.facts import Fact, Origin, in_order, parse_atom, term
 from symbio.knowledge.points import Point, points_of
 from symbio.knowledge.state import Settings, State, parse_pathway
 from symbio.knowledge.storage import PATHWAY, RULES
-from symbio.measurements import Measurements, match
+from symbio.measurements import Measurements, as_courses, match
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, to_facts
 
@@ -94,7 +94,7 @@ class Draft:
         self.done += [f"{origin} {text}" for text in texts]
 
     def add_data(self, measurements: Measurements, name_map: NameMap, baseline: bool, replacing: bool) -> None:
-        matching = match(measurements, self.state.pathway, name_map).require_any()
+        matching = match(as_courses(measurements), self.state.pathway, name_map).require_any()
         self.notes += matching.notes
         self.done += dict.fromkeys(Path(series.source).name or "data" for series in matching.measurements.series)
         given = [fact for fact in self.state.facts if fact.origin == "measured" and not fact.cites("data")]

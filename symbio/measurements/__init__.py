@@ -9,25 +9,27 @@
 ('g6p', [3.5, 4.4], 'mM')
 """
 
-from symbio.measurements.changes import Changes, read_changes
+from symbio.measurements.changes import Changes, as_changes, as_courses
 from symbio.measurements.log_scale import for_log_scale
 from symbio.measurements.matching import Matching, match, match_names
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.names import Match, Unmatched
-from symbio.measurements.reading import data_files, read_baseline, read_measurements
+from symbio.measurements.reading import Data, data_files, read_baseline, read_measurements
 
 __all__ = [
     "Changes",
+    "Data",
     "Match",
     "Matching",
     "Measurements",
     "Series",
     "Unmatched",
+    "as_changes",
+    "as_courses",
     "data_files",
     "for_log_scale",
     "match",
     "match_names",
     "read_baseline",
-    "read_changes",
     "read_measurements",
 ]

@@ -1,182 +1,275 @@
-"""Fold changes between two conditions."""
+"""Any table as changes: each condition against the reference, or each time against the start."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from statistics import fmean, geometric_mean
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from symbio.chemistry.units import conversion, kind, split_unit
 from symbio.errors import InputError
-from symbio.files.grids import read_grids, read_pairs
-from symbio.files.tables import Source, Table, filled, with_header, word
-from symbio.measurements import headers
-from symbio.measurements.cells import holds_values, read_values
-from symbio.measurements.rows import named_rows
-from symbio.measurements.times import time_rank
+from symbio.measurements.log_scale import detection_floor, refuse_unnamed_logs
+from symbio.measurements.model import Measurements, Series
+from symbio.results import Result
 from symbio.wording.phrases import listed
-from symbio.wording.remarks import Remarks
+from symbio.wording.remarks import Remarks, Routine
 
-_CHANGE = r"(fc|fold|foldchanges?|ratio)"
-_SCALES: dict[str, Callable[[float], float]] = {
-    rf"(?!.*(log|ln{_CHANGE})).*(fold|ratio\b|^ratio).*|fc": lambda value: value,
-    rf".*log2.*{_CHANGE}.*|.*{_CHANGE}log2|log2|l2fc|lfc": lambda value: 2.0**value,
-    rf"(ln|loge){_CHANGE}?|{_CHANGE}ln": math.exp,
-    rf".*log10.*{_CHANGE}.*|{_CHANGE}log10|log10": lambda value: 10.0**value,
-    r"(percent|pct)change|change(percent|pct)": lambda value: 1 + value / 100,
-}
-_STATISTIC = re.compile(r"p|q|t|b|(adj)?[pq]val(ue)?|padj|fdr|stat|lfcse|basemean|aveexpr|neglog.*|.*log10p(val(ue)?)?")
-_REFERENCE = re.compile(
-    r"(control|ctrl|ctl|wt|wildtype|before|pre|baseline|basal|ref|reference|untreated|mock|vehicle|dmso|parent|t0).*"
-)
-_CHANGED = re.compile(r"(after|post|treated|treatment|perturbed|mutant|mut|ko|kd|oe|knock(out|down)|case|test).*")
-_WAY_OUT = 'Head one column "fold" or "log2FC", or two columns "control" and "treated".'
+SMALLEST_COHORT = 5
+Floats = NDArray[np.float64]
+Group = tuple[str, float | None]
+"""A condition and a time. All times up to 0 count as 0."""
 
 
 @dataclass(frozen=True, eq=False)
-class Changes(Mapping[str, float]):
-    """Each name's value in the changed condition, divided by its value in the reference."""
+class Changes(Result):
+    """A column for each comparison. `to_frame()` has its `name`, `condition`, `time`, `value` and `error`."""
 
-    folds: dict[str, float]
+    kind: Literal["folds", "z-scores", "hits"]
+    names: tuple[str, ...]
+    conditions: tuple[str, ...]
+    times: tuple[float | None, ...]
+    values: Floats
+    """[name, column]: the natural log of the fold change, the z-score, or a hit's +1, -1 or 0. NaN where not given."""
+    errors: Floats
+    """The standard error of each value, from replicates or given deviations. NaN where there are none."""
+    degrees: Floats
+    """The degrees of freedom of each error, or 0."""
+    censored: NDArray[np.int8]
+    """-1 where the condition is below detection, so the change is at most the value; +1 where the reference is."""
+    reference: str = ""
+    """What the changes are against, in words."""
+    time_unit: str | None = None
+    stimuli: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
-    def __getitem__(self, name: str) -> float:
-        return self.folds[name]
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Each column in words, such as "KO" or "KO at 5 s"."""
+        times = ["" if time is None else f"{time:g} {self.time_unit or ''}".strip() for time in self.times]
+        return tuple(" at ".join(filter(None, parts)) for parts in zip(self.conditions, times, strict=True))
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.folds)
+    def column(self, index: int) -> dict[str, float]:
+        pairs = zip(self.names, self.values[:, index].tolist(), strict=True)
+        return {name: value for name, value in pairs if not math.isnan(value)}
 
-    def __len__(self) -> int:
-        return len(self.folds)
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": self.names[row],
+                "condition": self.conditions[column],
+                "time": self.times[column],
+                "value": float(self.values[row, column]),
+                "error": None if math.isnan(self.errors[row, column]) else float(self.errors[row, column]),
+            }
+            for row, column in np.argwhere(~np.isnan(self.values)).tolist()
+        ]
 
-
-def _key(header: str) -> str:
-    return word(header.replace("%", "percent"))
-
-
-def _scale(header: str) -> int | None:
-    key = _key(header)
-    if _STATISTIC.fullmatch(key) or "concentration" in key or headers.parse_label(header).role in ("sd", "other"):
-        return None
-    return next((n for n, pattern in enumerate(_SCALES) if re.fullmatch(pattern, key)), None)
-
-
-def _is_condition(label: str) -> bool:
-    return bool(_REFERENCE.fullmatch(word(label)) or _CHANGED.fullmatch(word(label)))
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind, "reference": self.reference, "changes": self.rows()}
 
 
-def _by_name(grid: Table) -> Table:
-    """Return the table with a row for each name, turning one that has a row for each condition."""
-    table = with_header(grid, headers.NAME_WORDS)
-    if any(time_rank(cell) > 2 for cell in table.header):
-        raise InputError(f"{table.source} is a time course, not a table of changes. {_WAY_OUT}")
-    if not table.rows or len(table.header) < 2:
-        raise InputError(f"{table.source} needs a column of names and at least one row of values. {_WAY_OUT}")
-    labels = table.columns[0]
-    sideways = table.words[0] in (*headers.CONDITION_WORDS, *headers.SAMPLE_WORDS) or all(
-        _is_condition(label) or _scale(label) is not None for label in labels
+class _Means(NamedTuple):
+    """[name, group], on the scale of the changes."""
+
+    mean: Floats
+    variance: Floats
+    """Of the mean."""
+    degrees: Floats
+    below: NDArray[np.bool_]
+
+    def of(self, groups: Sequence[int]) -> _Means:
+        return _Means(*(array[:, groups] for array in self))
+
+
+def as_changes(measurements: Measurements) -> Changes:
+    """Return each condition against the reference or, in time courses, each later time against time 0 and before.
+
+    measurements  Any table, as `read_measurements` or `match` gives it.
+
+    Amounts are compared by the ratio of their replicates' means. Five or more conditions with no reference are each
+    compared with their median. A time course with a `reference` is compared with that condition, time by time.
+    """
+    remarks = Remarks(list(measurements.notes))
+    refuse_unnamed_logs(measurements.series if measurements.timed else ())
+    names = tuple(dict.fromkeys(series.name for series in measurements.series))
+    groups, places = _groups(measurements)
+    means = _means(measurements, names, len(groups), places)
+    pairs, against = _pairs(measurements, groups)
+    after = means.of([column for column, _ in pairs])
+    if pairs[0][1] is not None:
+        before = means.of([base or 0 for _, base in pairs])
+        remarks.notes.append(Routine(f"Each change is against {against}."))
+    else:
+        centre = np.zeros((len(names), 1))
+        if measurements.kind == "amounts":
+            centre = np.ma.median(np.ma.masked_invalid(after.mean), axis=1, keepdims=True).filled(np.nan)
+            remarks.notes.append(f"Each condition is against {against}. `reference=` names another reference.")
+        before = _Means(centre, np.zeros_like(centre), np.zeros_like(centre), np.zeros(centre.shape, bool))
+    # A lone sample is taken to scatter as the replicates on the other side do.
+    variance = _or_as_other(after, before) + _or_as_other(before, after)
+    values = np.where(after.below & before.below, np.nan, after.mean - before.mean)
+    censored = np.where(np.isnan(values), 0, before.below.astype(np.int8) - after.below).astype(np.int8)
+    errors = np.where(np.isnan(values) | (censored != 0), np.nan, np.sqrt(variance))
+    for row in np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
+        remarks.about(names[row], "Names with no change, as one side is missing or both are below detection")
+    return Changes(
+        "folds" if measurements.kind == "amounts" else measurements.kind,
+        names,
+        tuple(groups[column][0] for column, _ in pairs),
+        tuple(groups[column][1] for column, _ in pairs),
+        values,
+        errors,
+        np.where(np.isnan(errors), 0, after.degrees + before.degrees),
+        censored,
+        against,
+        measurements.time_unit,
+        measurements.stimuli,
+        remarks.all(),
     )
-    if sideways and table.column(*headers.NAME_WORDS) is None and all(_scale(cell) is None for cell in table.header):
-        return grid.keep(range(len(table.title), len(grid.rows))).turned().headed(0)
-    return table
 
 
-def _from_folds(table: Table, name: int, columns: list[int], remarks: Remarks) -> Iterator[tuple[str, float]]:
-    scale = min(_scale(table.header[n]) or 0 for n in columns)
-    columns = [n for n in columns if _scale(table.header[n]) == scale]
-    if len({_condition(table.header[n]) for n in columns}) > 1:
-        raise InputError(f"{table.source} has several changes: {listed(table.header[n] for n in columns)}. Keep one.")
-    for column in columns:
-        for row, value in enumerate(read_values(table, column, None, remarks).values.tolist()):
-            if scale == 0 and value < 0:
-                raise InputError(
-                    f"{table.place(row, column)}: a fold change cannot be negative. "
-                    'Write a halving as 0.5, or head a column of logarithms "log2FC" or "lnFC".'
-                )
-            if scale in (1, 2, 3) and abs(value) > 100:
-                raise InputError(f"{table.place(row, column)}: {value:g} is too large for a logarithm of a change.")
-            if not math.isnan(value):
-                yield table.rows[row][name], list(_SCALES.values())[scale](value)
+def _or_as_other(side: _Means, other: _Means) -> Floats:
+    borrowed = np.where(other.degrees > 0, other.variance * (other.degrees + 1), np.nan)
+    return np.where(np.isnan(side.variance), borrowed, side.variance)
 
 
-def _condition(header: str) -> str:
-    label = headers.parse_label(header)
-    return headers.numbered_stem(label.name) or re.sub(
-        r"(?i)^(wt|ko|ctrl|control|treated|mutant)\d$", r"\1", label.name
-    )
-
-
-def _from_levels(table: Table, name: int, columns: list[int], remarks: Remarks) -> Iterator[tuple[str, float]]:
-    condition, value = table.column(*headers.CONDITION_WORDS), table.column(*headers.VALUE_WORDS)
-    long = condition is not None and value in columns
-    levels: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    first_unit = None
-    for column in [value] if long and value is not None else columns:
-        values, _, unit = read_values(table, column, headers.parse_label(table.header[column]).unit, remarks)
-        first_unit = first_unit or unit
-        factor = conversion(unit, first_unit) if unit else 1.0
-        if factor is None or kind(unit) == "log":
-            raise InputError(f'{table.source}: "{table.header[column]}" is not on one linear scale with the rest.')
-        for row in np.flatnonzero(~np.isnan(values)).tolist():
-            label = table.rows[row][condition] if long and condition is not None else _condition(table.header[column])
-            levels[label][table.rows[row][name]].append(values[row] * factor)
-    references = [label for label in levels if _REFERENCE.fullmatch(word(label))] or [
-        label for label in levels if not _CHANGED.fullmatch(word(label))
+def _groups(measurements: Measurements) -> tuple[list[Group], list[NDArray[np.intp]]]:
+    """Return the groups of replicates, and for each series the group of each value."""
+    if not measurements.timed:
+        places = [series.conditions for series in measurements.series if series.conditions is not None]
+        return [(condition, None) for condition in measurements.conditions], places
+    times: dict[str, list[Floats]] = {}
+    for series in measurements.series:
+        times.setdefault(series.experiment, []).append(series.times)
+    groups: list[Group] = []
+    known = {}
+    for experiment, parts in times.items():
+        known[experiment] = len(groups), np.unique(np.maximum(np.concatenate(parts), 0))
+        groups += [(experiment, time) for time in known[experiment][1].tolist()]
+    return groups, [
+        known[series.experiment][0] + np.searchsorted(known[series.experiment][1], np.maximum(series.times, 0))
+        for series in measurements.series
     ]
-    if len(levels) != 2 or len(references) != 1:
-        cause = "which is the reference" if len(levels) == 2 else "what change is meant"
-        raise InputError(f"{table.source}: {listed(levels) or 'the header'} does not say {cause}. {_WAY_OUT}")
-    before = levels.pop(references[0])
-    ((changed, after),) = levels.items()
-    remarks.notes.append(f'{table.source}: each change is "{changed}" divided by "{references[0]}".')
-    for species in (species for species in after if species in before):
-        reference = fmean(before[species])
-        yield species, fmean(after[species]) / reference if reference > 0 else 0.0
 
 
-def read_changes(source: Source | Mapping[str, float]) -> Changes:
-    """Read names with a fold change, its logarithm, or their values in a reference and a changed condition."""
-    grid = read_pairs(source, ("name", "fold")) if isinstance(source, Mapping) else read_grids(source)[0]
-    table, remarks = _by_name(grid), Remarks()
-    table = table.keep([row for row, cells in enumerate(table.rows) if filled(cells) > 1])
-    texts = [n for n, cells in enumerate(table.columns) if not holds_values(cells)]
-    name = table.column(*headers.NAME_WORDS, *headers.WEAK_NAME_WORDS)
-    name = name if name in texts else next(iter(texts), None)
-    if name is None:
-        raise InputError(f"{table.source} has no column of names. {_WAY_OUT}")
-    table = named_rows(table, name, [n for n in range(len(table.header)) if n not in texts])
-    skipped = (*headers.FEATURE_WORDS, *headers.REPLICATE_WORDS, *headers.SAMPLE_WORDS, "")
-    numeric = [
-        n
-        for n, cell in enumerate(table.header)
-        if n not in texts
-        and table.words[n] not in skipped
-        and not _STATISTIC.fullmatch(_key(cell))
-        and headers.parse_label(cell).role not in ("sd", "other")
-    ]
-    folds = [n for n in numeric if _scale(table.header[n]) is not None]
-    if not folds and (
-        logs := [table.header[n] for n in numeric if re.fullmatch(rf"log{_CHANGE}?", _key(table.header[n]))]
-    ):
-        raise InputError(f'{table.source}: "{logs[0]}" does not say which logarithm. Head it log2FC, log10FC or lnFC.')
-    condition = table.column(*headers.CONDITION_WORDS)
-    if folds and condition is not None and len(set(table.columns[condition])) > 1:
-        raise InputError(f"{table.source} has changes for {listed(table.columns[condition])}. Keep the rows of one.")
-    found = defaultdict(list)
-    for label, fold in (_from_folds if folds else _from_levels)(table, name, folds or numeric, remarks):
-        if fold > 0:
-            found[split_unit(label)[0]].append(fold)
-    for label in table.columns[name]:
-        if split_unit(label)[0] not in found:
-            remarks.about(label, "Names with a missing or zero value have no fold change, and are left out")
-        elif len(found[split_unit(label)[0]]) > 1:
-            remarks.about(label, "Repeated changes are replaced by their geometric mean")
-    if not found:
-        raise InputError(f"{table.source} holds no fold change above zero.")
-    means = {label: values[0] if len(values) == 1 else geometric_mean(values) for label, values in found.items()}
-    return Changes({label: float(fold) for label, fold in means.items()}, remarks.all())
+def _means(measurements: Measurements, names: Sequence[str], width: int, places: list[NDArray[np.intp]]) -> _Means:
+    all_series, row_of = measurements.series, {name: row for row, name in enumerate(names)}
+
+    def joined(attribute: str, missing: float) -> Floats:
+        parts = ((getattr(series, attribute), len(series.values)) for series in all_series)
+        return np.concatenate([np.full(size, missing) if part is None else part for part, size in parts])
+
+    cells = np.concatenate([row_of[one.name] * width + place for one, place in zip(all_series, places, strict=True)])
+
+    def total(weights: Floats | NDArray[np.bool_] | None = None) -> Floats:
+        return np.bincount(cells, weights, len(names) * width).reshape(-1, width).astype(float)
+
+    values, sd, counts = joined("values", 0), joined("sd", np.nan), np.nan_to_num(joined("counts", 1), nan=1)
+    below = joined("below", 0).astype(bool)
+    if measurements.kind in ("amounts", "folds"):
+        below |= values <= 0
+    if measurements.kind == "folds":
+        # A fall to nothing is the table's strongest change: twice the next, and at least tenfold.
+        largest = np.abs(np.log(values[values > 0])).max(initial=math.log(5))
+        values = np.where(values > 0, values, math.exp(-largest) / 2)
+        values, sd = np.log(values), sd / values
+    with np.errstate(divide="ignore", invalid="ignore"):
+        count = total()
+        mean = total(values) / count
+        scatter = total((values - mean.ravel()[cells]) ** 2) / (count - 1) / count
+        variance = np.where(count > 1, scatter, total(sd**2 / counts) / count)
+        degrees = np.maximum(np.where(count > 1, count, total(counts)) - 1, 0)
+        censored = (count > 0) & (total(below) == count)
+        if measurements.kind == "amounts":
+            censored |= mean <= 0
+            for row in np.flatnonzero((mean <= 0).any(axis=1)).tolist():
+                mean[row, mean[row] <= 0] = detection_floor(mean[row, mean[row] > 0])
+            mean, variance = np.log(mean), variance / mean**2
+    return _Means(mean, variance, np.where(np.isnan(variance), 0, degrees), censored)
+
+
+def _pairs(measurements: Measurements, groups: list[Group]) -> tuple[list[tuple[int, int | None]], str]:
+    """Return each group with the one that it is set against (None for all, or for none), and that in words."""
+    index, reference = {group: n for n, group in enumerate(groups)}, measurements.reference
+    source = measurements.series[0].source or "The table"
+    conditions = list(dict.fromkeys(condition for condition, _ in groups))
+    pairs: list[tuple[int, int | None]] = []
+    if reference in conditions:
+        for (condition, time), column in index.items():
+            base = index.get((reference, time), index.get((reference, 0.0)) if len(groups) > 1 else None)
+            if condition != reference and base is not None:
+                pairs.append((column, base))
+        if not pairs:
+            raise InputError(f'{source} has nothing to compare with its reference, "{reference}", at the same time.')
+        return pairs, f'"{reference}"'
+    if measurements.timed:
+        later = [(group, column) for group, column in index.items() if group[1]]
+        if later and all((condition, 0.0) in index for (condition, _), _ in later):
+            return [(column, index[condition, 0.0]) for (condition, _), column in later], "time 0 and before"
+        if measurements.kind == "amounts":
+            raise InputError(
+                f"{source} has no change to show: each condition needs values at time 0 or before, and later ones. "
+                "To compare conditions at the same time, name one as `reference=`."
+            )
+    elif measurements.kind == "amounts":
+        _require_cohort(source, conditions)
+        return [(column, None) for column in index.values()], "the median of all conditions"
+    return [(column, None) for column in index.values()], f'"{reference}"' if reference else "the table's own reference"
+
+
+def _require_cohort(source: str, conditions: Sequence[str]) -> None:
+    if len(conditions) == 1:
+        raise InputError(
+            f"{source} has one condition and no times, and does not say that its values are changes. Head them "
+            '"fold" or "log2FC", give `unit="fold"`, or add the values of a control.'
+        )
+    if len(conditions) < SMALLEST_COHORT:
+        raise InputError(
+            f"{source} does not say which of {listed(conditions)} is the reference. Name it as `reference=`, or if "
+            'the values are changes already, give `unit="fold"`.'
+        )
+
+
+def as_courses(measurements: Measurements) -> Measurements:
+    """Return conditions as experiments of two steps: the reference at time 0, and the condition at time 1.
+
+    measurements  Any table of amounts or fold changes. Time courses are returned as they are.
+    """
+    if measurements.kind in ("z-scores", "hits"):
+        raise InputError(
+            f"{measurements.series[0].source} holds {measurements.kind}, which give no size of change. "
+            "Here, give amounts or fold changes."
+        )
+    if measurements.timed:
+        return measurements
+    conditions, reference = measurements.conditions, measurements.reference
+    changes = as_changes(measurements)
+    row_of = {name: row for row, name in enumerate(changes.names)}
+    courses = []
+    for series in measurements.series:
+        for column, condition in enumerate(changes.conditions):
+            if math.isnan(change := changes.values[row_of[series.name], column]):
+                continue
+            after = np.flatnonzero(series.conditions == conditions.index(condition))
+            if reference in conditions:
+                before = np.flatnonzero(series.conditions == conditions.index(reference))
+                course = series.take(np.concatenate([before, after]))
+            else:
+                course = _after_one(series.take(after), change if measurements.kind == "amounts" else None)
+            times = (np.arange(len(course.values)) >= len(course.values) - len(after)).astype(float)
+            courses.append(replace(course, times=times, experiment=condition, conditions=None))
+    return replace(measurements, series=tuple(courses), conditions=(), reference=None, steady=True, notes=changes.notes)
+
+
+def _after_one(series: Series, change: float | None) -> Series:
+    """Put before some values their reference: 1, or for amounts what gives their mean that change."""
+    longer = series.take(np.array([0, *range(len(series.values))]))
+    mean = series.values.mean()
+    longer.values[0] = 1 if change is None else mean / math.exp(change) if mean > 0 else math.exp(-change)
+    for extra, unknown in ((longer.sd, np.nan), (longer.counts, np.nan), (longer.below, False)):
+        if extra is not None:
+            extra[0] = unknown
+    return longer

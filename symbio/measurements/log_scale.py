@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.chemistry.units import kind
 from symbio.errors import InputError
@@ -26,7 +27,7 @@ def for_log_scale(measurements: Measurements) -> Measurements:
     failed measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or
     ln) are undone first.
     """
-    _refuse_unnamed_logs(measurements.series)
+    refuse_unnamed_logs(measurements.series)
     remarks = Remarks(list(measurements.notes))
     plain, positives = [], defaultdict(list)
     for series in measurements.series:
@@ -54,15 +55,17 @@ def for_log_scale(measurements: Measurements) -> Measurements:
         if (series.values[real] <= zero).any():
             remarks.about(series.name, _ZEROS)
         if real.any():
-            values = np.where(series.values > zero, series.values, min(positive.min() / 2, np.median(positive) / 10))[
-                real
-            ]
-            sd = None if series.sd is None else series.sd[real]
-            kept.append(replace(series, times=series.times[real], values=values, sd=sd))
+            values = np.where(series.values > zero, series.values, detection_floor(positive))
+            kept.append(replace(series, values=values).take(real))
     return replace(measurements, series=tuple(kept), notes=remarks.all())
 
 
-def _refuse_unnamed_logs(all_series: Sequence[Series]) -> None:
+def detection_floor(positive: NDArray[np.float64]) -> float:
+    """Return what stands for a value too small to measure, given a metabolite's positive ones. NaN with none."""
+    return float(min(positive.min() / 2, np.median(positive) / 10)) if len(positive) else np.nan
+
+
+def refuse_unnamed_logs(all_series: Sequence[Series]) -> None:
     """Log fold changes all start at 0 and fall as far as they rise. Read as amounts, each would seem to soar."""
     if not all_series or any(one.unit or one.values[:1].any() for one in all_series):
         return
@@ -70,5 +73,5 @@ def _refuse_unnamed_logs(all_series: Sequence[Series]) -> None:
     if values.max(initial=0) / 4 < -values.min(initial=0) < _LARGEST_LOG:
         raise InputError(
             f"{all_series[0].source or 'The data'}: every series starts at 0 and some go well below it, as logarithms "
-            "do. Name the unit, as in --unit log2FC or --unit ln; for amounts, --unit a.u."
+            'do. Name the unit, as in `unit="log2FC"` or `unit="ln"`; for amounts, `unit="a.u."`.'
         )

@@ -165,5 +165,5 @@ def match(
                 remarks.notes.append(f"Values in {series.unit} are converted to the pathway's unit, {pathway.unit}.")
             renamed.append(replace(converted(series, pathway.unit), name=species))
     notes = remarks.all()
-    restated = Measurements(tuple(join_replicates(renamed)), measurements.time_unit, notes)
+    restated = replace(measurements, series=tuple(join_replicates(renamed)), notes=notes)
     return replace(matching, measurements=restated, notes=notes)

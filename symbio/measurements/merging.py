@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError
 from symbio.measurements.layouts import Piece
-from symbio.measurements.model import Measurements, Series
+from symbio.measurements.model import PER_VALUE, Measurements, Series
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks
 
@@ -29,19 +30,29 @@ def joined(parts: Sequence[Series]) -> Series:
     first = parts[0]
     for other in parts:
         if other.unit != first.unit and conversion(other.unit, first.unit) is None:
-            way_out = "Keep one of them." if first.unit and other.unit else "Name the missing unit with --unit."
+            way_out = "Keep one of them." if first.unit and other.unit else "Name the missing unit as `unit=`."
             raise InputError(
                 f'"{first.name}" has {_in(first.unit)} in {first.source} and {_in(other.unit)} in {other.source}, '
                 f"so these cannot be joined. {way_out}"
             )
-    parts = [first, *(converted(part, first.unit) for part in parts[1:])]
-    times, values = np.concatenate([p.times for p in parts]), np.concatenate([p.values for p in parts])
-    order = np.arange(len(times)) if (times[1:] > times[:-1]).all() else np.lexsort((values, times))
-    order = order[~np.isnan(values[order])]
-    sd = None
-    if any(part.sd is not None for part in parts):
-        sd = np.concatenate([np.full(len(p.times), np.nan) if p.sd is None else p.sd for p in parts])[order]
-    return replace(first, times=times[order], values=values[order], sd=sd)
+    if len(parts) > 1:
+        parts = [first, *(converted(part, first.unit) for part in parts[1:])]
+        arrays = {name: _concatenated(parts, name) for name in PER_VALUE}
+        first = replace(first, **arrays, ids=tuple(dict.fromkeys(one for part in parts for one in part.ids)))
+    places, given = first.times if first.conditions is None else first.conditions, ~np.isnan(first.values)
+    if (places[1:] > places[:-1]).all():
+        return first if given.all() else first.take(given)
+    order = np.lexsort((first.values, places))
+    return first.take(order[given[order]])
+
+
+def _concatenated(parts: Sequence[Series], name: str) -> Any:
+    arrays = [getattr(part, name) for part in parts]
+    if all(array is None for array in arrays):
+        return None
+    missing = False if name == "below" else np.nan
+    sizes = [len(part.values) for part in parts]
+    return np.concatenate([np.full(n, missing) if one is None else one for one, n in zip(arrays, sizes, strict=True)])
 
 
 def _in(unit: str | None) -> str:

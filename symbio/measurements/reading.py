@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,9 +17,10 @@ from symbio.files.grids import locate, no_collection, read_grids, read_pairs
 from symbio.files.tables import Source, Table, filled, looks_numeric, with_header
 from symbio.measurements import headers, petab
 from symbio.measurements.cells import holds_values
+from symbio.measurements.contrasts import read_changes
 from symbio.measurements.layouts import Piece, cut, cut_headed, in_condition
 from symbio.measurements.merging import merge
-from symbio.measurements.model import Measurements
+from symbio.measurements.model import Measurements, Series
 from symbio.measurements.times import time_rank
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks
@@ -75,8 +77,37 @@ def _refuse_errors_alone(path: Path, values_stem: str | None) -> None:
         raise InputError(f"By its name, {path} holds the standard deviations of {companion.name}. Give that file too.")
 
 
+Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, float] | Set[str] | Measurements"
+
+
+def read_measurements(
+    source: Data, *, unit: str | None = None, samples: Source | None = None, reference: str | None = None
+) -> Measurements:
+    """Read time courses, or changes between two conditions."""
+    if isinstance(source, Measurements):
+        return source
+    if samples is not None:
+        raise InputError("Sample sheets are not read yet.")
+    zero, first = np.zeros(1), np.zeros(1, np.intp)
+    if isinstance(source, Set):
+        hits = tuple(Series(name, zero, zero, conditions=first) for name in sorted(source))
+        return Measurements(hits, kind="hits", conditions=("",))
+    one = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if hasattr(one, "items") and not hasattr(one, "itertuples"):
+        one = dict(one.items())
+    else:
+        try:
+            return replace(_read_courses(source, unit=unit), reference=reference)
+        except InputError as error:
+            if "has no time column" not in str(error) or isinstance(one, list | tuple):
+                raise
+    folds = read_changes(one)
+    series = tuple(Series(name, zero, np.array([fold]), "fold", conditions=first) for name, fold in folds.items())
+    return Measurements(series, notes=folds.notes, kind="folds", conditions=("",))
+
+
 @no_collection()
-def read_measurements(source: Source | Sequence[Source], *, unit: str | None = None) -> Measurements:
+def _read_courses(source: Source | Sequence[Source], *, unit: str | None = None) -> Measurements:
     """Read time courses from CSV, TSV or xlsx files, PEtab problems or data frames.
 
     A table may be wide, long or transposed. Tables that name no condition are one experiment, and a name that occurs

@@ -160,11 +160,16 @@ def _matched(
     pathway: Pathway, source: Source | Mapping[str, float], name_map: NameMap
 ) -> tuple[dict[str, float], list[str]]:
     """Return the fold change of each species that reactions can change, in the pathway's order, and notes."""
-    from symbio.measurements import Changes, match_names, read_changes
+    from symbio.measurements import as_changes, match_names, read_measurements
 
-    changes = source if isinstance(source, Changes) else read_changes(source)
+    read = as_changes(read_measurements(source))
+    if read.kind != "folds" or len(read.conditions) > 1:
+        raise InputError(
+            f"The table has {read.kind} for {listed(read.labels)}. Give the fold changes of one condition."
+        )
+    changes = {name: math.exp(change) for name, change in read.column(0).items()}
     matching = match_names(changes, pathway, name_map).require_any()
-    notes, found = [*changes.notes, *matching.notes], defaultdict(list)
+    notes, found = [*read.notes, *matching.notes], defaultdict(list)
     for name, keys in matching.species_of.items():
         for key in keys:
             found[key].append(changes[name])

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from symbio.errors import InputError
-from symbio.measurements import read_changes
+from symbio.measurements.contrasts import read_changes
 
 EXPECTED = pytest.approx({"G6P": 4, "PEP": 0.5})
 

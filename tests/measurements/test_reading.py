@@ -211,8 +211,6 @@ def test_logarithms_are_undone_before_a_log_scale(file):
     [
         ("t,G6P (mM) | 0,1 | 5,1.2.3", r'column "G6P \(mM\)", row 3: "1.2.3" is not a number'),
         ("time,0,5 | A,1,2 | B,3,x4", "column 3, row 3"),
-        ("G6P,F6P | 1,2", "no time column"),
-        ("0,1,2 | 5,3,4", "no time column"),
         ("time,G6P", "no rows"),
         ("time,G6P | 0,NA", "no measured values"),
         ("time,G6P | ,1 | 5,2", "row 2: there are values but no time"),
@@ -279,7 +277,7 @@ def test_millions_show_that_commas_group_digits(file):
 
 def test_logarithms_with_no_unit_are_not_taken_for_amounts(file):
     path = file("time,A,B | 0,0,0 | 5,1,-1")
-    with pytest.raises(InputError, match="--unit log2FC"):
+    with pytest.raises(InputError, match="log2FC"):
         for_log_scale(read_measurements(path))
     assert points(for_log_scale(read_measurements(path, unit="log2FC")))["B"] == [(0, 1), (5, 0.5)]
     assert len(for_log_scale(read_measurements(file("time,A,B | 0,0,0 | 5,1,-0.1 | 9,2,1"))).series) == 2

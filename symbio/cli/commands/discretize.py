@@ -30,6 +30,8 @@ def discretize(
     ] = None,
     name_map: options.NameMap = None,
     unit: options.Unit = None,
+    samples: options.Samples = None,
+    reference: options.Reference = None,
     scale: Annotated[
         Scale | None,
         typer.Option(help="Levels of concentration or of fold change. Relative with --baseline and for peak areas."),
@@ -64,16 +66,16 @@ def discretize(
     if not data:
         raise InputError("Give a table of time courses with --data FILE.")
     pathway = load(sources) if sources else None
-    measurements = read_measurements(data, unit=unit)
-    reference = read_baseline(baseline, unit=unit) if baseline else None
-    inputs = source_files(sources or []) | data_files([*data, baseline, name_map])
+    measurements = read_measurements(data, unit=unit, samples=samples, reference=reference)
+    before = read_baseline(baseline, unit=unit) if baseline else None
+    inputs = source_files(sources or []) | data_files([*data, baseline, name_map, samples])
     with progress("Fitting levels") as advance:
         result = find_levels(
             measurements,
             pathway,
             name_map=name_map,
             scale=scale,
-            baseline=reference,
+            baseline=before,
             levels=levels,
             steps=steps,
             log=not linear,

@@ -73,6 +73,8 @@ def add(
     baseline: Baseline = None,
     name_map: options.NameMap = None,
     unit: options.Unit = None,
+    samples: options.Samples = None,
+    reference: options.Reference = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop earlier values for the same species and time, or all other rules.")
     ] = False,
@@ -95,7 +97,7 @@ def add(
         rescale=rescale,
         note=note,
         dry_run=dry_run,
-        **read_additions(data, baseline, unit, name_map, encoding),
+        **read_additions(data, baseline, unit, name_map, encoding, samples, reference),
     )
     return Answer(result, view=_changes())
 
