@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any
+from itertools import starmap
+from typing import Any, TypeVar
 
 from symbio.errors import InputError, LimitError, import_extra
 
+T = TypeVar("T")
 _CONNECT_SECONDS = 10
 _WAIT_FOR_A_WORKER_SECONDS = 600
 
@@ -39,3 +41,12 @@ def connect(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
             raise LimitError(f"The scheduler at {address} has no workers. Run: dask worker {address}") from None
         # Well above the present size, since workers may still be joining.
         yield call, max(64, 2 * sum(client.nthreads().values()))
+
+
+def each(function: Callable[..., T], jobs: Iterable[tuple[Any, ...]], scheduler: str | None = None) -> Iterator[T]:
+    """Yield the result for each tuple of arguments, in order: from the cluster, or with no scheduler from here."""
+    if scheduler is None:
+        yield from starmap(function, jobs)
+        return
+    with connect(scheduler) as (call, width), ThreadPoolExecutor(width) as threads:
+        yield from threads.map(lambda job: call(function, *job), jobs)
