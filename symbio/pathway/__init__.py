@@ -9,8 +9,25 @@
 
 from symbio.asp import quote
 from symbio.pathway.facts import to_facts
-from symbio.pathway.formats import bundled_names, load, save, source_files
+from symbio.pathway.formats import PathwayLike, as_pathway, bundled_names, load, save, source_files, with_table
+from symbio.pathway.medium import with_fluxes, with_medium
 from symbio.pathway.model import Pathway
-from symbio.pathway.parts import Reaction, Species
+from symbio.pathway.parts import Gene, Reaction, Species
 
-__all__ = ["Pathway", "Reaction", "Species", "bundled_names", "load", "quote", "save", "source_files", "to_facts"]
+__all__ = [
+    "Gene",
+    "Pathway",
+    "PathwayLike",
+    "Reaction",
+    "Species",
+    "as_pathway",
+    "bundled_names",
+    "load",
+    "quote",
+    "save",
+    "source_files",
+    "to_facts",
+    "with_fluxes",
+    "with_medium",
+    "with_table",
+]

@@ -67,6 +67,12 @@ def find_currency(species: Iterable[Species]) -> frozenset[str]:
     return frozenset(declared | sure | (ambiguous if sure else set()))
 
 
+def is_solvent(species: Species) -> bool:
+    """Whether a species is water or a proton, whose levels a transformed Gibbs energy already allows for."""
+    marks = {*species.annotations, _spelling(species.id), _spelling(species.name)}
+    return not marks.isdisjoint(("kegg:C00001", "kegg:C00080", "h2o", "water", "h", "h+", "proton"))
+
+
 def _spelling(text: str) -> str:
     bare = re.sub(r"[^a-z0-9+]", "", _DECORATION.sub("", text.lower()))
     if bare in _SPELLINGS:

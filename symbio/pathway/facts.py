@@ -15,7 +15,7 @@ from symbio.chemistry.units import finite
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document
 from symbio.pathway.model import Pathway
-from symbio.pathway.parts import Reaction, Species
+from symbio.pathway.parts import Gene, Reaction, Species
 
 # Each predicate's arguments. An Id is a species or else a reaction; reaction_name and the like are for a
 # reaction that shares its id with a species.
@@ -41,7 +41,21 @@ PREDICATES = {
     "reaction_name": ("Reaction", "Text"),
     "reaction_annotation": ("Reaction", "Text"),
     "reaction_position": ("Reaction", "Number", "Number"),
+    "formula": ("Species", "Text"),
+    "charge": ("Species", "Number"),
+    "compartment_name": ("Text", "Text"),
+    "gene": ("Gene",),
+    "gene_name": ("Gene", "Text"),
+    "gene_annotation": ("Gene", "Text"),
+    "enzyme": ("Reaction", "Complex", "Gene"),
+    "bounds": ("Reaction", "Bound", "Bound"),
+    "objective": ("Reaction",),
+    "objective_weight": ("Reaction", "Number"),
+    "flux": ("Reaction", "Number"),
+    "gibbs": ("Reaction", "Number"),
+    "backwards": ("Reaction",),
     "pathway": ("Text",),
+    "title": ("Text",),
     "unit": ("Text",),
     "encoding": ("Text",),
     "level_edge": ("Number",),
@@ -59,6 +73,7 @@ def read_facts(document: Document) -> Pathway:
     if not facts.rows["species"] and not facts.rows["reaction"]:
         raise InputError(f'{document.path} declares no species. Facts look like species("g6p").')
     initial, compartment = facts.single("initial", 1), facts.single("compartment", 1)
+    formula, charge = facts.single("formula", 1), facts.single("charge", 1)
     fixed = {species for (species,) in facts.rows["fixed"]}
     currency = {row[0]: kind == "currency" for kind in ("currency", "not_currency") for row in facts.rows[kind]}
     described = _descriptions(facts, "")
@@ -69,11 +84,14 @@ def read_facts(document: Document) -> Pathway:
             fixed=key in fixed,
             initial=initial.get((key,)),
             currency=currency.get(key),
+            formula=formula.get((key,), ""),
+            charge=int(charge[key,]) if (key,) in charge else None,
             **described.pop(key, {}),
         )
         for (key,) in facts.rows["species"]
     )
     described.update(_descriptions(facts, "reaction_"))
+    of_genes = _descriptions(facts, "gene_")
     return Pathway(
         facts.single("pathway", 0).get((), document.name),
         species,
@@ -82,6 +100,9 @@ def read_facts(document: Document) -> Pathway:
         unit=facts.single("unit", 0).get(()),
         level_edges=tuple(sorted({edge for (edge,) in facts.rows["level_edge"]})),
         encoding=facts.single("encoding", 0).get(()),
+        genes=tuple(Gene(key, **of_genes.get(key, {})) for (key,) in facts.rows["gene"]),
+        compartment_names=tuple((key, name) for (key,), name in facts.single("compartment_name", 1).items()),
+        title=facts.single("title", 0).get((), ""),
     )
 
 
@@ -112,12 +133,27 @@ def _reactions(facts: _Facts, described: dict[str, dict[str, Any]]) -> tuple[Rea
                 cause = f'"{species}" takes no part in "{key}". Add it as a substrate or product, or remove this fact.'
                 raise facts.error(predicate, [key, species], cause)
             parts[key][field].append((species, value))
-    reversible = {key for (key,) in facts.rows["reversible"]}
-    reactions = []
+    values: dict[str, dict[str, Any]] = {key: dict(described.get(key, {})) for key in parts}
+    for predicate, value in (("reversible", True), ("backwards", True), ("objective", 1.0)):
+        for (key,) in facts.rows[predicate]:
+            values[key][predicate] = value
+    for predicate in ("objective_weight", "flux", "gibbs"):
+        for (key,), number in facts.single(predicate, 1).items():
+            values[key][predicate.removesuffix("_weight")] = number
+    complexes = defaultdict(list)
+    for key, number, gene in facts.rows["enzyme"]:
+        complexes[key, number].append(gene)
+    for (key, _), genes in sorted(complexes.items()):
+        parts[key]["enzymes"].append(tuple(genes))
     for key, lists in parts.items():
-        fields: dict[str, Any] = {field: tuple(values) for field, values in lists.items()}
-        reactions.append(Reaction(key, reversible=key in reversible, **fields, **described.get(key, {})))
-    return tuple(reactions)
+        values[key] |= {field: tuple(items) for field, items in lists.items()}
+    reactions = {key: Reaction(key, **fields) for key, fields in values.items()}
+    for (key,), bounds in facts.single("bounds", 1).items():
+        try:
+            reactions[key] = reactions[key].with_bounds(*bounds)
+        except ValueError as error:
+            raise facts.error("bounds", [key], str(error)) from None
+    return tuple(reactions.values())
 
 
 class _Facts:
@@ -138,7 +174,7 @@ class _Facts:
             control = clingo.Control(logger=log)
             control.add(self.program)
             control.ground()
-        self.rows: dict[str, list[Row]] = {predicate: [] for predicate in PREDICATES}
+        self.rows: dict[str, list[Row]] = defaultdict(list)
         atoms = control.symbolic_atoms
         for predicate, arity, positive in atoms.signatures:
             self._check_signature(predicate, arity, positive)
@@ -167,7 +203,7 @@ class _Facts:
             raise self.error(predicate, text, f"ids go in double quotes: {predicate}({text}).") from None
 
     def _check_arguments(self) -> None:
-        declared = {kind: {row[0] for row in self.rows[kind.lower()]} for kind in ("Species", "Reaction")}
+        declared = {kind: {row[0] for row in self.rows[kind.lower()]} for kind in ("Species", "Reaction", "Gene")}
         declared["Id"] = declared["Species"] | declared["Reaction"]
         for predicate, kinds in PREDICATES.items():
             for place, kind in enumerate(kinds):
@@ -205,10 +241,12 @@ def _usage(predicate: str) -> str:
 
 
 def _checked(value: Any, kind: str, declared: set[str] | None) -> Any:
-    if kind in ("Level", "Step"):
+    if kind in ("Level", "Step", "Complex"):
         if type(value) is not int or value < 0:
             raise ValueError(f"a {kind.lower()} is a whole number from 0, without quotes, not {json.dumps(value)}.")
-    elif kind in ("Coefficient", "Positive", "Number"):
+    elif kind == "Bound" and value in ("inf", "-inf"):
+        return float(value)
+    elif kind in ("Coefficient", "Positive", "Number", "Bound"):
         return _number(value, positive=kind == "Positive")
     elif type(value) is not str or (declared is not None and not value):
         raise ValueError(f"ids and names are text in double quotes, not {json.dumps(value)}.")
@@ -229,9 +267,9 @@ def _number(value: Any, positive: bool) -> float:
 def to_facts(pathway: Pathway, structure_only: bool = False) -> str:
     """Return facts that `load` reads back as the same pathway.
 
-    structure_only: give only the facts that encodings reason about, without names, positions and the like.
+    structure_only: give only the facts that encodings reason about, without the reactions that are off.
     """
-    lines = list(_structure(pathway))
+    lines = list(_structure(pathway, with_off=not structure_only))
     if not structure_only:
         lines += _the_rest(pathway)
     return "\n".join(lines) + "\n"
@@ -247,11 +285,17 @@ def _term(value: str | float) -> str:
     return str(int(value)) if value == int(value) and abs(value) <= asp.MAX_INTEGER else f'"{float(value)!r}"'
 
 
-def _structure(pathway: Pathway) -> Iterator[str]:
+def _decimal(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def _structure(pathway: Pathway, with_off: bool) -> Iterator[str]:
     for species in pathway.species:
         yield _fact("species", species.id)
     yield from (_fact("fixed", species.id) for species in pathway.species if species.fixed)
     for reaction in pathway.reactions:
+        if reaction.off and not with_off:
+            continue
         yield _fact("reaction", reaction.id)
         if reaction.reversible:
             yield _fact("reversible", reaction.id)
@@ -269,8 +313,18 @@ def _the_rest(pathway: Pathway) -> Iterator[str]:
     for predicate, text in (("pathway", pathway.name), ("unit", pathway.unit), ("encoding", pathway.encoding)):
         if text is not None:
             yield _fact(predicate, text)
+    if pathway.title:
+        yield _fact("title", pathway.title)
+    yield from (_fact("compartment_name", *pair) for pair in pathway.compartment_names)
+    for gene in pathway.genes:
+        yield _fact("gene", gene.id)
+        yield from _description(gene, "gene_")
     for species in pathway.species:
         yield from _description(species, "")
+        if species.formula:
+            yield _fact("formula", species.id, species.formula)
+        if species.charge is not None:
+            yield _fact("charge", species.id, species.charge)
         if species.compartment:
             yield _fact("compartment", species.id, species.compartment)
         if species.initial is not None:
@@ -279,11 +333,26 @@ def _the_rest(pathway: Pathway) -> Iterator[str]:
             yield _fact("currency" if species.currency else "not_currency", species.id)
     for reaction in pathway.reactions:
         yield from _description(reaction, "reaction_" if reaction.id in pathway.species_index else "")
+        yield from _in_the_cell(reaction)
 
 
-def _description(item: Species | Reaction, prefix: str) -> Iterator[str]:
+def _in_the_cell(reaction: Reaction) -> Iterator[str]:
+    for number, genes in enumerate(reaction.enzymes, 1):
+        yield from (_fact("enzyme", reaction.id, number, gene) for gene in genes)
+    weight = None if reaction.objective in (0, 1) else reaction.objective
+    if reaction.bounds:
+        yield _fact("bounds", reaction.id, *map(_decimal, reaction.bounds))
+    for predicate, value in (("flux", reaction.flux), ("gibbs", reaction.gibbs), ("objective_weight", weight)):
+        if value is not None:
+            yield _fact(predicate, reaction.id, _decimal(value))
+    for predicate, holds in (("objective", reaction.objective), ("backwards", reaction.backwards)):
+        if holds:
+            yield _fact(predicate, reaction.id)
+
+
+def _description(item: Species | Reaction | Gene, prefix: str) -> Iterator[str]:
     if item.name:
         yield _fact(prefix + "name", item.id, item.name)
     yield from (_fact(prefix + "annotation", item.id, annotation) for annotation in item.annotations)
-    if item.position:
+    if not isinstance(item, Gene) and item.position:
         yield _fact(prefix + "position", item.id, *item.position)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,8 +15,14 @@ from typing import Any
 from symbio.errors import InputError, unknown_name
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document, ending_of, local_name
+from symbio.files.grids import no_collection
+from symbio.files.tables import Source
+from symbio.files.writing import written_whole
+from symbio.pathway.cache import FEWEST_REACTIONS, entry_for, keep, recall
 from symbio.pathway.model import Pathway
 
+PathwayLike = Pathway | str | Path | Any
+"""A pathway, a `cobra.Model`, or what `load` takes."""
 Sources = str | Path | Sequence[str | Path]
 FOLDER_FILES = ("pathway.lp", "pathway.xml")
 
@@ -30,11 +39,16 @@ class Format:
     """XML files are told apart by their root element, whatever their ending."""
     omits: str = ""
     """What a written file lacks, as a note."""
+    kept: bool = False
+    """Whether a large model may be kept in the cache: what is read depends on nothing but the file."""
 
 
 FORMATS = (
-    Format("facts", (".lp",), "facts:read_facts", "facts:to_facts"),
-    Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml"),
+    Format("facts", (".lp",), "facts:read_facts", "facts:to_facts", kept=True),
+    Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml", kept=True),
+    Format("COBRA JSON", (".json",), "cobra:read_json", kept=True),
+    Format("COBRA YAML", (".yml", ".yaml"), "cobra:read_yaml", kept=True),
+    Format("COBRA MAT", (".mat",), "cobra:read_mat", kept=True),
     Format("KGML", (".kgml",), "kegg.kgml:read_kgml", xml_root="pathway"),
     Format(
         "PNML",
@@ -51,7 +65,8 @@ FORMATS = (
         (".txt", ".rxn"),
         "spreadsheet:read_typed",
         "reaction_list:to_reaction_list",
-        omits="A reaction list holds no names, annotations, compartments, positions, initial values or levels.",
+        omits="A reaction list holds no names, annotations, compartments, positions, initial values, levels, "
+        "genes, bounds, fluxes or energies.",
     ),
     Format("a table", (".csv", ".tsv", ".xlsx"), "spreadsheet:read_typed"),
     Format("GraphML", (".graphml",), writer="graphs:to_graphml"),
@@ -59,15 +74,18 @@ FORMATS = (
 )
 
 
-def load(source: Sources, *, details: bool = True) -> Pathway:
+def load(source: PathwayLike | Sequence[PathwayLike], *, details: bool = True) -> Pathway:
     """Read a pathway. Its `notes` say what the reader assumed or left out.
 
-    source: a bundled name, a file, a folder that holds pathway.lp or .xml, kegg:ID or biomodels:ID. Several are
-        merged, and tables of Km values and regulators among them are applied to the result.
+    source: a bundled name, a file, a folder that holds pathway.lp or .xml, kegg:ID, biomodels:ID or a `cobra.Model`.
+        Several are merged, and tables among them that describe reactions are laid over the result.
     details: with False a reader may leave out Km values and annotations, which saves time on many files.
     """
-    files = {_locate(one): one for one in _listed(source)}
-    parts = [_named(_read(Document.open(path), details), path, one) for path, one in files.items()]
+    distinct = {_locate(one) if _is_named(one) else id(one): one for one in _listed(source)}
+    parts = [
+        _named(_read(place, details, first=not n), place, one) if isinstance(place, Path) else _from_object(one)
+        for n, (place, one) in enumerate(distinct.items())
+    ]
     pathways = [part for part in parts if isinstance(part, Pathway)]
     if not pathways:
         only = f"{parts[0].source} has no equations, and only adds to a pathway. " if parts else ""
@@ -79,7 +97,21 @@ def load(source: Sources, *, details: bool = True) -> Pathway:
     return pathway
 
 
-def save(pathway: Pathway, path: str | Path) -> Format:
+def as_pathway(pathway: PathwayLike) -> Pathway:
+    """Return a pathway as it is, a `cobra.Model` converted, and anything else as `load` reads it."""
+    return pathway if isinstance(pathway, Pathway) else load(pathway)
+
+
+def with_table(pathway: PathwayLike, table: Source) -> Pathway:
+    """Return the pathway with what a table says of its reactions, which replaces what it said itself.
+
+    table: a file or a data frame. It has a column "reaction", and any of species with Km, Ki or role; activators;
+        inhibitors; reversible; genes; lower bound and upper bound; objective; flux; and dG.
+    """
+    return _function("constants:with_constants")(as_pathway(pathway), _function("spreadsheet:read_additions")(table))
+
+
+def save(pathway: PathwayLike, path: str | Path) -> Format:
     """Write a pathway, and return the format, whose `omits` says what such a file cannot hold.
 
     path: its ending names the format: .lp, .xml, .pnml, .txt, .graphml or .dot. A further .gz packs the file.
@@ -90,8 +122,10 @@ def save(pathway: Pathway, path: str | Path) -> Format:
         raise InputError(f"The ending of {path} names no format to write. Use one of {', '.join(writers)}.")
     form = writers[ending]
     assert form.writer
-    data = _function(form.writer)(pathway).encode()
-    target.write_bytes(gzip.compress(data, mtime=0) if target.suffix.lower() == ".gz" else data)
+    data = _function(form.writer)(as_pathway(pathway)).encode()
+    pack = {".gz": partial(gzip.compress, mtime=0), ".bz2": bz2.compress}.get(target.suffix.lower(), bytes)
+    with written_whole(target) as stream:
+        stream.write(pack(data))
     return form
 
 
@@ -101,11 +135,19 @@ def bundled_names() -> list[str]:
 
 def source_files(sources: Sources) -> dict[str, Path]:
     """Return the file behind each source, for a run's provenance."""
-    return {str(source): _locate(source) for source in _listed(sources)}
+    return {str(source): _locate(source) for source in _listed(sources) if _is_named(source)}
 
 
-def _listed(sources: Sources) -> Sequence[str | Path]:
-    return [sources] if isinstance(sources, str | Path) else sources
+def _is_named(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _listed(sources: Any) -> Sequence[Any]:
+    return (
+        list(sources)
+        if isinstance(sources, Iterable) and not _is_named(sources) and not hasattr(sources, "columns")
+        else [sources]
+    )
 
 
 def is_remote(source: str | Path) -> bool:
@@ -135,12 +177,32 @@ def _named(part: Any, path: Path, source: str | Path) -> Any:
     return replace(part, name=path.resolve().parent.name) if unnamed else part
 
 
-def _read(document: Document, details: bool) -> Any:
+def _from_object(source: Any) -> Any:
+    if isinstance(source, Pathway):
+        return source
+    if hasattr(source, "columns"):
+        return _function("spreadsheet:read_additions")(source)
+    if not _function("cobra:is_model")(source):
+        raise InputError(f"A pathway is a file, a name, a `Pathway` or a `cobra.Model`, not a {type(source).__name__}.")
+    return _function("cobra:from_model")(source)
+
+
+@no_collection()
+def _read(path: Path, details: bool, first: bool) -> Any:
     """Return a pathway, or a table that adds to one."""
+    entry = entry_for(path, details)
+    if entry and (recalled := recall(entry)):
+        return recalled
+    document = Document.open(path)
     form = _format_of(document)
     assert form.reader
-    options = {"details": details} if form.name == "SBML" else {}
-    return _function(form.reader)(document, **options)
+    options = {"sbml.reader:read_sbml": {"details": details}, "spreadsheet:read_typed": {"first": first}}
+    part = _function(form.reader)(document, **options.get(form.reader, {}))
+    large = form.kept and len(part.reactions) >= FEWEST_REACTIONS
+    # Not if it takes in other files, or was changed while it was read.
+    if entry and large and b"externalModelDefinition" not in document.data and entry == entry_for(path, details):
+        keep(entry, part)
+    return part
 
 
 def _format_of(document: Document) -> Format:

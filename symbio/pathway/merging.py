@@ -18,6 +18,7 @@ from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks
 
 _GAP_BETWEEN_DRAWINGS = 100
+Value = TypeVar("Value")
 Item = TypeVar("Item", Species, Reaction)
 
 
@@ -79,7 +80,7 @@ class Reactions:
 
     def _direction(self, known: Reaction, turned: bool, later: Reaction, source: str) -> Reaction:
         if (earlier := self._directed_by.get(known.id)) is None:
-            return replace(known.turned() if turned else known, reversible=later.reversible)
+            return (known.turned() if turned else known).with_reversible(later.reversible)
         if known.reversible == later.reversible and (known.reversible or not turned):
             return known
         if earlier == source:
@@ -91,7 +92,7 @@ class Reactions:
             how = f"reversible in {both}, one-way in {one}"
         self._remarks.about(known.id, f"Conflict of direction ({how}); taken as reversible")
         self._directed_by[known.id] = earlier if known.reversible else f"{earlier} with {source}"
-        return replace(known, reversible=True)
+        return known.with_reversible(True)
 
     def _joined(self, first: Reaction, second: Reaction) -> Reaction:
         def union(what: str, ours: Amounts, theirs: Amounts) -> Amounts:
@@ -106,7 +107,15 @@ class Reactions:
             products=union("a coefficient", first.products, second.products),
             activators=tuple(dict.fromkeys(first.activators + second.activators)),
             inhibitors=tuple(dict.fromkeys(first.inhibitors + second.inhibitors)),
+            enzymes=tuple(dict.fromkeys(first.enzymes + second.enzymes)),
+            objective=first.objective or second.objective,
+            flux=second.flux if first.flux is None else first.flux,
+            gibbs=second.gibbs if first.gibbs is None else first.gibbs,
         )
+        if first.bounds and second.bounds and first.bounds != second.bounds:
+            self._remarks.about(first.id, "The sources differ in the bounds, and the first stand")
+        elif second.bounds and second.bounds[1] > 0 and first.reversible == second.reversible:
+            joined = replace(joined, bounds=second.bounds)
         km = union("a Km", first.km, second.km)
         levels = union("a Km level", first.km_levels, second.km_levels)
         return replace(
@@ -199,7 +208,17 @@ def merge(pathways: Sequence[Pathway]) -> Pathway:
         level_edges=next(iter(edges), ()),
         encoding=next(iter(encodings), None),
         notes=remarks.all(),
+        genes=tuple(_firsts((gene.id, gene) for part in parts for gene in part.genes).values()),
+        compartment_names=tuple(_firsts(pair for part in parts for pair in part.compartment_names).items()),
+        title=" + ".join(dict.fromkeys(part.title for part in parts)) if all(part.title for part in parts) else "",
     )
+
+
+def _firsts(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
+    firsts: dict[str, Value] = {}
+    for key, value in pairs:
+        firsts.setdefault(key, value)
+    return firsts
 
 
 def _joined_species(first: Species, second: Species, remarks: Remarks) -> Species:
@@ -215,6 +234,8 @@ def _joined_species(first: Species, second: Species, remarks: Remarks) -> Specie
         fixed=first.fixed or second.fixed,
         initial=second.initial if first.initial is None else first.initial,
         currency=second.currency if first.currency is None else first.currency,
+        formula=first.formula or second.formula,
+        charge=second.charge if first.charge is None else first.charge,
     )
 
 

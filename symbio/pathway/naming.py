@@ -1,6 +1,20 @@
-"""Ids for things whose source gives none, or the same one twice."""
+"""Ids for things whose source gives none or the same one twice, and ids as they were before SBML."""
 
+import re
 from collections.abc import Iterable
+
+_SPELT_OUT = {"LPAREN": "(", "RPAREN": ")", "LSQBKT": "[", "RSQBKT": "]", "DASH": "-"}
+_ESCAPE = re.compile(rf"__(\d\d|1[012]\d)__|_({'|'.join(_SPELT_OUT)})_")
+
+
+def plain_id(key: str) -> str:
+    """Return an id without the prefix and the escapes that COBRA tools add to make it one of SBML's.
+
+    >>> plain_id("M_pyr__91__c__93__"), plain_id("R_EX_glc_LPAREN_e_RPAREN_")
+    ('pyr[c]', 'EX_glc(e)')
+    """
+    bare = key[2:] if key[:2] in ("M_", "R_", "G_") else key
+    return _ESCAPE.sub(lambda found: _SPELT_OUT.get(found[2]) or chr(int(found[1])), bare) or key
 
 
 class Ids:

@@ -181,11 +181,16 @@ def _labelled(lines: list[Line]) -> Iterator[tuple[Line, Reaction]]:
         yield line, line.reaction(key, line.text[label.end() if label else 0 :])
 
 
+def numbered(read: list[tuple[Line, Reaction]]) -> list[str]:
+    """Return the id of each typed reaction. Those with none are numbered."""
+    ids = Ids(one.id for _, one in read)
+    return [one.id or ids.fresh(f"R{number}") for number, (_, one) in enumerate(read, 1)]
+
+
 def assemble(name: str, read: list[tuple[Line, Reaction]], declared: Iterable[str] = ()) -> Pathway:
-    """Make a pathway of typed reactions. Those with no id are numbered."""
-    ids, reactions, repeated = Ids(one.id for _, one in read), dict[str, Reaction](), []
-    for number, (line, reaction) in enumerate(read, 1):
-        key = reaction.id or ids.fresh(f"R{number}")
+    """Make a pathway of typed reactions."""
+    reactions, repeated = dict[str, Reaction](), []
+    for key, (line, reaction) in zip(numbered(read), read, strict=True):
         if key in reactions and reactions[key] != reaction:
             raise line.error(f'an earlier reaction is called "{key}" too. Rename one.')
         repeated += [key] * (key in reactions)

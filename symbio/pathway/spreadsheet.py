@@ -5,24 +5,34 @@ import json
 import re
 from dataclasses import replace
 
-from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
 from symbio.files.documents import Document
 from symbio.files.grids import read_grids, read_table
-from symbio.files.tables import MAX_HEADER_LENGTH, Table, is_gap, word
-from symbio.pathway.constants import ACTIVATORS, HEADERS, INHIBITORS, KM, REACTION, SPECIES, with_constants
+from symbio.files.tables import MAX_HEADER_LENGTH, Source, Table, is_gap, word
+from symbio.pathway.columns import REACTION, find_columns, meaning, says_something
+from symbio.pathway.constants import with_constants
 from symbio.pathway.model import Pathway
 from symbio.pathway.petri.arc_list import ENDS, read_arc_list
-from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, read_reaction_list
+from symbio.pathway.reaction_list import ARROW, MAX_LINE_LENGTH, Line, assemble, numbered, read_reaction_list
 from symbio.wording.phrases import listed
 
-_EQUATION = ("equation", "formula", "reaction equation", "reaction formula", "stoichiometry", "reaction")
 _ID = ("id", "reaction id", "abbreviation", *REACTION, "name")
-_HEADER_WORDS = {word(header) for header in (*_EQUATION, *_ID, *HEADERS, *ENDS)}
+_EXPECTED = (*_ID[:-1], "equation", "formula", "species", "km", *ENDS)
+_OTHER_HEADERS = {word(header) for header in (*_ID, *ENDS)}
 
 
-def read_typed(document: Document) -> Pathway | Table:
-    """Read a reaction list in either form, or return the table of constants that `with_constants` takes."""
+def read_additions(source: Source) -> Table:
+    table = read_table(source, expect=_EXPECTED)
+    if table.column(*REACTION) is None:
+        raise InputError(f'{table.source} has no column "reaction", to say what each row is about.')
+    return table
+
+
+def read_typed(document: Document, first: bool = True) -> Pathway | Table:
+    """Read a reaction list in either form, or return the table of constants that `with_constants` takes.
+
+    A table of Gibbs energies has equations only to show their direction, unless it is the `first` source.
+    """
     if document.data.startswith((b"PK\x03\x04", b"\xd0\xcf")):
         grid = read_grids(document.path)[0]
         rows = {line: "\t".join(cells) for line, cells in zip(grid.lines, grid.rows, strict=True)}
@@ -34,10 +44,11 @@ def read_typed(document: Document) -> Pathway | Table:
             return _from_lines(document, lines)
         if document.ending != ".xlsx":
             raise _neither(document)
-    table = read_table(document.path, expect=(*_EQUATION, *HEADERS, *ENDS))
-    columns = [column for name in _EQUATION if (column := table.column(name)) is not None]
-    for column in columns:
-        if any(map(ARROW.search, table.columns[column])):
+    table = read_table(document.path, expect=_EXPECTED)
+    columns = find_columns(table)
+    adds = not first and "reaction" in columns and not columns.keys().isdisjoint(("gibbs", "gibbs_at_mM"))
+    for column in () if adds else (columns.get("equation"), table.column("reaction")):
+        if column is not None and any(map(ARROW.search, table.columns[column])):
             return _from_equations(table, column, document.name)
     if set(ENDS) <= set(table.words):
         return read_arc_list(table, document)
@@ -65,7 +76,10 @@ def _has_header(lines: list[str]) -> bool:
         if _has_arrow(line) and not line.startswith("#"):
             break
         cells = re.split(r"[,;\t|]| {2,}", line)
-        if ":" not in line and sum(word(split_unit(cell.strip('" '))[0]) in _HEADER_WORDS for cell in cells) > 1:
+        if (
+            ":" not in line
+            and sum(bool(meaning(cell.strip('" ')) or word(cell) in _OTHER_HEADERS) for cell in cells) > 1
+        ):
             return True
     return False
 
@@ -105,20 +119,20 @@ def _row(line: str, separator: str, is_csv: bool) -> list[str]:
 
 def _from_equations(table: Table, equations: int, name: str) -> Pathway:
     ids = next((column for header in _ID if (column := table.column(header)) not in (None, equations)), None)
-    regulators = {"activators": table.column(*ACTIVATORS), "inhibitors": table.column(*INHIBITORS)}
+    # With its equations headed as such, a column "reaction" or "gene" is free to mean something else.
+    header = ["equation" if n == equations else "reaction" if n == ids else text for n, text in enumerate(table.header)]
+    columns = find_columns(replace(table, header=header))
+    regulators = {role: columns.pop(role) for role in ("activators", "inhibitors") if role in columns}
     read = []
     for row, cells in enumerate(table.rows):
-        clauses = [
-            f"{role}: {cells[column].replace(';', ',')}"
-            for role, column in regulators.items()
-            if column is not None and not is_gap(cells[column])
-        ]
+        clauses = [f"{role}: {cells[n].replace(';', ',')}" for role, n in regulators.items() if not is_gap(cells[n])]
         # A spreadsheet needs an apostrophe before "-> A" to keep it as text.
         line = Line("; ".join([cells[equations].removeprefix("'"), *clauses]), table.place(row))
         read.append((line, line.reaction("" if ids is None else cells[ids], line.text)))
     pathway = assemble(name, read)
-    if ids is None or table.column(*KM) is None:
+    kept = {key: column for key, column in columns.items() if key not in ("reaction", "equation", "role")}
+    if not says_something(kept):
         return pathway
-    kept = [ids, *(column for headers in (SPECIES, KM, ("unit",)) if (column := table.column(*headers)) is not None)]
-    rows = [[cells[column] for column in kept] for cells in table.rows]
-    return with_constants(pathway, replace(table, header=["reaction", *(table.header[n] for n in kept[1:])], rows=rows))
+    rows = [[key, *(cells[n] for n in kept.values())] for key, cells in zip(numbered(read), table.rows, strict=True)]
+    described = replace(table, header=["reaction", *(table.header[n] for n in kept.values())], rows=rows)
+    return with_constants(pathway, described)

@@ -1,18 +1,12 @@
 """The folder of downloads. A file is there whole or not at all, and reading it needs no extra."""
 
-import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from symbio.files.documents import Document
+from symbio.pathway.cache import cache_folder
 from symbio.pathway.kegg.records import REACTION_ID
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SYMBIO_CACHE") or user_cache_path("symbio")).expanduser()
 
 
 def pathway_file(service: str, key: str) -> Path:

@@ -13,7 +13,7 @@ from typing import Any
 from symbio.chemistry.units import finite
 from symbio.errors import InputError, SymbioError, import_extra
 from symbio.files.documents import MAX_BYTES
-from symbio.pathway.remote.cache import cache_folder
+from symbio.pathway.cache import cache_folder
 
 ATTEMPTS = 3
 PAUSE = 0.35

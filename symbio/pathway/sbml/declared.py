@@ -1,9 +1,8 @@
-"""What a model says of a reaction apart from its rate law: flux bounds, and the roles of its modifiers."""
+"""What a model says of a reaction apart from its rate law: the roles of its modifiers, and its place in a layout."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 from symbio.files.documents import local_name
@@ -12,25 +11,6 @@ from symbio.pathway.sbml.source import Source
 INHIBITOR, STIMULATOR = "SBO:0000020", "SBO:0000459"
 _SBO_SIGNS = {f"SBO:{term:07}": -1 for term in (20, 206, 207, 536, 537, 597, 638, 639, 640)}
 _SBO_SIGNS |= {f"SBO:{term:07}": 1 for term in (13, 21, 459, 460, 461, 462, 533, 534, 535, 636, 637)}
-
-
-def flux_bounds(source: Source, value_of: Callable[[str], float]) -> dict[str, tuple[float, float]]:
-    """Return the lower and upper bound of each reaction that has any; NaN is a bound that is not given."""
-    bounds = {}
-    for key, reaction in source.reactions.items():
-        named = {local_name(name): value for name, value in reaction.attrib.items() if name.endswith("FluxBound")}
-        if named:
-            lower, upper = (named.get(f"{side}FluxBound") for side in ("lower", "upper"))
-            with source.reading(key):
-                bounds[key] = value_of(lower) if lower else math.nan, value_of(upper) if upper else math.nan
-        elif (local := source.local_parameters(reaction)).keys() & {"LOWER_BOUND", "UPPER_BOUND"}:
-            bounds[key] = local.get("LOWER_BOUND", math.nan), local.get("UPPER_BOUND", math.nan)
-    for bound in source.model.iterfind("{*}listOfFluxBounds/{*}fluxBound"):
-        plain = Element("", {local_name(name): value for name, value in bound.attrib.items()})
-        key, operation, value = plain.get("reaction", ""), plain.get("operation", ""), source.number(plain, "value")
-        low, high = bounds.get(key, (math.nan, math.nan))
-        bounds[key] = low if operation.startswith("less") else value, high if operation.startswith("greater") else value
-    return bounds
 
 
 def modifiers(source: Source, reaction: Element) -> list[tuple[str, int | None]]:

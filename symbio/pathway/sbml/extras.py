@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from symbio.errors import InputError
 from symbio.pathway.model import Pathway
-from symbio.pathway.parts import Reaction, Species
+from symbio.pathway.parts import Gene, Reaction, Species
 from symbio.pathway.sbml.annotations import OWN
+from symbio.pathway.sbml.fbc import FBC
 from symbio.pathway.sbml.source import Source, is_true
+
+
+def is_hill_formula(formula: str) -> bool:
+    """Whether fbc allows a formula: it has only elements and whole counts."""
+    return re.fullmatch(r"([A-Z][a-z]*\d*)+", formula, re.ASCII) is not None
 
 
 def _add(parent: Element, kind: str, **attributes: object) -> None:
@@ -19,7 +26,7 @@ def _add(parent: Element, kind: str, **attributes: object) -> None:
 
 
 def model_extras(pathway: Pathway, ids: dict[str, str]) -> Element:
-    texts = {"name": pathway.name, "unit": pathway.unit, "encoding": pathway.encoding}
+    texts = {"name": pathway.name, "unit": pathway.unit, "encoding": pathway.encoding, "title": pathway.title}
     extras = Element(OWN + "extras", {name: text for name, text in texts.items() if text is not None})
     for edge in pathway.level_edges:
         _add(extras, "edge", value=edge)
@@ -28,10 +35,12 @@ def model_extras(pathway: Pathway, ids: dict[str, str]) -> Element:
     return extras
 
 
-def item_extras(item: Species | Reaction, written_id: str, ids: dict[str, str], others: list[str]) -> Element:
+def item_extras(item: Species | Reaction | Gene, written_id: str, ids: dict[str, str], others: list[str]) -> Element:
     extras = Element(OWN + "extras", {"id": item.id} if item.id != written_id else {})
     for annotation in others:
         _add(extras, "annotation", value=annotation)
+    if isinstance(item, Gene):
+        return extras
     if item.position:
         _add(extras, "position", x=item.position[0], y=item.position[1])
     if isinstance(item, Reaction):
@@ -39,8 +48,16 @@ def item_extras(item: Species | Reaction, written_id: str, ids: dict[str, str], 
             _add(extras, "km", species=ids[species], value=km)
         for species, level in item.km_levels:
             _add(extras, "kmLevel", species=ids[species], level=level)
-    elif item.currency is not None:
+        for kind, value in (("flux", item.flux), ("gibbs", item.gibbs)):
+            if value is not None:
+                _add(extras, kind, value=value)
+        if item.backwards and not item.bounds:
+            extras.set("backwards", "true")
+        return extras
+    if item.currency is not None:
         extras.set("currency", str(item.currency).lower())
+    if item.formula and not is_hill_formula(item.formula):
+        extras.set("formula", item.formula)
     return extras
 
 
@@ -59,6 +76,9 @@ def with_extras(pathway: Pathway, source: Source) -> Pathway:
         unit=pathway.unit or extras.get("unit"),
         level_edges=tuple(edge for (edge,) in restorer.rows(extras, "edge", "value")),
         encoding=extras.get("encoding"),
+        genes=tuple(map(restorer.gene, pathway.genes)),
+        compartment_names=tuple((restorer.compartment(key), name) for key, name in pathway.compartment_names),
+        title=extras.get("title", ""),
     )
 
 
@@ -71,6 +91,8 @@ class _Restorer:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.ids = {key: _extras_of(element).get("id", key) for key, element in source.species.items()}
+        products = source.model.iterfind("{*}listOfGeneProducts/*")
+        self.genes = {one.get(f"{{{FBC}2}}id", ""): _extras_of(one) for one in products}
         if len(set(self.ids.values())) < len(self.ids):
             raise InputError(
                 f"{source.path}: two species have the same id in symbio's annotation. Remove one of these."
@@ -91,13 +113,25 @@ class _Restorer:
             raise InputError(f"{self.source.path}: an entry of symbio's annotation has no {name}. Remove that entry.")
         return int(number) if name in ("level", "step") else number
 
+    def _number(self, extras: Element, kind: str) -> float | None:
+        return next((value for (value,) in self.rows(extras, kind, "value")), None)
+
+    def compartment(self, key: str) -> str:
+        return _extras_of(self.source.compartments.get(key)).get("id", key)
+
+    def _gene_id(self, key: str) -> str:
+        return self.genes[key].get("id", key) if key in self.genes else key
+
+    def gene(self, gene: Gene) -> Gene:
+        return replace(gene, id=self._gene_id(gene.id))
+
     def species(self, species: Species) -> Species:
         extras = _extras_of(self.source.species.get(species.id))
-        compartment = _extras_of(self.source.compartments.get(species.compartment))
         return replace(
             species,
             id=extras.get("id", species.id),
-            compartment=compartment.get("id", species.compartment),
+            compartment=self.compartment(species.compartment),
+            formula=species.formula or extras.get("formula", ""),
             position=next(iter(self.rows(extras, "position", "x", "y")), species.position),
             currency=is_true(extras, "currency") if "currency" in extras.attrib else None,
         )
@@ -118,4 +152,8 @@ class _Restorer:
             km=renamed(reaction.km) or self.rows(extras, "km", "species", "value"),
             km_levels=self.rows(extras, "kmLevel", "species", "level"),
             position=next(iter(self.rows(extras, "position", "x", "y")), reaction.position),
+            enzymes=tuple(tuple(map(self._gene_id, genes)) for genes in reaction.enzymes),
+            flux=self._number(extras, "flux"),
+            gibbs=self._number(extras, "gibbs"),
+            backwards=reaction.backwards or is_true(extras, "backwards"),
         )

@@ -29,7 +29,7 @@ class Kinetics(Values):
         """
         probe, trouble = self._probe(reaction, law)
         if probe.directions == {-1}:
-            reaction = reaction.turned()
+            reaction = replace(reaction.turned(), backwards=not name)
             trouble = trouble or (None if name else Finding.TURNED)
         if name:
             reaction = replace(reaction, id=name(reaction))
@@ -73,7 +73,9 @@ class Kinetics(Values):
         return values
 
     def varies(self, formula: Formula) -> bool:
-        names = [] if isinstance(formula, float) else self.leaves(formula)
+        if isinstance(formula, float):
+            return False
+        names = self.leaves(formula)
         return any(name in self.variables for name in names) or bool(self._later_values(names))
 
     def _is_zero_parameter(self, name: str) -> bool:

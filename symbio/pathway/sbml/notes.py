@@ -8,10 +8,9 @@ from enum import Enum
 from symbio.pathway.sbml.mathml import names_in
 from symbio.pathway.sbml.source import Source, is_true
 from symbio.wording.phrases import listed
+from symbio.wording.remarks import Routine
 
 _PACKAGE_PARTS = {
-    "listOfObjectives": "flux objectives",
-    "listOfGeneProducts": "gene products and their associations",
     "listOfGroups": "groups",
     "listOfQualitativeSpecies": "the logical model (qual)",
     "listOfUserDefinedConstraints": "user-defined flux constraints",
@@ -27,7 +26,8 @@ class Finding(Enum):
     MOVED_BY_RULE = "Substrates and products that only their own rate rule changes, kept at most as regulators"
     OTHER_UNIT = "Species whose unit is not a molar concentration, left without initial and Km values"
     TURNED = "Reactions that only run backwards, turned round"
-    BLOCKED = "Reactions whose flux bounds are both zero, kept as irreversible"
+    OFF = "Reactions whose flux bounds are both zero, which are off"
+    UNREAD_GENES = "Gene rules that are not understood, whose reactions are left without genes"
     IDLE = "Reactions whose rate is always zero, read as if their zero parameters were 1"
     UNREADABLE = "Rate laws that are undefined near the initial state, whose reactions are taken as declared"
     NO_LAW = "Reactions with no rate law, taken as declared; the model cannot be simulated"
@@ -41,13 +41,21 @@ class Finding(Enum):
     VARYING_COEFFICIENT = "Stoichiometries that vary, taken at time 0"
 
 
+_GUESSES = {Finding.UNREAD_GENES, Finding.UNREADABLE, Finding.UNSIGNED, Finding.UNVALUED, Finding.NO_COEFFICIENT}
+UNREAD_PACKAGES = (
+    "The model requires SBML packages that symbio does not read. They change its mathematics, so only its core is "
+    "read, and it cannot be simulated"
+)
+
+
 def _note(subject: str, names: Iterable[str]) -> list[str]:
     shown = listed(names, quote="", longest=None)
     return [f"{subject}: {shown}."] if shown else []
 
 
 def describe_findings(findings: Mapping[Finding, list[str]]) -> list[str]:
-    return [note for finding in Finding for note in _note(finding.value, findings.get(finding, ()))]
+    notes = [(finding, note) for finding in Finding for note in _note(finding.value, findings.get(finding, ()))]
+    return [note if finding in _GUESSES else Routine(note) for finding, note in notes]
 
 
 def describe_omissions(source: Source) -> list[str]:
@@ -70,6 +78,5 @@ def describe_omissions(source: Source) -> list[str]:
         omitted.append("delays")
     if len({compartment.get("size") for compartment in source.compartments.values()}) > 1:
         omitted.append("the compartments' differing sizes (stoichiometries count amounts)")
-    if source.model.find("{*}listOfObjectives") is not None:
-        omitted.append("the size of flux bounds")
-    return notes + ([f"Not carried into the facts: {'; '.join(omitted)}."] if omitted else [])
+    notes += [f"Not carried into the facts: {'; '.join(omitted)}."] if omitted else []
+    return [*_note(UNREAD_PACKAGES, source.unread_packages), *map(Routine, notes)]

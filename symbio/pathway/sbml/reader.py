@@ -17,6 +17,7 @@ from symbio.pathway.sbml import declared
 from symbio.pathway.sbml.annotations import read_annotations
 from symbio.pathway.sbml.document import plain_document
 from symbio.pathway.sbml.extras import with_extras
+from symbio.pathway.sbml.fbc import FluxBalance
 from symbio.pathway.sbml.kinetics import Kinetics
 from symbio.pathway.sbml.notes import Finding, describe_findings, describe_omissions
 from symbio.pathway.sbml.rate_rules import reactions_of
@@ -31,10 +32,21 @@ def read_sbml(document: Document, details: bool = True) -> Pathway:
         reader = _Reader(source, details)
         species = tuple(reader.species(key) for key in reader.variables)
         reactions = tuple(reader.in_common_unit(reaction) for reaction in reader.reactions())
-    notes += describe_findings(reader.findings) + describe_omissions(source)
+    notes += describe_findings(reader.findings) + describe_omissions(source) + reader.balance.genes.notes()
     has_kinetics = len(source.rate_laws) == len(source.reactions) and bool(source.rate_laws or source.rate_rules)
-    sbml = document.text.lstrip() if has_kinetics else None
-    pathway = Pathway(document.name, species, reactions, unit=reader.unit, sbml=sbml, notes=tuple(notes))
+    text = document.text.lstrip() if (source.rate_laws or has_kinetics) and not source.unread_packages else None
+    pathway = Pathway(
+        document.name,
+        species,
+        reactions,
+        unit=reader.unit,
+        sbml=text if has_kinetics else None,
+        partial_sbml=None if has_kinetics else text,
+        notes=tuple(notes),
+        genes=reader.balance.genes.all(),
+        compartment_names=tuple((key, name) for key, one in source.compartments.items() if (name := one.get("name"))),
+        title=source.model.get("name", ""),
+    )
     return with_extras(pathway, source)
 
 
@@ -53,7 +65,8 @@ class _Reader:
         self.kinetics = Kinetics(source, self.variables, self.findings)
         self.unit, self.factors = concentration_unit(source)
         self.positions = declared.positions(source) if details else {}
-        self.bounds = declared.flux_bounds(source, self.kinetics.initial)
+        self.balance = FluxBalance(source, self.kinetics.initial, details)
+        self.findings[Finding.UNREAD_GENES] = self.balance.unread_rules
 
     def _annotations(self, element: Element) -> tuple[str, ...]:
         return read_annotations(element.find(self.source.namespace + "annotation")) if self.details else ()
@@ -71,6 +84,7 @@ class _Reader:
         held = ruled or is_true(element, "boundaryCondition") or is_true(element, "constant")
         if ruled and key not in self.equations:
             self.findings[Finding.SET_BY_RULE].append(key)
+        formula, charge = self.balance.chemistry(element)
         return Species(
             key,
             element.get("name", ""),
@@ -79,6 +93,8 @@ class _Reader:
             initial=initial if math.isfinite(initial) else None,
             annotations=self._annotations(element),
             position=self.positions.get(key),
+            formula=formula,
+            charge=charge,
         )
 
     def reactions(self) -> list[Reaction]:
@@ -101,13 +117,15 @@ class _Reader:
             name=element.get("name", ""),
             annotations=self._annotations(element),
             position=self.positions.get(key),
+            enzymes=self.balance.enzymes(key),
+            objective=self.balance.objective.get(key, 0.0),
         )
         if key in self.source.rate_laws:
             return self.kinetics.describe(reaction, self.source.rate_laws[key], self.details)
         if self.source.rate_laws:
             self.findings[Finding.NO_LAW].append(key)
         self.findings[Finding.UNSIGNED] += [f"{species} in {key}" for species, sign in modifiers if sign is None]
-        return self._bounded(reaction) if key in self.bounds else reaction
+        return self._bounded(reaction)
 
     def _sides(self, key: str, element: Element) -> dict[int, dict[str, float]]:
         sides: dict[int, dict[str, float]] = {-1: {}, 1: {}}
@@ -130,15 +148,15 @@ class _Reader:
         return sides
 
     def _bounded(self, reaction: Reaction) -> Reaction:
-        lower, upper = self.bounds[reaction.id]
-        backward, forward = reaction.reversible if math.isnan(lower) else lower < 0, not upper <= 0
-        if backward and not forward:
-            self.findings[Finding.TURNED].append(reaction.id)
-            reaction = reaction.turned()
-        elif not forward:
-            self.findings[Finding.BLOCKED].append(reaction.id)
-        reversible = backward and forward
-        return reaction if reaction.reversible == reversible else replace(reaction, reversible=reversible)
+        if (bounds := self.balance.bounds(reaction.id, reaction.reversible)) is None:
+            return reaction
+        try:
+            reaction = reaction.with_bounds(*bounds)
+        except ValueError as error:
+            raise InputError(f"{self.source.path}: {error}") from None
+        if reaction.backwards or reaction.off:
+            self.findings[Finding.OFF if reaction.off else Finding.TURNED].append(reaction.id)
+        return reaction
 
     def in_common_unit(self, reaction: Reaction) -> Reaction:
         if not reaction.km:

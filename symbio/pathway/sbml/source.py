@@ -12,8 +12,9 @@ from xml.etree.ElementTree import Element
 from symbio.errors import InputError
 from symbio.files.documents import Document
 from symbio.pathway.model import Pathway
-from symbio.pathway.sbml.mathml import TIME, Formula, FormulaError, MathReader, call, rate_of
+from symbio.pathway.sbml.mathml import MATH, TIME, Formula, FormulaError, MathReader, call, rate_of
 
+_READ_PACKAGES = {"comp", "distrib", "fbc", "groups", "layout", "render"}
 _FLUX_BALANCE_NAMES = {"FLUX_VALUE", "LOWER_BOUND", "UPPER_BOUND", "OBJECTIVE_COEFFICIENT", "REDUCED_COST"}
 
 
@@ -167,6 +168,18 @@ class Source:
                     start.setdefault(reference.attrib["id"], self.number(reference, "stoichiometry", 1.0))
         return start | self.initial_assignments | self.definitions
 
+    @cached_property
+    def unread_packages(self) -> list[str]:
+        """The packages that the model uses and marks as required, but for those that symbio or libRoadRunner reads."""
+        spaces = [name.removesuffix("required") for name in self.root.attrib if name.endswith("}required")]
+        packages = {space: space.strip("{}").rpartition("/version")[0].rpartition("/")[2] or space for space in spaces}
+        return [
+            package
+            for space, package in packages.items()
+            if is_true(self.root, space + "required") and package not in _READ_PACKAGES
+            if any(name.startswith(space) for part in self.model.iter() for name in (part.tag, *part.attrib))
+        ]
+
     @property
     def has_formulas(self) -> bool:
         return bool(self.rate_laws or self.rate_rules or self.assignment_rules or self.initial_assignments)
@@ -174,9 +187,8 @@ class Source:
     @cached_property
     def definitions(self) -> dict[str, Formula]:
         """The names that follow from others at all times: by a rule, as a reaction's rate, or as a rate of change."""
-        if not any(
-            symbol.get("definitionURL", "").endswith("rateOf") for symbol in self.model.iterfind(".//{*}csymbol")
-        ):
+        symbols = self.model.iter(MATH.removesuffix("math") + "csymbol")
+        if not any(symbol.get("definitionURL", "").endswith("rateOf") for symbol in symbols):
             return self.rate_laws | self.assignment_rules
         changes: dict[str, list[Formula]] = {key: [] for key in (*self.species, *self.parameters, *self.compartments)}
         for key in self.rate_laws:

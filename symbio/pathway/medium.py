@@ -1,0 +1,186 @@
+"""The conditions that cells were grown in: their medium, and fluxes that were measured."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from symbio.chemistry.compounds import compounds_named, database_id
+from symbio.chemistry.units import is_concentration, split_unit
+from symbio.errors import InputError
+from symbio.files.grids import read_grids, read_pairs
+from symbio.files.tables import Source, Table, is_gap, looks_numeric, with_header
+from symbio.pathway.columns import REACTION, find_columns
+from symbio.pathway.compartments import split_suffix
+from symbio.pathway.constants import LONGEST_TYPED, with_constants
+from symbio.pathway.formats import PathwayLike, as_pathway
+from symbio.pathway.model import Pathway
+from symbio.pathway.naming import Ids, plain_id
+from symbio.pathway.parts import Reaction, Species
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Remarks
+
+Pairs: TypeAlias = "Source | Mapping[str, float] | Any"
+"""A table, or a mapping or pandas Series from names to numbers."""
+
+ORGANIC_UPTAKE, INORGANIC_UPTAKE = 10.0, 1000.0
+"""What a medium with no rates allows, in mmol per gram of dry weight and hour, as in BiGG's models."""
+_NAMES = (
+    "exchange",
+    "exchange reaction",
+    *REACTION[:4],
+    "id",
+    "metabolite",
+    "compound",
+    "species",
+    "component",
+    "name",
+)
+_RATES = ("uptake", "uptake rate", "max uptake", "maximum uptake", "max flux", "rate", "flux", "bound", "lower bound")
+_INORGANIC = re.compile(
+    r"h|h2o?|o2|co2|hco3|pi|nh[34]|so[34]|no[23]|n2|cl|k|na1?|[cm][agnou]2|fe[23]|zn2|ni2|cobalt2|mobd|sel|slnt|tungs"
+)
+
+
+def with_fluxes(pathway: PathwayLike, fluxes: Pairs) -> Pathway:
+    """Return the pathway with known fluxes. Bounds that exclude one are widened, with a note.
+
+    fluxes: a table with the columns "reaction" and "flux", a mapping or Series, or COBRApy's `Solution`. A flux is
+        positive in the direction that the pathway's source writes the reaction.
+    """
+    table = _table(fluxes.fluxes if hasattr(fluxes, "objective_value") else fluxes, "flux", (*REACTION, "id"))
+    names, values = table.column(*REACTION, "id") or 0, find_columns(table).get("flux")
+    if values is None and len(table.header) != 2:
+        raise InputError(f'{table.source} should have the columns "reaction" and "flux".')
+    rows = [[cells[names], cells[1 - names if values is None else values]] for cells in table.rows]
+    return with_constants(as_pathway(pathway), replace(table, header=["reaction", "flux"], rows=rows))
+
+
+def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
+    """Return the pathway with only the organic compounds of a medium open to uptake.
+
+    medium: a table, mapping or Series of exchange reactions or compounds, each with its greatest uptake, which may
+        be left out. Inorganic compounds that it does not name stay as in the model, unless it names most of them.
+    """
+    pathway, table = as_pathway(pathway), _table(medium, "uptake", _NAMES)
+    remarks = Remarks(list(pathway.notes))
+    reactions = {one.id: one for one in pathway.reactions}
+    uptakes: dict[str, float] = {}
+    ends, ids = dict(pathway.exchanges), Ids(reactions)
+    for place, name, rate in _entries(table):
+        found, species = _exchanges_named(pathway, name, place, long=len(table.rows) > LONGEST_TYPED)
+        if species is None or (not found and species.fixed):
+            cause = "held fixed, and so always supplied" if species else "not in the pathway"
+            remarks.about(name, f"These compounds of the medium are {cause}")
+            continue
+        if not found:
+            found = [ids.fresh(f"EX_{species.id}")]
+            reactions[found[0]], ends[found[0]] = Reaction(found[0], products=((species.id, 1.0),)), (species.id, 1)
+            remarks.about(species.id, "These compounds of the medium have no exchange reaction, so one is added")
+        if rate is None:
+            rate = INORGANIC_UPTAKE if _is_inorganic(species) else ORGANIC_UPTAKE
+            remarks.about(name, f"The medium gives no rate for these, so their uptake may reach {rate:g}")
+        for key in found:
+            if uptakes.setdefault(key, rate) != rate:
+                raise InputError(f"{place}: an earlier row gives another uptake through {key}. Keep one.")
+    if not uptakes:
+        raise InputError(f"{table.source} names nothing that {pathway.name} can take up. Name exchange reactions.")
+    supplied = [key for key, (_, sign) in ends.items() if _facing_in(reactions[key], sign).flux_range[1] > 0]
+    minerals = [key for key in supplied if _is_inorganic(pathway.get_species(ends[key][0]))]
+    complete = sum(key in uptakes for key in minerals) > max(len(minerals) / 2, 3)
+    for key in (key for key in supplied if key not in uptakes):
+        if key in minerals and not complete:
+            remarks.about(key, "Inorganic uptakes that the medium does not name stay as in the model")
+        else:
+            uptakes[key] = 0.0
+            remarks.about(key, "The medium closes the uptake through")
+    for key, rate in uptakes.items():
+        reactions[key] = _with_uptake(reactions[key], ends[key][1], rate)
+    return replace(pathway, reactions=tuple(reactions.values()), notes=remarks.all())
+
+
+def _table(source: Pairs, quantity: str, names: Sequence[str]) -> Table:
+    """Read names and numbers, which may have no header."""
+    if hasattr(source, "items") and not hasattr(source, "columns"):
+        return replace(
+            read_pairs(dict(source.items()), ("reaction", quantity)).headed(0), source=f"the {quantity} values"
+        )
+    if isinstance(source, list | tuple | set):
+        return _table(dict.fromkeys(source), quantity, names)
+    grid = read_grids(source)[0]
+    grid = grid.keep([row for row, cells in enumerate(grid.rows) if not cells[0].startswith("#")] or [0])
+    first = replace(grid, header=grid.rows[0])
+    lone = len(first.header) == 1 and first.column(*names, "medium") is None
+    if lone or (len(first.header) == 2 and first.column(*names) is None and _is_value(first.header[1])):
+        return replace(grid, header=["reaction", quantity][: len(first.header)])
+    return with_header(grid, names)
+
+
+def _is_value(cell: str) -> bool:
+    return looks_numeric(cell) or is_gap(cell)
+
+
+def _entries(table: Table) -> list[tuple[str, str, float | None]]:
+    """Return each row's place, name and greatest uptake. A lower bound, which is negative, is one too."""
+    names = table.column(*_NAMES) or 0
+    rates = table.column(*_RATES)
+    others = [n for n, cells in enumerate(table.columns) if n != names and any(map(looks_numeric, cells))]
+    amounts = [n for n in others if is_concentration(split_unit(table.header[n])[1]) or "conc" in table.words[n]]
+    if rates is None and len(others := [n for n in others if n not in amounts]) > 1:
+        raise InputError(f'{table.source}: which of {listed(table.header[n] for n in others)} is the "uptake"?')
+    if rates is None and others:
+        rates = others[0]
+    entries = []
+    for row, cells in enumerate(table.rows):
+        rate = (
+            None
+            if rates is None
+            else math.inf
+            if cells[rates].lower().strip("+-") == "inf"
+            else table.number(row, rates)
+        )
+        if rates is None and amounts and table.number(row, amounts[0]) == 0:
+            rate = 0.0
+        entries.append((table.place(row), cells[names], rate and abs(rate)))
+    return entries
+
+
+def _exchanges_named(pathway: Pathway, name: str, place: str, long: bool) -> tuple[list[str], Species | None]:
+    """Return the exchange reactions that a name stands for, and their species; None for one that the pathway lacks."""
+    exchanges = pathway.exchanges
+    if found := [key for key in pathway.find_reactions(name) if key in exchanges][:1]:
+        return found, pathway.get_species(exchanges[found[0]][0])
+    if not pathway.find_species(name):
+        compound = re.sub(r"^(R_)?EX_|_e$|[(\[]e[)\]]$", "", name)
+        if pathway.find_species(compound):
+            name = compound
+        elif long or database_id(compound) or compounds_named(compound) or _INORGANIC.fullmatch(compound):
+            return [], None
+    try:
+        species = pathway.get_species(name)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    forms = pathway.forms[species.id]
+    found = [key for key, (end, _) in exchanges.items() if end in forms]
+    return found, species
+
+
+def _is_inorganic(species: Species) -> bool:
+    names = [species.id, *(text.removeprefix("bigg:") for text in species.annotations if text.startswith("bigg:"))]
+    if atoms := species.atoms:
+        return not atoms.keys() & {"C", "R", "X"} or species.formula in ("CO2", "CHO3", "HCO3")
+    return any(_INORGANIC.fullmatch(split_suffix(plain_id(name))[0].lower()) for name in names)
+
+
+def _facing_in(exchange: Reaction, sign: int) -> Reaction:
+    """Return an exchange with bounds, written so that its forward flux is uptake."""
+    bounded = replace(exchange, bounds=exchange.flux_range)
+    return bounded if sign > 0 else bounded.turned()
+
+
+def _with_uptake(exchange: Reaction, sign: int, rate: float) -> Reaction:
+    lower = min(_facing_in(exchange, sign).flux_range[0], rate)
+    return exchange.with_bounds(*((lower, rate) if sign > 0 else (0 - rate, 0 - lower)))
