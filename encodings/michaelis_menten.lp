@@ -5,6 +5,7 @@
 %
 % Each pair of consecutive steps is a problem of its own. conc(S,L,T) is the level at which S starts step T,
 % measured or abduced, and reaches(S,L,T+1) is where the rules take it from there.
+% The comments that start with "say" are the sentences of `symbio explain`.
 
 % The rules compare concentrations with Km values, so all species must be on one scale.
 needs_scale(absolute).
@@ -30,15 +31,20 @@ feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), not pairs_off(R,S).
 feeds(R,S,P,K) :- converts(R,S,P,K), not fixed(P), currency(P).
 
 % Far below Km the reaction is too slow to change its product.
+% say: With {S} far below its Km, {R} is too slow to change {P}.
 keeps(R,S,LS,P) :- feeds(R,S,P,K), level(LS), LS <= K-2.
 
 % At Km it runs at half speed, which is too little to change a level.
+% say: With {S} at its Km, {R} runs at half speed, which is too little to change the level of {P}.
 keeps(R,S,K,P) :- feeds(R,S,P,K).
 
 % Far above Km it runs at full speed, and takes its product to the top level.
+% say: With {S} far above its Km, {R} runs at full speed.
 fills(R,S,LS,P) :- feeds(R,S,P,K), level(LS), LS >= K+2.
 
+% say: {S:level T}, so {P} stays where it was. {P:level T}.
 reaches(P,L,T+1) :- keeps(R,S,LS,P), conc(S,LS,T), conc(P,L,T), applies(P,T).
+% say: {S:level T}, so {R} takes {P} to the top level.
 reaches(P,Top,T+1) :- fills(R,S,LS,P), conc(S,LS,T), conc(P,_,T), applies(P,T), top(Top).
 top(L) :- level(L), not level(L+1).
 

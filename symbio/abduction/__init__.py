@@ -11,12 +11,13 @@ from symbio.abduction.conflicts import Conflict
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import SURE
 from symbio.abduction.explanation import Derivation, Explanation, derivations, explain
+from symbio.abduction.findings import Surprise, Unexplained
 from symbio.abduction.marginals import Marginal
 from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Problem
 from symbio.abduction.program import export_program
 from symbio.abduction.ranking import Hypothesis
-from symbio.abduction.result import Abduction, Unexplained
+from symbio.abduction.result import Abduction
 from symbio.abduction.solver import solve
 from symbio.encoding import Encoding, read_encoding
 from symbio.encoding.rule_files import RuleFile
@@ -33,6 +34,7 @@ __all__ = [
     "Marginal",
     "Problem",
     "RuleFile",
+    "Surprise",
     "Unexplained",
     "abduce",
     "derivations",

@@ -12,7 +12,7 @@ from symbio.abduction.problem import Scale
 from symbio.abduction.ranking import Ranking
 from symbio.abduction.result import Abduction
 from symbio.abduction.solver import solve
-from symbio.encoding import Encoding, Sources
+from symbio.encoding import Sources
 from symbio.pathway import Pathway
 
 
@@ -20,7 +20,7 @@ def abduce(
     pathway: Pathway,
     measurements: Table | None = None,
     *,
-    encoding: Encoding | Sources | None = None,
+    encoding: Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
     baseline: Table | Mapping[str, float] | None = None,
@@ -42,7 +42,8 @@ def abduce(
     """Infer the levels that were not measured. `Abduction` describes the result and its columns.
 
     measurements  A table, or its file. With none, the pathway's own observed/3 facts are used.
-    encoding      Bundled names or files, read as one program. By default "kinetic".
+    encoding      Bundled names or files, read as one program. By default "kinetic", which a file
+                  of further rules adds to.
     scale         "absolute" levels of concentration, or "relative" ones of fold change. By default the units decide.
     stimulus      The species that was pulsed.
     baseline      The values before the stimulus, if the table has no rows at time 0.
@@ -75,6 +76,7 @@ def abduce(
         currency=currency,
         not_currency=not_currency,
         seed=seed,
+        deadline=deadline,
     )
     return solve(
         problem,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symbio.abduction.preparation import prepare
+from symbio.abduction.preparation import prepare, whole_encoding
 from symbio.abduction.solver import solve
 from symbio.encoding import Sources, bundled_encodings, read_encoding
 from symbio.errors import ContradictionError, InputError, unknown_name
@@ -79,13 +79,17 @@ def check_encoding(
     sources: Sources, pathway: Pathway | None = None, measurements: Measurements | None = None
 ) -> Checked:
     """Raise an encoding's errors: those in its text, then those that show when it runs on a pathway."""
-    encoding = read_encoding(sources)
+    encoding = whole_encoding(sources, pathway or load(_TRIAL), has_data=True)
     warnings, needs_data = encoding.check(pathway), encoding.needs_scale == "relative"
     trial = pathway if pathway and (measurements or (pathway.observed and not needs_data)) else load(_TRIAL)
     if needs_data and measurements is None:
         measurements = read_measurements(f"{_TRIAL}/pulse.csv")
     try:
-        monotone = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={}).monotone
+        result = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={})
+        monotone = result.monotone
+        if trial is pathway:
+            places = tuple(f"{file.name}:" for file in encoding.files)
+            warnings += [note for note in result.notes if note.startswith(places) and note not in warnings]
     except ContradictionError as error:
         monotone = None
         warnings.append(f"on {trial.name}: {error}")

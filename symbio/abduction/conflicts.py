@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from clingo import Function, Number, Symbol
 
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.oracle import Oracle, Suspects, choices, constants
+from symbio.abduction.oracle import Oracle, Suspects, choices
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import as_measurements, cell_of, named
 from symbio.encoding.outline import Outline, Rule
@@ -120,9 +120,9 @@ def _editable(outline: Outline) -> list[Rule]:
         copies_data = any(atom.name.startswith("observed") for atom in rule.reads)
         return rule.head is None or (rule.head.signature in outline.varying and not copies_data)
 
-    read = [atom for rule in outline.rules if acts(rule) for atom in rule.reads]
+    read = [atom for rule in outline.running if acts(rule) for atom in rule.reads]
     on_reactions = {atom.signature for atom in read if outline.names_reaction(atom)}
-    return [rule for rule in outline.rules if acts(rule) or (rule.head and rule.head.signature in on_reactions)]
+    return [rule for rule in outline.running if acts(rule) or (rule.head and rule.head.signature in on_reactions)]
 
 
 class Switchboard:
@@ -147,7 +147,7 @@ class Switchboard:
         def on(culprit: Culprit) -> str:
             return f"_on({numbers.setdefault(culprit, len(numbers))})"
 
-        lines = [constants(encoding), choices(encoding, complete, undecided)]
+        lines = [*encoding.outline.constants, choices(encoding, complete, undecided)]
         for found in facts.symbolic_atoms:
             fact = found.symbol
             name = fact.name
@@ -158,7 +158,7 @@ class Switchboard:
             elif found.is_fact:
                 lines.append(f"{fact}.")
         editable = set(_editable(encoding.outline))
-        for rule in encoding.outline.rules:
+        for rule in encoding.outline.running:
             switch = [on(Culprit("rule", rule.place, None, rule.meaning))] if rule in editable else []
             lines.append(rule.written(*switch))
         lines += [f":- not {atom}, {on(Culprit('accepted', str(atom), atom))}." for atom in known]

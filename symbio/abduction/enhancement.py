@@ -43,7 +43,7 @@ def enhancement_of(
     chosen = _select(worlds, hypotheses, selection, deadline)
     added = list(dict.fromkeys(atom for index in chosen for atom in hypotheses[index].atoms))
     if not worlds.program.monotone:  # a whole assignment is never likely, so only its sure levels are offered
-        sure = {(m.species, m.level, m.step) for m in marginals if max(m.probabilities) >= SURE}
+        sure = {(m.species, level, m.step) for m in marginals for level, p in enumerate(m.probabilities) if p >= SURE}
         added = [atom for atom in added if as_level(atom) in sure]
     return Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(hypotheses))
 

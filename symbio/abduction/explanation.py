@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-from clingo import Symbol
+from clingo import Function, Number, String, Symbol
 
 from symbio.abduction.conflicts import Conflict, Switchboard, conflicts_of
 from symbio.abduction.marginals import Marginal
 from symbio.abduction.preparation import species_named
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction
+from symbio.abduction.sentences import Sentence, Speaker
 from symbio.abduction.tracing import Step, Tracer, World
 from symbio.abduction.wording import (
     Cell,
@@ -29,8 +31,6 @@ from symbio.errors import InputError
 from symbio.results import Result
 from symbio.wording.phrases import percent
 
-_NOTE = "A derivation shows one likely way to reach a level. The level's probability sums over all ways."
-
 
 @dataclass(frozen=True)
 class Alternative:
@@ -40,6 +40,18 @@ class Alternative:
     probability: float
     reason: str
     conflict: Conflict | None = None
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """How much of a conclusion is the learned forecast's, and how much the rules'."""
+
+    direction: Literal["up", "down", "same"]
+    forecast: float
+    """The probability of that direction by the forecast alone."""
+    with_rules: float
+    share: float
+    """The forecast's part of the evidence: of the log odds that were gained over even chances for all three."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +65,13 @@ class Derivation:
     remark: str = ""
     conflict: Conflict | None = None
     alternatives: tuple[Alternative, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
+    """The derivation in the encoding's own words, causes first."""
+    reliance: Reliance | None = None
+    """None where the forecast plays no part."""
 
     def lines(self) -> list[str]:
+        """Return the derivation as atoms and rule lines."""
         marginal, problem = self.marginal, self.problem
         heading = f"{marginal.species} at {step_name(problem, marginal.step)}: "
         if marginal.level is None:
@@ -89,6 +106,8 @@ class Derivation:
             "status": marginal.status,
             "probability": None if marginal.level is None else marginal.probabilities[marginal.level],
             "remark": self.remark or None,
+            "sentences": list(map(str, self.sentences)),
+            "forecast": self.reliance and vars(self.reliance),
             "derivation": self.root.rows() if self.root else [],
             "helps_explain": list(map(str, self.helps)),
             "conflict": self.conflict and self.conflict.to_dict(),
@@ -128,24 +147,70 @@ def uses_in(tracer: Tracer, world: World) -> dict[Symbol, list[Symbol]]:
     return uses
 
 
+def _sentences(speaker: Speaker, root: Step) -> tuple[Sentence, ...]:
+    said = []
+    for step in root.reasons_first():
+        if step.rule and (template := step.rule.template) and len(step.values) == len(template.terms):
+            values = dict(zip(template.terms, step.values, strict=True))
+            said.append(speaker.fill(template, values, [each.atom for each in step.walk() if each.how != "absent"]))
+    return tuple(dict.fromkeys(said))
+
+
+def _shown_change(tracer: Tracer, marginal: Marginal) -> list[Symbol]:
+    """On the absolute scale a level is coarser than the change that is shown, and both are to be explained."""
+    problem = tracer.result.problem
+    if problem.changes is None or problem.scale == "relative" or marginal.fold is None:
+        return []
+    band = problem.changes.levels.level_of(marginal.fold) - problem.changes.levels.count // 2
+    atom = Function("change", [String(marginal.species), Number(band), Number(marginal.step)])
+    return [atom] if atom in tracer.chances else []
+
+
+def _forecast_bands(result: Abduction) -> dict[Cell, Sequence[float]]:
+    """Return the weight of each band of change before the rules have their say."""
+    if result.problem.changes is None or not result.problem.encoding.mentions("forecast"):
+        return {}
+    groups = (group for group in result.worlds.program.groups if group.symbols[0].name == "change")
+    return {cell: group.prior for group in groups if (cell := cell_of(group.symbols[0]))}
+
+
+def _reliance(marginal: Marginal, weights: Sequence[float] | None) -> Reliance | None:
+    if weights is None or marginal.p_up is None or marginal.p_down is None or marginal.fold is None:
+        return None
+    middle, total = len(weights) // 2, sum(weights)
+    after = {"up": marginal.p_up, "down": marginal.p_down, "same": 1 - marginal.p_up - marginal.p_down}
+    before = {"up": sum(weights[middle + 1 :]), "down": sum(weights[:middle]), "same": weights[middle]}
+    direction: Any = max(after, key=after.__getitem__)
+    even, alone, both = (_log_odds(p) for p in (1 / 3, before[direction] / total, after[direction]))
+    share = min(1.0, max(0.0, (alone - even) / (both - even))) if both > even else 1.0
+    return Reliance(direction, before[direction] / total, after[direction], share)
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(probability / (1 - probability))
+
+
 def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivation]:
     result, problem = tracer.result, tracer.result.problem
     evidence = {cell_of(atom): atom for atom in result.worlds.program.evidence}
     measurement = as_measurements(problem, tracer.evidence)
     reasons = {(each.species, each.step): each.reason for each in result.unexplained}
-    kept, found, wishes = set(tracer.evidence), {}, {}
+    kept, found, wishes, beside = set(tracer.evidence), {}, {}, {}
+    speaker, priors = Speaker(problem, result.marginals), _forecast_bands(result)
     for marginal in sorted(marginals, key=lambda each: -max(each.probabilities)):
         cell, remark = (marginal.species, marginal.step), ""
         if marginal.level is None:
             remark = "No rule derives one in any world that fits the data."
         elif not marginal.measured or cell not in evidence:
-            wishes[level_atom(marginal.species, marginal.level, marginal.step)] = cell
+            atom = level_atom(marginal.species, marginal.level, marginal.step)
+            wishes[atom], beside[atom] = cell, _shown_change(tracer, marginal)
         elif evidence[cell] in kept:
             wishes[evidence[cell]] = cell
         else:
             remark = f"It was set aside: {reasons.get(cell, 'the rules cannot explain it')}."
-        found[cell] = Derivation(problem, marginal, None, remark=remark)
-    for world, atoms in tracer.worlds(list(wishes)):
+        found[cell] = Derivation(problem, marginal, None, remark=remark, reliance=_reliance(marginal, priors.get(cell)))
+    for world, atoms in tracer.worlds({atom: beside.get(atom, ()) for atom in wishes}):
         uses = uses_in(tracer, world)
         for atom in atoms:
             cell = wishes[atom]
@@ -154,7 +219,10 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
             behind = [s.atom for s in world.steps[atom].walk() if s.how == "assumed"] if atom in world.steps else []
             own += [e for each in behind if cell_of(each) == cell for e in uses[each] if cell_of(e) != cell]
             helps = tuple(dict.fromkeys(measurement[each] for each in own))
-            found[cell] = replace(found[cell], root=world.steps.get(atom), helps=helps)
+            root = world.steps.get(atom)
+            found[cell] = replace(
+                found[cell], root=root, helps=helps, sentences=_sentences(speaker, root) if root else ()
+            )
     return {(marginal.species, marginal.step): found[marginal.species, marginal.step] for marginal in marginals}
 
 
@@ -185,7 +253,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
         for level, chance in enumerate(marginal.probabilities)
         if level != marginal.level
     }
-    possible = [atom for atom, (_, _, chance) in others.items() if chance > 0]
+    possible = {atom: () for atom, (_, _, chance) in others.items() if chance > 0}
     ways = {atom: world.steps.get(atom) for world, atoms in tracer.worlds(possible, whole=False) for atom in atoms}
     board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, worlds.undecided_groups))
     alternatives = defaultdict(list)
@@ -202,7 +270,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
         replace(derivation, conflict=conflicts.get(cell), alternatives=tuple(alternatives[cell]))
         for cell, derivation in found.items()
     )
-    return Explanation(tuple(explained), (*result.notes, _NOTE))
+    return Explanation(tuple(explained), result.notes)
 
 
 def _less_likely(chance: float, way: Step | None, best: Derivation) -> str:

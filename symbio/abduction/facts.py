@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from symbio.abduction.problem import Problem
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels
-from symbio.pathway import quote, to_facts
+from symbio.pathway import quote
 
 _FORECAST_SCALE = 1_000_000
 
@@ -23,18 +23,11 @@ def with_facts(problem: Problem, seed: int) -> Problem:
     if problem.encoding.reads_changes:
         problem = replace(problem, baselines=_baselines(problem, notes))
     lines = [
-        *to_facts(problem.pathway, structure_only=True).split("\n"),
+        *problem.encoding.facts_of(problem.pathway),
         f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
         *(f"observed({quote(species)},{level},{step})." for species, level, step in problem.observed),
-        *(f"currency({quote(species)})." for species in problem.currency),
     ]
     lines += [f"baseline({quote(species)},{level})." for species, level in _baseline_levels(problem).items()]
-    if problem.encoding.mentions("net_change"):
-        lines += [
-            f"net_change({quote(reaction.id)},{quote(species)},{1 if change > 0 else -1})."
-            for reaction in problem.pathway.reactions
-            for species, change in reaction.net_changes.items()
-        ]
     if problem.discretization:
         lines.append("discretized.")
     if problem.stimulus is not None:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from clingo import Symbol
@@ -10,10 +13,58 @@ from clingo import Symbol
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.grounding import GroundProgram
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.result import Unexplained
-from symbio.abduction.wording import as_level, text_of
+from symbio.abduction.problem import Problem
+from symbio.abduction.sentences import Sentence, Speaker
+from symbio.abduction.wording import as_level, cell_of, text_of
 
 _SUPPORTED = 0.7
+
+
+@dataclass(frozen=True)
+class Unexplained:
+    """An observation that was set aside."""
+
+    species: str
+    level: int | None
+    step: int | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Surprise:
+    """A measured species that the pathway does not account for."""
+
+    species: str
+    steps: tuple[int, ...]
+    sentence: Sentence
+    probability: float | None
+    """Of the assumption that it takes. None where it is the forecast that missed."""
+    remedies: tuple[Sentence, ...]
+    """What might account for it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"sentence": str(self.sentence), "remedies": list(map(str, self.remedies))}
+
+
+def surprises_of(
+    problem: Problem, program: GroundProgram, assumptions: Sequence[tuple[Symbol, float]]
+) -> tuple[Surprise, ...]:
+    """Return the likely assumptions for which the rules know a remedy/2, the likeliest first."""
+    speaker, remedies = Speaker(problem), defaultdict(list)
+    for subject, way in sorted(program.facts("remedy", 2)):
+        remedies[subject].append(way)
+    found: dict[tuple[str, Sentence], list[tuple[int, float, Symbol]]] = defaultdict(list)
+    for atom, chance in sorted(assumptions, key=lambda each: -each[1]):
+        if atom in remedies and (cell := cell_of(atom)):
+            found[cell[0], speaker.about(atom)].append((cell[1], chance, atom))
+    surprises = []
+    for (species, sentence), cases in found.items():
+        steps, chances, atoms = zip(*cases, strict=True)
+        ways = dict.fromkeys(way for atom in atoms for way in remedies[atom])
+        surprises.append(
+            Surprise(species, tuple(sorted(steps)), sentence, max(chances), tuple(map(speaker.about, ways)))
+        )
+    return tuple(surprises)
 
 
 def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[tuple[Symbol, float], ...]:
@@ -57,3 +108,15 @@ def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
 
 def unused_of(program: GroundProgram) -> tuple[tuple[str, str], ...]:
     return tuple(sorted((text_of(reaction), text_of(reason)) for reaction, reason in program.facts("unused", 2)))
+
+
+def idle_rules(problem: Problem, program: GroundProgram) -> list[str]:
+    """Name each of the user's rules whose conditions no world can meet."""
+    rules = problem.encoding.watched
+    applied = {found.symbol.arguments[0].number for found in program.control.symbolic_atoms.by_signature("_applies", 1)}
+    places = {rule.place for index, rule in enumerate(rules) if index in applied}
+    return [
+        f"{rule.place}: this rule has no effect, as its conditions can never hold with this pathway and these data."
+        for rule in rules
+        if rule.place not in places
+    ]

@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 import clingo
 from clingo import Symbol
-from clingo.ast import ASTType
 
 from symbio.encoding import Encoding
 from symbio.errors import LimitError
@@ -29,10 +28,6 @@ def choices(encoding: Encoding, complete: bool, undecided: Iterable[Symbol] = ()
         lines += [f"_undecided({group})." for group in undecided]
         lines.append(":- _group(G), not _undecided(G), not _assumed(A) : abducible(A,G,_).")
     return "\n".join(lines) + "\n"
-
-
-def constants(encoding: Encoding) -> str:
-    return "".join(f"{each}\n" for each in encoding.outline.statements if each.ast_type == ASTType.Definition)
 
 
 class Oracle:

@@ -12,11 +12,12 @@ from symbio.abduction.problem import Problem, Scale
 from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels, TimeSteps
-from symbio.encoding import Encoding, Sources, read_encoding
+from symbio.encoding import Encoding, Sources, apply_rules, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
 from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway
+from symbio.progress import Deadline
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +29,7 @@ def prepare(
     pathway: Pathway,
     measurements: Table | None = None,
     *,
-    encoding: Encoding | Sources | None = None,
+    encoding: Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
     baseline: Table | Mapping[str, float] | None = None,
@@ -41,16 +42,17 @@ def prepare(
     currency: Sequence[str] = (),
     not_currency: Sequence[str] = (),
     seed: int = 0,
+    deadline: Deadline | None = None,
 ) -> Problem:
     """Set up a problem, from the arguments that `abduce` describes.
 
     `time_steps` from an earlier problem are kept for as long as they hold every sampled time.
     """
     require_choice("scale", scale, (None, *get_args(Scale)))
-    if not isinstance(encoding, Encoding):
-        encoding = read_encoding(encoding or default_encoding(pathway, has_data=measurements is not None))
+    encoding = whole_encoding(encoding, pathway, has_data=measurements is not None)
     if scale and encoding.needs_scale not in (None, scale):
         raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out `scale=`, or `encoding=`.")
+    as_read, pathway = pathway, apply_rules(pathway, encoding, deadline)
     if currency or not_currency:
         pathway = pathway.with_currency(add=currency, remove=not_currency)
     stimulus = species_named(pathway, stimulus, name_map)
@@ -61,7 +63,7 @@ def prepare(
         return with_facts(from_levels(pathway, encoding, scale, count, stimulus), seed)
 
     matching = match(_read(measurements, unit, read_measurements), pathway, name_map).require_any()
-    notes = [*_reader_notes(pathway), *matching.notes]
+    notes = [*_reader_notes(as_read), *(note for note in pathway.notes if note not in as_read.notes), *matching.notes]
     if pathway.observed:
         notes.append(replaced_levels_note(pathway))
     if scale is None:
@@ -126,9 +128,15 @@ def _observing(problem: Problem, discretization: Discretization, experiment: str
     )
 
 
-def default_encoding(pathway: Pathway, has_data: bool) -> str:
-    """The encoding that a pathway asks for goes with its own levels, and so not with data."""
-    return (None if has_data else pathway.encoding) or "kinetic"
+def whole_encoding(sources: Sources | None, pathway: Pathway, has_data: bool) -> Encoding:
+    """Read rules. Those that declare nothing to abduce are added to the default encoding.
+
+    The encoding that a pathway asks for goes with its own levels, and so not with data.
+    """
+    encoding = read_encoding(sources or ())
+    if not encoding.outline.is_fragment:
+        return encoding
+    return read_encoding([(None if has_data else pathway.encoding) or "kinetic", *encoding.files])
 
 
 def replaced_levels_note(pathway: Pathway) -> str:

@@ -40,7 +40,10 @@ def export_program(result: Abduction) -> str:
     lines += [f"#defined {name}/{arity}." for name, arity in (*GIVEN, ("_known", 1), ("_undecided", 1))]
     for file in encoding.files:
         lines += ["", f"% ==== Rules of {asp.quote(file.name)}"]
-        lines += map(str, file.statements) if file.shows else [file.text.strip()]
+        running = [
+            each for each in file.statements if any(each is other for other in encoding.outline.running_statements)
+        ]
+        lines += [file.text.strip()] if len(running) == len(file.statements) and not file.shows else map(str, running)
     needed = [*result.explained, *worlds.known]
     lines += ["", "% ==== Abduction", choices(encoding, complete=not monotone).strip()]
     lines += ["", "% The observations to explain, and the accepted atoms."]

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from clingo import Symbol
 
+from symbio.abduction.alternatives import Departure, alternatives
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.independent import independent_probabilities
 from symbio.abduction.engine.likeliest import likeliest
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.wording import Cell
+from symbio.abduction.marginals import Marginal
+from symbio.abduction.problem import Problem
 from symbio.errors import InputError, LimitError
+from symbio.wording.remarks import Routine
 
 Ranking = Literal["tied", "independent"]
 
@@ -31,6 +34,8 @@ class Hypothesis:
     rank: int
     log_score: float
     symbols: tuple[Symbol, ...]
+    departure: Departure | None = None
+    """Under rules that work with changes: what sets it apart from the best."""
 
     @property
     def score(self) -> float:
@@ -39,6 +44,10 @@ class Hypothesis:
     @property
     def atoms(self) -> tuple[str, ...]:
         return tuple(map(str, self.symbols))
+
+    def to_dict(self) -> dict[str, Any]:
+        entry = {"rank": self.rank, "score": self.score, "log_score": self.log_score, "atoms": self.atoms}
+        return entry | ({"departure": self.departure._asdict()} if self.departure else {})
 
 
 class Pool(NamedTuple):
@@ -49,10 +58,15 @@ class Pool(NamedTuple):
     """How many there are in all, where that is known."""
     doubt: str | None = None
     """Why they may not be the best."""
+    departures: Sequence[Departure] = ()
+    """Those of the second and later ones, if they were chosen to differ in substance."""
 
     def best(self, top: int) -> tuple[Hypothesis, ...]:
         scores = accumulate((each.log_score for each in self.ranked[:top]), min)  # ties can differ in the last digits
-        return tuple(Hypothesis(index + 1, score, self.ranked[index].atoms) for index, score in enumerate(scores))
+        departures = dict(enumerate(self.departures, 1))
+        return tuple(
+            Hypothesis(at + 1, score, self.ranked[at].atoms, departures.get(at)) for at, score in enumerate(scores)
+        )
 
 
 @dataclass(frozen=True)
@@ -63,7 +77,13 @@ class Ranker:
     seed: int = 0
 
     def rank(
-        self, worlds: Worlds, weights: Floats, probabilities: Floats, hidden: Collection[Cell], deadline: Deadline
+        self,
+        problem: Problem,
+        worlds: Worlds,
+        weights: Floats,
+        probabilities: Floats,
+        marginals: Sequence[Marginal],
+        deadline: Deadline,
     ) -> Pool:
         if worlds.explains_nothing:
             return Pool(total=0)
@@ -73,9 +93,14 @@ class Ranker:
             return self._minimal(worlds, probabilities, deadline)
         if self.ranking != "tied":
             raise InputError(f'`ranking="{self.ranking}"` needs a monotone encoding, such as michaelis_menten.')
-        ranked, proved = likeliest(worlds, weights, probabilities, hidden, self.top, deadline)
-        doubt = "The hypotheses come from a local search, so a likelier one may exist."
-        return Pool(ranked, None, None if proved else doubt)
+        hidden = {(each.species, each.step) for each in marginals if not each.measured}
+        of_changes = problem.changes is not None
+        ranked, proved = likeliest(worlds, weights, probabilities, hidden, 1 if of_changes else self.top, deadline)
+        doubt = None if proved else Routine("The hypotheses come from a local search, so a likelier one may exist.")
+        others = (
+            alternatives(problem, worlds, weights, ranked[0], marginals, self.top - 1, deadline) if of_changes else []
+        )
+        return Pool([*ranked, *(each for each, _ in others)], None, doubt, [departure for _, departure in others])
 
     def _minimal(self, worlds: Worlds, probabilities: Floats, deadline: Deadline) -> Pool:
         minimal = MinimalHypotheses(worlds, deadline)

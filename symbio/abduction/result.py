@@ -14,6 +14,7 @@ from symbio.abduction.engine.learning import Fit
 from symbio.abduction.engine.limits import Deadline, Unsatisfiable
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Enhancement
+from symbio.abduction.findings import Surprise, Unexplained, surprises_of
 from symbio.abduction.marginals import Marginal
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Hypothesis
@@ -24,16 +25,6 @@ from symbio.results import Result
 MOST_CONFLICTS = 3
 MOST_RULES_FOR_CONFLICTS = 5_000
 """`explain` gives the conflict of any observation, in a problem of any size."""
-
-
-@dataclass(frozen=True)
-class Unexplained:
-    """An observation that was set aside."""
-
-    species: str
-    level: int | None
-    step: int | None
-    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +114,11 @@ class Abduction(Result):
         return len(self.conflicting) - len(self.conflicts)
 
     @cached_property
+    def surprises(self) -> tuple[Surprise, ...]:
+        """What the pathway does not account for, and what might, in the encoding's words."""
+        return surprises_of(self.problem, self.worlds.program, self.assumptions)
+
+    @cached_property
     def conflicts(self) -> tuple[Conflict, ...]:
         """A minimal conflict and its repairs, for the first few observations that were set aside because of one."""
         small = self.worlds.program.size <= MOST_RULES_FOR_CONFLICTS
@@ -149,11 +145,10 @@ class Abduction(Result):
         return {
             "count": self.count,
             "exact": self.exact,
-            "hypotheses": [
-                {"rank": h.rank, "score": h.score, "log_score": h.log_score, "atoms": h.atoms} for h in self.hypotheses
-            ],
+            "hypotheses": [h.to_dict() for h in self.hypotheses],
             "marginals": [self._marginal(marginal) for marginal in self.marginals],
             "unexplained": [vars(observation) for observation in self.unexplained],
+            "surprises": [surprise.to_dict() for surprise in self.surprises],
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],
             "conflicts_left_out": self.conflicts_left_out,
             "assumptions": [{"atom": str(atom), "probability": p} for atom, p in self.assumptions],

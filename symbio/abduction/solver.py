@@ -15,19 +15,21 @@ from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import SURE as SURE
 from symbio.abduction.enhancement import Selection, enhancement_of
-from symbio.abduction.findings import assumptions_of, unexplained_of, unused_of
+from symbio.abduction.findings import assumptions_of, idle_rules, unexplained_of, unused_of
 from symbio.abduction.marginals import marginals_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Ranker, Ranking
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import level_atom
+from symbio.encoding.model import size_of
 from symbio.errors import InputError, LimitError, require_choice
 
 
 def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = None, approximate: bool = False) -> Worlds:
     """Ground and compile the problem, or its encoding with other facts."""
+    size = size_of(problem.pathway) * len(problem.times) * problem.level_count
     try:
-        program = ground(problem.encoding.statements, facts or problem.facts, deadline)
+        program = ground(problem.encoding.statements, facts or problem.facts, size, deadline)
         return Worlds(program, deadline, approximate)
     except BrokenContract as error:
         raise problem.encoding.located(error) from None
@@ -96,9 +98,8 @@ def _answer(
     probabilities = worlds.inference.run(weights)[1]
     marginals = marginals_of(problem, worlds, weights, probabilities)
     notes = [*problem.notes, *problem.encoding.check(problem.pathway)]
-    notes += [*_stray_levels(problem, worlds), *_inference_notes(worlds, fit)]
-    hidden = {(marginal.species, marginal.step) for marginal in marginals if not marginal.measured}
-    pool = ranker.rank(worlds, weights, probabilities, hidden, deadline)
+    notes += [*_stray_levels(problem, worlds), *idle_rules(problem, worlds.program), *_inference_notes(worlds, fit)]
+    pool = ranker.rank(problem, worlds, weights, probabilities, marginals, deadline)
     if pool.doubt:
         notes.append(pool.doubt)
     if not worlds.program.evidence:
@@ -117,7 +118,7 @@ def _answer(
         enhancement=enhancement_of(worlds, pool.ranked, marginals, selection, deadline),
         fit=fit,
         worlds=worlds,
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
         seconds_left=deadline.left,
     )
 

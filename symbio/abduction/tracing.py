@@ -4,28 +4,25 @@ from __future__ import annotations
 
 import heapq
 import math
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Any, Literal, NamedTuple
 
 from clingo import Function, HeuristicType, Number, Symbol
 
-from symbio.abduction.oracle import Oracle, choices, constants
+from symbio.abduction.oracle import Oracle, choices
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import level_atom, level_in
-from symbio.asp import STRING
-from symbio.encoding.outline import LEVEL, RESERVED, Atom, Outline, Rule
+from symbio.encoding.outline import LEVEL, RESERVED, VARIABLE, Atom, Outline, Rule, variables_in
 from symbio.encoding.outline import Literal as BodyLiteral
 from symbio.wording.phrases import percent
 
 How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "absent"]
 
-_VARIABLE = re.compile(rf"{STRING}|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))")
-_STEP_COST = 0.01
+_STEP_COST = 0.001
 """Of two derivations that are equally likely, the shorter is shown."""
 
 
@@ -38,6 +35,8 @@ class Step:
     rule: Rule | None = None
     probability: float | None = None
     premises: tuple[Step, ...] = ()
+    values: tuple[Symbol, ...] = ()
+    """Those of the terms in its rule's template."""
 
     def walk(self) -> Iterator[Step]:
         """Yield each step once."""
@@ -48,6 +47,18 @@ class Step:
                 seen.add(id(step))
                 yield step
                 pending += reversed(step.premises)
+
+    def reasons_first(self) -> list[Step]:
+        """Return each step once, after its premises."""
+        order: dict[int, Step] = {}
+        pending = [(self, False)]
+        while pending:
+            step, opened = pending.pop()
+            if opened:
+                order.setdefault(id(step), step)
+            elif id(step) not in order:
+                pending += [(step, True), *((premise, False) for premise in reversed(step.premises))]
+        return list(order.values())
 
     def lines(self) -> list[str]:
         """Return the derivation as an indented tree, in which nothing is said twice."""
@@ -83,7 +94,7 @@ class Step:
 
 
 def _name_blanks(text: str, numbers: Iterator[int]) -> str:
-    return _VARIABLE.sub(lambda found: f"_V{next(numbers)}" if found[1] == "_" else found[0], text)
+    return VARIABLE.sub(lambda found: f"_V{next(numbers)}" if found[1] == "_" else found[0], text)
 
 
 def _tuple(terms: Iterable[object]) -> str:
@@ -94,6 +105,7 @@ def _recorded(outline: Outline, head: Atom, literals: Sequence[BodyLiteral], num
     """Return a body with its blanks named, and a term that lists those of its atoms that a reader cares about."""
     texts, premises = [], []
     varying = [head, *(each.atom for each in literals if each.atom and outline.varies(each))]
+    worded = {rule.head.signature for rule in outline.running if rule.head and rule.template and rule.template.terms}
     unnamed = not any(map(outline.names_reaction, varying))
     for literal in literals:
         atom = literal.atom
@@ -103,38 +115,45 @@ def _recorded(outline: Outline, head: Atom, literals: Sequence[BodyLiteral], num
             continue
         if text.startswith("not ") and not text.startswith("not not "):
             if atom.signature in outline.varying:
-                premises.append(f"_absent({_VARIABLE.sub(lambda at: 'any' if at[1] == '_' else at[0], str(atom))})")
+                premises.append(f"_absent({VARIABLE.sub(lambda at: 'any' if at[1] == '_' else at[0], str(atom))})")
         elif atom.negated:
             continue
         elif atom.signature in outline.varying:
             premises.append(text)
-        elif atom.name.startswith(("observed", "baseline", "km_level")) or (unnamed and outline.names_reaction(atom)):
+        elif (
+            atom.name.startswith(("observed", "baseline", "km_level"))
+            or (unnamed and outline.names_reaction(atom))
+            or atom.signature in worded
+        ):
             premises.append(f"_given({text})")
     return "; ".join(texts) or "#true", _tuple(premises)
 
 
 def _traced(outline: Outline) -> Iterator[str]:
     """Yield the rules, each with a record of when it fires."""
-    for index, rule in enumerate(outline.rules):
+    for index, rule in enumerate(outline.running):
         yield rule.written()
         head, numbers = rule.head, count()
         if head is None:
             continue
         body, premises = _recorded(outline, head, rule.body, numbers)
+        values = _tuple(rule.template.terms if rule.template else ())
         if head.signature in outline.varying or head.signature == LEVEL:
             plain = " ".join(literal.text for literal in rule.body if literal.atom)
-            bound = _tuple(sorted({name for name in _VARIABLE.findall(plain) if name not in ("", "_")}))
+            bound = _tuple(sorted(variables_in(plain)))
             elements = [part for literal in rule.body if outline.varies(literal) for part in literal.elements]
-            yield f"#show _fired({index},{head},{bound if elements else '()'},{premises}) : {body}."
+            yield f"#show _fired({index},{head},{bound if elements else '()'},{premises},{values}) : {body}."
             if elements:
                 yield f"_with({index},{head},{bound}) :- {body}."
             for element in elements:
                 condition, parts = _recorded(outline, head, element, numbers)
-                yield f"#show _part({index},_H,{bound},{parts}) : _with({index},_H,{bound}), {condition}."
+                yield f"#show _part({index},_H,{bound},{parts},()) : _with({index},_H,{bound}), {condition}."
         elif head.name == "abducible":
             yield f"_by({index},{head.arguments[0]}) :- {body}."
-        elif head.signature not in RESERVED and outline.names_reaction(head):
+        elif head.signature not in RESERVED and (outline.names_reaction(head) or values != "()"):
             yield f"_by({index},{head}) :- {body}."
+            if values != "()":
+                yield f"_says({index},{head},{values}) :- {body}."
 
 
 class _Firing(NamedTuple):
@@ -143,6 +162,7 @@ class _Firing(NamedTuple):
     head: Symbol
     bound: Symbol | None
     premises: tuple[Symbol, ...]
+    values: tuple[Symbol, ...]
 
 
 class Tracer:
@@ -156,10 +176,10 @@ class Tracer:
         self.known, self.evidence = set(worlds.known), worlds.explained
         parts = [
             problem.facts,
-            constants(problem.encoding),
+            *self.outline.constants,
             choices(problem.encoding, complete, worlds.undecided_groups),
             *_traced(self.outline),
-            "#show _fired(-1,A,(),()) : _assumed(A).",
+            "#show _fired(-1,A,(),(),()) : _assumed(A).",
         ]
         self.oracle = oracle = Oracle("\n".join(parts), "--heuristic=Domain")
         self.required = [oracle.literal(atom) for atom in (*self.evidence, *worlds.known)]
@@ -172,24 +192,29 @@ class Tracer:
         self._firings: dict[Symbol, _Firing] = {}
         self._leaves: dict[Symbol, Step | None] = {}
 
-    def worlds(self, wishes: Sequence[Symbol], whole: bool = True) -> Iterator[tuple[World, list[Symbol]]]:
+    def worlds(
+        self, wishes: Mapping[Symbol, Sequence[Symbol]], whole: bool = True
+    ) -> Iterator[tuple[World, list[Symbol]]]:
         """Yield a few worlds that between them hold every possible one of these atoms, each with those it holds.
 
-        A world that is not `whole` has the derivations of those atoms alone.
+        Each atom comes with others that are to hold beside it, if they can. A world that is not `whole` has the
+        derivations of the wished atoms alone.
         """
-        pending = {atom: self.oracle.literal(atom) for atom in wishes}
+        pending = {atom: [*map(self.oracle.literal, (atom, *beside))] for atom, beside in wishes.items()}
         while pending:
             taken = dict(pending)
-            while taken and (core := self.oracle.core([*self.required, *taken.values()])) is not None:
-                blamed = [atom for atom, literal in taken.items() if literal in core]
+            while taken and (core := self.oracle.core([*self.required, *chain(*taken.values())])) is not None:
+                blamed = [atom for atom, literals in taken.items() if core.intersection(literals)]
                 if not blamed:
                     return
-                del taken[blamed[-1]]
-                if len(blamed) == 1:
+                literals = taken.pop(blamed[-1])
+                if len(blamed) == 1 and len(literals) > 1:
+                    pending[blamed[0]] = literals[:1]
+                elif len(blamed) == 1:
                     del pending[blamed[0]]
             if taken:
                 yield self._last_world(None if whole else taken), list(taken)
-            pending = {atom: literal for atom, literal in pending.items() if atom not in taken}
+            pending = {atom: literals for atom, literals in pending.items() if atom not in taken}
 
     def assuming(self, atoms: Collection[Symbol]) -> World:
         """Return the world that assumes those of these atoms that are abducible, and nothing else."""
@@ -208,23 +233,34 @@ class Tracer:
 
     def _firing(self, symbol: Symbol) -> _Firing:
         if (firing := self._firings.get(symbol)) is None:
-            rule, head, bound, premises = symbol.arguments
-            firing = self._firings[symbol] = _Firing(symbol.name, rule.number, head, bound, tuple(premises.arguments))
+            rule, head, bound, premises, values = symbol.arguments
+            firing = _Firing(symbol.name, rule.number, head, bound, tuple(premises.arguments), tuple(values.arguments))
+            self._firings[symbol] = firing
         return firing
 
     @cached_property
     def _recorded_rules(self) -> dict[str, list[int]]:
         indices = defaultdict(list)
-        for index, rule in enumerate(self.outline.rules):
+        for index, rule in enumerate(self.outline.running):
             if atom := rule.declared or rule.head:
                 indices[atom.name].append(index)
-        return indices
+        # A user's own rule says more than the bundled one that has the same conclusion.
+        return defaultdict(
+            list,
+            {name: sorted(own, key=lambda i: not self.outline.running[i].is_users) for name, own in indices.items()},
+        )
+
+    @cached_property
+    def _said(self) -> dict[tuple[Rule | None, Symbol], tuple[Symbol, ...]]:
+        """The values for the templates of rules that read facts alone."""
+        records = (found.symbol.arguments for found in self.oracle.control.symbolic_atoms.by_signature("_says", 3))
+        return {(self.outline.running[index.number], atom): tuple(values.arguments) for index, atom, values in records}
 
     def source(self, atom: Symbol) -> Rule | None:
         """Return the rule that makes an atom abducible, or that derives it from facts alone."""
         atoms = self.oracle.control.symbolic_atoms
         found = (i for i in self._recorded_rules[atom.name] if atoms[Function("_by", [Number(i), atom])] is not None)
-        return next((self.outline.rules[index] for index in found), None)
+        return next((self.outline.running[index] for index in found), None)
 
     def leaf(self, premise: Symbol) -> Step | None:
         """Return a premise's step, unless the derivation goes on below it."""
@@ -234,7 +270,9 @@ class Tracer:
                 leaf = Step(premise.arguments[0], "absent")
             elif name == "_given":
                 atom = premise.arguments[0]
-                leaf = Step(atom, "measured" if atom.name.startswith("observed") else "given", self.source(atom))
+                rule = self.source(atom)
+                how: How = "measured" if atom.name.startswith("observed") else "given"
+                leaf = Step(atom, how, rule, values=self._said.get((rule, atom), ()))
             elif premise in self.measured:
                 leaf = Step(premise, "measured")
             elif premise in self.known:
@@ -271,7 +309,7 @@ class World:
         waiting, missing, ready = defaultdict(list), [], list[tuple[float, int, str, int]]()
 
         def offer(index: int) -> None:
-            _, rule, head, _, premises = fired[index]
+            _, rule, head, _, premises, _ = fired[index]
             own = _STEP_COST if rule >= 0 else _cost(Step(head, "assumed", None, tracer.chances.get(head)))
             cost = own + sum(_cost(leaf) if (leaf := tracer.leaf(atom)) else costs[atom] for atom in premises)
             heapq.heappush(ready, (round(cost, 6), rule, " ".join(map(str, premises)), index))
@@ -307,8 +345,9 @@ class World:
     def _step(self, firing: _Firing) -> Step:
         if firing.rule < 0:
             return self._assumption(firing.head)
-        rule = self._tracer.outline.rules[firing.rule]
-        return Step(firing.head, "derived", rule, None, tuple(self._premise(atom, rule) for atom in firing.premises))
+        rule = self._tracer.outline.running[firing.rule]
+        premises = tuple(self._premise(atom, rule) for atom in firing.premises)
+        return Step(firing.head, "derived", rule, None, premises, firing.values)
 
     def _assumption(self, atom: Symbol) -> Step:
         tracer = self._tracer
@@ -321,7 +360,7 @@ class World:
         if step.how == "level" and atom in self._assumed:
             step = self._assumption(atom)
         # A rule that only renames its one premise, and has no comment of its own, is passed over.
-        while step.rule and len(step.premises) == 1:
+        while step.rule and len(step.premises) == 1 and not step.values:
             below = step.premises[0].rule
             if step.rule.meaning not in ("", reader.meaning, below and below.meaning):
                 break

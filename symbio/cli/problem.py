@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from symbio.abduction import Problem
     from symbio.pathway import Pathway
+    from symbio.progress import Deadline
 
 Timeout = Annotated[float | None, typer.Option("--timeout", min=0, help="Give up after this many seconds.")]
 SomePathways = Annotated[list[str] | None, get_args(options.Pathways)[1]]
@@ -85,13 +86,21 @@ class ProblemOptions(SetupOptions):
         typer.Option(metavar="DIR", help="Work on a knowledge base. --data and --encoding are then tried out on top."),
     ] = None
 
-    def prepare(self) -> "Problem":
-        return self._prepared[0]
+    def prepare(self, deadline: "Deadline | None" = None) -> "Problem":
+        if self.kb is not None:
+            return self._from_knowledge_base[0]
+        from symbio.abduction import prepare
+
+        if not self.data and (self.baseline or self.experiment):
+            raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
+        pathway, tables = self.load(), self.tables()
+        settings = {name: getattr(self, name) for name in SETTINGS}
+        return prepare(pathway, tables.pop("data"), **tables, **settings, deadline=deadline)
 
     @property
     def known(self) -> "Sequence[Symbol]":
         """The atoms that the knowledge base has accepted, for `solve`."""
-        return self._prepared[1]
+        return () if self.kb is None else self._from_knowledge_base[1]
 
     def load(self) -> "Pathway":
         from symbio.pathway import load
@@ -101,20 +110,11 @@ class ProblemOptions(SetupOptions):
         return load(self.pathway).with_currency(add=self.currency or (), remove=self.not_currency or ())
 
     @cached_property
-    def _prepared(self) -> "tuple[Problem, Sequence[Symbol]]":
-        if self.kb is not None:
-            return self._from_knowledge_base(self.kb)
-        from symbio.abduction import prepare
-
-        if not self.data and (self.baseline or self.experiment):
-            raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
-        pathway, tables = self.load(), self.tables()
-        settings = {name: getattr(self, name) for name in SETTINGS}
-        return prepare(pathway, tables.pop("data"), **tables, **settings), ()
-
-    def _from_knowledge_base(self, folder: Path) -> "tuple[Problem, Sequence[Symbol]]":
+    def _from_knowledge_base(self) -> "tuple[Problem, Sequence[Symbol]]":
         from symbio.knowledge import KnowledgeBase
 
+        folder = self.kb
+        assert folder is not None
         problem, known, state = KnowledgeBase(folder).setup(**self.tables())
         found = {"scale": problem.scale, "levels": problem.level_count, "experiment": problem.experiment}
         for name in SETTINGS:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from clingo.ast import ASTType
 
 from symbio.encoding.outline import LEVEL, RESERVED, Atom, Outline, Rule, Signature, reachable
-from symbio.encoding.vocabulary import GIVEN
+from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, STATED
 from symbio.errors import unknown_name
 from symbio.pathway import Pathway
-from symbio.pathway.facts import PREDICATES
 
 
 class Finding(NamedTuple):
@@ -32,7 +31,8 @@ class Finding(NamedTuple):
 
 def check(outline: Outline) -> list[Finding]:
     """Return errors and warnings, in the order of the files. Those of syntax and safety are raised instead."""
-    found = [*_names(outline), *_declarations(outline), *_unquoted(outline), *_loops(outline), *_ignored(outline)]
+    checks = (_names, _declarations, _unquoted, _loops, _ignored, _out_of_reach, _sentences)
+    found = [finding for each in checks for finding in each(outline)]
     order = [file.name for file in outline.files]
     return sorted(set(found), key=lambda finding: (order.index(finding.file), *finding[1:]))
 
@@ -42,8 +42,20 @@ def unknown_ids(outline: Outline, pathway: Pathway) -> Iterator[Finding]:
     known = {"Species": pathway.species_index, "Reaction": pathway.reaction_index}
     added = {rule.head.arguments[0] for rule in outline.rules if rule.head and rule.head.signature in _DECLARE_IDS}
     for rule, atom, text, kind in _ids(outline):
+        if atom is rule.head and atom.signature in STATED and rule in outline.structural:
+            continue  # a name will do there, and apply_rules reports one that fits nothing
         if text.startswith('"') and text not in added and (name := json.loads(text, strict=False)) not in known[kind]:
             yield _at(rule, atom, str(unknown_name(kind.lower(), name, pathway.name, known[kind])), error=False)
+
+
+def incomplete(outline: Outline) -> Iterator[Finding]:
+    """Say what the rules lack to be an encoding for abduction."""
+    first = outline.files[0].name
+    if outline.is_fragment:
+        advice = "If they add to an encoding such as kinetic, name that too."
+        yield Finding(first, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
+    if LEVEL not in {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles:
+        yield Finding(first, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
 
 
 _DECLARE_IDS = (("species", 1), ("reaction", 1))
@@ -70,26 +82,25 @@ def _near(signature: Signature, others: Collection[Signature], cutoff: float) ->
     return ""
 
 
-def _is_fragment(outline: Outline) -> bool:
-    return not any(rule.declared for rule in outline.rules)
-
-
 def _names(outline: Outline) -> Iterator[Finding]:
     optional = {(each.name, each.arity) for each in outline.statements if each.ast_type == ASTType.Defined}
-    defined = {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles | {*GIVEN} | optional
+    defined = (
+        {rule.head.signature for rule in outline.rules if rule.head}
+        | outline.abducibles
+        | {*GIVEN, *DETAILS}
+        | optional
+    )
     uses = [(rule, atom) for rule in outline.rules for atom in filter(None, (*rule.reads, rule.declared))]
     undefined = [(rule, atom) for rule, atom in uses if atom.signature not in defined]
     for rule, atom in undefined:
         name = _spelt(atom.signature)
-        if atom.name in PREDICATES and all(atom.name != known for known, _ in defined):
-            advice = "Rules are given only the pathway's structure and km_level/3."
-        elif not (advice := _near(atom.signature, defined, 0.7)):
-            if _is_fragment(outline):
+        if not (advice := _near(atom.signature, defined, 0.7)):
+            if outline.is_fragment:
                 continue
             advice = f'Remove this rule, or write "#defined {name}." to allow it.'
         yield _at(rule, atom, f"nothing defines {name}, so it would never hold. {advice}")
 
-    wanted = {atom.signature for _, atom in uses} | {LEVEL, *RESERVED, *GIVEN}
+    wanted = {atom.signature for _, atom in uses} | {LEVEL, *RESERVED, *GIVEN, *STATED}
     for rule in outline.rules:
         if rule.head and rule.head.signature not in wanted | optional and not undefined:
             advice = _near(rule.head.signature, wanted, 0.8)
@@ -102,11 +113,6 @@ def _names(outline: Outline) -> Iterator[Finding]:
 
 def _declarations(outline: Outline) -> Iterator[Finding]:
     heads = {rule.head.signature for rule in outline.rules if rule.head}
-    if _is_fragment(outline):
-        advice = "If they add to an encoding such as kinetic, name that too."
-        yield Finding(outline.files[0].name, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
-    if LEVEL not in heads | outline.abducibles:
-        yield Finding(outline.files[0].name, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
     noisy = ("noisy", 0) in heads
     for rule in outline.rules:
         head, varying = rule.head or Atom("", ()), [literal for literal in rule.body if outline.varies(literal)]
@@ -126,6 +132,38 @@ def _declarations(outline: Outline) -> Iterator[Finding]:
             yield _at(rule, falling[0].atoms[0], message, error=False)
 
 
+def _out_of_reach(outline: Outline) -> Iterator[Finding]:
+    """Find what the rules say of the pathway that the forecast, or these rules themselves, will not see."""
+    structural = set(outline.structural)
+    heeds_all = outline.is_fragment or ("forecast", 4) in outline.read
+    for rule in outline.rules:
+        if not rule.is_users or not rule.head or rule.head.signature not in STATED:
+            continue
+        signature = rule.head.signature
+        if rule not in structural:
+            message = (
+                "this depends on the data or on what is abduced, so it cannot become part of the pathway. It has no "
+                "effect on the forecast, perturb or diagnose, but only on the rules that read it."
+            )
+            yield _at(rule, rule.head, message, error=False)
+        elif not heeds_all and signature in _REGULATION and outline.read.isdisjoint(_REGULATION):
+            message = "these rules never read a regulator, so this has no effect on the levels that they abduce."
+            yield _at(rule, rule.head, message, error=False)
+
+
+_REGULATION = {("activator", 2), ("inhibitor", 2), *EFFECTS}
+
+
+def _sentences(outline: Outline) -> Iterator[Finding]:
+    scopes = [(rule.template, rule.variables) for rule in outline.rules if rule.template]
+    scopes += [
+        (template, {text for text in atom.arguments if text[:1].isupper()}) for atom, template in outline.atom_templates
+    ]
+    for template, variables in scopes:
+        if mistake := template.mistake(variables):
+            yield Finding(template.file, template.line, 1, mistake)
+
+
 def _ids(outline: Outline) -> Iterator[tuple[Rule, Atom, str, str]]:
     for rule in outline.rules:
         for atom in filter(None, (rule.head, rule.declared, *rule.reads)):
@@ -136,7 +174,7 @@ def _unquoted(outline: Outline) -> Iterator[Finding]:
     constants = {each.name for each in outline.statements if each.ast_type == ASTType.Definition}
     for rule, atom, text, kind in _ids(outline):
         if re.fullmatch(r"[a-z][\w']*", text) and text not in constants:
-            sure = atom.signature in {LEVEL, *GIVEN}
+            sure = atom.signature in {LEVEL, *GIVEN, *STATED}
             yield _at(rule, atom, f'{text} without quotes matches no {kind.lower()}. Write "{text}".', error=sure)
 
 

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from clingo.ast import AST
 
 from symbio import asp
-from symbio.encoding.checking import check, unknown_ids
+from symbio.encoding.checking import Finding, check, incomplete, unknown_ids
 from symbio.encoding.outline import Atom, Outline, Rule, reachable
 from symbio.encoding.rule_files import RuleFile
+from symbio.encoding.vocabulary import DETAILS, EFFECTS
 from symbio.errors import InputError, unknown_name
 from symbio.files.bundled import ENCODINGS
 from symbio.files.documents import Document
-from symbio.pathway import Pathway
-
-Sources = str | Path | Sequence[str | Path]
+from symbio.pathway import Pathway, to_facts
 
 _MOST_ERRORS = 20
 
@@ -64,19 +63,39 @@ class Encoding:
         return Outline(self.files)
 
     @cached_property
-    def _checked(self) -> list[str]:
-        findings = check(self.outline)
+    def _findings(self) -> list[Finding]:
+        return check(self.outline)
+
+    def check(self, pathway: Pathway | None = None, whole: bool = True) -> list[str]:
+        """Raise the encoding's errors, or return its warnings: with a pathway, also those about unknown ids.
+
+        Rules that are not to be a `whole` encoding need declare nothing to abduce.
+        """
+        findings = [*(incomplete(self.outline) if whole else ()), *self._findings]
         errors = [str(finding) for finding in findings if finding.error]
         if len(errors) > _MOST_ERRORS:
             errors[_MOST_ERRORS:] = [f"... and {len(errors) - _MOST_ERRORS} more errors."]
         if errors:
             raise InputError("\n".join(errors))
-        return list(map(str, findings))
-
-    def check(self, pathway: Pathway | None = None) -> list[str]:
-        """Raise the encoding's errors, or return its warnings: with a pathway, also those about unknown ids."""
         unknown = unknown_ids(self.outline, pathway) if pathway else ()
-        return list(dict.fromkeys([*self._checked, *map(str, unknown)]))
+        return list(dict.fromkeys(map(str, [*findings, *unknown])))
+
+    def facts_of(self, pathway: Pathway) -> list[str]:
+        """Return the pathway as facts. Those that are costly to make are made only if the rules read them."""
+        detailed = not self.outline.read.isdisjoint(DETAILS)
+        lines = to_facts(replace(pathway, observed=()) if detailed else pathway, structure_only=not detailed).split(
+            "\n"
+        )
+        if self.mentions("currency"):
+            lines += [f"currency({asp.quote(species)})." for species in sorted(pathway.currency)]
+        if self.mentions("net_change"):
+            lines += [
+                f"net_change({asp.quote(reaction.id)},{asp.quote(species)},{1 if change > 0 else -1})."
+                for reaction in pathway.reactions
+                if not reaction.off
+                for species, change in reaction.net_changes.items()
+            ]
+        return lines
 
     def located(self, error: BrokenContract) -> InputError:
         """Give an error that showed only after grounding the places of the rules that could be its cause."""
@@ -100,11 +119,28 @@ class Encoding:
         return [str(Atom(name, tuple(f"X{i}" for i in range(arity)))) for name, arity in signatures]
 
     @cached_property
+    def watched(self) -> list[Rule]:
+        """The user's rules that might turn out never to apply. `_applies(Index)` is grounded for each that can."""
+        silent = {("unused", 2), ("reason", 3), ("remedy", 2), *EFFECTS}
+        rules = (rule for rule in self.outline.running if rule.is_users and rule.body)
+        return [rule for rule in rules if not rule.head or rule.head.signature not in silent]
+
+    @cached_property
     def statements(self) -> list[AST]:
         """The checked rules, and a free choice of each abducible."""
         self.check()
-        choices = "".join(f"{{ {atom} }} :- abducible({atom},_,_)." for atom in self.abducible_patterns)
-        return [*self.outline.statements, *asp.parse(choices, "choices")]
+        added = [f"{{ {atom} }} :- abducible({atom},_,_)." for atom in self.abducible_patterns]
+        for index, rule in enumerate(self.watched):
+            added.append(f"#external _applies({index}) : {'; '.join(literal.text for literal in rule.body)}.")
+        return [*self.outline.running_statements, *asp.parse("\n".join(added), "choices")]
+
+
+Sources = Encoding | RuleFile | str | Path | Sequence[RuleFile | str | Path]
+
+
+def size_of(pathway: Pathway) -> int:
+    """Return how much there is to reason about at one step and level."""
+    return len(pathway.species) + sum(len(reaction.participants) for reaction in pathway.reactions)
 
 
 def bundled_encodings() -> dict[str, Path]:
@@ -113,13 +149,24 @@ def bundled_encodings() -> dict[str, Path]:
 
 def read_encoding(sources: Sources) -> Encoding:
     """Read bundled encodings by name, and users' files by path."""
-    files, bundled = [], bundled_encodings()
-    for source in [sources] if isinstance(sources, str | Path) else sources:
-        if Path(source).is_file():
-            path, name = Path(source), str(source)
-        elif (stem := str(source).removesuffix(".lp")) in bundled:
-            path, name = bundled[stem], f"{stem}.lp"
-        else:
-            raise unknown_name("encoding", str(source), f"this folder or among {', '.join(bundled)}", bundled)
-        files.append(RuleFile(name, Document.open(path).text, path))
-    return Encoding(tuple(files))
+    if isinstance(sources, Encoding):
+        return sources
+    return Encoding(tuple(map(_read, [sources] if isinstance(sources, RuleFile | str | Path) else sources)))
+
+
+def rule_paths(sources: Sources | None) -> dict[str, Path]:
+    """Return the files behind some rules, for a run's provenance."""
+    return {file.name: file.path for file in read_encoding(sources or ()).files if file.path}
+
+
+def _read(source: RuleFile | str | Path) -> RuleFile:
+    if isinstance(source, RuleFile):
+        return source
+    bundled = bundled_encodings()
+    if Path(source).is_file():
+        path, name = Path(source), str(source)
+    elif (stem := str(source).removesuffix(".lp")) in bundled:
+        path, name = bundled[stem], f"{stem}.lp"
+    else:
+        raise unknown_name("encoding", str(source), f"this folder or among {', '.join(bundled)}", bundled)
+    return RuleFile(name, Document.open(path).text, path)

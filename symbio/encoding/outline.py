@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +14,9 @@ from typing import NamedTuple
 from clingo.ast import AST, ASTType, Sign
 
 from symbio.asp import STRING
-from symbio.encoding.rule_files import RuleFile
-from symbio.encoding.vocabulary import GIVEN
+from symbio.encoding.rule_files import RuleFile, bundled_lines
+from symbio.encoding.templates import COMMENT, Template
+from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, MEASURED, STATED
 
 Signature = tuple[str, int]
 
@@ -27,11 +29,17 @@ RESERVED = {
     ("needs_scale", 1),
     ("unused", 2),
     ("reason", 3),
+    ("remedy", 2),
 }
 """What an encoding declares to the engine. All of it must follow from facts alone."""
 LEVEL = ("conc", 3)
 
 _PUNCTUATION = re.compile(rf"{STRING}|[(),]")
+VARIABLE = re.compile(rf"{STRING}|(?<![\w'])(_*[A-Z][\w']*|_(?![\w']))")
+
+
+def variables_in(text: str) -> set[str]:
+    return set(VARIABLE.findall(text)) - {"", "_"}
 
 
 class Atom(NamedTuple):
@@ -88,6 +96,10 @@ class Rule:
     body: tuple[Literal, ...]
     meaning: str
     """The comment above it."""
+    is_users: bool
+    """Whether no bundled encoding has it."""
+    template: Template | None
+    """Its sentence. In a file that has none, and for a user's own rule, the comment serves."""
 
     @property
     def place(self) -> str:
@@ -105,14 +117,21 @@ class Rule:
             return named if re.fullmatch(r"[a-z][\w']*", named.name) else None
         return None
 
-    def written(self, *more: str) -> str:
-        """Return the rule as text, with further literals in its body."""
-        return f"{self.head_text} :- {'; '.join([*(literal.text for literal in self.body), *more]) or '#true'}."
+    @property
+    def variables(self) -> set[str]:
+        """Those that have a value when the rule fires: not the ones that only an aggregate or a condition has."""
+        texts = [self.head_text, *(literal.text for literal in self.body if not literal.elements)]
+        return variables_in(" ".join(texts))
+
+    def written(self, *more: str, head: str | None = None) -> str:
+        """Return the rule as text, with further literals in its body or another head."""
+        return f"{head or self.head_text} :- {'; '.join([*(literal.text for literal in self.body), *more]) or '#true'}."
 
 
 def read_rules(file: RuleFile) -> Iterator[Rule]:
     """A comment describes the rule below it, the next one, and any more that derive the same predicate."""
     lines, described = file.text.split("\n"), dict[int, list[str]]()
+    has_templates = any(map(COMMENT.fullmatch, lines))
     for statement in file.statements:
         if statement.ast_type == ASTType.Rule:
             _, line, column = statement.location.begin
@@ -120,10 +139,17 @@ def read_rules(file: RuleFile) -> Iterator[Rule]:
             names = described.setdefault(start, [])
             names.append(re.split(r"[ (.]", str(statement.head), maxsplit=1)[0])
             meaning = comment if len(names) <= 2 or len(set(names)) == 1 else ""
+            own = lines[line - 1 : statement.location.end.line]
+            is_users = not file.is_bundled and not bundled_lines().issuperset(map(str.strip, own))
+            template = None
+            if line > 1 and (said := COMMENT.fullmatch(lines[line - 2])) and not said["atom"]:
+                template = Template(said["text"], file.name, line - 1)
+            elif meaning and "{" not in meaning and (is_users or not has_templates):
+                template = Template(meaning, file.name, line)
             for plain in statement.unpool():
                 head, body = _literal(plain.head), tuple(map(_literal, plain.body))
                 derived = head.atom if head.atom and not head.atom.negated else None
-                yield Rule(file.name, line, column, derived, head.text, body, meaning)
+                yield Rule(file.name, line, column, derived, head.text, body, meaning, is_users, template)
 
 
 def _literal(node: AST) -> Literal:
@@ -152,7 +178,9 @@ def _comment_above(lines: Sequence[str], line: int) -> tuple[int, str]:
     """Return where the nearest comment in a line's paragraph ends, and its text: of several lines, one sentence."""
     comment, end = list[str](), line
     for row in range(line - 2, max(line - 50, -1), -1):
-        if (text := lines[row].strip()).startswith("%"):
+        if COMMENT.fullmatch(text := lines[row].strip()):
+            continue
+        if text.startswith("%"):
             end = end if comment else row
             comment.insert(0, text.strip("%* "))
         elif comment or not text:
@@ -187,6 +215,20 @@ class Outline:
         return {r.declared.signature for r in self.rules if r.declared and r.head and r.head.name == "abducible"}
 
     @cached_property
+    def atom_templates(self) -> list[tuple[Atom, Template]]:
+        """The sentences that word an atom rather than a rule, each with the atom's shape."""
+        return [
+            (Atom.parse(re.sub(rf"({STRING})|\s", r"\1", said["atom"])), Template(said["text"], file.name, number))
+            for file in self.files
+            for number, line in enumerate(file.text.split("\n"), 1)
+            if (said := COMMENT.fullmatch(line)) and said["atom"]
+        ]
+
+    @property
+    def is_fragment(self) -> bool:
+        return not any(rule.declared for rule in self.rules)
+
+    @cached_property
     def dependents(self) -> dict[Signature, set[Signature]]:
         """The predicates that are derived directly from each one."""
         edges = defaultdict(set)
@@ -201,6 +243,55 @@ class Outline:
         """The predicates that can differ from world to world."""
         return reachable(self.abducibles, self.dependents)
 
+    @cached_property
+    def structural(self) -> list[Rule]:
+        """The rules that read nothing but the pathway: no measurement, and nothing that is abduced."""
+        unknown = reachable([*MEASURED, *self.abducibles], self.dependents)
+        return [rule for rule in self.rules if all(atom.signature not in unknown for atom in rule.reads)]
+
+    @cached_property
+    def stating(self) -> set[Rule]:
+        """The rules whose conclusions are laid over the pathway, and which then have nothing left to do."""
+        heads = STATED.keys() - EFFECTS.keys()
+        return {rule for rule in self.structural if rule.is_users and rule.head and rule.head.signature in heads}
+
+    @cached_property
+    def running(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule not in self.stating]
+
+    @cached_property
+    def running_statements(self) -> list[AST]:
+        done = {(rule.file, rule.line, rule.column) for rule in self.stating}
+        return [
+            statement
+            for file in self.files
+            for statement in file.statements
+            if statement.ast_type != ASTType.Rule or (file.name, *statement.location.begin[1:]) not in done
+        ]
+
+    @property
+    def constants(self) -> list[str]:
+        return [str(each) for each in self.statements if each.ast_type == ASTType.Definition]
+
+    def behind(self, rules: Iterable[Rule]) -> list[Rule]:
+        """Return structural rules together with those that they need."""
+        given, sources = set(rules), defaultdict(list)
+        for rule in self.structural:
+            if rule.head:
+                sources[rule.head.signature] += [atom.signature for atom in rule.reads]
+        needed = reachable((atom.signature for rule in given for atom in rule.reads), sources)
+        return [rule for rule in self.structural if rule in given or (rule.head and rule.head.signature in needed)]
+
+    @cached_property
+    def read(self) -> set[Signature]:
+        return {atom.signature for rule in self.rules for atom in rule.reads}
+
+    @cached_property
+    def named_ids(self) -> set[str]:
+        """The species and reactions that the rules name."""
+        atoms = (atom for rule in self.rules for atom in filter(None, (rule.head, rule.declared, *rule.reads)))
+        return {json.loads(text, strict=False) for atom in atoms for text, _ in self.ids_in(atom) if text[0] == '"'}
+
     def varies(self, literal: Literal) -> bool:
         return any(atom.signature in self.varying for atom in literal.atoms)
 
@@ -209,7 +300,7 @@ class Outline:
         """The arguments that hold the id of a "Species" or a "Reaction", as variables carry them from the facts."""
         kinds = {
             (signature, position): kind
-            for signature, arguments in {**GIVEN, LEVEL: ("Species",)}.items()
+            for signature, arguments in {**STATED, **GIVEN, **DETAILS, LEVEL: ("Species",)}.items()
             for position, kind in enumerate(arguments)
             if kind in ("Species", "Reaction")
         }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import clingo
@@ -12,6 +12,7 @@ from clingo.ast import AST, ASTType, ProgramBuilder
 
 from symbio import asp
 from symbio.errors import InputError
+from symbio.files.bundled import ENCODINGS
 
 _SHOWS = (ASTType.ShowSignature, ASTType.ShowTerm)
 _CHOICE = (
@@ -30,6 +31,10 @@ class RuleFile:
     name: str
     text: str
     path: Path | None = None
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.path is not None and self.path.parent == ENCODINGS
 
     @cached_property
     def _parsed(self) -> list[AST]:
@@ -56,6 +61,11 @@ class RuleFile:
                     builder.add(statement)
             control.ground([])
         return statements
+
+
+@cache
+def bundled_lines() -> set[str]:
+    return {line.strip() for path in ENCODINGS.glob("*.lp") for line in path.read_text(encoding="utf-8").split("\n")}
 
 
 def _objection(statement: AST) -> str | None:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, get_args
 
 from clingo import Symbol
 
-from symbio.abduction import Abduction, Encoding, Problem, read_encoding, solve
+from symbio.abduction import Abduction, Problem, read_encoding, solve
 from symbio.abduction.enhancement import Selection
-from symbio.abduction.preparation import default_encoding, replaced_levels_note
+from symbio.abduction.preparation import replaced_levels_note, whole_encoding
 from symbio.abduction.wording import level_atom
 from symbio.encoding import Sources
 from symbio.errors import InputError, require_choice
@@ -41,7 +41,7 @@ class Additions:
     data: Measurements | None = None
     baseline: Measurements | None = None
     name_map: NameMap = None
-    encoding: Encoding | Sources | None = None
+    encoding: Sources | None = None
     measured: Sequence[str] = ()
     assumed: Sequence[str] = ()
     replace: bool = False
@@ -50,8 +50,7 @@ class Additions:
 
     def apply(self, draft: Draft) -> Draft:
         if self.encoding:
-            encoding = self.encoding if isinstance(self.encoding, Encoding) else read_encoding(self.encoding)
-            draft.add_rules(encoding, alone=self.replace)
+            draft.add_rules(read_encoding(self.encoding), alone=self.replace)
         for measurements in (self.data, self.baseline):
             if measurements is not None:
                 draft.add_data(measurements, self.name_map, measurements is self.baseline, self.replace)
@@ -121,8 +120,8 @@ class KnowledgeBase:
             draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)
         elif pathway.observed:
             draft.notes.append(replaced_levels_note(pathway))
-        default = default_encoding(pathway, has_data=additions.data is not None)
-        return replace(additions, encoding=additions.encoding or default).apply(draft)
+        encoding = whole_encoding(additions.encoding, pathway, has_data=additions.data is not None)
+        return replace(additions, encoding=encoding).apply(draft)
 
     def init(
         self,

@@ -9,27 +9,33 @@ from collections.abc import Iterable, Iterator
 from clingo import Symbol
 
 from symbio.abduction import SURE, Abduction, Hypothesis, Problem
+from symbio.abduction.alternatives import differing
+from symbio.abduction.sentences import Speaker, level_words
 from symbio.abduction.wording import as_level, cell_of
 from symbio.presentation import estimates
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, joined, listed, percent, power_of_ten
 
-_MOST_NAMES = 24
+_MOST_NAMES, _MOST_SURPRISES = 24, 5
 
 
 def abduction(result: Abduction, names: Names) -> Iterator[Block]:
-    yield Finding(estimates.finding(result, names), estimates.trust(result))
+    yield Finding(" ".join([estimates.finding(result, names), *_unaccounted(result, names)]), estimates.trust(result))
     if result.monotone:
         yield from _hypotheses(result)
-        yield from estimates.tables(result, names)
-    else:  # under noise no single hypothesis is likely, and each level's own probability says more
-        yield from estimates.tables(result, names)
-        yield from _hypotheses(result)
+    yield _surprises(result, names)
+    yield from estimates.tables(result, names)
+    if not result.monotone:  # under noise no single hypothesis is likely, and each level's own probability says more
+        yield from _alternatives(result, names) if result.problem.changes else _hypotheses(result)
     yield from _gaps(result, names)
-    yield _enhancement(result)
+    if result.problem.changes is None:
+        yield _assumptions(result, names)
+        yield _enhancement(result)
     yield _inputs(result.problem, names)
     yield APPENDIX
+    if result.problem.changes:  # those that matter are among the surprises
+        yield _assumptions(result, names)
     yield estimates.every_value(result, names)
     if matching := result.problem.matching:
         yield Table.of("Measured names", matching.rows())
@@ -37,6 +43,46 @@ def abduction(result: Abduction, names: Names) -> Iterator[Block]:
 
 def _some(words: Iterable[str], most: int = _MOST_NAMES) -> str:
     return listed(words, most, quote="", longest=None)
+
+
+def _unaccounted(result: Abduction, names: Names) -> Iterator[str]:
+    species = [each.species for each in (*result.surprises, *result.unexplained)]
+    if species and not result.explains_nothing:
+        yield f"The pathway does not account for the measured {joined(map(names.species, species), 4)}."
+
+
+def _surprises(result: Abduction, names: Names) -> Text:
+    lines = []
+    for each in result.surprises[:_MOST_SURPRISES]:
+        times = joined(estimates.moment(result.problem, step) for step in each.steps)
+        ways = [way.text(names.species, names.reaction) for way in each.remedies]
+        more = f", or {len(ways) - 3} more ways" if len(ways) > 4 else ""
+        remedy = f" It would fit if {', or if '.join(ways[:3] if more else ways)}{more}." if ways else ""
+        lines.append(f"At {times}, {each.sentence.text(names.species, names.reaction)}.{remedy}")
+    if len(result.surprises) > _MOST_SURPRISES:
+        lines.append(f"--json lists {len(result.surprises) - _MOST_SURPRISES} more.")
+    if lines:
+        lines.append("A regulator or a reaction may be missing: `symbio discover` weighs the candidates.")
+    return Text("What the pathway does not account for, and what might", lines)
+
+
+def _alternatives(result: Abduction, names: Names) -> Iterator[Block]:
+    problem, lines = result.problem, []
+    baseline = problem.levels.baseline_level if problem.levels else None
+    others = [(each.departure, each) for each in result.hypotheses if each.departure]
+    for (species, step, levels, chance), hypothesis in sorted(others, key=lambda each: -each[0].probability):
+        changed = differing(result.hypotheses[0].symbols, hypothesis.symbols, baseline)
+        nearest, beyond = (levels[0], "higher") if levels[-1] == problem.level_count - 1 else (levels[-1], "lower")
+        what = f"be {level_words(problem, nearest)}" + (f" or {beyond}" if len(levels) > 1 else "")
+        if baseline is not None:
+            what = "have risen" if nearest > baseline else "have fallen"
+            what += " markedly" if abs(nearest - baseline) > 1 else ""
+        along = joined((names.species(key) for key, _ in changed if key != species), 4)
+        lines.append(
+            f"{names.species(species)} at {estimates.moment(problem, step)} may instead {what} "
+            f"(probability {percent(chance)})." + (f" That would change {along} too." if along else "")
+        )
+    yield Text("Alternatives that differ in substance", lines)
 
 
 def _inputs(problem: Problem, names: Names) -> Text:
@@ -103,6 +149,13 @@ def _hypotheses(result: Abduction) -> Iterator[Block]:
     yield Table(title, ("rank", "score", "how it differs from the best"), rows, caption, most=None)
 
 
+def _assumptions(result: Abduction, names: Names) -> Table:
+    speaker = Speaker(result.problem)
+    chances = {speaker.about(atom): chance for atom, chance in sorted(result.assumptions, key=lambda each: each[1])}
+    rows = [(said.text(names.species, names.reaction), percent(chance)) for said, chance in chances.items()]
+    return Table("Assumptions that the data call for", ("assumption", "probability"), rows[::-1], most=12)
+
+
 def _gaps(result: Abduction, names: Names) -> Iterator[Block]:
     steps: dict[tuple[str, str], list[int]] = defaultdict(list)
     shown = {cell_of(conflict.subject) for conflict in result.conflicts if conflict.subject}
@@ -121,8 +174,6 @@ def _gaps(result: Abduction, names: Names) -> Iterator[Block]:
     if result.conflicts_left_out:
         lines.append("`symbio explain SPECIES` gives the conflict behind any other, with its smallest repairs.")
     yield Text("Conflicts", lines)
-    assumed = [(str(atom), percent(chance)) for atom, chance in result.assumptions]
-    yield Table("Assumptions that the data call for", ("assumption", "probability"), assumed, most=12)
     unused = defaultdict(list)
     for reaction, reason in result.unused:
         unused[reason].append(names.reaction(reaction))

@@ -2,16 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from symbio.abduction import Explanation
-from symbio.presentation.blocks import Block, Finding, Text
+from clingo import Symbol
+
+from symbio.abduction import Derivation, Explanation, Problem
+from symbio.abduction.explanation import Alternative, Reliance
+from symbio.abduction.sentences import level_words
+from symbio.abduction.wording import cell_of
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Text
+from symbio.presentation.estimates import moment
 from symbio.presentation.names import Names
+from symbio.wording.phrases import fold_change, joined, percent
+
+_TRUST = "Each account is one likely way to the level that is shown. A probability sums over all ways."
+_DIRECTIONS = {"up": "a rise", "down": "a fall", "same": "no change"}
 
 
 def explanation(result: Explanation, names: Names) -> Iterator[Block]:
-    for each in result.derivations[:1]:
-        yield Finding(f"How the rules arrive at the level of {names.species(each.marginal.species)}.")
-    for each in result.derivations:
-        heading, *lines = each.lines()
-        yield Text(heading, [line[2:] for line in lines] or ["Nothing more is known."], verbatim=True)
+    """In the encoding's sentences. The page has the atoms too."""
+    shown = [each for each in result.derivations if each.marginal.status != "baseline"] or result.derivations
+    largest = max(shown, key=lambda each: max(fold := each.marginal.fold or 1, 1 / fold))
+    yield Finding(f"{heading(largest, names)}.", f"{_TRUST} --atoms shows the rules that fired.")
+    for each in shown:
+        yield Text(heading(each, names) if len(shown) > 1 else "", in_words(each, names))
+    yield APPENDIX
+    yield from map(_as_atoms, result.derivations)
+
+
+def atoms(result: Explanation, names: Names) -> Iterator[Block]:
+    species = names.species(result.derivations[0].marginal.species)
+    yield Finding(f"How the rules arrive at the level of {species}.", _TRUST)
+    yield from map(_as_atoms, result.derivations)
+
+
+def _as_atoms(derivation: Derivation) -> Text:
+    title, *lines = derivation.lines()
+    return Text(title, [line[2:] for line in lines] or ["Nothing more is known."], verbatim=True)
+
+
+def heading(derivation: Derivation, names: Names) -> str:
+    marginal, problem = derivation.marginal, derivation.problem
+    subject = f"{names.species(marginal.species)} at {moment(problem, marginal.step)}"
+    if marginal.level is None:
+        return f"{subject} has no level"
+    how = marginal.status
+    if how in ("likely", "uncertain", "forecast"):
+        how = f"{percent(marginal.probabilities[marginal.level])} sure"
+    if marginal.fold is None or marginal.step == 0:
+        return f"{subject} is {level_words(problem, marginal.level)} ({how})"
+    if marginal.measured:
+        return f"{subject} {fold_change(marginal.fold)} (measured)"
+    band = level_words(problem, marginal.level)
+    claim = f"{how} that it is {band}" if how.endswith("sure") else f"{band}; {how}"
+    return f"{subject} {fold_change(marginal.fold)}, by estimate ({claim})"
+
+
+def in_words(derivation: Derivation, names: Names) -> list[str]:
+    """Return the account of one level, for the terminal and for the map's panel."""
+    problem, lines = derivation.problem, []
+    if derivation.conflict:
+        lines += [f"It was set aside, as these cannot all hold: {derivation.conflict.summary()}."]
+        lines += [f"The smallest repairs: {'; or '.join(map(str, derivation.conflict.repairs))}."]
+    elif derivation.remark:
+        lines.append(derivation.remark)
+    if derivation.sentences:
+        lines.append(" ".join(each.text(names.species, names.reaction) for each in derivation.sentences))
+    if derivation.helps:
+        lines.append(f"It helps to explain the measured {_cells(derivation.helps, problem, names)}.")
+    if derivation.reliance:
+        lines.append(_reliance(derivation.reliance))
+    lines += _other_levels(derivation, names)
+    return lines or ["The rules neither derive it from another level nor need it for one."]
+
+
+def _cells(atoms: Iterable[Symbol], problem: Problem, names: Names) -> str:
+    by_step = defaultdict(list)
+    for species, step in filter(None, map(cell_of, atoms)):
+        by_step[step].append(names.species(species))
+    return "; ".join(f"{joined(by_step[step], 5)} at {moment(problem, step)}" for step in sorted(by_step))
+
+
+def _reliance(reliance: Reliance) -> str:
+    alone, both = percent(reliance.forecast), percent(reliance.with_rules)
+    part = "Nearly all" if reliance.share > 0.9 else "Most" if reliance.share > 0.5 else "Some"
+    part = "Little" if reliance.share < 0.1 else part
+    rules = "and the rules leave it there" if alone == both else f"and the rules take that to {both}"
+    return (
+        f"{part} of this rests on the learned forecast: alone it gives {_DIRECTIONS[reliance.direction]} a "
+        f"probability of {alone}, {rules}."
+    )
+
+
+def _other_levels(derivation: Derivation, names: Names) -> Iterator[str]:
+    problem = derivation.problem
+
+    def words(other: Alternative) -> str:
+        return level_words(problem, other.level)
+
+    if possible := [each for each in derivation.alternatives if each.probability >= 0.05]:
+        options = "; or ".join(f"{words(each)}, with a probability of {percent(each.probability)}" for each in possible)
+        yield f"It could instead be {options}."
+    for each in derivation.alternatives:
+        if each.conflict and each.conflict.culprits:
+            blamed = [culprit.atom for culprit in each.conflict.culprits if culprit.atom is not None]
+            reason = f"what is known of {_cells(blamed, problem, names)}" if blamed else each.conflict.summary()
+            yield f"It cannot be {words(each)}, which conflicts with {reason}."

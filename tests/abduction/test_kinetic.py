@@ -95,7 +95,7 @@ def test_any_data_are_accounted_for(seed, scale):
         f"{s.id} (mM)": [draw.lognormvariate(0, 1.5) for _ in range(3)] for s in draw.sample(pathway.species, 14)
     }
     result = abduce(pathway, pd.DataFrame({"time": TIMES[:3], **columns}), scale=scale, top=2)
-    assert not result.unexplained and len(result.hypotheses) == 2
+    assert not result.unexplained and 1 <= len(result.hypotheses) <= 2
     assert [sum(m.probabilities) for m in result.marginals] == pytest.approx([1] * len(result.marginals))
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import clingo
 from clingo import Symbol, SymbolType
-from clingo.ast import AST, ProgramBuilder
+from clingo.ast import AST
 
-from symbio.abduction.engine.limits import MAX_GROUND_RULES, Deadline
+from symbio.abduction.engine.limits import Deadline
 from symbio.chemistry.units import finite
+from symbio.encoding import grounding
 from symbio.encoding.model import BrokenContract as BrokenContract
-from symbio.errors import InputError, LimitError
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
@@ -40,8 +40,8 @@ class Group:
 
 
 @dataclass
-class GroundProgram(clingo.Observer):
-    control: clingo.Control
+class GroundProgram(grounding.Counter):
+    control: clingo.Control = field(init=False)
     bodies: dict[int, list[Body]] = field(default_factory=lambda: {TRUE: [Body(())]})
     constraints: list[int] = field(default_factory=list)
     """Atoms that must be false: one stands for the body of each constraint."""
@@ -50,8 +50,6 @@ class GroundProgram(clingo.Observer):
     levels: dict[tuple[str, int], dict[int, int]] = field(default_factory=dict)
     """For each species and step, the atom conc(Species,Level,Step) of each level that might hold."""
     monotone: bool = True
-    size: int = 0
-    abandoned: bool = False
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
         if not choice:  # the only choices are the engine's own, which `groups` describes
@@ -61,12 +59,7 @@ class GroundProgram(clingo.Observer):
         self._add(head, Body(tuple(literal for literal, _ in body), lower_bound, tuple(weight for _, weight in body)))
 
     def _add(self, head: Sequence[int], body: Body) -> None:
-        self.size += 1
-        if self.size > MAX_GROUND_RULES or self.abandoned:
-            raise LimitError(
-                f"The encoding grounds to more than {MAX_GROUND_RULES:,} rules. "
-                "Look for a rule that counts without end, or lower `steps=` or `levels=`."
-            )
+        self.count()
         if not head:
             self.constraints.append(TRUE + 1 + len(self.constraints))
             head = self.constraints[-1:]
@@ -88,26 +81,10 @@ class GroundProgram(clingo.Observer):
             yield found.symbol.arguments
 
 
-def ground(statements: Sequence[AST], facts: str, deadline: Deadline) -> GroundProgram:
+def ground(statements: Sequence[AST], facts: str, size: int, deadline: Deadline) -> GroundProgram:
     """Ground checked statements, which include the choice rules, together with facts."""
-    messages: list[str] = []
-    control = clingo.Control(["--warn=none"], logger=lambda code, text: messages.append(text))
-    rules = GroundProgram(control)
-    control.register_observer(rules, replace=True)
-
-    def work() -> None:
-        control.add("#show.\n" + facts)
-        with ProgramBuilder(control) as builder:
-            for statement in statements:
-                builder.add(statement)
-        control.ground()
-
-    try:
-        deadline.run(work, "grounding")
-    except RuntimeError as error:
-        raise InputError("\n".join(messages).strip() or str(error)) from None
-    finally:
-        rules.abandoned = True
+    rules = GroundProgram()
+    rules.control = grounding.ground(statements, facts, size, deadline, rules)
     rules.groups = _groups(rules)
     rules.evidence = sorted(atom for (atom,) in rules.facts("evidence", 1))
     rules.levels = _levels(rules)

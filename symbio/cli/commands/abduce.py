@@ -38,7 +38,7 @@ def abduce(
     from symbio.abduction.engine.limits import Deadline
 
     deadline = Deadline(timeout)
-    problem = setup.prepare()
+    problem = setup.prepare(deadline)
     result = solve(
         problem,
         top=top,

@@ -38,7 +38,9 @@ def test_a_bundled_encoding_is_clean_and_its_header_lists_what_it_reads(name):
         ('reaches("pep",2).', "reaches takes 3 arguments"),
         ('evidnce(conc("pep",2,0)).', r"Did you mean evidence/1\?"),
         ('evidence(cnoc("pep",2,0)).', "nothing defines cnoc/3"),
-        (":- km(_,_,_).", "km_level/3"),
+        (":- km(_,_).", "km takes 3 arguments"),
+        ('km("PK","pep","fast").', "more.lp:1: .*not a number above 0"),
+        ('activater("PK","pep").', "Did you mean activator/2"),
         (":- conc(atp,2,0).", 'more.lp:1:4: atp without quotes .* Write "atp"'),
         ('{ conc("atp",2,0) }.', "more.lp:1:1: .*free choice"),
         ("a ; b. :- a, b.", "free choice"),
@@ -72,6 +74,9 @@ def test_a_mistake_is_refused_with_its_place_by_abduce_too(text, message):
         (':- not conc("atp",2,0), conc("adp",2,0).', "more.lp:1:8: this can turn false"),
         (":- #count { S : conc(S,2,0) } < 2.", "can turn false"),
         (':- conc("g6pp",0,0).', r'No species "g6pp" in ecoli_glycolysis. Did you mean "g6p"\?'),
+        ('activator("PK","g6p").', "never read a regulator"),
+        ("fixed(S) :- observed(S,2,_).", "more.lp:1:1: this depends on the data"),
+        ("keeps(R,S,1,P) :- feeds(R,S,P,7).", "more.lp:1: this rule has no effect"),
         ("#show conc/3.", "#show is ignored"),
     ],
 )
@@ -117,7 +122,7 @@ def test_list_copy_and_check(cli, tmp_path, monkeypatch):
     (tmp_path / "michaelis_menten.lp").write_text("% mine\n")
     assert cli("encoding", "copy", "michaelis_menten").status == 2
     assert (tmp_path / "michaelis_menten.lp").read_text() == "% mine\n"
-    assert "declare no abducible" in cli("encoding", "check", "michaelis_menten.lp").err
+    assert "kinetic.lp + michaelis_menten.lp" in cli("encoding", "check", "michaelis_menten.lp").out
 
 
 def test_the_manual_lists_the_whole_vocabulary():

@@ -1,0 +1,116 @@
+"""Ground rules with clingo, within limits of size, memory and time."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+import clingo
+from clingo.ast import AST, ProgramBuilder
+
+from symbio.errors import InputError, LimitError
+from symbio.progress import Deadline
+
+MAX_RULES = 10_000_000
+DEFAULT_SECONDS = 60.0
+"""Of processor time, unless the caller gives a time limit."""
+_SPARE_RULES, _RULES_PER_UNIT = 500_000, 50
+"""The bundled encodings make under 10 ground rules for each unit of a problem's size."""
+_SPARE_BYTES, _BYTES_PER_RULE = 500_000_000, 800
+_FIRST_WORD, _SECONDS_BETWEEN_WORDS = 5.0, 10.0
+
+_log = logging.getLogger("symbio")
+
+
+class Counter(clingo.Observer):
+    """Counts ground rules. clingo stops only when its observer raises an error."""
+
+    size = 0
+    most = MAX_RULES
+
+    def count(self) -> None:
+        self.size += 1
+        if self.size > self.most:
+            raise _TooMany
+
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        self.count()
+
+
+class _TooMany(Exception):
+    pass
+
+
+def ground(
+    statements: Sequence[AST], facts: str, size: int, deadline: Deadline, counter: Counter | None = None
+) -> clingo.Control:
+    """Ground checked statements with facts. The limits grow with `size`: see `size_of` in `symbio.encoding.model`."""
+    messages: list[str] = []
+    control = clingo.Control(["--warn=none"], logger=lambda code, text: messages.append(text))
+    counter = counter or Counter()
+    counter.most = most = min(MAX_RULES, _SPARE_RULES + _RULES_PER_UNIT * size)
+    control.register_observer(counter, replace=True)
+
+    def work() -> None:
+        control.add("#show.\n" + facts)
+        with ProgramBuilder(control) as builder:
+            for statement in statements:
+                builder.add(statement)
+        control.ground()
+
+    try:
+        deadline.run(work, "grounding", _Watch(counter, DEFAULT_SECONDS if deadline.seconds is None else None).look)
+    except _TooMany:
+        raise LimitError(
+            f"The rules ground to more than {most:,} statements, the limit for a problem of this size. Most are about "
+            f"{_commonest(control)}: look for a rule that counts without end, or lower `steps=` or `levels=`."
+        ) from None
+    except RuntimeError as error:
+        raise InputError("\n".join(messages).strip() or str(error)) from None
+    finally:
+        counter.most = 0  # so that a run which was given up ends at its next rule
+    return control
+
+
+def _commonest(control: clingo.Control) -> str:
+    atoms = control.symbolic_atoms
+    counts = {
+        f"{name}/{arity}": sum(1 for _ in islice(atoms.by_signature(name, arity), 50_000))
+        for name, arity, _ in atoms.signatures
+    }
+    return max(counts, key=counts.__getitem__)
+
+
+class _Watch:
+    """Watches a grounding from another thread, for a join or an aggregate that works on and yields no rule."""
+
+    def __init__(self, counter: Counter, seconds: float | None) -> None:
+        self._counter, self._seconds = counter, seconds
+        self._started, self._next_word = time.process_time(), _FIRST_WORD
+        self._allowed_bytes = _SPARE_BYTES + _BYTES_PER_RULE * counter.most
+        self._bytes_before = _peak_bytes()
+
+    def look(self) -> None:
+        spent = time.process_time() - self._started
+        advice = "Look for a rule that joins many unrelated atoms or counts over a huge range"
+        if _peak_bytes() - self._bytes_before > self._allowed_bytes:
+            raise LimitError(f"Grounding the rules took over {self._allowed_bytes / 1e9:.1f} GB. {advice}.")
+        if self._seconds is not None and spent > self._seconds:
+            raise LimitError(
+                f"Grounding the rules took over {self._seconds:g} s. {advice}, or allow more with `timeout=`."
+            )
+        if spent > self._next_word:
+            self._next_word += _SECONDS_BETWEEN_WORDS
+            limit = "" if self._seconds is None else f" The limit is {self._seconds:g} s."
+            _log.warning(f"Grounding the rules: {self._counter.size:,} statements after {spent:.0f} s.{limit}")
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
