@@ -13,7 +13,7 @@ from symbio.measurements.changes import Changes, as_changes, as_courses
 from symbio.measurements.log_scale import for_log_scale
 from symbio.measurements.matching import Matching, match, match_names
 from symbio.measurements.model import Measurements, Series
-from symbio.measurements.names import Match, Unmatched
+from symbio.measurements.names import Match, Pool, Unmatched
 from symbio.measurements.reading import Data, data_files, read_baseline, read_measurements
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Match",
     "Matching",
     "Measurements",
+    "Pool",
     "Series",
     "Unmatched",
     "as_changes",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symbio.errors import InputError, unknown_name
+from symbio.errors import InputError
 from symbio.files.grids import read_grids
 from symbio.files.tables import filled, word
 from symbio.files.writing import as_text, write_csv
@@ -18,16 +18,17 @@ if TYPE_CHECKING:
 
 _NAME_WORDS = ("name", "column", "measured", "measuredname", "metabolite", "from", "header", "data")
 _SPECIES_WORDS = ("species", "speciesid", "id", "to", "model", "modelid", "pathway")
+SUM = " + "
 _LEAVE_OUT = ("", "-", "ignore", "skip", "none")
 
 
 @dataclass
 class Choices:
-    species: dict[str, list[str]] = field(default_factory=dict)
-    """An empty list leaves the name out."""
+    species: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
+    """The sums of species that each name is. An empty list leaves the name out."""
     used: set[str] = field(default_factory=set)
 
-    def of(self, *spellings: str) -> list[str] | None:
+    def of(self, *spellings: str) -> list[tuple[str, ...]] | None:
         """Return the species chosen for a name, or None if the map is silent on it."""
         for spelling in spellings:
             if spelling in self.species:
@@ -68,11 +69,14 @@ def read_map(source: str | os.PathLike[str] | Mapping[str, Any] | None, pathway:
     choices = Choices()
     for name, cell, place in entries:
         chosen = choices.species.setdefault(name, [])
-        for species in [cell] if cell in pathway.species_index else map(str.strip, cell.split(";")):
-            if species in pathway.species_index:
-                chosen += [] if species in chosen else [species]
-            elif species.casefold() not in _LEAVE_OUT:
-                raise InputError(f"{place}: {unknown_name('species', species, pathway.name, pathway.species_index)}")
+        for text in [cell] if cell in pathway.species_index else map(str.strip, cell.split(";")):
+            if text not in pathway.species_index and text.casefold() in _LEAVE_OUT:
+                continue
+            try:
+                summed = tuple(dict.fromkeys(pathway.get_species(part.strip()).id for part in text.split(SUM)))
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+            chosen += [] if summed in chosen else [summed]
     return choices
 
 

@@ -3,40 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from symbio.chemistry import compounds
 from symbio.chemistry.compounds import Compound, database_id, normalise
+from symbio.chemistry.spelling import Spelling, spelling, spellings, without_formula, without_method
 from symbio.errors import unknown_name
+from symbio.measurements import listed_names
+from symbio.measurements.model import Series
+from symbio.measurements.species_index import SpeciesIndex, id_stem, split_compartment
+from symbio.pathway.compartments import OUTSIDE, place_named
 
 if TYPE_CHECKING:
-    from symbio.pathway.model import Pathway, Species
+    from symbio.pathway.model import Pathway
 
-HOWS = ("map", "id", "annotation", "name", "synonym")
+ONLY_CANDIDATE = "only candidate"
+HOWS = ("map", "id", "annotation", "name", "synonym", "listed id", ONLY_CANDIDATE)
 """The ways to match, surest first."""
+ABSENT = "not in the pathway"
 
-_OUTSIDE = "extracellular"
-_COMPARTMENTS = {
-    _OUTSIDE: "e|e0|ex|ext|out|o|ec|extracellular|extracellular space|extraorganism|external|medium|supernatant",
-    "cytosol": "c|c0|cy|cyt|cyto|cytosol|cytosolic|cytoplasm|cytoplasmic",
-    "intracellular": "i|in|int|ic|intracellular|internal|cell",
-    "mitochondrion": "m|mit|mito|mitochondrion|mitochondria|mitochondrial",
-    "periplasm": "p|periplasm|periplasmic",
-    "nucleus": "n|nuc|nucleus|nuclear",
-    "glycosome": "glycosome|glycosomal",
-    "chloroplast": "ch|chl|chloroplast|stroma|plastid",
-    "vacuole": "vac|vacuole|vacuolar",
-}
-_COMPARTMENT_OF = {word: name for name, words in _COMPARTMENTS.items() for word in words.split("|")}
-_POOLS = (
-    r"[23]/?[23]-?pga?|hex(ose)?s?-?(6-?)?(p|phosphates?)|pent(ose)?s?-?(5-?)?(p|phosphates?)|triose-?(p|phosphates?)"
-)
 _MOST_SUGGESTIONS = 5
+_WHOLE_METABOLISM = 300
+"""A pathway with this many species is taken to list every compound that the cell has in any amount."""
+_AMINO_ACIDS = {"ala", "arg", "asn", "asp", "gln", "his", "ile", "leu", "lys", "phe", "ser", "thr", "trp", "val"}
+_ORGANIC_ACIDS = {"akg", "a-kg", "2og", "fum", "icit", "isocit", "oaa", "pyr"}
+_SETTLED_BY_COMPANY = (
+    ("glu", "glutamate", _AMINO_ACIDS, 3),
+    ("gly", "glycine", _AMINO_ACIDS, 3),
+    ("mal", "malate", _ORGANIC_ACIDS, 2),
+    ("suc", "succinate", _ORGANIC_ACIDS, 2),
+    ("cit", "citrate", {"icit", "isocit"}, 1),
+)
+"""A doubtful abbreviation, and what it means in a table that has at least so many of these others."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,18 @@ class Match:
     species: str
     how: str
     """One of HOWS."""
+    covers: tuple[str, ...]
+    """The species whose sum was measured, `species` first: one compound's compartments and anomers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Different compounds that were measured as one."""
+
+    name: str
+    members: tuple[tuple[str, ...], ...]
+    """For each compound, its species."""
+    series: tuple[Series, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,208 +66,283 @@ class Unmatched:
     suggestions: tuple[str, ...] = ()
 
 
-def _compartment_named(text: str) -> str | None:
-    return _COMPARTMENT_OF.get(text.casefold().replace("_", " "))
-
-
-def split_compartment(name: str) -> tuple[str, str | None]:
-    """Part g6p_c, "glc[e]", "Extracellular glucose" or GLCi into a name and a compartment."""
-    for pattern in (r"(.+?)\s*[(\[]([\w ]+)[)\]]", r"(.+?)[\s_.,]+([a-zA-Z]+0?)", r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)"):
-        found = re.fullmatch(pattern, name)
-        if not found or not (compartment := _compartment_named(found[2])):
-            continue
-        # X_p and X_i are also the phosphorylated and the inactive X, so one letter counts only after a metabolite.
-        if len(found[2]) > 1 or name.startswith("M_") or _known(found[1]):
-            return found[1], compartment
-    first, _, rest = name.partition(" ")
-    return (rest, _compartment_named(first)) if rest and len(first) > 4 and _compartment_named(first) else (name, None)
-
-
-def _known(name: str) -> bool:
-    return bool(compounds.compounds_named(name) or compounds.compound_with_id(f"bigg:{name}"))
-
-
-def _pooled_parts(name: str) -> list[str]:
-    parts = [part.strip() for part in re.split(r"(?<=[\w+)\s])[+/&](?=\s*[\w(])| and | or ", name)]
-    if len(parts) > 1:
-        return parts
-    return [name] if re.fullmatch(_POOLS, name.casefold().replace(" ", "-")) or "(P)" in name else []
-
-
-def _compounds_of(species: Species) -> list[Compound]:
-    """Return what a species is, going by its annotations, else its name, else its id."""
-    ids = [one for one in map(database_id, (*species.annotations, species.id)) if one]
-    annotated = list(dict.fromkeys(filter(None, map(compounds.compound_with_id, ids))))
-    if any(annotation.startswith("uniprot") for annotation in species.annotations):
-        return []  # a protein, though perhaps bound to a metabolite
-    name = compounds.without_anomer(split_compartment(species.name)[0])
-    stem = split_compartment(species.id)[0]
-    named = compounds.compounds_named(name)
-    if len(annotated) > 1:  # a pool, a complex or a slip, which only the name can settle
-        return [one for one in named or compounds.compounds_named(stem) if one in annotated][:1]
-    if annotated:
-        return annotated if not named or annotated[0] in named else []
-    if stem.startswith("M_") and (bigg := compounds.compound_with_id(f"bigg:{stem[2:]}")):
-        return [bigg]
-    return named or ([] if ids else compounds.compounds_named(stem))
+Found = Match | Pool | Unmatched
 
 
 class Matcher:
-    """The indexes of one pathway, each built when first needed."""
+    """Finds names in one pathway. `compartment` is where the names that give none were measured.
 
-    def __init__(self, pathway: Pathway, compartment: str | None = None) -> None:
-        self.pathway = pathway
-        self.preferred = compartment and (_compartment_named(compartment) or compartment)
-        if compartment and self.preferred not in set(self._where.values()):
-            known = {species.compartment for species in pathway.species} | set(filter(None, self._where.values()))
-            raise unknown_name("compartment", compartment, pathway.name, known)
+    `beside` is the table's other names, which show whether Glu and Gly stand among amino acids.
+    """
 
-    def _index(self, keys: Iterable[Iterable[object]]) -> dict[object, list[str]]:
-        index = defaultdict(list)
-        for species, own in zip(self.pathway.species, keys, strict=True):
-            for key in set(own) - {"", None}:
-                index[key].append(species.id)
-        return dict(index)
-
-    @cached_property
-    def _where(self) -> dict[str, str | None]:
-        several = len({species.compartment for species in self.pathway.species}) > 1
-        return {
-            species.id: split_compartment(species.name)[1]
-            or (several and _compartment_named(species.compartment))
-            or split_compartment(species.id)[1]
-            or (species.compartment if several else None)
-            for species in self.pathway.species
+    def __init__(self, pathway: Pathway, compartment: str | None = None, beside: Sequence[str] = ()) -> None:
+        self.pathway, self.index = pathway, SpeciesIndex(pathway)
+        self.place = self._place_named(compartment) if compartment else None
+        codes = set(map(str.casefold, beside))
+        self._settled = {
+            code: name for code, name, others, least in _SETTLED_BY_COMPANY if len(others & codes) >= least
         }
+        self._beside, self._spellings = beside, dict[str, Spelling]()
 
-    @cached_property
-    def _by_id(self) -> dict[object, list[str]]:
-        return self._index([one.id.casefold(), one.id.removeprefix("M_").casefold()] for one in self.pathway.species)
+    def _place_named(self, compartment: str) -> str:
+        places = self.pathway.places
+        own = {one.compartment.casefold(): places[one.id] for one in self.pathway.species}
+        own |= {
+            name.casefold(): own[key.casefold()]
+            for key, name in self.pathway.compartment_names
+            if key.casefold() in own
+        }
+        place = own.get(compartment.casefold()) or place_named(compartment)
+        if not place or not self._in(list(places), place):
+            raise unknown_name("compartment", compartment, self.pathway.name, filter(None, {*own, *places.values()}))
+        return place
 
-    @cached_property
-    def _by_annotation(self) -> dict[object, list[str]]:
-        return self._index(map(database_id, (*one.annotations, one.id)) for one in self.pathway.species)
+    def _spelling(self, name: str) -> Spelling:
+        if not self._spellings:
+            self._spellings = dict(zip(self._beside, spellings(self._beside), strict=True))
+        if name not in self._spellings:
+            self._spellings[name] = spelling(name)
+        return self._spellings[name]
 
-    @cached_property
-    def _by_name(self) -> dict[object, list[str]]:
-        return self._index([normalise(one.name), normalise(one.id)] for one in self.pathway.species)
+    def find(self, name: str, ids: Sequence[str] = ()) -> Found:
+        """Find a name. `ids` are the database ids that its table gives beside it."""
+        found = self._find(name)
+        if ids and not isinstance(found, Pool):
+            found = self._with_ids(found, ids)
+        return replace(found, name=name)
 
-    @cached_property
-    def _by_stem(self) -> dict[object, list[str]]:
-        stems = ((split_compartment(one.name)[0], split_compartment(one.id)[0]) for one in self.pathway.species)
-        return self._index([normalise(name), normalise(stem.removeprefix("M_"))] for name, stem in stems)
-
-    @cached_property
-    def _by_compound(self) -> dict[object, list[str]]:
-        return self._index(map(_compounds_of, self.pathway.species))
-
-    @cached_property
-    def _by_doubtful_name(self) -> dict[object, list[str]]:
-        """The species whose own name, such as GLY or G6P_g, might mean a compound."""
-        labels = (split_compartment(one.name or one.id)[0] for one in self.pathway.species)
-        return self._index(
-            [*compounds.compounds_perhaps(label), *compounds.compounds_named(label.rpartition("_")[0])]
-            for label in labels
-        )
-
-    def _being(self, kinds: Iterable[Compound]) -> list[str]:
-        return list(dict.fromkeys(species for kind in kinds for species in self._by_compound.get(kind, ())))
-
-    def _candidates(self, name: str) -> tuple[list[str], str]:
-        """Return the species that a name without a compartment could be, and how they were found."""
-        if identifier := database_id(name):
-            compound = compounds.compound_with_id(identifier)
-            found = self._by_annotation.get(identifier) or self._being([compound] if compound else [])
-            if compound and identifier in compound.anomers and identifier not in self._by_annotation:
-                found = [one for one in found if not self._is_anomer(one, compound)]
-            return found, "annotation"
-        if compounds.compounds_perhaps(name):
-            by_bigg = self._by_annotation.get(f"bigg:{name}", [])
-            return (by_bigg, "annotation") if by_bigg else (self._being(compounds.compounds_named(name)), "synonym")
-        spelt = self._by_stem.get(normalise(name), [])
-        meant = self._being(compounds.compounds_named(name))
-        return list(dict.fromkeys([*spelt, *meant])), "name" if spelt else "synonym"
-
-    def _is_anomer(self, species_id: str, compound: Compound) -> bool:
-        return any(species_id in self._by_annotation.get(anomer, ()) for anomer in compound.anomers)
-
-    def _in(self, candidates: list[str], compartment: str) -> list[str]:
-        exact = [one for one in candidates if self._where[one] == compartment]
-        if exact or compartment not in ("cytosol", "intracellular"):
-            return exact
-        inside = (None, "cytosol", "intracellular")
-        return [one for one in candidates if self._where[one] in inside]
-
-    def find(self, name: str) -> Match | Unmatched:
-        if name in self.pathway.species_index:
-            return Match(name, name, "id")
-        bare = name[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", name) else name
+    def _find(self, name: str) -> Found:
+        bare = name[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", name) and name not in self.pathway.species_index else name
         if bare in self.pathway.species_index:
-            return Match(name, bare, "id")
-        stem, compartment = split_compartment(bare)
-        stem = stem.removeprefix("M_")
-        rivals = self._being(compounds.compounds_perhaps(stem))
-        for found, how in ((self._by_id.get(bare.casefold()), "id"), (self._by_name.get(normalise(bare)), "name")):
-            if found and len(found) == 1 and not set(rivals) - set(found) and "(P)" not in bare:
-                return Match(name, found[0], how)
-        if parts := _pooled_parts(bare):
-            members = [one for part in parts for one in self._candidates(part)[0]]
-            return self._unmatched(name, "a pool or ratio of several compounds", members)
-        candidates, how = self._candidates(stem)
-        if how == "synonym" and rivals:
-            meanings = [*compounds.compounds_named(stem), *compounds.compounds_perhaps(stem)]
-            reason = "ambiguous: it can mean " + " or ".join(compound.name for compound in meanings)
-            return self._unmatched(
-                name, reason if len(meanings) > 1 else "an unclear abbreviation", candidates + rivals
-            )
+            return self._one_species(bare, bare, "id")
+        if listed_names.OPTIONAL_ISO.fullmatch(plain := _plain(bare)):
+            return self._listed(plain) or Unmatched(name, ABSENT)
+        found = self._single(bare)
+        if isinstance(found, Unmatched) and found.reason == ABSENT and plain != bare:
+            found = self._single(bare := plain)
+        if isinstance(found, Unmatched) and found.reason == ABSENT:
+            return self._listed(bare) or self._bracketed(bare) or found
+        return found
+
+    def _one_species(self, name: str, species: str, how: str) -> Found:
+        """A name that is one species' own is that species alone, unless it was measured in another compartment."""
+        if self.place and not split_compartment(name)[1]:
+            return self._placed(name, list(self.pathway.forms[species]), how, self.place)
+        return Match(name, species, how, (species,))
+
+    def _single(self, name: str) -> Found:
+        """Find a name that is taken whole."""
+        index = self.index
+        stem, place = split_compartment(name)
+        place = place or self.place
+        if exact := index.by_stem.get(id_stem(name)):
+            return self._placed(name, exact, "id", self.place)
+        if exact := index.by_stem.get(id_stem(stem)):
+            return self._placed(name, exact, "id", place)
+        stem = self._settled.get(stem.casefold(), stem)
+        if identifier := database_id(stem):
+            return self._placed(name, self._annotated(identifier), "annotation", place)
+
+        spelt = self._spelling(stem := stem.removeprefix("M_"))
+        meant, doubted = compounds.compounds_named(stem, spelt), compounds.compounds_perhaps(stem, spelt)
+        rivals, pooled = index.being(doubted), compounds.pool_named(stem)
+        for found, how in ((index.by_id.get(name.casefold()), "id"), (index.by_name.get(normalise(name)), "name")):
+            if found and len(found) == 1 and not set(rivals) - set(found) and not (pooled and "(" in name):
+                only_one = how == "id" or len(index.being(meant)) < 2 or split_compartment(name)[1]
+                if only_one and len(self.pathway.forms[found[0]]) == 1:
+                    return self._one_species(name, found[0], how)
+        if pooled:
+            return self._class_of_compounds(name, pooled, place)
+        if rivals and (not meant or set(rivals) - set(index.being(meant))):
+            meanings = [compound.name for compound in (*meant, *doubted)]
+            reason = "ambiguous: it can mean " + " or ".join(meanings) if meanings[1:] else "an unclear abbreviation"
+            return self._unmatched(name, reason, index.being(meant) + rivals)
+
+        named = self._named(stem, spelt, meant)
+        candidates = list(dict.fromkeys([*named, *index.being(meant)]))
+        if named and compounds.without_anomer(stem) != stem:
+            candidates = named
         if not candidates:
-            return self._by_parts(name, bare)
-        wanted = compartment or self.preferred
-        placed = self._in(candidates, wanted) if wanted else candidates
+            return self._unmatched(
+                name, ABSENT, [*index.perhaps_being(meant), *index.by_private_id.get(normalise(stem), ())]
+            )
+        return self._placed(name, candidates, "name" if named else "synonym", place)
+
+    def _named(self, name: str, spelt: Spelling, meant: list[Compound]) -> list[str]:
+        """Return the species that the pathway calls by this name, less those that are known to be something else."""
+        named = self.index.by_bare_name.get(normalise(name))
+        if not named and not self.index.being(meant):
+            usual_hand = spelling(meant[0].name).hands if len(meant) == 1 else ""
+            named = self.index.spelt(spelt._replace(hands=spelt.hands or usual_hand))
+        if meant:
+            return [one for one in named or () if not self._kinds(one) or set(self._kinds(one)) & set(meant)]
+        # The pathway's "Ornithine" is the L form, and so not D-ornithine.
+        is_l = (any(kind.name.startswith("L-") for kind in self._kinds(one)) for one in named or ())
+        return [] if spelt.hands == "d" and any(is_l) else named or []
+
+    def _annotated(self, identifier: str) -> list[str]:
+        """Return the species that a database id stands for."""
+        index, compound = self.index, compounds.compound_with_id(identifier)
+        own = index.by_annotation.get(identifier, [])
+        if compound and identifier in compound.anomers:
+            return own or [one for one in index.being([compound]) if not self._anomer(one)]
+        if compound:  # models often hang the ids of a compound's relatives on it too
+            return index.being([compound]) or own
+        if own or not identifier.startswith("inchikey:") or not identifier.endswith("-UHFFFAOYSA"):
+            return own
+        skeleton = identifier.partition("-")[0]  # a key with no stereochemistry fits every stereoisomer
+        return [one for key, found in index.by_annotation.items() if str(key).startswith(skeleton) for one in found]
+
+    def _anomer(self, species_id: str) -> str | None:
+        """Return what marks a species as one anomer of its compound, if anything does."""
+        species = self.pathway.species[self.pathway.species_index[species_id]]
+        ids = {database_id(text) for text in (species.id, *species.annotations)}
+        marks = [one for compound in self._kinds(species_id) for one in compound.anomers if one in ids]
+        if len(marks) == 1:
+            return marks[0]
+        return species.name if compounds.without_anomer(species.name) != species.name else None
+
+    def _in(self, candidates: list[str], place: str) -> list[str]:
+        places = self.pathway.places
+        exact = [one for one in candidates if places[one] == place]
+        if exact or place not in ("cytosol", "intracellular"):
+            return exact
+        return [one for one in candidates if places[one] in ("", "cytosol", "intracellular")]
+
+    def _placed(self, name: str, candidates: list[str], how: str, place: str | None) -> Found:
+        """Narrow the candidates to a compartment, or to the inside of the cell, and see that they are one compound."""
+        if not candidates:
+            return Unmatched(name, ABSENT)
+        forms, places = self.pathway.forms, self.pathway.places
+        candidates = list(dict.fromkeys(form for one in candidates for form in forms[one]))
+        if place and place != "intracellular":
+            placed = self._in(candidates, place)
+        else:
+            inside = [one for one in candidates if places[one] not in OUTSIDE]
+            placed = inside if inside or place else candidates
         if not placed:
-            return self._unmatched(name, f"the pathway has no {wanted} form of it", candidates)
-        if len(placed) == 1:
-            return Match(name, placed[0], how)
-        several = len({self._where[one] for one in placed}) > 1
-        return self._unmatched(name, f"ambiguous: several {'compartments' if several else 'species'} fit", placed)
+            return self._unmatched(name, f"the pathway has no {place} form of it", candidates)
 
-    def _by_parts(self, name: str, bare: str) -> Match | Unmatched:
-        """Match a name such as "Pyruvate (C00022)", whose two parts must agree."""
-        if found := re.fullmatch(r"(.+?)\s+[(\[]([^()\[\]]+)[)\]]", bare):
-            first, second = self.find(found[1]), self.find(found[2])
-            matches = [one for one in (first, second) if isinstance(one, Match)]
-            agree = len(matches) == 2 and matches[0].species == matches[1].species
-            if agree or (matches == [second] and database_id(found[2])):
-                return Match(name, matches[-1].species, matches[-1].how)
-            if matches:
-                reason = f'"{found[2]}" is no known unit or compartment, nor another name for "{found[1]}"'
-                return self._unmatched(name, reason, [one.species for one in matches])
-        reason = "not in the pathway"
-        if meant := compounds.compounds_named(split_compartment(bare)[0]):
-            abbreviated = [species for compound in meant for species in self._by_doubtful_name.get(compound, ())]
-            return self._unmatched(name, reason, abbreviated + self._similar(bare, 0.8))
-        words = [one for word in re.split(r"[\s_]+", bare)[:6] if len(word) > 1 for one in self._candidates(word)[0]]
-        return self._unmatched(name, reason, words + self._similar(bare, 0.7))
+        members = [self._one_compound(group) for group in self.by_compound(placed)]
+        if all(members) and len(members) == 1:
+            return Match(name, members[0][0], how, members[0])
+        if all(members) and len({kinds[0].name[2:] if (kinds := self._kinds(one[0])) else one for one in members}) == 1:
+            return Pool(name, tuple(members))  # D- and L-lactate, which few methods part
+        return self._unmatched(name, "ambiguous: several species fit", placed)
 
-    @cached_property
-    def _by_trigram(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for key in map(str, self._by_stem):
-            for trigram in _trigrams(key):
-                index[trigram].append(key)
-        return index
+    def _kinds(self, species: str) -> list[Compound]:
+        return self.pathway.compounds[species]
 
-    def _similar(self, name: str, cutoff: float) -> list[str]:
-        key = normalise(name)
-        shared = Counter(other for trigram in _trigrams(key) for other in self._by_trigram.get(trigram, ())[:200])
-        close = get_close_matches(key, [other for other, _ in shared.most_common(12)], 3, cutoff)
-        return [species for other in close for species in self._by_stem[other]]
+    def by_compound(self, species: Sequence[str]) -> list[list[str]]:
+        """Group species by the compound that they are."""
+        mains = [self.pathway.forms[one][0] for one in species]
+        if len(set(mains)) == 1:
+            return [list(species)]
+        groups: dict[object, list[str]] = {}
+        for one, main in zip(species, mains, strict=True):
+            groups.setdefault(kinds[0] if len(kinds := self._kinds(main)) == 1 else main, []).append(one)
+        return list(groups.values())
 
-    @staticmethod
-    def _unmatched(name: str, reason: str, suggestions: Iterable[str]) -> Unmatched:
-        return Unmatched(name, reason, tuple(dict.fromkeys(suggestions))[:_MOST_SUGGESTIONS])
+    def _one_compound(self, species: list[str]) -> tuple[str, ...]:
+        """Return species of one compound, main one first, unless they differ in more than compartment and anomer."""
+        places, forms = self.pathway.places, self.pathway.forms
+        if len({forms[one][0] for one in species}) == 1:
+            return tuple(species)
+        distinct = len({(places[one], self._anomer(one)) for one in species}) == len(species)
+        if not distinct and not all(one.startswith("M_") for one in species):
+            return ()  # such as the free and the bound form in a kinetic model
+        return tuple(sorted(species, key=lambda one: (places[one] != "cytosol", -self._degree(one))))
+
+    def _degree(self, species: str) -> int:
+        return sum(species in reaction.participants for reaction in self.pathway.reactions)
+
+    def _class_of_compounds(self, name: str, members: list[Compound], place: str | None) -> Found:
+        found = (self._placed(name, self.index.being([member]), "synonym", place) for member in members)
+        present = [one.covers for one in found if isinstance(one, Match)]
+        if len(present) > 1:
+            return Pool(name, tuple(present))
+        return self._unmatched(name, "a pool of which the pathway has too few members", (one[0] for one in present))
+
+    def _listed(self, name: str) -> Found | None:
+        """Find a name that lists several compounds: a pool, the candidates for one mass, or a ratio."""
+        parts, summed = listed_names.parts_of(name)
+        loose = len(parts) == 1
+        if loose and len(parts := listed_names.loose_parts_of(name)) == 1:
+            return None
+        found = [self._single(part) for part in parts]
+        members = list(dict.fromkeys(group for one in found for group in _groups(one)))
+        missing = [part for part, one in zip(parts, found, strict=True) if isinstance(one, Unmatched)]
+        formulas = {one.formula for part in parts for one in compounds.compounds_named(part)[:1]} - {""}
+        formulas |= {one.formula for group in members for one in self._kinds(group[0])} - {""}
+        if loose and (missing or len(formulas) > 1):
+            return None
+        if len(formulas) > 1 and not summed:
+            return self._unmatched(name, "a ratio, or a pool of compounds that are no isomers", (g[0] for g in members))
+        complete = not missing or (
+            len(self.pathway.species) >= _WHOLE_METABOLISM
+            and all(one.reason == ABSENT for one in found if isinstance(one, Unmatched))
+            and all(map(listed_names.looks_chemical, missing))
+            and not summed
+        )
+        if not members:
+            return Unmatched(name, ABSENT)
+        if not complete:
+            return self._unmatched(name, "a pool with members that were not found", (g[0] for g in members))
+        if len(members) > 1:
+            return Pool(name, tuple(members))
+        return Match(name, members[0][0], ONLY_CANDIDATE if missing else "synonym", members[0])
+
+    def _bracketed(self, name: str) -> Found | None:
+        """Find a name such as "Pyruvate (C00022)", whose two parts must agree."""
+        if not (parts := listed_names.bracketed(name)):
+            return None
+        first, second = self._find(parts[0]), self._single(parts[1])
+        if not isinstance(second, Match) and listed_names.abbreviates(parts[1], parts[0]):
+            return first
+        if isinstance(second, Match) and second.covers in _groups(first):
+            return second
+        if isinstance(second, Match) and isinstance(first, Unmatched) and database_id(parts[1]):
+            return second
+        if suggested := [group[0] for one in (first, second) for group in _groups(one)]:
+            reason = f'"{parts[1]}" is no known unit or compartment, nor another name for "{parts[0]}"'
+            return self._unmatched(name, reason, suggested)
+        return None
+
+    def _with_ids(self, found: Match | Unmatched, ids: Sequence[str]) -> Found:
+        """Let the ids beside a name settle it when it is open, and question it when they name another compound."""
+        place = split_compartment(found.name)[1] or self.place
+        known = filter(None, map(database_id, ids))
+        by_id = (self._placed(found.name, self._annotated(one), "listed id", place) for one in known)
+        matches = list({one.species: one for one in by_id if isinstance(one, Match)}.values())
+        if isinstance(found, Unmatched):
+            is_pool = "pool" in found.reason or len(listed_names.parts_of(found.name).names) > 1
+            return matches[0] if len(matches) == 1 and not is_pool else found
+        formulas = [{kind.formula for kind in self._kinds(one.species)} - {""} for one in (found, *matches)]
+        if matches and all(formulas) and not any(formulas[0] & other for other in formulas[1:]):
+            suggested = (one.species for one in (found, *matches))
+            return self._unmatched(found.name, "its name and the id beside it are different compounds", suggested)
+        return found
+
+    def with_suggestions(self, unmatched: Sequence[Unmatched]) -> list[Unmatched]:
+        """Add to the names that are not in the pathway the species whose names are similar."""
+        absent = [one.name for one in unmatched if one.reason == ABSENT]
+        similar = dict(zip(absent, self.index.similar([_plain(name) for name in absent]), strict=True))
+        return [
+            self._unmatched(one.name, one.reason, [*one.suggestions, *similar[one.name]])
+            if one.reason == ABSENT
+            else one
+            for one in unmatched
+        ]
+
+    def _unmatched(self, name: str, reason: str, suggestions: Iterable[str]) -> Unmatched:
+        """Suggest each compound's main species before any of its others."""
+        unique = sorted(dict.fromkeys(suggestions), key=lambda one: self.pathway.forms[one][0] != one)
+        return Unmatched(name, reason, tuple(unique[:_MOST_SUGGESTIONS]))
 
 
-def _trigrams(key: str) -> list[str]:
-    padded = f" {key} "
-    return [padded[n : n + 3] for n in range(len(key))]
+def _plain(name: str) -> str:
+    return without_formula(without_method(name))
+
+
+def _groups(found: Found) -> tuple[tuple[str, ...], ...]:
+    return (found.covers,) if isinstance(found, Match) else found.members if isinstance(found, Pool) else ()

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from symbio.chemistry.compounds import compound_with_id, compounds_named, database_id, normalise, without_anomer
+from symbio.chemistry.compounds import compound_with_id, compounds_named, database_id, normalise
 from symbio.pathway.compartments import Located
+from symbio.pathway.identity import compounds_of
 from symbio.pathway.naming import plain_id
 from symbio.pathway.parts import Gene, Reaction, Species
 
@@ -75,12 +76,6 @@ def gene_lookup(genes: Sequence[Gene]) -> Lookup[Gene]:
 
 
 def species_lookup(species: Sequence[Species], located: Mapping[str, Located]) -> Lookup[Species]:
-    def compounds(one: Species) -> Keys:
-        ids = filter(None, map(database_id, (*one.annotations, one.id)))
-        stem, name, _ = located[one.id]
-        annotated = list(filter(None, map(compound_with_id, ids)))
-        return annotated or compounds_named(without_anomer(name)) or compounds_named(stem)
-
     def meant(name: str) -> Keys:
         return [compound_with_id(key)] if (key := database_id(name)) else compounds_named(name)
 
@@ -90,6 +85,6 @@ def species_lookup(species: Sequence[Species], located: Mapping[str, Located]) -
         (lambda one: [_spelling(located[one.id].stem)], lambda name: [_spelling(name)]),
         (lambda one: [normalise(one.name), normalise(located[one.id].name)], lambda name: [normalise(name)]),
         (lambda one: map(database_id, one.annotations), lambda name: [database_id(name)]),
-        (compounds, meant),
+        (lambda one: compounds_of(one, located[one.id]), meant),
     ]
     return Lookup(species, ways)

@@ -12,9 +12,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from symbio.chemistry.compounds import Compound
 from symbio.errors import InputError, unknown_name
 from symbio.pathway.compartments import EXTRACELLULAR, OUTSIDE, Located, forms_of, locate, place_named, split_suffix
 from symbio.pathway.currency import find_currency, is_solvent
+from symbio.pathway.identity import compounds_of
 from symbio.pathway.influence import Influence
 from symbio.pathway.lookup import Lookup, gene_lookup, reaction_lookup, species_lookup
 from symbio.pathway.naming import plain_id
@@ -128,7 +130,7 @@ class Pathway:
 
     @cached_property
     def _species_lookup(self) -> Lookup[Species]:
-        return species_lookup(self.species, self._located)
+        return species_lookup(self.species, self.located)
 
     @cached_property
     def _reaction_lookup(self) -> Lookup[Reaction]:
@@ -147,18 +149,24 @@ class Pathway:
         )
 
     @cached_property
-    def _located(self) -> dict[str, Located]:
+    def located(self) -> dict[str, Located]:
+        """Each species' id and name without its compartment, and that compartment."""
         return locate(self.species, dict(self.compartment_names))
 
     @cached_property
     def places(self) -> dict[str, str]:
         """Where each species lies: "cytosol", "extracellular" and the like, the source's own word, or ""."""
-        return {key: one.place for key, one in self._located.items()}
+        return {key: one.place for key, one in self.located.items()}
 
     @cached_property
     def forms(self) -> dict[str, tuple[str, ...]]:
         """For each species, the same compound in every compartment: the cytosol's first, and those outside last."""
-        return forms_of(self._located)
+        return forms_of(self.located)
+
+    @cached_property
+    def compounds(self) -> dict[str, list[Compound]]:
+        """What each species is: one known compound, none, or both hands when its name gives none."""
+        return {species.id: compounds_of(species, self.located[species.id]) for species in self.species}
 
     def whole_cell(self, species_id: str) -> tuple[str, ...]:
         """Return the forms of a species that an extract of cells holds, or all of them if none is inside."""

@@ -1,7 +1,10 @@
 import pytest
 
+from symbio.chemistry.compounds import compounds_named, compounds_perhaps, table_rows
 from symbio.errors import InputError
 from symbio.measurements import match, match_names, read_measurements
+from symbio.measurements.name_map import write_map
+from symbio.measurements.names import Matcher
 from symbio.pathway import Pathway, Species, load
 
 
@@ -47,6 +50,15 @@ def test_every_name_of_a_compound_finds_every_form_of_it(name, species):
         ("Extracellular glucose", ["M_glc__D_c", "M_glc__D_e"], "M_glc__D_e"),
         ("MAL", ["malate"], "malate"),
         ("citrate", [Species("s1", "citrate(3-) [intracellular]")], "s1"),
+        ("Glutathione (reduced)", ["gssg", "gsh"], "gsh"),
+        ("adenosine 5'-monophosphate (AMP)", ["amp"], "amp"),
+        ("gamma-aminobutyrate (GABA)", ["M_4abut_c"], "M_4abut_c"),
+        ("palmitate (16:0)", ["M_hdca_c"], "M_hdca_c"),
+        ("X3.phosphoglyceric.acid", ["3pg"], "3pg"),
+        ("alanine_2TMS", ["M_ala__D_c", "M_ala__L_c"], "M_ala__L_c"),
+        ("2-hydroxy-4-foobaric acid", [Species("M_x_c", "(S)-2-Hydroxy-4-foobarate C4H7O3")], "M_x_c"),
+        ("HMDB00243", ["C00022"], "C00022"),
+        ("ala-L[c]", ["M_ala__L_c", "M_ala__L_m"], "M_ala__L_c"),
         ("pERK", ["pERK", "PERK"], "pERK"),
     ],
 )
@@ -57,8 +69,16 @@ def test_matches(name, species, expected):
 @pytest.mark.parametrize(
     ("name", "species", "suggested"),
     [
-        ("G6P", ["M_g6p_c", "M_g6p_e"], {"M_g6p_c", "M_g6p_e"}),
-        ("G6P", ["C00668", "C01172"], {"C00668", "C01172"}),
+        ("ATP", [Species(key, annotations=("kegg:C00002",)) for key in ("free", "bound")], {"free", "bound"}),
+        ("D-ornithine", [Species("M_orn_c", "Ornithine")], set()),
+        ("methionine", [Species("M_met__D_c", "D-Methionine")], set()),
+        ("selectin", [Species("s1", "L-selectin")], set()),
+        ("ATP/ADP", ["atp", "adp"], {"atp", "adp"}),
+        ("NADH / NAD+", ["nad", "nadh"], {"nad", "nadh"}),
+        ("Alanine (ISTD)", ["alanine"], {"alanine"}),
+        ("Alanine-d4", ["alanine"], set()),
+        ("Alanine (M+1)", ["alanine"], set()),
+        ("13C6-glucose", ["glucose"], set()),
         ("C00668", ["C01172"], set()),
         ("Glc_ext", ["GLCi"], {"GLCi"}),
         ("G3P", ["gap"], {"gap"}),
@@ -68,14 +88,13 @@ def test_matches(name, species, expected):
         ("ADP-glucose", ["ADP_g"], set()),
         ("ribose", ["ribD"], set()),
         ("L-lactate", ["M_lac__D_c"], set()),
-        ("RU5P+X5P", ["ru5p", "xu5p"], {"ru5p", "xu5p"}),
         ("G6P/F6P", ["g6p"], {"g6p"}),
         ("23PG", ["3pg"], set()),
         ("NAD(P)H", ["nadph"], {"nadph"}),
         ("g6pp", ["g6p"], {"g6p"}),
         ("G6P (furlongs)", ["g6p"], {"g6p"}),
         ("ERK*", ["ERK"], {"ERK"}),
-        ("ERK", ["ERK_p"], {"ERK_p"}),
+        ("ERK", ["ERK_p", "MEK"], {"ERK_p"}),
         ("perk", ["pERK", "PERK"], {"pERK", "PERK"}),
         ("S12", ["S1_2"], set()),
         ("fumarate", [Species("FUM", annotations=("uniprot:P07954",))], set()),
@@ -87,6 +106,97 @@ def test_nothing_is_guessed(name, species, suggested):
     assert isinstance(found, set) and found >= suggested
 
 
+def test_a_name_with_no_compartment_is_of_the_whole_cell():
+    cell = pathway("M_cit_m", "M_cit_e", "M_cit_c", "M_lcts_e", "C00668", "C01172")
+    found = match_names(["citrate", "lactose", "G6P"], cell).species_of
+    assert found == {"citrate": ("M_cit_c", "M_cit_m"), "lactose": ("M_lcts_e",), "G6P": ("C00668", "C01172")}
+
+
+@pytest.mark.parametrize(
+    ("name", "members"),
+    [
+        ("RU5P+X5P", "ru5p xu5p"),
+        ("G6P/F6P", "g6p f6p"),
+        ("hexose-P", "g6p f6p"),
+        ("2/3-PG", "2pg 3pg"),
+        ("23PG", "2pg 3pg"),
+        ("NAD(H)", "nad nadh"),
+        ("ATP + ADP", "atp adp"),
+        ("(iso)citrate", "cit icit"),
+        ("Citrate_isocitrate", "cit icit"),
+        ("191.02 Citric acid / Isocitric acid", "cit icit"),
+        ("lactate", "lac__D lac__L"),
+    ],
+)
+def test_a_pool_is_kept_apart_with_its_members(name, members):
+    present = "ru5p xu5p g6p f6p 2pg 3pg nad nadh atp adp cit icit lac__D lac__L"
+    matching = match_names([name], pathway(*present.split()))
+    assert not matching.matches
+    assert {member for (member,) in matching.pools[0].members} == set(members.split())
+
+
+def test_the_rest_of_the_table_settles_an_abbreviation():
+    cell = pathway("glucose", "glutamate", "ala", "lys", "val")
+    assert "Glu" not in match_names(["Glu", "Ala"], cell).species_of
+    assert match_names(["Glu", "Ala", "Lys", "Val"], cell).species_of["Glu"] == ("glutamate",)
+
+
+def test_an_id_beside_a_name_settles_or_questions_it():
+    matcher = Matcher(pathway("pyr", "cit"))
+    assert matcher.find("peak 17", ["HMDB0000243"]).species == "pyr"
+    assert set(matcher.find("citrate", ["C00022"]).suggestions) == {"cit", "pyr"}
+
+
+def test_of_two_derivatives_the_stronger_stands(file):
+    read = read_measurements(file("t,Alanine (3TMS),Alanine (2TMS) | 0,1,50 | 5,2,70"))
+    assert match(read, pathway("ala")).measurements.series[0].values.tolist() == [50, 70]
+
+
+def test_a_written_map_means_what_the_matching_did(tmp_path):
+    cell, names = pathway("M_cit_c", "M_cit_m", "M_g6p_c", "M_f6p_c"), ["citrate", "G6P/F6P"]
+    first = match_names(names, cell)
+    write_map(first.rows(), tmp_path / "names.csv")
+    again = match_names(names, cell, tmp_path / "names.csv")
+    assert (again.covers, again.pools[0].members) == (first.covers, first.pools[0].members)
+    assert again.covers == {"M_cit_c": ("M_cit_c", "M_cit_m")}
+
+
+def test_each_name_of_the_compound_table_means_its_own_compound():
+    for name, _, _, _, synonyms in table_rows("compounds.tsv"):
+        for spelt in filter(None, (name, *synonyms.split("; "))):
+            found = compounds_perhaps(spelt[1:]) if spelt[0] == "?" else compounds_named(spelt)
+            assert name in [compound.name for compound in found], spelt
+            assert spelt[0] == "?" or len({compound.name[2:] for compound in found}) == 1, spelt
+
+
+@pytest.mark.parametrize(
+    ("table", "model", "compartment", "expected"),
+    [
+        ("supernatant", "genome_scale/e_coli_core.xml", "extracellular", []),
+        ("glycerol_p", "genome_scale/iJO1366.xml.gz", None, ["M_glyc3p_c"]),
+        ("wrong_compound", "genome_scale/iJO1366.xml.gz", None, []),
+        ("formula_in_name", "genome_scale/iJO1366.xml.gz", None, ["M_thymd_c", "M_taur_c", "M_chol_c", "M_glyclt_c"]),
+        ("hmdb_on_kegg", "kegg/kgml/eco00010.xml", None, ["C00022", "C00022"]),
+        ("glucose", "reactome_style.xml", "extracellular", ["species_2"]),
+        ("seed_names", "seed_names.xml", None, ["M_cpd00210_c0", "M_glu_L_c", "M_cpd00020_c0"]),
+    ],
+)
+def test_awkward_names(request, awkward, table, model, compartment, expected):
+    path = request.getfixturevalue("public") / model if "/" in model else next(awkward.rglob(model))
+    matching = match(read_measurements(awkward / f"tables/{table}.csv"), load(path), compartment=compartment)
+    assert [one.species for one in matching.matches] == expected
+
+
+def test_names_as_labs_spell_them(public, awkward):
+    model = load(public / "genome_scale/iJO1366.xml.gz")
+    matching = match(read_measurements(awkward / "tables/lab_spellings.csv"), model)
+    found = [one.species[2:-2] for one in matching.matches]
+    assert [len(series.values) for series in matching.measurements.series] == [2] * 7
+    assert found == ["lac__L", "glc__D", "skm", "ala__L", "pyr", "gthrd", "cit", "pyr", "pyr"]
+    on_a_map = match(read_measurements(awkward / "tables/common_names.csv"), load(public / "kegg/kgml/eco00010.xml"))
+    assert len(on_a_map.matches) == 7
+
+
 def test_a_compartment_settles_all_names_at_once():
     assert outcome("G6P", "M_g6p_c", "M_g6p_e", compartment="e") == "M_g6p_e"
     assert outcome("g6p[c]", "M_g6p_c", "M_g6p_e", compartment="e") == "M_g6p_c"
@@ -96,7 +206,7 @@ def test_a_compartment_settles_all_names_at_once():
 
 def test_series_take_the_pathways_ids_and_unit(file):
     first = file(
-        "t,G6P_1 (uM),G6P_2 (uM),G6P mean (uM),Ca_uM,FBP,FDP,pyr,pyruvate | 0,1000,2000,1500,1,1,1,1,1", "1.csv"
+        "t,G6P_1 (uM),G6P_2 (uM),G6P mean (uM),Ca_uM,FBP,FDP,pyr,pyruvate | 0,1000,2000,1500,1,1,2,1,2", "1.csv"
     )
     second = file("t,glucose-6-phosphate (mM) | 5,3", "2.csv")
     matching = match(read_measurements([first, second]), pathway("g6p", "Ca_uM", "F16BP", "pyr", unit="mM"))
