@@ -15,7 +15,7 @@ from symbio.cli.main import build_app
 PACKAGE = Path(symbio.__file__).parent
 COLUMNS = [
     {"chemistry", "files", "learned", "wording", "pathway", "measurements"},
-    {"discretization", "encoding", "linear_response", "simulation"},
+    {"discretization", "encoding", "linear_response", "reference", "simulation"},
     {"abduction", "perturbation", "robustness", "graphlets"},
     {"knowledge", "crosscheck", "suggest"},
     {"overview"},

@@ -1,0 +1,92 @@
+"""Writes a pathway in one standard way, so that neither the order of its lines nor an arrow's direction matters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from symbio.pathway import Pathway, Reaction
+from symbio.wording.phrases import listed
+
+MOST_SPECIES_FOR_SIGNS = 300
+_DOWNHILL = 5.0
+"""kJ/mol. A smaller Gibbs energy at 1 mM says too little of the direction."""
+
+
+@dataclass(frozen=True, eq=False)
+class Oriented:
+    pathway: Pathway
+    turned: frozenset[str]
+    open: tuple[str, ...]
+    """The reversible reactions whose direction nothing settles. They stay as written."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.open:
+            return ()
+        return (
+            "Structure, bounds and energies leave the direction of these reactions open, so each more likely runs "
+            f"as it is written: {listed(self.open, 5)}.",
+        )
+
+
+def oriented(pathway: Pathway) -> Oriented:
+    """Sort species and reactions by id, and write each reversible reaction the way that it runs.
+
+    A given flux settles that; else the balances of a steady state; else the Gibbs energy.
+    """
+    ordered, spelt = in_order(pathway, by_spelling=True)
+    turned, unsettled = set(), []
+    for reaction, energy, balanced in zip(
+        ordered.reactions, ordered.gibbs_energies.tolist(), _by_balances(ordered), strict=True
+    ):
+        way = reaction.flux or balanced or (-energy if abs(energy) > _DOWNHILL else 0)
+        if reaction.reversible and not way:
+            unsettled.append(reaction.id)
+        elif reaction.reversible and (way < 0) != (reaction.id in spelt):
+            turned.add(reaction.id)
+    return Oriented(in_order(pathway, turned)[0], frozenset(turned), tuple(unsettled))
+
+
+def _by_balances(pathway: Pathway) -> list[float]:
+    """Return for each reaction a number whose sign is the way that it runs at any steady state, or 0."""
+    reactions = pathway.reactions
+    if len(pathway.species) > MOST_SPECIES_FOR_SIGNS or not any(one.reversible for one in reactions):
+        return [0] * len(reactions)
+    from symbio.reference.signs import balances, impossible_fluxes
+
+    one_way, rows = [not (one.reversible or one.off) for one in reactions], balances(pathway)
+    impossible = impossible_fluxes(pathway, list(rows.values()))
+    if impossible[one_way, 0].any():
+        # A pathway that is cut out of its cell often cannot regenerate its cofactors.
+        kept = [row for species, row in rows.items() if pathway.species[species].id not in pathway.currency]
+        impossible = impossible_fluxes(pathway, kept)
+    if impossible[one_way, 0].any():
+        return (impossible @ (-1, 1)).tolist()
+    # Of a reaction that rests at equilibrium, binding, which makes one thing of several, is the likelier way.
+    return [
+        (-math.fsum(one.net_changes.values()) or 1) if forwards and backwards else backwards - forwards
+        for one, (forwards, backwards) in zip(reactions, impossible.tolist(), strict=True)
+    ]
+
+
+def in_order(
+    pathway: Pathway, turned: Collection[str] = (), by_spelling: bool = False
+) -> tuple[Pathway, frozenset[str]]:
+    """Return the pathway sorted by id, with some reactions turned, and which those are.
+
+    `by_spelling` turns every reversible reaction whose products sort before its substrates.
+    """
+    if by_spelling:
+        turned = [r.id for r in pathway.reactions if r.reversible and sorted(r.products) < sorted(r.substrates)]
+    chosen, by_id = frozenset(turned), attrgetter("id")
+    reactions = (_sorted(one.turned() if one.id in chosen else one) for one in sorted(pathway.reactions, key=by_id))
+    return replace(pathway, species=tuple(sorted(pathway.species, key=by_id)), reactions=tuple(reactions)), chosen
+
+
+def _sorted(reaction: Reaction) -> Reaction:
+    parts = {name: getattr(reaction, name) for name in ("substrates", "products", "activators", "inhibitors")}
+    unsorted = {name: ordered for name, part in parts.items() if (ordered := tuple(sorted(part))) != part}
+    return replace(reaction, **unsorted) if unsorted else reaction
