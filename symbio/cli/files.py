@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from symbio.cli.flags import as_flags
 from symbio.errors import InputError
-from symbio.files.writing import check_table_name, write_table
+from symbio.files.writing import check_table_name, write_table, write_text
 from symbio.presentation.names import Labels
 from symbio.results import Result
 
@@ -25,6 +26,8 @@ class Files:
     report: Path | None = None
     plot: Path | None = None
     figure: str | None = None
+    around: Sequence[str] | None = None
+    around_size: int = 24
     escher: Path | None = None
     escher_at: Sequence[str] | None = None
 
@@ -35,6 +38,8 @@ class Files:
     def check(self, options: Mapping[str, Any], own_output: bool) -> None:
         if self.figure and not self.plot:
             raise InputError("--figure chooses what --plot draws. Add --plot FILE.")
+        if self.around and not (self.report or self.plot):
+            raise InputError("--around chooses the part of the map to draw. Add --report FILE or --plot FILE.")
         if self.escher_at and not self.escher:
             raise InputError("--escher-at chooses what --escher writes. Add --escher FILE.")
         if self.report and self.report.suffix.lower() not in (".html", ".htm"):
@@ -78,15 +83,18 @@ class Files:
         self, result: Result, pathway: "Pathway | None", record: Mapping[str, Any] | None
     ) -> Iterator[str]:
         """Write the page and the plot, and yield what there is to say of them."""
-        if self.report:
-            from symbio.report import write_report
+        if not (self.report or self.plot):
+            return
+        from symbio.report.page import page_of
+        from symbio.report.plots import pictures, save
+        from symbio.report.sections import Choices
 
-            write_report(result, self.report, pathway=pathway, provenance=record, labels=self.labels)
+        choices = Choices(pathway, self.labels, self.around or (), self.around_size)
+        if self.report:
+            write_text(self.report, page_of(result, choices, record, as_flags))
             yield f"Wrote {self.report}."
         if self.plot:
-            from symbio.report.plots import pictures, save
-
-            found = pictures(result, pathway, self.figure, self.labels)
+            found = pictures(result, choices, self.figure)
             written = save(found, self.plot)
             rest = ", ".join(picture.name for picture in found[len(written) :])
             others = f" --figure chooses another ({rest}), and a .pdf holds all." if rest else ""

@@ -7,7 +7,7 @@
 import re
 
 _RENAMED = {"measurements": "data", "changes": "data", "name_map": "map", "reactions": "reaction", "inputs": "input"}
-_ARGUMENT = re.compile(r'`([a-z_]+)="?([^`"]*)"?`')
+_ARGUMENT = re.compile(r'`([a-z_]+)=(?:"|&quot;)?([^`"&<]*)(?:"|&quot;)?`')  # on a page, a quote is escaped
 
 
 def as_flags(text: str) -> str:

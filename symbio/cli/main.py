@@ -1,6 +1,7 @@
 """The `symbio` program: finds the commands, and turns errors into messages and exit statuses."""
 
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -61,6 +62,9 @@ def run() -> None:
     # Most matrices here are small, and on those BLAS threads cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is otherwise in a code page that has no Greek
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     status = main(sys.argv[1:])
     if any(thread.name == "clingo" for thread in threading.enumerate()):
         # clingo cannot be stopped while it grounds, and would crash if Python shut down around it.

@@ -58,6 +58,8 @@ _OUTPUT_OPTIONS = (
     _option("csv", Path | None, None, "--csv", "Write the main table as tidy CSV.", "FILE"),
     _option("report", Path | None, None, "--report", "Write a page that works offline.", "FILE.html"),
     _option("plot", Path | None, None, "--plot", "Write the main figure as .svg or .png, or all as .pdf.", "FILE"),
+    _option("around", list[str] | None, None, "--around", "Draw the map around this species or reaction.", "NAME"),
+    _option("around_size", int, 24, "--around-size", "How many species a part of the map has.", "N"),
     _option("figure", str | None, None, "--figure", "The figure for --plot, such as levels or map:STEP.", "NAME"),
 )
 _ESCHER_OPTIONS = (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile, zip_longest
 
 from symbio.cli.flags import as_flags
-from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text, side_by_side
 
 ALL = sys.maxsize
 _PARAGRAPH, _CELL, _WIDEST, _FEW_COLUMNS = 110, 60, 160, 8
@@ -33,7 +33,8 @@ def lines_of(block: Block, most: int | None = None) -> Iterator[str]:
     elif isinstance(block, Table) and block.rows:
         shown = block.rows[: most or block.most]
         yield from (_paragraph(text) for text in (block.title, block.caption) if text)
-        for part in _side_by_side(block.texts(shown, blank="-")):
+        lines = block.texts(shown, blank="-")
+        for part in side_by_side(lines, _across(lines)):
             yield from _aligned(part)
         if rest := len(block.rows) - len(shown):
             yield f"  ... and {rest:,} more, which --csv and --json have."
@@ -51,15 +52,12 @@ def _paragraph(text: str, indent: str = "", hanging: str = "") -> str:
     )
 
 
-def _side_by_side(lines: list[list[str]]) -> Iterator[list[list[str]]]:
-    """Cut a table of many short columns into parts that fit a screen. Each repeats the first column."""
+def _across(lines: list[list[str]]) -> int:
+    """Return how many columns to print beside the first: all, unless they are many, short and wider than a screen."""
     widths = [max(map(len, column)) + 2 for column in zip(*lines, strict=True)]
-    if len(widths) <= _FEW_COLUMNS or max(widths) > _CELL:
-        yield lines
-        return
-    across = max((_WIDEST - widths[0]) // max(widths[1:]), 1) if sum(widths) > _WIDEST else len(widths)
-    for start in range(1, len(widths), across):
-        yield [[line[0], *line[start : start + across]] for line in lines]
+    if len(widths) <= _FEW_COLUMNS or max(widths) > _CELL or sum(widths) <= _WIDEST:
+        return len(widths)
+    return (_WIDEST - widths[0]) // max(widths[1:])
 
 
 def _aligned(lines: list[list[str]]) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -55,6 +56,14 @@ class Appendix:
 
 APPENDIX = Appendix()
 Block = Finding | Text | Table | Appendix
+
+
+def side_by_side(lines: list[list[str]], across: int) -> Iterator[list[list[str]]]:
+    """Cut a wide table into parts with at most this many columns after the first, which each part repeats."""
+    rest = len(lines[0]) - 1
+    step = math.ceil(rest / math.ceil(rest / across)) if rest > 0 else 1
+    for start in range(1, max(rest, 1) + 1, step):
+        yield [[*line[:1], *line[start : start + step]] for line in lines]
 
 
 def cell_text(value: object) -> str:

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from symbio.pathway import Pathway
 
 Labels = Literal["names", "ids"]
-_LONGEST = 48
-_FORMULA = re.compile(r" (?=\w*\d)(?:[A-Z][a-z]?\d*){3,}$")
+_LONGEST, _BRIEF = 72, 12
+_DECORATED, _NUMBERED = re.compile(r"^M_|_[a-z]$"), re.compile(r"\d{3}|^[a-z]{0,7}_?\d+$")
+_FORMULA = re.compile(r" (?:H2O|O2|CO2|(?=\w*\d)(?:[A-Z][a-z]?\d*){3,})$")
 """As BiGG puts after some names: "ATP C10H12N5O13P3"."""
 
 
@@ -37,6 +38,19 @@ class Names:
     def reaction(self, key: str) -> str:
         return self._reactions.get(key, key)
 
+    @property
+    def title(self) -> str:
+        """The pathway's own title, such as "Glycolysis / Gluconeogenesis (eco00010)"."""
+        if not self.pathway:
+            return ""
+        title, name = self.pathway.title, self.pathway.name
+        return f"{title} ({name})" if title not in ("", name) else name
+
+    def brief(self, key: str) -> str:
+        """Return a few letters for a cofactor, such as "NADH"."""
+        name, code = self.species(key).partition(" (")[0], _DECORATED.sub("", key)
+        return shortened(name, _BRIEF) if len(name) <= _BRIEF or _NUMBERED.search(code) else code[:_BRIEF]
+
     def equation(self, key: str) -> str:
         from symbio.pathway.summary import equation
 
@@ -48,10 +62,8 @@ class Names:
             return {}
         species = self.pathway.species
         wanted = {one.id: _tidy(_FORMULA.sub("", one.name)) or one.id.removeprefix("M_") for one in species}
-        # The commonest compartment goes without saying.
-        places = Counter(one.compartment for one in species)
-        main = max(places, key=places.__getitem__, default="")
-        placed = _told_apart(wanted, {one.id: one.compartment for one in species if one.compartment != main})
+        places = {key: place for key, place in self.pathway.places.items() if place != "cytosol"}
+        placed = _told_apart(wanted, places)
         return _told_apart(placed, {key: key for key in placed})
 
     @cached_property

@@ -22,7 +22,7 @@ from symbio.report.colours import BLUE, FAINT, GREY, INK, WHITE, Scale, ink_on
 from symbio.report.maps.labels import text_width
 from symbio.wording.phrases import shortened
 
-MOST_PANELS = 24
+MOST_PANELS = 16
 MOST_CELLS = 60
 """Along one side of a heat map."""
 MOST_BARS = 25
@@ -62,9 +62,9 @@ def panels(
     titles: Sequence[str], x: str, y: str, legend: Sequence[Artist] = (), legend_title: str = ""
 ) -> tuple[Figure, list[Axes]]:
     """Return small axes in a grid, one for each title."""
-    across = min(len(titles), 3 if len(titles) in (5, 6, 9) else 4 if len(titles) <= 16 else 5) or 1
+    across = min(len(titles), 3 if len(titles) in (5, 6, 9) else 4) or 1
     down = max(math.ceil(len(titles) / across), 1)
-    cell = (1.75, 1.4) if across == 5 else (2.1, 1.6) if len(titles) > 4 else (min(3.6, 8.4 / across), 2.1)
+    cell = (2.1, 1.6) if len(titles) > 4 else (min(3.6, 8.4 / across), 2.1)
     size = cell[0] * across, cell[1] * down
     figure, (left, bottom, width, height) = sheet(size, 0.3, 0.25, legend, legend_title)
     unit_x, unit_y, found = width / size[0], height / size[1], []
@@ -77,6 +77,7 @@ def panels(
         axes.set_title(shortened(title, round(13 * cell[0])), y=1, pad=3, loc="left")
         axes.tick_params(labelsize=7.5, length=2.5, pad=1.5)
         for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0, 0)  # or Matplotlib measures every tick, to place a label that is empty
             axis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}"))
         found.append(axes)
@@ -122,7 +123,7 @@ def heat_map(
 ) -> Figure:
     """Colour each cell by its class, or leave it white for -1. `marks` has a mask for each marker and its meaning."""
     grid = np.asarray(classes, int)
-    down, across = ([shortened(name) for name in names] for _, names in (rows, columns))
+    down, across = ([shortened(name, 40) for name in names] for _, names in (rows, columns))
     cell = min(0.24, 8.5 / len(down)), min(0.5 if len(across) <= 12 else 0.24, 8.5 / len(across))
     upright = _inches(across, 8) > cell[1]
     masks = {kind: np.asarray(mask, bool) for kind, mask in (marks or {}).items() if np.any(mask)}
@@ -138,9 +139,13 @@ def heat_map(
         inks = [ink_on(colours[level + 1]) for level in grid[mask]]
         ys, xs = np.nonzero(mask)
         axes.scatter(xs, ys, s=60 * min(cell), c=inks, marker=marker, linewidths=0.8)
-    axes.set_xticks(range(len(across)), across, rotation=90 * upright)
-    axes.set_yticks(range(len(down)), down)
-    axes.tick_params(length=0, labelsize=8)
+    # Plain text is several times quicker than ticks.
+    axes.set(xticks=[], yticks=[])
+    for row, name in enumerate(down):
+        axes.text(-0.5 - 0.05 / cell[1], row, name, size=8, ha="right", va="center")
+    for column, name in enumerate(across):
+        axes.text(column, len(down) - 0.5 + 0.05 / cell[0], name, size=8, ha="center", va="top", rotation=90 * upright)
+    axes.yaxis.labelpad, axes.xaxis.labelpad = (72 * (margin - 0.3) for margin in margins)
     axes.set_ylim(len(down) - 0.5, -0.5)
     return figure
 

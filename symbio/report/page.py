@@ -4,38 +4,30 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from symbio import __version__
 from symbio.files.writing import write_text
-from symbio.overview import Overview
-from symbio.presentation import names_for, present, title_of
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
-from symbio.presentation.names import Labels, Names
-from symbio.report.figures import figures_of
-from symbio.report.maps.shapes import box_attributes, markup
-from symbio.report.plans import Chart, Map, Plan
+from symbio.presentation.names import Labels
+from symbio.report.maps.shapes import markup
+from symbio.report.plans import PART_SIZE, Chart, Map, Plan
 from symbio.report.plots import chart_picture
+from symbio.report.sections import Choices, Section
+from symbio.report.tables import table_html
 from symbio.results import Result
 from symbio.wording.remarks import Routine
 
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
-    from symbio.report.maps.drawing import Drawing
 
-_OPEN_ROWS, _MOST_ROWS = 40, 1000
-
-
-class Section(NamedTuple):
-    title: str
-    blocks: Sequence[Block]
-    figures: Sequence[Plan] = ()
-    notes: Sequence[str] = ()
+_OPEN_ROWS = 60
+_COMMAND, _CODE = re.compile("`(symbio [^`]*)`"), r"<code>\1</code>"
 
 
 def write_report(
@@ -45,40 +37,48 @@ def write_report(
     pathway: Pathway | None = None,
     provenance: Mapping[str, Any] | None = None,
     labels: Labels = "names",
+    around: Sequence[str] | str = (),
+    around_size: int = PART_SIZE,
 ) -> None:
-    """Write a page with a section for each result.
+    """Write a page that works offline, with a section for each result.
 
-    A result that does not hold its pathway, such as a diagnosis, has a map only when `pathway` is given.
+    Args:
+        results: One result, or several.
+        path: The page's file. It is replaced in one step.
+        pathway: Gives names and a map to a result that does not hold its own, such as a discretization.
+        provenance: The record of the run, as a JSON document has it.
+        labels: Whether species and reactions go by their "names" or their "ids".
+        around, around_size: Draw only the part of the map around these species or reactions, with this many species.
     """
-    listed = [results] if isinstance(results, Result) else results
-    parts = []
-    for result in listed:
-        names = names_for(result, pathway, labels)
-        pathway = pathway or names.pathway
-        parts += [
-            _worded(part, names)
-            for part in (*(result.results.values() if isinstance(result, Overview) else ()), result)
-        ]
-    write_text(Path(path), _page(parts, pathway, provenance))
+    write_text(Path(path), page_of(results, Choices(pathway, labels, around, around_size), provenance))
 
 
-def _worded(result: Result, names: Names) -> Section:
-    return Section(title_of(result), list(present(result, names)), figures_of(result, names), result.notes)
-
-
-def _page(parts: list[Section], pathway: Pathway | None, provenance: Mapping[str, Any] | None) -> str:
-    title = markup(pathway.name if pathway else parts[0].title if parts else "Report")
-    parts = [*parts, _provenance(provenance or {"versions": {"symbio": __version__}})]
+def page_of(
+    results: Result | Sequence[Result],
+    choices: Choices,
+    provenance: Mapping[str, Any] | None,
+    reword: Callable[[str], str] = str,
+) -> str:
+    """`reword` is applied to the markup of the words: the command line has it name flags in place of arguments."""
+    parts = [
+        part for result in ([results] if isinstance(results, Result) else results) for part in choices.sections(result)
+    ]
+    names = next((part.names for part in parts if part.names.pathway), None)
+    title = markup(names.title if names else parts[0].title if parts else "Report")
+    pathway = names and names.pathway
+    size = f" · {len(pathway.species):,} species · {len(pathway.reactions):,} reactions" if pathway else ""
+    said: set[str] = set()
+    sections = [*parts, _provenance(provenance or {"versions": {"symbio": __version__}})]
+    body = "\n".join(
+        f'<section id="part{at}"><h2>{markup(part.title)}</h2>\n{"".join(_section(part, said))}</section>'
+        for at, part in enumerate(sections)
+    )
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
         "base-uri 'none'; form-action 'none'"
     )
-    size = f" · {len(pathway.species):,} species · {len(pathway.reactions):,} reactions" if pathway else ""
-    links = "".join(f'<a href="#part{at}">{markup(part.title)}</a>' for at, part in enumerate(parts))
-    said: set[str] = set()
-    body = "\n".join(_section(at, part, said) for at, part in enumerate(parts))
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -90,125 +90,77 @@ def _page(parts: list[Section], pathway: Pathway | None, provenance: Mapping[str
 <style>{style}</style>
 </head>
 <body>
-<header><h1>{title}</h1><p>symbio report{size}</p><nav>{links}</nav></header>
-<main>{body}</main>
+<header><h1>{title}</h1><p>symbio report{size}</p></header>
+<main>{reword(_digest(parts) + body)}</main>
 <script>{script}</script>
 </body>
 </html>
 """
 
 
-def _section(number: int, part: Section, said: set[str]) -> str:
+def _digest(parts: Sequence[Section]) -> str:
+    """A page of several results opens with the finding of each, as its table of contents."""
+    entries = (
+        f'<dt><a href="#part{at}">{markup(part.title)}</a></dt>'
+        f"<dd>{markup(found.text)} {_each('small', [found.trust])}</dd>"
+        for at, part in enumerate(parts)
+        if isinstance(found := part.blocks[0], Finding)
+    )
+    return f"<nav><h2>In short</h2><dl>{''.join(entries)}</dl></nav>" if len(parts) > 1 else ""
+
+
+def _section(part: Section, said: set[str]) -> Iterator[str]:
     """The finding comes first, then the notes that bear on it, then the main figure. No note is given twice."""
     notes = [note for note in dict.fromkeys(part.notes) if note not in said]
     said.update(notes)
-    end = part.blocks.index(APPENDIX) if APPENDIX in part.blocks else len(part.blocks)
     start = int(isinstance(part.blocks[0], Finding))
-    warnings = _each("li", (note for note in notes if not isinstance(note, Routine)))
+    end = part.blocks.index(APPENDIX) if APPENDIX in part.blocks else len(part.blocks)
+    yield from (_block(block, part) for block in part.blocks[:start])
+    if bearing := _each("li", (note for note in notes if not isinstance(note, Routine))):
+        yield f'<aside class="notes"><h3>Keep in mind</h3><ul>{bearing}</ul></aside>'
+    yield from (_block(block, part) for block in (*part.figures[:1], *part.blocks[start:end], *part.figures[1:]))
     routine = Text("Routine notes", [note for note in notes if isinstance(note, Routine)])
-    blocks = [
-        *map(_block, part.blocks[:start]),
-        f'<aside class="notes"><h3>Notes</h3><ul>{warnings}</ul></aside>' if warnings else "",
-        *map(_block, (*part.figures[:1], *part.blocks[start:end], *part.figures[1:])),
-        *(_block(block, folded=True) for block in (*part.blocks[end + 1 :], routine)),
-    ]
-    return f'<section id="part{number}"><h2>{markup(part.title)}</h2>\n' + "\n".join(blocks) + "</section>"
+    yield from (_block(block, part, folded=True) for block in (*part.blocks[end + 1 :], routine))
 
 
 def _provenance(record: Mapping[str, Any]) -> Section:
-    options = {key: value for key, value in record.get("options", {}).items() if value not in (None, [], ())}
-    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    options = [(key, value) for key, value in record.get("options", {}).items() if value not in (None, [], ())]
+    weights = [(f"the shipped {kind} weights", digest) for kind, digest in record.get("weights", {}).items()]
     blocks: list[Block] = [
         Text("The command that repeats this run", [record["command"]] if "command" in record else [], verbatim=True),
-        Table("Inputs", ("file", "hash"), list(record.get("inputs", {}).items())),
-        Text("Versions", [versions]),
+        Text("Versions", [", ".join(f"{name} {version}" for name, version in record["versions"].items())]),
         APPENDIX,
-        Table("Options", ("option", "value"), [(key, str(value)) for key, value in options.items()]),
+        Table("Inputs", ("file", "hash"), [*record.get("inputs", {}).items(), *weights]),
+        Table("Options", ("option", "value"), options),
     ]
     return Section("Provenance", blocks)
 
 
 def _each(tag: str, texts: Iterable[object]) -> str:
-    return "".join(f"<{tag}>{markup(text)}</{tag}>" for text in texts)
+    return "".join(f"<{tag}>{_COMMAND.sub(_CODE, markup(text))}</{tag}>" for text in texts)
 
 
-def _block(block: Block | Plan, folded: bool = False) -> str:
+def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
     if isinstance(block, Finding):
-        return f'<div class="finding">{_each("p", filter(None, block))}</div>'
-    assert isinstance(block, Text | Table | Plan)
-    heading = _each("h3", filter(None, [block.title]))
+        return f'<div class="finding">{_each("p", filter(None, block))}</div>\n'
     if isinstance(block, Map):
-        return _map(block)
+        from symbio.report.viewer import map_viewer
+
+        return map_viewer(block, part.title)
     if isinstance(block, Chart):
         image = base64.b64encode(chart_picture(block).svg().encode()).decode()
         return (
-            f'<figure>{heading}<img alt="{markup(block.title)}" src="data:image/svg+xml;base64,{image}">'
-            f"<figcaption>{markup(block.caption)}</figcaption></figure>"
+            f"<figure><h3>{markup(block.title)}</h3><figcaption>{markup(block.caption)}</figcaption>"
+            f'<img alt="{markup(block.title)}" src="data:image/svg+xml;base64,{image}"></figure>\n'
         )
-    if isinstance(block, Text):
-        text = _each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines)
-        if folded and block.lines:
-            return f"<details>{_each('summary', [block.title])}{text}</details>"
-        return heading + text if block.lines else ""
-    if not block.rows:
+    if isinstance(block, Text) and block.lines:
+        content = _each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines)
+    elif isinstance(block, Table) and block.rows:
+        titles = {frame.key: frame.title for plan in part.figures if isinstance(plan, Map) for frame in plan.frames}
+        content = table_html(block, lambda key: titles.get(key) or part.names.species(part.names.reaction(key)))
+        folded |= len(block.rows) > _OPEN_ROWS and not block.frames and bool(block.title)
+    else:
         return ""
-    (header, *rows), total = block.texts(block.rows[:_MOST_ROWS]), len(block.rows)
-    cut = f" These are the first {len(rows):,} of {total:,} rows; --csv or --json gives all." * (total > len(rows))
-    body = "\n".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
-    table = (
-        f'<p class="caption">{markup(block.caption + cut)}</p>' * bool(block.caption + cut)
-        + f'<div class="scroll"><table><thead><tr>{_each("th", header)}</tr></thead>'
-        + f"<tbody>{body}</tbody></table></div>"
-    )
-    if folded or (len(rows) > _OPEN_ROWS and block.title):
-        return f"<details><summary>{markup(block.title)} <small>({total:,})</small></summary>{table}</details>"
-    return heading + table
-
-
-def _map(block: Map) -> str:
-    from symbio.report.maps.drawing import Drawing
-
-    drawing, frames = Drawing(block), block.frames
-    scene = drawing.scene(block.start)
-    picture, controls = scene.svg(), []
-    if len(frames) > 1:
-        options = "".join(
-            f'<option value="{at}"{" selected" * (at == block.start)}>{markup(frame.title)}</option>'
-            for at, frame in enumerate(frames)
-        )
-        controls.append(
-            f'<label>{block.slider} <input type="range" min="0" max="{len(frames) - 1}" value="{block.start}"></label>'
-            f'<select aria-label="{block.slider}">{options}</select>'
-        )
-    if '<g class="regulation"' in picture:
-        controls.append('<label><input type="checkbox"> Regulation <small>(○ activates, ⊣ inhibits)</small></label>')
-    data = json.dumps(_map_data(drawing), separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    return (
-        f'<figure class="map"><div class="controls">{"".join(controls)}<button class="zoom">Full size</button>'
-        '<button class="save">Save as SVG</button></div>'
-        f'<div class="stage"><div class="canvas">{picture}</div>'
-        '<aside class="panel" aria-live="polite"><p class="hint">Click a metabolite for its details.</p></aside></div>'
-        f"<figcaption>{markup(block.caption)} {markup(drawing.remark)}</figcaption>"
-        f'<script type="application/json">{data}</script></figure>'
-    )
-
-
-def _map_data(drawing: Drawing) -> dict[str, Any]:
-    """Return what the script needs to restyle the map for each frame. It knows no colours or wording of its own."""
-    block = drawing.block
-    details = block.details(drawing.species) if block.details else {}
-    kinds = list(dict.fromkeys(mark._replace(value="") for marks in drawing.marks for mark in marks.values()))
-    look_of = {kind: at for at, kind in enumerate(kinds)}
-    return {
-        "looks": [{"box": box_attributes(box), "ink": ink} for box, ink in map(drawing.look, kinds)],
-        "species": [drawing.full_name(key) for key in drawing.species],
-        "frames": [
-            {
-                "title": frame.title,
-                "heading": drawing.heading(frame),
-                "marks": [(look_of[mark._replace(value="")], mark.value) for mark in drawing.marks[at].values()],
-                "details": [details.get((key, at)) for key in drawing.species],
-            }
-            for at, frame in enumerate(block.frames)
-        ],
-    }
+    if folded:
+        return f"<details><summary>{markup(block.title or 'More')}</summary>{content}</details>\n"
+    return _each("h3", filter(None, [block.title])) + content + "\n"

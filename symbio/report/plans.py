@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from symbio.report.colours import Scale
+from symbio.wording.phrases import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -14,7 +15,15 @@ if TYPE_CHECKING:
     from symbio.pathway import Pathway
     from symbio.presentation.names import Names
 
-Outline = Literal["heavy", "plain", "dashed", "none"]
+Outline = Literal["heavy", "plain", "dashed", "hollow", "none"]
+SURE, LIKELY = 0.9, 0.7
+SURENESS: Mapping[Outline, str] = {
+    "plain": f"{SURE:.0%} sure or more",
+    "dashed": f"{LIKELY:.0%} to {SURE:.0%} sure",
+    "hollow": f"a guess: under {LIKELY:.0%} sure",
+}
+PART_SIZE = 24
+"""How many species a map has when it shows only a part of the pathway."""
 
 
 class Mark(NamedTuple):
@@ -24,6 +33,16 @@ class Mark(NamedTuple):
     """Its class on the map's scale."""
     outline: Outline = "none"
     value: str = ""
+
+    @classmethod
+    def inferred(cls, level: int | None, value: str, probability: float) -> Mark:
+        """Return the mark of a value that is not measured. Its look and its words both say how sure it is."""
+        shown = round(probability, 2)
+        outline: Outline = "plain" if shown >= SURE else "dashed" if shown >= LIKELY else "hollow"
+        return cls(level, outline, f"{value}, {percent(probability)} sure")
+
+    def signed(self, sign: str) -> Mark:
+        return self._replace(value=f"{self.value} {sign}")
 
 
 class Bar(NamedTuple):
@@ -40,16 +59,22 @@ class Detail(NamedTuple):
     lines: Sequence[str] = ()
 
 
+Focus = Mapping[str, float]
+"""How much each species matters, from 0 to 1. Of a pathway too large to draw, the map shows those that matter most."""
+
+
 @dataclass(frozen=True)
 class Frame:
     """One position of a map's slider."""
 
     key: str
-    """What `--figure map:KEY` calls it."""
+    """What `--figure map:KEY` calls it, and the rows of the tables that follow the map."""
     title: str
     mark: Callable[[str], Mark]
     reactions: Mapping[str, str] = field(default_factory=dict)
     """The reactions that stand out, each with what the legend says of it."""
+    focus: Focus | None = None
+    """Given where each frame needs its own part of a large pathway."""
 
 
 @dataclass(frozen=True)
@@ -60,16 +85,17 @@ class Map:
     scale: Scale | None
     outlines: Mapping[Outline, str]
     """What each kind of outline means here."""
-    details: Callable[[Sequence[str]], Mapping[tuple[str, int], Detail]] | None = None
-    """Given the species that are drawn, returns their details by species and frame."""
+    details: Callable[[Sequence[str], Sequence[Frame]], Mapping[tuple[str, str], Detail]] | None = None
+    """Given the species and frames that are drawn, returns the details by species and the frame's key."""
     slider: str = "Time"
     start: int = 0
-    focus: Sequence[str] = ()
-    """The species whose neighbourhood is drawn when the pathway is too large, the most relevant first."""
-    interest: Mapping[str, float] = field(default_factory=dict)
-    """Which other species to prefer then."""
+    focus: Focus = field(default_factory=dict)
+    signs: Mapping[str, str] = field(default_factory=dict)
+    """What each sign after a value means."""
+    around: Sequence[str] = ()
+    """The species and reactions that the user wants drawn, in place of the whole or of the focus."""
+    around_size: int = PART_SIZE
     name: str = "map"
-    title: str = "Pathway map"
 
     @property
     def pathway(self) -> Pathway:
@@ -83,6 +109,8 @@ class Chart:
     title: str
     caption: str
     draw: Callable[[], Figure]
+    on_page: bool = True
+    """False for one that only a plot gives, as the page has the same in another form."""
 
 
 Plan = Map | Chart

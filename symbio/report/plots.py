@@ -14,13 +14,11 @@ from typing import TYPE_CHECKING
 
 from symbio.errors import InputError, unknown_name
 from symbio.files.writing import write_text, written_whole
-from symbio.overview import Overview
-from symbio.presentation import names_for
 from symbio.presentation.blocks import Table
 from symbio.presentation.names import Labels
-from symbio.report.figures import figures_of
 from symbio.report.maps.shapes import FONTS, Scene, printable
-from symbio.report.plans import Chart, Map
+from symbio.report.plans import PART_SIZE, Chart, Map
+from symbio.report.sections import Choices
 from symbio.results import Result
 
 if TYPE_CHECKING:
@@ -95,30 +93,29 @@ def chart_picture(chart: Chart) -> Picture:
     return Picture(chart.name, draw)
 
 
-def _map_picture(block: Map, key: str = "") -> Picture:
-    keys = [frame.key for frame in block.frames]
+def _map_picture(plan: Map, key: str = "") -> Picture:
+    keys = [frame.key for frame in plan.frames]
+    if key and key not in keys:
+        key = next(
+            (each for each in plan.pathway.find_reactions(key) or plan.pathway.find_species(key) if each in keys), key
+        )
     if key and key not in keys:
         raise unknown_name("step or reaction", key, "this map", keys)
 
     def draw() -> Scene:
-        from symbio.report.maps.drawing import Drawing
+        from symbio.report.maps.drawing import Drawing, alone
 
-        index = keys.index(key) if key else block.start
-        frame = block.frames[index]
-        # The neighbourhood of a large pathway has to hold the frame's own reactions.
-        alone = key and frame.reactions
-        return Drawing(replace(block, frames=[frame])).scene(0) if alone else Drawing(block).scene(index)
+        index = keys.index(key) if key else plan.start
+        frame = plan.frames[index]
+        return Drawing(plan).scene(index) if frame.focus is None else Drawing(alone(plan, frame)).scene(0)
 
-    return Picture(block.name, draw)
+    return Picture(plan.name, draw)
 
 
-def pictures(
-    result: Result, pathway: Pathway | None = None, figure: str | None = None, labels: Labels = "names"
-) -> list[Picture]:
+def pictures(result: Result, choices: Choices, figure: str | None = None) -> list[Picture]:
     """Return a result's figures, the main one first, or the one named. A result with none gives its table."""
-    parts = result.results.values() if isinstance(result, Overview) else [result]
-    names, found = names_for(result, pathway, labels), dict[str, Map | Chart]()
-    for plan in (plan for part in parts for plan in figures_of(part, names)):
+    found: dict[str, Map | Chart] = {}
+    for plan in choices.figures(result):
         name, number = plan.name, 1
         while name in found:
             name = f"{plan.name}-{(number := number + 1)}"
@@ -159,10 +156,16 @@ def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
 
 
 def plot(
-    result: Result, figure: str | None = None, *, pathway: Pathway | None = None, labels: Labels = "names"
+    result: Result,
+    figure: str | None = None,
+    *,
+    pathway: Pathway | None = None,
+    labels: Labels = "names",
+    around: Sequence[str] | str = (),
+    around_size: int = PART_SIZE,
 ) -> Picture:
     """Return a result's main figure, or the one named: "levels", say, or "map:3" for the map at step 3.
 
-    A result that does not hold its pathway, such as a diagnosis, has a map only when `pathway` is given.
+    The other arguments are those of `write_report`.
     """
-    return pictures(result, pathway, figure, labels)[0]
+    return pictures(result, Choices(pathway, labels, around, around_size), figure)[0]

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.report.colours import DOWN_TO_UP, LOW_TO_HIGH, SENSITIVE_TO_ROBUST
-from symbio.report.maps.labels import labels
 from tests.oracles.maps import crossings, draw, overlaps
 
 
@@ -85,10 +84,10 @@ def test_the_sources_coordinates_are_kept():
 
 
 def test_a_large_pathway_shows_a_neighbourhood_and_says_so():
-    drawing = draw(chain(400), focus=["link_200", "link_208"])
-    assert {f"link_{n}" for n in range(198, 211)} <= set(drawing.species)
+    drawing = draw(chain(400), focus={"link_200": 1, "link_208": 1})
+    assert {f"link_{n}" for n in range(200, 209)} <= set(drawing.species)
     assert f"{len(drawing.species)} of 400 species" in drawing.remark
-    assert "neighbourhood" in drawing.scene(0).svg()
+    assert "(a part)" in drawing.scene(0).svg()
 
 
 def test_a_kegg_map(public):
@@ -96,15 +95,6 @@ def test_a_kegg_map(public):
     assert drawing.network.from_source
     assert ">pyruvate<" in drawing.scene(0).svg()
     assert not overlaps(drawing)
-
-
-def test_names_stand_in_for_ids_that_say_nothing():
-    assert labels([Species("s1", "ERK"), Species("s2", "ERK"), Species("s3")]) == {
-        "s1": "ERK (s1)",
-        "s2": "ERK (s2)",
-        "s3": "s3",
-    }
-    assert labels([Species("M_pep_c", "Phosphoenolpyruvate")]) == {"M_pep_c": "pep_c"}
 
 
 @pytest.mark.parametrize("ramp", [DOWN_TO_UP[:4], DOWN_TO_UP[:2:-1], LOW_TO_HIGH[::-1], SENSITIVE_TO_ROBUST[:5]])

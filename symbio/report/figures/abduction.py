@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from symbio.abduction import Abduction, Marginal, Problem, derivations
-from symbio.presentation.estimates import SILENT, moment
+from symbio.presentation.estimates import SILENT, call, moment
+from symbio.presentation.explanation import heading, in_words
 from symbio.presentation.names import Names
 from symbio.report import charts
 from symbio.report.colours import BLUE, INK, WHITE, Scale, level_scale
 from symbio.report.figures.discretization import level_charts, quantity, value_axis, value_text
-from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Outline, Plan, first_of
-from symbio.wording.phrases import fold, percent, with_unit
+from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import amount, fold, percent, with_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +37,7 @@ def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
     yield _map(result, courses, names)
     yield from _over_time(problem, courses, names)
     if problem.discretization:
-        yield from level_charts(problem.discretization, names)
+        yield from (replace(chart, on_page=False) for chart in level_charts(problem.discretization, names))
 
 
 def explanation(result: Explanation, names: Names) -> Iterator[Plan]:
@@ -64,79 +66,78 @@ def _only_fold(problem: Problem, marginal: Marginal) -> bool:
 
 
 def _mark(problem: Problem, marginal: Marginal) -> Mark:
-    """The colour goes with the printed estimate. On the relative scale, the doubt is about its direction."""
+    """The level and the probability are those that the tables give."""
     level, estimate, levels, chances = marginal.level, marginal.estimate, problem.levels, marginal.probabilities
+    value = f"level {level}" if estimate is None or not levels else value_text(estimate, levels)
     if level is not None and marginal.measured:
-        return Mark(level, "heavy", f"level {level}" if estimate is None else value_text(estimate, levels))
+        return Mark(level, "heavy", value)
+    if marginal.status == "assumed":
+        return Mark(value="assumed")
+    if marginal.status == "baseline":
+        return Mark(level, "none", value)
     if _only_fold(problem, marginal):
-        return Mark(value=fold(marginal.fold) if marginal.step and marginal.fold else "")
+        return (
+            Mark.inferred(None, fold(marginal.fold), call(marginal)[1]) if marginal.step and marginal.fold else Mark()
+        )
     if level is None or marginal.status in SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
         return Mark()
-    if not levels or estimate is None:
-        text = f"{level} · {percent(chances[level])}"
-        return Mark(level, "plain" if chances[level] > 0.5 else "dashed", text)
-    level, same = levels.level_of(estimate), levels.baseline_level
-    alike = chances[level : level + 1]
-    if same is not None and level != same:
-        alike = chances[:same] if level < same else chances[same + 1 :]
-    return Mark(level, "plain" if sum(alike) > 0.5 else "dashed", value_text(estimate, levels))
+    return Mark.inferred(level, value, call(marginal)[1])
 
 
 def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
-    """Return how much the data say of a species, from 0 to 1."""
-    said = [each for each in course if each.status not in (*SILENT, "baseline") and not _only_fold(problem, each)]
-    if problem.scale == "relative":
-        return max((abs((each.p_up or 0) - (each.p_down or 0)) for each in said), default=0)
-    return max((max(each.probabilities) for each in said), default=0)
+    """Return how surely and how far a species moves or, with levels alone, how much the data say of it: 0 to 1."""
+    said = [each for each in course if each.status not in (*SILENT, "baseline", "assumed")]
+    if problem.changes is None:
+        return max((max(each.probabilities) for each in said), default=0)
+    moves = (abs((e.p_up or 0) - (e.p_down or 0)) * math.tanh(abs(math.log(e.fold or 1))) for e in said)
+    return max(moves, default=0)
 
 
 def _map(result: Abduction, courses: Courses, names: Names) -> Map:
     problem, scale = result.problem, _scale(result.problem)
-    relative, aside = problem.scale == "relative", {(each.species, each.step) for each in result.unexplained}
+    aside = {(each.species, each.step) for each in result.unexplained}
 
     def frame(step: int) -> Frame:
         def mark(key: str) -> Mark:
             found = _mark(problem, courses[key][step])
-            return found._replace(value=f"{found.value} !") if (key, step) in aside else found
+            return found.signed("!") if (key, step) in aside else found
 
         return Frame(str(step), moment(problem, step), mark)
 
-    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
+    def details(drawn: Sequence[str], _: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
         marginals = [marginal for key in drawn for marginal in courses[key]]
         derived, found = derivations(result, marginals), {}
         for each in marginals:
             cell = each.species, each.step
             bars = list(map(Bar, scale.meanings, each.probabilities, scale.colours))[::-1]
-            lines = derived[cell].lines() if cell in derived else ["No rule derives a level."]
-            found[cell] = Detail(_summary(problem, each), bars, lines)
+            lines = (
+                [heading(derived[cell], names) + ".", *in_words(derived[cell], names)]
+                if cell in derived
+                else ["No rule derives a level."]
+            )
+            found[each.species, str(each.step)] = Detail(_summary(problem, each), bars, lines)
         return found
 
-    what = "direction" if relative else "level"
-    outlines: dict[Outline, str] = {
-        "heavy": "measured" + " (! is unexplained)" * bool(aside),
-        "plain": f"abduced, {what} over 50% likely",
-        "dashed": f"abduced, {what} less sure",
-        "none": "no level can be told",
-    }
-    shows = "its level, and an abduced one the probability of that"
-    if problem.levels and None not in problem.times:
-        shows = f"its measured {'fold change' if relative else 'concentration'}, or the median of the abduced one"
+    value = "level" if None in problem.times and not problem.changes else "concentration"
+    caption = (
+        f"Each box gives a metabolite's {'fold change from its baseline' if problem.scale == 'relative' else value}. "
+    )
+    what = "direction (up, down or unchanged)" if problem.changes else "level"
+    caption += f'Where it was not measured, "sure" is the probability that the {what} is right.'
     if any(_only_fold(problem, each) for each in result.marginals):
-        shows += "; one with no baseline shows its fold change alone"
+        caption += " One with no baseline shows its fold change alone."
     steps = range(len(problem.times))
-    informative = [
-        sum(_mark(problem, row[step]).outline in ("plain", "dashed") for row in courses.values()) for step in steps
-    ]
+    informative = [sum(_mark(problem, row[step]).outline in SURENESS for row in courses.values()) for step in steps]
     return Map(
-        f"Each metabolite shows {shows}. Rules: {problem.encoding.name}, on the {problem.scale} scale.",
+        caption,
         names,
         list(map(frame, steps)),
         scale,
-        outlines,
+        {"heavy": "measured", **SURENESS, "none": "not inferred"},
         details,
         start=max(steps, key=lambda step: (informative[step] > max(informative) / 2, step)),
-        focus=list(dict.fromkeys([*filter(None, [problem.stimulus]), *problem.measured])),
-        interest={key: _interest(problem, course) for key, course in courses.items()},
+        focus={key: _interest(problem, course) for key, course in courses.items()},
+        signs={"!": "the rules do not explain this measurement"},
     )
 
 
@@ -166,14 +167,14 @@ def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Cha
     def heat_map() -> Figure:
         marks = [[_mark(problem, each) for each in courses[key]] for key in rows]
         outlines = np.array([[mark.outline for mark in row] for row in marks])
-        times = [str(step) if time is None else f"{time:.3g}" for step, time in enumerate(problem.times)]
+        times = [str(step) if time is None else amount(time, None) for step, time in enumerate(problem.times)]
         return charts.heat_map(
             [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
             _scale(problem),
             ("", [names.species(key) for key in rows]),
             ("Step" if None in problem.times else with_unit("Time", problem.time_unit), times),
-            {("o", "measured"): outlines == "heavy", ("_", "abduced, 50% likely or less"): outlines == "dashed"},
-            "no level can be told",
+            {("o", "measured"): outlines == "heavy", ("_", SURENESS["hollow"]): outlines == "hollow"},
+            "not inferred",
         )
 
     cut = first_of(len(rows), len(courses), "species of which most is known")
@@ -207,5 +208,5 @@ def _courses(problem: Problem, courses: Courses) -> Figure:
         axes.plot(steps, line, "o-", color=INK, linewidth=1.2, ms=3.5, markevery=[e.step for e in row if e.measured])
         if problem.scale == "absolute" and problem.levels.log:
             charts.logarithmic(axes, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
-        axes.set_xticks(ticks, [f"{problem.times[step]:.3g}" for step in ticks])
+        axes.set_xticks(ticks, [amount(problem.times[step] or 0, None) for step in ticks])
     return figure

@@ -102,19 +102,17 @@ def _map(result: Discretization, names: Names) -> Map:
         prefix = f"{experiment}:" * (len(experiments) > 1)
         return Frame(f"{prefix}{step}", f"{prefix} {when(step, result.times[step], result.time_unit)}".strip(), mark)
 
-    def details(_: Sequence[str]) -> dict[tuple[str, int], Detail]:
-        return {
-            (one.species, places.index(place[:2])): Detail(f"Level {one.level}: {result.levels.describe(one.level)}.")
-            for place, one in seen.items()
-        }
-
+    details = {
+        (one.species, frame(*place[:2]).key): Detail(f"Level {one.level}: {result.levels.describe(one.level)}.")
+        for place, one in seen.items()
+    }
     return Map(
         "The measured levels on the pathway.",
         names,
         [frame(*place) for place in places],
         level_scale(result.levels),
         {"heavy": "measured", "none": "not measured then"},
-        details,
+        lambda *_: details,
         start=len(result.times) - 1,
-        focus=list(dict.fromkeys(series.species for series in result.series)),
+        focus={series.species: 1 for series in result.series},
     )

@@ -10,8 +10,7 @@ from symbio.abduction.wording import level_in
 from symbio.presentation.names import Names
 from symbio.report import charts
 from symbio.report.colours import BLUE, ORANGE, Scale, level_scale
-from symbio.report.plans import Chart, Detail, Frame, Map, Mark, Plan, first_of
-from symbio.wording.phrases import percent
+from symbio.report.plans import SURENESS, Chart, Detail, Frame, Map, Mark, Plan, first_of
 
 if TYPE_CHECKING:
     from symbio.knowledge import Rounds, Status
@@ -44,15 +43,13 @@ def status(result: Status, names: Names) -> Iterator[Plan]:
             if fact.origin == "measured":
                 return Mark(level, "heavy", f"level {level}")
             if fact.origin == "assumed" or fact.probability is None:
-                return Mark(level, "dashed" if fact.origin == "assumed" else "plain", f"level {level}")
-            return Mark(level, "plain", f"{level} · {percent(fact.probability)}")
+                return Mark(level, "none", f"level {level}, {fact.origin}")
+            return Mark.inferred(level, f"level {level}", fact.probability)
 
         return Frame(str(step), f"round {result.round}, step {step}", mark)
 
     details = {
-        (key, steps.index(step)): Detail(
-            f"{state.meaning(fact.atom)}; {fact.origin} in round {fact.round}.", (), [fact.why()]
-        )
+        (key, str(step)): Detail(f"{state.meaning(fact.atom)}; {fact.origin} in round {fact.round}.", (), [fact.why()])
         for (key, step), (_, fact) in facts.items()
     }
     if facts:
@@ -62,8 +59,8 @@ def status(result: Status, names: Names) -> Iterator[Plan]:
             names,
             list(map(frame, steps)),
             level_scale(state.scale.levels if state.scale else None, count),
-            {"heavy": "measured", "plain": "abduced", "dashed": "assumed", "none": "not known"},
-            lambda _: details,
+            {"heavy": "measured", **SURENESS, "none": "assumed, or not known"},
+            lambda *_: details,
             start=len(steps) - 1,
-            focus=list(dict.fromkeys(key for key, _ in facts)),
+            focus={key: 1 for key, _ in facts},
         )

@@ -24,7 +24,7 @@ def summary(result: Summary, names: Names) -> Iterator[Plan]:
     def mark(key: str) -> Mark:
         return Mark(int(pathway.get_species(key).fixed), "plain")
 
-    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
+    def details(drawn: Sequence[str], _: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
         reactions = defaultdict(list)
         for reaction in pathway.reactions:
             for key in reaction.participants:
@@ -36,7 +36,7 @@ def summary(result: Summary, names: Names) -> Iterator[Plan]:
         for species in map(pathway.get_species, drawn):
             initial = "" if species.initial is None else f"initially {species.initial:g} {pathway.unit or ''}".strip()
             facts = filter(None, (species.compartment, initial, f"in {len(reactions[species.id])} reaction(s)"))
-            found[species.id, 0] = Detail("; ".join(facts), (), reactions[species.id][:_MOST_REACTIONS])
+            found[species.id, ""] = Detail("; ".join(facts), (), reactions[species.id][:_MOST_REACTIONS])
         return found
 
     scale = Scale("Species", ("changed by reactions", "fixed"), ("#e3eff7", "#d0d0d0"))
@@ -48,14 +48,14 @@ def matching(result: Matching, names: Names) -> Iterator[Plan]:
     if names.pathway:
 
         def mark(key: str) -> Mark:
-            return Mark(0, "heavy", shortened(found[key].name, 12)) if key in found else Mark()
+            return Mark(0, "heavy", shortened(found[key].name, 18)) if key in found else Mark()
 
         yield Map(
-            "The species that the tables measure, each over the name that it has there.",
+            "The species that the tables measure, each above the name that it has there.",
             names,
             [Frame("", "what is measured", mark)],
             Scale("Species", ("matched to a name",), ("#9ecae1",)),
             {"none": "not measured"},
-            lambda _: {(key, 0): Detail(f'Matched to "{one.name}" by {one.how}.') for key, one in found.items()},
-            focus=list(found),
+            lambda *_: {(key, ""): Detail(f'Matched to "{one.name}" by {one.how}.') for key, one in found.items()},
+            focus=dict.fromkeys(found, 1),
         )

@@ -14,8 +14,8 @@ from symbio.perturbation.effects import MOVED, Effect, Perturbation
 from symbio.presentation.names import Names
 from symbio.report import charts
 from symbio.report.colours import BLUE, DOWN_TO_UP, FAINT, ORANGE, Scale, level_scale
-from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
-from symbio.wording.phrases import fold, percent
+from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import fold
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,8 +31,7 @@ _EFFECT = Scale(
     DOWN_TO_UP,
 )
 _SIDES = Scale("", ("down", "within 1%", "up"), (DOWN_TO_UP[0], DOWN_TO_UP[3], DOWN_TO_UP[-1]))
-_ARROWS = {"up": "↑", "none": "=", "down": "↓"}
-_MOST_FRAMES, _LARGE, _MOST_FRAMES_OF_LARGE = 120, 100, 6
+_MOST_FRAMES = 120
 
 
 def _classes(probabilities: NDArray) -> NDArray:
@@ -81,46 +80,47 @@ def checked(result: CheckedPerturbation, names: Names) -> Iterator[Plan]:
 def _map(result: CheckedPerturbation, names: Names, moves: NDArray, wrong: set[tuple[str, str]]) -> Map:
     prediction = result.prediction
     pathway, each = prediction.pathway, len(prediction.effects) // len(prediction.reactions)
-    most = _MOST_FRAMES if len(pathway.species) <= _LARGE else _MOST_FRAMES_OF_LARGE
-    rows = sorted(np.argsort(-moves.sum(1), kind="stable")[:most].tolist())
-    reactions, classes = [prediction.reactions[row] for row in rows], _classes(prediction.probabilities[rows])
+    rows = sorted(np.argsort(-moves.sum(1), kind="stable")[:_MOST_FRAMES].tolist())
     effects = {effect[:2]: effect for row in rows for effect in prediction.effects[row * each : (row + 1) * each]}
 
-    def frame(row: int, reaction: str) -> Frame:
+    def frame(row: int) -> Frame:
+        reaction = prediction.reactions[row]
+
         def mark(key: str) -> Mark:
             if not (effect := effects.get((reaction, key))):
-                return Mark(value="fixed")
-            chance = max(effect.p_up, effect.p_none, effect.p_down)
-            value = f"{_ARROWS[effect.verdict]} {percent(chance)}"
-            level = int(classes[row, pathway.species_index[key]])
-            return Mark(level, "dashed" if (reaction, key) in wrong else "heavy" if effect.proved else "plain", value)
+                return Mark(value="held fixed")
+            side = "unchanged" if effect.verdict == "none" else effect.verdict
+            found = Mark.inferred(
+                ("down", "none", "up").index(effect.verdict), side, max(effect.p_up, effect.p_none, effect.p_down)
+            )
+            return found.signed("✗") if (reaction, key) in wrong else found
 
-        return Frame(reaction, f"{reaction} ×{prediction.fold:g}", mark, {reaction: "the changed reaction"})
+        title = f"{names.reaction(reaction)} ×{prediction.fold:g}"
+        focus = dict(zip(pathway.species_index, moves[row].tolist(), strict=True))
+        return Frame(reaction, title, mark, {reaction: "the changed reaction"}, focus)
 
     def detail(effect: Effect) -> Detail:
         said = [f"Under any kinetics: {effect.proved.replace('none', 'no change')}."] if effect.proved else []
         if found := result.simulated.get(effect[:2]):
-            outcome = f"undetermined, {found.reason}" if found.log_fold is None else f"×{math.exp(found.log_fold):.3g}"
+            outcome = f"undetermined, {found.reason}" if found.log_fold is None else fold(math.exp(found.log_fold))
             said.append(f"Simulated: {outcome}.")
         chances = effect.p_down, effect.p_none, effect.p_up
         return Detail(" ".join(said), list(map(Bar, _SIDES.meanings, chances, _SIDES.colours))[::-1])
 
-    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
-        cells = ((key, row, effects.get((reaction, key))) for row, reaction in enumerate(reactions) for key in drawn)
+    def details(drawn: Sequence[str], frames: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
+        cells = ((key, one.key, effects.get((one.key, key))) for one in frames for key in drawn)
         return {(key, row): detail(effect) if effect else Detail("It is held fixed.") for key, row, effect in cells}
 
-    changed = (key for reaction in reactions for key in pathway.get_reaction(reaction).net_changes)
     return Map(
-        "Where each species is predicted to end, with the probability of that."
-        + first_of(len(reactions), len(prediction.reactions), "reactions that move most"),
+        'Which way each metabolite is predicted to move. "Sure" is the probability of that, and not its size.'
+        + first_of(len(rows), len(prediction.reactions), "reactions that move most"),
         names,
-        [frame(*each) for each in enumerate(reactions)],
-        _EFFECT,
-        {"heavy": "a direction is ruled out", "dashed": "simulation differs", "none": "held fixed"},
+        list(map(frame, rows)),
+        _SIDES._replace(title="Likeliest effect"),
+        SURENESS,
         details,
         slider="Reaction",
-        focus=[key for key in dict.fromkeys(changed) if key not in pathway.currency],
-        interest=dict(zip(pathway.species_index, moves[rows].max(0).tolist(), strict=True)),
+        signs={"✗": "simulation differs"},
     )
 
 
@@ -162,7 +162,7 @@ def _clues(result: Diagnosis, names: Names) -> Map:
 
     levels, best = fold_levels(), result.candidates[:10]
     frames, details = [], {}
-    for row, one in enumerate(best):
+    for one in best:
         against = {clue.species for clue in one.opposing}
         marks = {
             key: Mark(levels.level_of(factor), "dashed" if key in against else "heavy", fold(factor))
@@ -172,14 +172,16 @@ def _clues(result: Diagnosis, names: Names) -> Map:
         frames.append(Frame(one.reaction, title, defaultdict(Mark, marks).__getitem__, {one.reaction: "the candidate"}))
         for clue in (*one.supporting, *one.opposing):
             summary = f"Measured: ×{clue.fold:.3g}. It speaks {'against' if clue.species in against else 'for'} this."
-            details[clue.species, row] = Detail(summary, [Bar("sampled responses that agree", clue.agreement, BLUE)])
+            details[clue.species, one.reaction] = Detail(
+                summary, [Bar("sampled responses that agree", clue.agreement, BLUE)]
+            )
     return Map(
         "The measured fold changes, with each of the likeliest causes in turn.",
         names,
         frames,
         level_scale(levels),
         {"heavy": "measured", "dashed": "measured; speaks against it", "none": "not measured"},
-        lambda _: details,
+        lambda *_: details,
         slider="Candidate",
-        focus=sorted(result.measured, key=lambda key: -abs(math.log(result.measured[key]))),
+        focus={key: math.tanh(abs(math.log(factor))) for key, factor in result.measured.items()},
     )

@@ -12,17 +12,17 @@ from symbio.presentation.names import Names
 from symbio.presentation.robustness import DEFINITION
 from symbio.report import charts
 from symbio.report.colours import BLUE, FAINT, ORANGE, SENSITIVE_TO_ROBUST, Scale
-from symbio.report.plans import Bar, Chart, Detail, Frame, Map, Mark, Outline, Plan, first_of
+from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
 from symbio.robustness.prediction import NO_PATH, Robustness
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from symbio.pathway import Pathway
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _RANGES = ("up to 0.1", "0.1 to 0.3", "0.3 to 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9")
 _PREDICTED = Scale("Probability of being robust", _RANGES, SENSITIVE_TO_ROBUST)
+_VERDICTS = Scale("Likelier", ("not robust", "robust"), (SENSITIVE_TO_ROBUST[2], SENSITIVE_TO_ROBUST[-1]))
 _SIMULATED = _PREDICTED._replace(title="Simulated robustness r")
 
 
@@ -61,11 +61,9 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
     if len(result.pairs) > 1 or not pathway:
         yield Chart("robustness", "Predicted robustness", caption + cut, prediction)
     if pathway:
-        yield _map(
-            pathway, names, pairs, inputs, caption + first_of(len(inputs), all_inputs, "inputs that matter most")
-        )
+        yield _map(names, pairs, inputs, caption + first_of(len(inputs), all_inputs, "inputs that matter most"))
     if influences := result.prediction.influences[: charts.MOST_BARS]:
-        effects = {one.reaction: one.effect for one in influences}
+        effects = {names.reaction(one.reaction): one.effect for one in influences}
         caption = "Found by taking each reaction out of the pathway in turn."
         quantity = "What the reaction adds to the probability of being robust"
         yield Chart("influences", "Influential reactions", caption, lambda: charts.plain_bars(effects, quantity))
@@ -84,42 +82,40 @@ def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str],
     return [key for key in weight if key in kept], len(weight)
 
 
-def _map(
-    pathway: Pathway, names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[str], caption: str
-) -> Map:
+def _map(names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[str], caption: str) -> Map:
+    outputs = list(dict.fromkeys(output for _, output in pairs))
+
     def frame(source: str) -> Frame:
         def mark(key: str) -> Mark:
             pair = pairs.get((source, key))
-            if pair is None or pair.p_robust is None:
-                return Mark(outline="heavy" if key == source else "none")
-            outline: Outline = "heavy" if key == source else "dashed" if pair.agrees is False else "plain"
-            return Mark(_class(pair.p_robust), outline, f"{pair.p_robust:.2f}")
+            if key == source or pair is None or pair.p_robust is None:
+                return Mark(outline="heavy", value="the input") if key == source else Mark()
+            robust = pair.p_robust > 0.5
+            found = Mark.inferred(int(robust), _VERDICTS.meanings[robust], max(pair.p_robust, 1 - pair.p_robust))
+            return found.signed("✗") if pair.agrees is False else found
 
-        return Frame(source, f"robustness to {source}", mark)
+        focus = {key: 1 - (pairs[source, key].p_robust or 0) for key in outputs} | {source: 1}
+        return Frame(source, f"robustness to {names.species(source)}", mark, focus=focus)
 
     def detail(pair: CheckedPair) -> Detail:
-        found = (("predicted to be robust", pair.p_robust), ("simulated r", pair.simulated))
-        bars = [Bar(label, value, _PREDICTED.colours[_class(value)]) for label, value in found if value is not None]
-        return Detail(
-            f"Basis: {pair.basis}." + f" Simulation is undetermined: {pair.reason}." * bool(pair.reason), bars
-        )
+        said = [f"Basis: {pair.basis}."]
+        said += [] if pair.simulated is None else [f"Simulated r: {pair.simulated:.2f}; robust is above 0.5."]
+        said += [f"Simulation is undetermined: {pair.reason}."] if pair.reason else []
+        return Detail(" ".join(said), [] if pair.p_robust is None else [Bar("robust", pair.p_robust, BLUE)])
 
-    def details(drawn: Sequence[str]) -> dict[tuple[str, int], Detail]:
-        cells = ((key, row, pairs.get((source, key))) for row, source in enumerate(inputs) for key in drawn)
-        return {(key, row): detail(pair) for key, row, pair in cells if pair}
+    def details(drawn: Sequence[str], frames: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
+        return {(key, one.key): detail(pair) for one in frames for key in drawn if (pair := pairs.get((one.key, key)))}
 
-    outputs = list(dict.fromkeys(output for _, output in pairs))
     return Map(
         caption,
         names,
         list(map(frame, inputs)),
-        _PREDICTED,
-        {"heavy": "the input", "dashed": "simulation differs", "none": "no prediction"},
+        _VERDICTS,
+        {**SURENESS, "none": "no prediction"},
         details,
         slider="Input",
         start=min(range(len(inputs)), key=lambda row: sum(pairs[inputs[row], key].p_robust or 0 for key in outputs)),
-        focus=[*inputs, *outputs] if len(outputs) < len(pathway.species) else inputs,
-        interest={key: 1 - (pairs[inputs[0], key].p_robust or 0) for key in outputs},
+        signs={"✗": "simulation differs"},
     )
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -11,14 +13,21 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-_ASPECT = 1.25
+_ASPECT = 1.6
 _SLANT, _SIDEWAYS, _UPWARD, _BEND, _CROSSING, _OVER_NODE, _SPREAD = 0.7, 0.15, 0.6, 1.0, 4.0, 24.0, 0.04
 _UNPINNED = 1.2
 _HOT, _COLD = 3.0, 0.12
 _MOVES = 2500
 """For each node."""
-_WORK = 24_000
+_WORK = 12_000
 """Starts times the square of the nodes."""
+
+
+def _compiled(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(function, cache=True)
+    except RuntimeError:  # no folder can be written, so it is compiled anew in each run
+        return njit(function)
 
 
 def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[int], firm: bool) -> Ints:
@@ -72,7 +81,7 @@ def _snapped(points: Floats, first: list[int], side: int) -> Ints:
     return cells
 
 
-@njit(cache=True)
+@_compiled
 def _anneal(cells: Ints, arcs: Ints, weights: Floats, bends: Ints, free: Ints, side: int, seed: int) -> float:
     """Move the free nodes, in place, and return the cost of the layout."""
     np.random.seed(seed)
@@ -106,7 +115,7 @@ def _anneal(cells: Ints, arcs: Ints, weights: Floats, bends: Ints, free: Ints, s
     return _cost(cells, arcs, weights, bends, moved, group[:count], side, np.inf)
 
 
-@njit(cache=True)
+@_compiled
 def _propose(cells: Ints, arcs: Ints, owner: Ints, node: int, movable: NDArray, group: Ints, targets: Ints) -> int:
     """Fill `group` and `targets` with a move of one node, a swap, or a shift with its neighbours; return its size."""
     size, together, neighbour, seen = 1, np.random.random() < 0.3, node, 0
@@ -136,14 +145,14 @@ def _propose(cells: Ints, arcs: Ints, owner: Ints, node: int, movable: NDArray, 
     return size
 
 
-@njit(cache=True)
+@_compiled
 def _exchange(cells: Ints, other: Ints, group: Ints) -> None:
     for at, node in enumerate(group):
         for axis in range(2):
             cells[node, axis], other[at, axis] = other[at, axis], cells[node, axis]
 
 
-@njit(cache=True)
+@_compiled
 def _cost(
     cells: Ints, arcs: Ints, weights: Floats, bends: Ints, moved: NDArray, group: Ints, side: int, enough: float
 ) -> float:

@@ -13,7 +13,7 @@ from symbio.report.maps.network import Network
 from symbio.report.maps.routes import Junction
 
 Node = str | Junction
-_GAP = complex(20, 16)
+_GAP = complex(18, 17)
 _CLEARANCE = 7
 _REGULATION = 0.5
 
@@ -39,9 +39,7 @@ def _own(network: Network, nodes: list[Node], boxes: NDArray) -> NDArray:
         bends += [(index[one], here, index[other]) for one in each.substrates for other in each.products]
     column = [index[node] for node in network.route]
     cells = _cells(len(nodes), tuple(arcs), tuple(weights), tuple(bends), tuple(column), network.glycolytic)
-    return _spaced(cells[:, 0], cells[:, 1], boxes.real, _GAP.real) + 1j * _spaced(
-        cells[:, 1], cells[:, 0], boxes.imag, _GAP.imag
-    )
+    return _spaced(cells[:, 0], boxes.real, _GAP.real) + 1j * _spaced(cells[:, 1], boxes.imag, _GAP.imag)
 
 
 @lru_cache(maxsize=8)
@@ -54,11 +52,12 @@ def _cells(count: int, arcs: tuple, weights: tuple, bends: tuple, column: tuple,
     )
 
 
-def _spaced(along: NDArray, across: NDArray, extents: NDArray, gap: float) -> NDArray:
-    """Turn grid lines into coordinates, at the least even pitch that leaves a gap between all neighbours."""
-    sideways = abs(across[:, None] - across)
-    needed = (extents[:, None] + extents) / 2 + np.where(sideways == 0, gap, 0)
-    return along * needed[(along[:, None] - along == 1) & (sideways <= 1)].max(initial=extents.max() + _CLEARANCE)
+def _spaced(lines: NDArray, extents: NDArray, gap: float) -> NDArray:
+    """Turn grid lines into coordinates. Each line is as wide as its widest box, and an empty one is narrow."""
+    lines = lines - lines.min()
+    widths = np.zeros(lines.max() + 1)
+    np.maximum.at(widths, lines, extents)
+    return (np.cumsum(widths + gap) - widths / 2)[lines]
 
 
 def _from_source(pathway: Pathway, network: Network, boxes: NDArray) -> NDArray:

@@ -6,15 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbio.pathway import Pathway, Reaction
+from symbio.pathway import Reaction
 from symbio.report.escher import bigg_id
-from symbio.report.maps.routes import GLYCOLYSIS, Junction, main_route, neighbourhood
+from symbio.report.maps.routes import GLYCOLYSIS, WORTH_DRAWING, Junction, main_route, neighbourhood
+from symbio.report.plans import Map
 
 _WHOLE = (75, 100)
 """The most species, and the most junctions, that are laid out whole."""
 _WHOLE_FROM_SOURCE = (250, 400)
-_HUB, _BIOMASS, _CROWDED = 7, 8, 40
-_MOST_ASIDE, _MOST_LINKS, _LEAST_GLYCOLYTIC = 24, 2, 4
+_HUB, _BIOMASS, _CROWDED = 7, 8, 60
+_MOST_LINKS, _LEAST_GLYCOLYTIC = 2, 4
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,16 @@ class Network:
     whole: bool
 
 
-def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, float], wanted: Sequence[str]) -> Network:
-    """Choose what to draw. Of a large pathway that is the `wanted` reactions and the neighbourhood of `focus`."""
-    junctions = [_junction(reaction, pathway.currency) for reaction in pathway.reactions]
+def network_of(plan: Map) -> Network:
+    """Choose what to draw. Of a large pathway that is the reactions that stand out, and what matters most."""
+    pathway = plan.pathway
+    wanted = [key for key in plan.around if key in pathway.reaction_index]
+    wanted += [] if plan.around else [key for frame in plan.frames for key in frame.reactions]
+    standing_out = {*wanted, *(key for frame in plan.frames for key in frame.reactions)}
+    reactions = [reaction for reaction in pathway.reactions if not reaction.off or reaction.id in standing_out]
+    junctions = [_junction(reaction, pathway.currency) for reaction in reactions]
     if not any(len(each.species) > 1 for each in junctions):
-        junctions = [_junction(reaction, ()) for reaction in pathway.reactions]
+        junctions = [_junction(reaction, ()) for reaction in reactions]
     junctions = _with_links(junctions)
     passed_on = _species_of(each for each in junctions if not _is_end(each))
     joining, ends = list[Junction](), list[Junction]()
@@ -49,30 +55,38 @@ def network_of(pathway: Pathway, focus: Sequence[str], interest: Mapping[str, fl
     from_source = placed > 0.9 * len(joined) and len({pathway.get_species(key).position for key in joined}) > placed / 2
     most = _WHOLE_FROM_SOURCE if from_source else _WHOLE
     if not from_source or len(joined) > most[0] or len(joining) > most[1]:
-        joining = _merged(_without_carriers(joining), set(wanted))
-    whole = len(joined) <= most[0] and len(joining) <= most[1]
+        joining = _without_carriers(joining)
+    if len(joining) > (most[1] if from_source else _CROWDED):
+        joining = _merged(joining, standing_out)
+    whole, seeds = len(joined) <= most[0] and len(joining) <= most[1] and not plan.around, _seeds(plan)
     if not whole:
-        joining, from_source = neighbourhood(joining, focus, interest, wanted), False
+        least = plan.around_size if plan.around or not plan.focus else plan.around_size // 2
+        joining, from_source = neighbourhood(joining, seeds, plan.focus, wanted, least, plan.around_size), False
 
     compounds = {key: bigg_id(pathway.get_species(key)).rpartition("_")[0] for key in _species_of(joining)}
     route = [] if from_source else main_route(joining, compounds)
     shorn = {each: _without_far_pair(each, route) for each in route if isinstance(each, Junction)}
     joining = [shorn.get(each, each) for each in joining]
-    route = [shorn[each] if isinstance(each, Junction) else each for each in route]
+    route = [shorn.get(each, each) if isinstance(each, Junction) else each for each in route]
 
     species, stubs = _species_of(joining), defaultdict[tuple[str, bool], list[Reaction]](list)
     for end in ends:
         for key in filter(species.__contains__, end.species):
             stubs[key, key in end.products] += end.reactions
-    beside = [key for each in joining for key in each.reactions[0].net_changes]
-    rest = pathway.species_index if whole else [*focus, *sorted(beside, key=Counter(beside).__getitem__, reverse=True)]
-    aside = [key for key in dict.fromkeys(rest) if key not in species]
-    most_aside = _WHOLE[0] if whole else _MOST_ASIDE
-    whole &= len(aside) <= most_aside
+    aside = [key for key in (pathway.species_index if whole else seeds) if key not in species]
+    whole &= len(aside) <= _WHOLE[0]
     glycolytic = sum(compounds[key] in GLYCOLYSIS for key in route if isinstance(key, str)) >= _LEAST_GLYCOLYTIC
     return Network(
-        tuple(species), tuple(joining), stubs, tuple(aside[:most_aside]), tuple(route), glycolytic, from_source, whole
+        tuple(species), tuple(joining), stubs, tuple(aside[: _WHOLE[0]]), tuple(route), glycolytic, from_source, whole
     )
+
+
+def _seeds(plan: Map) -> list[str]:
+    """Return the species that a part of the pathway has to show."""
+    if plan.around:
+        return [key for key in plan.around if key not in plan.pathway.reaction_index]
+    ranked = sorted(plan.focus, key=plan.focus.__getitem__, reverse=True)[: plan.around_size * 2 // 3]
+    return [key for key in ranked if plan.focus[key] >= WORTH_DRAWING * plan.focus[ranked[0]] > 0]
 
 
 def _species_of(junctions: Iterable[Junction]) -> dict[str, None]:
@@ -136,14 +150,14 @@ def _without_far_pair(junction: Junction, route: Sequence[str | Junction]) -> Ju
 
 
 def _merged(junctions: list[Junction], wanted: Collection[str]) -> list[Junction]:
-    """Draw isoenzymes as one and, on a crowded map, a reaction and its opposite too. A wanted one gives its name."""
+    """Draw isoenzymes as one, and a reaction and its opposite too. A wanted one stays itself."""
     merged: dict[object, Junction] = {}
     for each in junctions:
-        sides = frozenset(each.substrates), frozenset(each.products)
-        key = frozenset(sides) if each.reversible or len(junctions) > _CROWDED else sides, each.links
+        key = frozenset((frozenset(each.substrates), frozenset(each.products))), each.links
+        if each.reactions[0].id in wanted:
+            merged[each] = each
+            continue
         if first := merged.get(key):
-            if each.reactions[0].id in wanted and first.reactions[0].id not in wanted:
-                first, each = each, first
             regulators = tuple(dict.fromkeys(first.regulators + each.regulators))
             both_ways = first.reversible or each.reversible or set(each.substrates) != set(first.substrates)
             each = replace(

@@ -14,7 +14,8 @@ from symbio.pathway import Reaction
 GLYCOLYSIS = ("glc__D", "g6p", "f6p", "fdp", "g3p", "13dpg", "3pg", "2pg", "pep", "pyr")
 _LEAST_WORTH, _LONGEST_ROUTE = 2.5, 14
 """In simple steps, and in species."""
-_NEIGHBOURS, _NEIGHBOURING_JUNCTIONS = 32, 36
+WORTH_DRAWING = 0.25
+"""As a share of the interest of the most interesting species."""
 _LARGEST_JUNCTION = 5
 _CLOSE, _FARTHEST = 4.5, 12
 
@@ -130,9 +131,17 @@ def _longest_run(steps: Steps, made: Collection[str]) -> Route:
 
 
 def neighbourhood(
-    junctions: Sequence[Junction], focus: Sequence[str], interest: Mapping[str, float], wanted: Sequence[str]
+    junctions: Sequence[Junction],
+    focus: Sequence[str],
+    interest: Mapping[str, float],
+    wanted: Sequence[str],
+    least: int,
+    most: int,
 ) -> list[Junction]:
-    """Return the wanted reactions, then the routes between the species in focus, then what lies nearest to them."""
+    """Return the wanted reactions, then the routes between the species in focus, then what lies nearest to them.
+
+    Past the `least` number of species, only interesting ones are added.
+    """
     steps: dict[str, list[tuple[float, Junction, str]]] = defaultdict(list)
     by_reaction = {reaction.id: each for each in junctions for reaction in each.reactions}
     for each in junctions:
@@ -144,13 +153,13 @@ def neighbourhood(
 
     def take(more: Sequence[Junction]) -> None:
         species = drawn | dict.fromkeys(key for each in more for key in each.species)
-        if len(species) <= _NEIGHBOURS and len(chosen) + len(more) <= _NEIGHBOURING_JUNCTIONS:
+        if not chosen or max(len(species), len(chosen) + len(more)) <= most:
             chosen.update(dict.fromkeys(more))
             drawn.update(species)
 
     for reaction in wanted:
         take([by_reaction[reaction]] if reaction in by_reaction else [])
-    seeds = [key for key in focus if key in steps][: _NEIGHBOURS * 2 // 3] or list(drawn)
+    seeds = [key for key in focus if key in steps] or list(drawn)
     seeds = seeds or sorted(steps, key=lambda key: -len(steps[key]))[:1]
     joined = {seed: {seed} for seed in seeds}
     between = (
@@ -162,7 +171,7 @@ def neighbourhood(
             take([each for each in route if isinstance(each, Junction)])
             joined |= dict.fromkeys(one | other, one | other)
 
-    distance = {found[-1]: cost for cost, found in _cheapest(steps, seeds)}
+    distance = {found[-1]: cost for cost, found in _cheapest(steps, seeds, most=_FARTHEST)}
 
     def remoteness(each: Junction) -> float:
         new = [key for key in each.species if key not in drawn]
@@ -172,8 +181,15 @@ def neighbourhood(
         if seed not in drawn:
             take([min((each for _, each, _ in steps[seed]), key=remoteness)] if steps[seed] else [])
     tried, arms = set(chosen), defaultdict[str, int](int)
-    while len(chosen) < _NEIGHBOURING_JUNCTIONS:
+    bar = WORTH_DRAWING * max(interest.values(), default=0)
+    while len(chosen) < most:
         frontier = [(key, each) for key in drawn for _, each, _ in steps.get(key, ()) if each not in tried]
+        if len(drawn) >= least:
+            frontier = [
+                pair
+                for pair in frontier
+                if any(interest.get(key, 0) > bar for key in set(pair[1].species) - drawn.keys())
+            ]
         if not frontier:
             break
         # Each arm makes the next from the same species dearer, so that no hub takes up the whole map.
