@@ -8,6 +8,7 @@ function element(tag, text, className) {
 
 function barsOf(bars) {
   const list = element("div", "", "bars");
+  if (bars.length) list.append(element("small", "Probability"));
   for (const [label, probability, percent, colour] of bars) {
     const track = element("span", "", "track");
     const bar = track.appendChild(element("span", "", "bar"));

@@ -1,4 +1,4 @@
-"""A map on the page: its controls, and what the script needs to restyle it. The script has no colours or words."""
+"""A map on the page: its controls, and what the script needs to restyle it."""
 
 from __future__ import annotations
 
