@@ -24,5 +24,5 @@ $(BIN)/python:
 # The CPU build of torch is several GB smaller. Where pip knows of none, the extra brings the usual build.
 .venv/all: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q 'torch==2.13.0+cpu' 2>/dev/null || echo "pip has no CPU-only torch here; taking the usual build"
-	$(BIN)/pip install -q -e '.[gnn,fetch,cluster,test]'
+	$(BIN)/pip install -q -e '.[gnn,fetch,antimony,cluster,test]'
 	touch $@

@@ -36,7 +36,6 @@ def no_network(tmp_path_factory):
             patch.setenv(f"SYMBIO_{service}_URL", f"http://127.0.0.1:{held.getsockname()[1]}")
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv("SYMBIO_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))  # bioservices writes its settings there
         yield
 
 

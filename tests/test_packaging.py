@@ -34,7 +34,7 @@ COMMANDS = [
 ]
 RUNNER = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "torch_geometric", "bioservices", "dask", "distributed"]))
+sys.modules.update(dict.fromkeys(["torch", "torch_geometric", "requests", "antimony", "dask", "distributed"]))
 import symbio
 from symbio.cli.main import main
 assert symbio.__file__.startswith(sys.argv[1])

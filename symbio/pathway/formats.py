@@ -5,6 +5,7 @@ from __future__ import annotations
 import bz2
 import gzip
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +26,13 @@ PathwayLike = Pathway | str | Path | Any
 """A pathway, a `cobra.Model`, or what `load` takes."""
 Sources = str | Path | Sequence[str | Path]
 FOLDER_FILES = ("pathway.lp", "pathway.xml")
+# What Antimony has and a reaction list has not: the end of a model, a value, or a rate law after an equation.
+_ANTIMONY = re.compile(
+    rb"""^[ \t]*+(?: end[ \t\r]*$
+    | \w++[ \t]*+=[ \t]*+(?!0[ \t\r]*$)\d[\d.eE+-]*+[ \t\r]*+(?:;|$) | \w++[ \t]*+(?::=|'[ \t]*+=)
+    | [^;\#\n>]*+>[^;\#\n]*+;[^;:\#\n*]*+\*[^:>\n]*+$ )""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,11 +49,23 @@ class Format:
     """What a written file lacks, as a note."""
     kept: bool = False
     """Whether a large model may be kept in the cache: what is read depends on nothing but the file."""
+    options: tuple[str, ...] = ()
+    """What else the reader takes: `details`, or whether it is the `first` source."""
 
 
 FORMATS = (
     Format("facts", (".lp",), "facts:read_facts", "facts:to_facts", kept=True),
-    Format("SBML", (".xml", ".sbml"), "sbml.reader:read_sbml", "sbml.writer:to_sbml", xml_root="sbml", kept=True),
+    Format(
+        "SBML",
+        (".xml", ".sbml"),
+        "sbml.reader:read_sbml",
+        "sbml.writer:to_sbml",
+        xml_root="sbml",
+        kept=True,
+        options=("details",),
+    ),
+    Format("a COMBINE archive", (".omex", ".sedx", ".zip"), "sbml.archive:read_archive", options=("details",)),
+    Format("Antimony", (".ant", ".antimony"), "sbml.antimony:read_antimony", options=("details",)),
     Format("COBRA JSON", (".json",), "cobra:read_json", kept=True),
     Format("COBRA YAML", (".yml", ".yaml"), "cobra:read_yaml", kept=True),
     Format("COBRA MAT", (".mat",), "cobra:read_mat", kept=True),
@@ -65,10 +85,11 @@ FORMATS = (
         (".txt", ".rxn"),
         "spreadsheet:read_typed",
         "reaction_list:to_reaction_list",
+        options=("first",),
         omits="A reaction list holds no names, annotations, compartments, positions, initial values, levels, "
         "genes, bounds, fluxes or energies.",
     ),
-    Format("a table", (".csv", ".tsv", ".xlsx"), "spreadsheet:read_typed"),
+    Format("a table", (".csv", ".tsv", ".xlsx", ".xls", ".ods"), "spreadsheet:read_typed", options=("first",)),
     Format("GraphML", (".graphml",), writer="graphs:to_graphml"),
     Format("DOT", (".dot", ".gv"), writer="graphs:to_dot"),
 )
@@ -196,8 +217,8 @@ def _read(path: Path, details: bool, first: bool) -> Any:
     document = Document.open(path)
     form = _format_of(document)
     assert form.reader
-    options = {"sbml.reader:read_sbml": {"details": details}, "spreadsheet:read_typed": {"first": first}}
-    part = _function(form.reader)(document, **options.get(form.reader, {}))
+    options = {"details": details, "first": first}
+    part = _function(form.reader)(document, **{name: options[name] for name in form.options})
     large = form.kept and len(part.reactions) >= FEWEST_REACTIONS
     # Not if it takes in other files, or was changed while it was read.
     if entry and large and b"externalModelDefinition" not in document.data and entry == entry_for(path, details):
@@ -212,7 +233,8 @@ def _format_of(document: Document) -> Format:
         matches = [form for form in readable if form.xml_root == root]
         kind = "an HTML page" if root.lower() == "html" else f"XML with the root <{root}>"
     else:
-        matches = [form for form in readable if not form.xml_root and document.ending in form.endings]
+        ending = ".ant" if document.ending == ".txt" and _ANTIMONY.search(document.data) else document.ending
+        matches = [form for form in readable if not form.xml_root and ending in form.endings]
         wants_xml = any(form.xml_root and document.ending in form.endings for form in readable)
         kind = "not XML, though its ending says so" if wants_xml else "of no kind that symbio reads as a pathway"
     if not matches:

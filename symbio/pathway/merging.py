@@ -11,6 +11,7 @@ from typing import TypeVar
 from symbio.chemistry.compounds import compound_with_id
 from symbio.chemistry.units import conversion, is_concentration
 from symbio.errors import InputError
+from symbio.pathway.anomers import substance, with_anomers_joined
 from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids
 from symbio.pathway.parts import Amounts, Reaction, Species
@@ -20,12 +21,6 @@ from symbio.wording.remarks import Remarks
 _GAP_BETWEEN_DRAWINGS = 100
 Value = TypeVar("Value")
 Item = TypeVar("Item", Species, Reaction)
-
-
-def substance(key: str) -> str:
-    """Return one key for all of KEGG's ids of a compound, such as C00354 and its beta anomer C05378."""
-    compound = compound_with_id(f"kegg:{key}") if re.fullmatch(r"C\d{5}", key) else None
-    return compound.name if compound else key
 
 
 def has_directions(pathway: Pathway) -> bool:
@@ -177,7 +172,7 @@ def in_unit(pathway: Pathway, unit: str | None, remarks: Remarks) -> Pathway:
 
 def merge(pathways: Sequence[Pathway]) -> Pathway:
     """Return the union. A reaction whose sources disagree on its direction becomes reversible."""
-    remarks = Remarks([f"{one.name}: {note}" for one in pathways for note in one.notes])
+    remarks = Remarks([type(note)(f"{one.name}: {note}") for one in pathways for note in one.notes])
     units = [one.unit for one in pathways if one.unit]
     unit = next(filter(is_concentration, units), units[0] if units else None)
     parts = _side_by_side([in_unit(one, unit, remarks) for one in pathways])
@@ -199,7 +194,7 @@ def merge(pathways: Sequence[Pathway]) -> Pathway:
     if len(edges) > 1 or len(encodings) > 1:
         what = "level edges" if len(edges) > 1 else "encodings"
         raise InputError(f"{listed(part.name for part in parts)} name different {what}. Keep those of one.")
-    return Pathway(
+    merged = Pathway(
         "+".join(dict.fromkeys(part.name for part in parts)),
         tuple(species.values()),
         tuple(reactions.by_id.values()),
@@ -212,6 +207,7 @@ def merge(pathways: Sequence[Pathway]) -> Pathway:
         compartment_names=tuple(_firsts(pair for part in parts for pair in part.compartment_names).items()),
         title=" + ".join(dict.fromkeys(part.title for part in parts)) if all(part.title for part in parts) else "",
     )
+    return with_anomers_joined(merged)
 
 
 def _firsts(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
@@ -249,7 +245,7 @@ def _remark_on_twins(parts: Sequence[Pathway], remarks: Remarks) -> None:
         }
         for key in (key for key in marks if key not in seen):
             twins = {twin for mark in marks[key] for twin in earlier[mark] if twin not in marks}
-            for twin in sorted(twins):
+            for twin in sorted(twin for twin in twins if substance(twin) != substance(key)):
                 remarks.about(f"{twin} and {key}", "These seem to be one compound, but have two ids and stay apart")
         for key, own in marks.items():
             seen.add(key)

@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from string import ascii_lowercase
 
 from symbio.chemistry.units import canonical, finite
 from symbio.errors import InputError
@@ -30,6 +31,11 @@ _HIDDEN = re.compile("\0(\\d+)\0")
 _PLUS = re.compile(r"(?<!\S)\+|\+(?!\s*(?:\+|$)|[_\[()/])")
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][+-]?\d+)?"
 _TERM = re.compile(rf"(?:(?P<count>{_NUMBER}(?:/\d+)?|\({_NUMBER}\))(?:\s*[*×]\s*|\s+))?(?P<name>.+)")
+# Inside a name's brackets these are no syntax, as in (1->3)-glucan. Private-use characters stand in for them.
+_BRACKETED, _SYNTAX = re.compile(r"\((?![\d.,]*\))[^()\t]*\)"), "<>→,:="
+_STAND_INS = "".join(map(chr, range(0xF8F0, 0xF8F0 + len(_SYNTAX))))
+_MASKED, _UNMASKED = str.maketrans(_SYNTAX, _STAND_INS), str.maketrans(_STAND_INS, _SYNTAX)
+_SYMBOLIC = re.compile(r"\s*(\d*[nmx]|\(\d*[nmx] ?[+-] ?\w+\)) +[\w(]")
 _NOTHING = ("", "∅", "Ø", "ø", "0")
 _SETTINGS = {"fixed": "fixed", "species": "species", "unit": "unit", "units": "unit"}
 _CLAUSES = {"activator": "activators", "inhibitor": "inhibitors", "km": "km"}
@@ -45,6 +51,7 @@ class Line:
         if len(text) > MAX_LINE_LENGTH:
             raise self.error(f"this is longer than {MAX_LINE_LENGTH:,} characters, which is the limit.")
         self.text = _QUOTED.sub(self._hide, re.sub(r"[^\S\t]", " ", text)).strip()
+        self.text = _BRACKETED.sub(lambda found: found[0].translate(_MASKED), self.text)
         if '"' in self.text:
             raise self.error("a quote opens and never closes.")
 
@@ -62,14 +69,16 @@ class Line:
         return InputError(f"{self.place}: {cause}")
 
     def shown(self, text: str) -> str:
-        return _HIDDEN.sub(lambda found: self._quoted[int(found[1])], " ".join(text.split()))
+        return _HIDDEN.sub(lambda found: self._quoted[int(found[1])], " ".join(text.split()).translate(_UNMASKED))
 
     def name(self, text: str) -> str:
         if "\t" in text.strip():
             raise self.error(f'a tab parts "{self.shown(text)[:60]}". Put a "+" there, or a "#" before a remark.')
         text = " ".join(text.split())
         bare = not _HIDDEN.fullmatch(text)
-        if not self.shown(text) or (bare and re.search(r"[\0-\x1f<>]|, |^[-+*]$|^\+|\s[-+]$|\s-\s|^[\d.,]+$", text)):
+        if not self.shown(text) or (
+            bare and re.search(r"[\0-\x1f<>]|, |^[-+*]$|^\+|\s[-+]$|\s-\s|^[\d.,]+$|\s[.:](\s|$)|^\$", text)
+        ):
             raise self.error(f'"{self.shown(text)[:60]}" is no name. Check for a stray sign, or put it in quotes.')
         self.unquoted += [text] * bare
         return self.shown(text)
@@ -86,6 +95,8 @@ class Line:
 
     def side(self, text: str) -> Amounts:
         amounts: dict[str, float] = defaultdict(float)
+        if symbolic := next(filter(None, map(_SYMBOLIC.match, re.split(r"\s\+\s", text))), None):
+            raise self.error(f'the coefficient "{symbolic[1]}" is no number. Give one, or put the name in quotes.')
         for term in _PLUS.split(text) if text.strip() not in _NOTHING else ():
             if not (found := _TERM.fullmatch(term.strip())):
                 raise self.error('a "+" has no species beside it.')
@@ -100,7 +111,11 @@ class Line:
             problem = "more than one arrow. Give each reaction its own line" if arrows else "no arrow, -> or <->"
             raise self.error(f'this has {problem}. A reaction looks like "{_EXAMPLE}".')
         arrow = arrows[0][0]
-        left, right = (self.side(side) for side in equation.split(arrow))
+        prefix = re.match(r"\s*(\[\w+\])\s*:", equation)  # BiGG's way to give all species one compartment
+        sides = equation[prefix.end() if prefix else 0 :].split(arrow)
+        if _has_atom_maps(sides):
+            raise self.error("this has atom maps, such as (abc). Remove them, or put the names in quotes.")
+        left, right = (tuple((key + (prefix[1] if prefix else ""), n) for key, n in self.side(s)) for s in sides)
         if not left and not right:
             raise self.error("this reaction has no species.")
         forward, backward = arrow[-1] in ">→⟶⇒➔", arrow[0] in "<←⟵"
@@ -126,6 +141,13 @@ class Line:
         raise self.error(f'"{self.shown(clause)[:60]}" is not understood. After ";" come {known}.')
 
 
+def _has_atom_maps(sides: list[str]) -> bool:
+    """Tracer tools write G6P (abcdef) -> CO2 (a) + Ru5P (bcdef), with the same letters on both sides."""
+    left, right = (re.findall(r"\(([a-zA-Z]+)\)(?=\s*(?:\+|$))", side) for side in sides)
+    balanced = bool(left) and sorted("".join(left)) == sorted("".join(right))
+    return balanced and any(text.startswith(("ab", "AB")) and text.lower() in ascii_lowercase for text in left + right)
+
+
 def items(text: str) -> list[str]:
     """Part a list at its commas, though not at that of 1,3-BPG or 0,5."""
     return [item for item in re.split(r"(?<!\d),|,(?!\d)", text) if item.strip()]
@@ -144,6 +166,8 @@ def read_reaction_list(document: Document, texts: Iterable[str]) -> Pathway:
     entries, titles = [], []
     for line in filter(lambda line: line.text, lines):
         word, colon, rest = line.text.partition(":")
+        if re.fullmatch(r"-(ENZ(IR)?REV|MET(INT|EXT)|CAT)", line.text):
+            raise line.error(f'this is a METATOOL file. Export it as SBML, or write each reaction like "{_EXAMPLE}".')
         if ARROW.search(line.text.partition(";")[0]):
             entries.append(line)
         elif colon and (setting := _SETTINGS.get(word.strip().lower())):
@@ -171,7 +195,7 @@ def read_reaction_list(document: Document, texts: Iterable[str]) -> Pathway:
 def _labelled(lines: list[Line]) -> Iterator[tuple[Line, Reaction]]:
     """Read each line as an id, which may be missing, and a reaction."""
     starts = [ARROW.split(line.text, maxsplit=1)[0] for line in lines]
-    labels = [re.match(r"([^\t]*?) ?:\s|([^\t:]*)\t(?! *\+)|([^\s:]*):", start) for start in starts]
+    labels = [re.match(r"(?!\[\w+\] ?:)(?:([^\t]*?) ?:\s|([^\t:]*)\t(?! *\+)|([^\s:]*):)", start) for start in starts]
     for line, label in zip(lines, labels, strict=True):
         if label and label[3] and not all(labels):
             raise line.error(

@@ -42,7 +42,7 @@ def read_typed(document: Document, first: bool = True) -> Pathway | Table:
     if not _has_header(lines):
         if document.ending in (".txt", ".rxn") or any(map(_has_arrow, lines)):
             return _from_lines(document, lines)
-        if document.ending != ".xlsx":
+        if document.ending in (".csv", ".tsv"):
             raise _neither(document)
     table = read_table(document.path, expect=_EXPECTED)
     columns = find_columns(table)

@@ -8,10 +8,12 @@ from typing import Any
 from symbio.chemistry.compounds import compound_with_id, compounds_named
 from symbio.errors import InputError
 from symbio.files.writing import write_csv
-from symbio.pathway.model import Pathway, Species
+from symbio.pathway import Pathway, Species
+from symbio.pathway.compartments import split_suffix
+from symbio.pathway.naming import plain_id
 from symbio.wording.phrases import listed
 
-_BIGG_COMPARTMENTS = {"ext": "e", "med": "e", "per": "p", "mit": "m", "nuc": "n"}
+_BIGG_COMPARTMENTS = {"extracellular": "e", "periplasm": "p", "mitochondrion": "m", "nucleus": "n", "vacuole": "v"}
 
 
 def write_escher(
@@ -55,20 +57,23 @@ def _escher_values(rows: Sequence[Mapping[str, Any]]) -> tuple[str, list[tuple[M
 
 def escher_ids(pathway: Pathway) -> dict[str, str]:
     """Return each species' id on Escher's maps, such as g6p_c. One that is unknown or taken keeps its own."""
-    wanted = {species.id: bigg_id(species) for species in pathway.species}
+    wanted = {species.id: bigg_id(species, pathway.places[species.id]) for species in pathway.species}
     owner = {bigg: key for key, bigg in reversed(wanted.items())}
     return {key: bigg if owner[bigg] == key else key for key, bigg in wanted.items()}
 
 
-def bigg_id(species: Species) -> str:
-    if found := re.fullmatch(r"(?:M_)?(\w+_[a-z])", species.id):
-        return found[1]
-    annotated = [one.removeprefix("bigg:") for one in species.annotations if one.startswith("bigg:")]
+def bigg_id(species: Species, place: str = "") -> str:
+    stem, suffix = split_suffix(plain_id(species.id))
+    if not re.fullmatch(r"[a-z]0?", suffix):
+        stem, suffix = species.id, ""
+    annotated = {one.removeprefix("bigg:") for one in species.annotations if one.startswith("bigg:")}
     compounds = [compound for one in species.annotations if (compound := compound_with_id(one))]
     if not species.annotations:
-        compounds = compounds_named(species.name) or compounds_named(species.id)
-    known = set(annotated) or {compound.bigg for compound in compounds}
+        compounds = compounds_named(stem) or compounds_named(species.name)
+    known = annotated or {compound.bigg for compound in compounds if compound.bigg}
+    if suffix and (len(known) != 1 or stem in annotated or compound_with_id(f"bigg:{stem}")):
+        return f"{stem}_{suffix[0]}"
     if len(known) != 1:
         return species.id
-    place = species.compartment.lower()
-    return f"{known.pop()}_{place if len(place) == 1 else _BIGG_COMPARTMENTS.get(place[:3], 'c')}"
+    letter = suffix[:1] or _BIGG_COMPARTMENTS.get(place) or (place if len(place) == 1 else "c")
+    return f"{known.pop()}_{letter}"

@@ -1,3 +1,4 @@
+import math
 import tempfile
 from pathlib import Path
 
@@ -8,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbio.errors import InputError
-from symbio.pathway import Pathway, Reaction, Species, load, save, source_files, to_facts
+from symbio.pathway import Gene, Pathway, Reaction, Species, load, save, source_files, to_facts
 
 texts = st.text("aB6_ \"'\\\n\r\t%.,()<&é葡", max_size=4)
 ids = texts.filter(bool)
+gene_ids = st.lists(ids, max_size=3, unique=True)
 numbers = st.floats(1e-12, 1e12) | st.integers(1, 3)
 descriptions = {
     "name": texts,
@@ -25,6 +27,16 @@ def pathways(draw):
     names = draw(st.lists(ids, min_size=1, max_size=4, unique=True))
     some = st.lists(st.sampled_from(names), unique=True).map(tuple)
     kinds = {"compartment": texts, "fixed": st.booleans(), "initial": st.none() | numbers}
+    kinds |= {"formula": st.sampled_from(["", "C6H12O6", "C2(H)n"]), "charge": st.none() | st.integers(-2, 2)}
+    genes = tuple(Gene(key, draw(st.sampled_from(["", "pfk A"])), ("locus:b1",)) for key in draw(gene_ids))
+    complexes = st.lists(st.sampled_from([gene.id for gene in genes]), min_size=1, unique=True).map(tuple)
+    of_cells = {
+        "enzymes": st.lists(complexes, max_size=3, unique_by=frozenset).map(tuple) if genes else st.just(()),
+        "objective": st.sampled_from([0, 1, -0.5]),
+        "flux": st.none() | numbers,
+        "gibbs": st.none() | st.floats(-99, 99),
+        "backwards": st.booleans(),
+    }
     species = [
         draw(st.builds(Species, st.just(n), currency=st.none() | st.booleans(), **kinds, **descriptions)) for n in names
     ]
@@ -32,13 +44,16 @@ def pathways(draw):
     for key in draw(st.lists(ids | st.sampled_from(names), max_size=3, unique=True)):
         left, right = (tuple((name, draw(numbers)) for name in draw(some)) for _ in range(2))
         km, levels = tuple((name, draw(numbers)) for name, _ in left), tuple((name, 2) for name, _ in right)
-        described = {field: draw(values) for field, values in descriptions.items()}
+        described = {field: draw(values) for field, values in (descriptions | of_cells).items()}
         reactions.append(
             Reaction(key, left, right, draw(st.booleans()), draw(some), draw(some), km, levels, **described)
         )
+        if bounds := draw(st.sampled_from([None, (0, 0), (-math.inf, math.inf), (0.5, 9), (-10, 0), (-3, -1e-9)])):
+            reactions[-1] = reactions[-1].with_bounds(*bounds)
     observed = tuple((name, 1, 0) for name in draw(some))
     unit = draw(st.sampled_from([None, "mM", "µM", "µmol/gDW"]))
-    return Pathway(draw(ids), tuple(species), tuple(reactions), observed, unit, (0.5, 2), draw(st.none() | ids))
+    more = {"genes": genes, "compartment_names": ((species[0].compartment, "cell"),), "title": draw(texts)}
+    return Pathway(draw(ids), tuple(species), tuple(reactions), observed, unit, (0.5, 2), draw(st.none() | ids), **more)
 
 
 @pytest.mark.parametrize("ending", ["lp", "lp.gz", "xml", "pnml"])
@@ -97,6 +112,8 @@ def test_typed_facts_in_a_folder(tmp_path, newline):
         ('km("r","g6p",1).', '"g6p" takes no part in "r"'),
         ('observed("g6p",-1,0).', "a level is a whole number from 0"),
         ('initial("g6p",1). initial("g6p",2).', "both as 1.0 and as 2.0"),
+        ('enzyme("r",1,"b1").', 'Declare a new one with gene("b1")'),
+        ('bounds("r","5","1").', ':2:1: no flux of "r" lies between the bounds 5 and 1'),
         ('species("a") :- species("b").', "rules go in an encoding"),
         ('observed("g6p",0,1..2000000000).', '".." is no part of a fact'),
         ('species("a". species("b").', ":2:8: this bracket is not closed"),

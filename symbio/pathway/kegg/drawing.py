@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -34,11 +35,17 @@ def bare(name: str) -> str:
     return name.rpartition(":")[2]
 
 
-def compound(key: str, name: str = "", position: tuple[float, float] | None = None) -> Species:
-    annotation = f"kegg:{key}"
-    if not name and (known := compound_with_id(annotation)):
-        name = f"anomer of {known.name}" if annotation in known.anomers else known.name
-    return Species(key, name, annotations=(annotation,), position=position)
+def compound_id(names: Iterable[str]) -> str:
+    """Of the ids that one circle has, such as a drug's and a compound's, return the one that reaction records use."""
+    return min(map(bare, names), key=lambda key: not key.startswith("C"))
+
+
+def compound(key: str, name: str = "", drawn: Entry | None = None) -> Species:
+    annotations = tuple(dict.fromkeys(f"kegg:{bare(one)}" for one in (key, *(drawn.names if drawn else ()))))
+    known = next(filter(None, map(compound_with_id, annotations)), None)
+    printed = drawn.symbol if drawn and f"kegg:{drawn.symbol}" not in annotations else ""
+    name = name or (known.name if known else "") or printed
+    return Species(key, name, annotations=annotations, position=drawn and drawn.position)
 
 
 def read_entries(document: Document) -> dict[str, Entry]:

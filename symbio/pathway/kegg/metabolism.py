@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from symbio.pathway.anomers import substance
 from symbio.pathway.currency import find_currency
-from symbio.pathway.kegg.drawing import Entry, bare, compound
+from symbio.pathway.kegg.drawing import Entry, bare, compound, compound_id
 from symbio.pathway.kegg.records import Record
-from symbio.pathway.merging import Reactions, facing, substance
-from symbio.pathway.parts import Amounts, Reaction, Species
+from symbio.pathway.merging import Reactions, facing
+from symbio.pathway.parts import Amounts, Gene, Reaction, Species
 from symbio.wording.remarks import Remarks
 
 
@@ -27,7 +29,10 @@ def read_metabolism(
     elements = root.findall("reaction")
     every_id = [key for element in elements for key in reaction_ids(element)]
     reactions = Reactions(remarks, every_id)
-    drawings = [(element, (_side(element, "substrate"), _side(element, "product"))) for element in elements]
+    circles = [entry for entry in reversed(entries.values()) if entry.kind == "compound" and entry.names]
+    # A drug or glycan that is drawn with a compound's id is that compound wherever it is named.
+    same = {bare(name): compound_id(e.names) for e in circles for name in e.names if not bare(name).startswith("C")}
+    drawings = [(one, (_side(one, "substrate", same), _side(one, "product", same))) for one in elements]
     carriers = find_currency(Species(key) for _, sides in drawings for side in sides for key, _ in side)
     # An overview map draws a reaction in pieces. The fullest comes first, and the others are fitted to it.
     for element, sides in sorted(drawings, key=lambda one: -len(dict(one[1][0] + one[1][1]).keys() - carriers)):
@@ -45,16 +50,42 @@ def read_metabolism(
     for key in every_id:
         if key not in reactions.by_id:
             remarks.about(key, "Reactions drawn with no substrate or no product are left out")
-    positions = {bare(e.names[0]): e.position for e in reversed(entries.values()) if e.kind == "compound" and e.names}
+    drawn = {compound_id(entry.names): entry for entry in sorted(circles, key=lambda entry: len(entry.names))}
     names = {key: name for record in records.values() for key, name in record.names.items()}
     kept = [reactions.by_id[key] for key in dict.fromkeys(every_id) if key in reactions.by_id]
     used = dict.fromkeys(key for reaction in kept for key in reaction.participants)
-    return [compound(key, names.get(key, ""), positions.get(key)) for key in used], kept
+    return [compound(key, names.get(key, ""), drawn.get(key)) for key in used], kept
 
 
-def _side(element: Element, tag: str) -> Amounts:
-    keys = (bare(name) for part in element.iterfind(tag) for name in part.get("name", "").split()[:1])
-    return tuple(dict.fromkeys(keys, 1.0).items())
+def with_genes(reactions: list[Reaction], entries: Iterable[Entry]) -> tuple[list[Reaction], list[Gene]]:
+    """Give each reaction the genes and EC numbers of its boxes. KGML lists subunits as it does isozymes."""
+    boxes = [entry for entry in entries if entry.reactions]
+    kind = "gene" if any(box.kind == "gene" for box in boxes) else "ortholog"
+    symbols: dict[str, list[str]] = {}
+    listed_in: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for box in boxes:
+        for key in box.reactions:
+            listed_in[key, box.kind] += box.names
+        if box.kind == "gene" and box.names and box.symbol != bare(box.names[0]):  # only its first gene's are given
+            symbols[box.names[0]] = [symbol.strip().removesuffix("...") for symbol in box.label.split(",")]
+    genes = []
+    for name in dict.fromkeys(name for one in reactions for name in listed_in[one.id, kind]):
+        symbol, *synonyms = symbols.get(name, [""])
+        genes.append(Gene(bare(name), symbol, (f"kegg:{name}", *(f"synonym:{one}" for one in synonyms if one))))
+    described = [
+        replace(
+            one,
+            enzymes=tuple((gene,) for gene in dict.fromkeys(map(bare, listed_in[one.id, kind]))),
+            annotations=tuple(dict.fromkeys((*one.annotations, *listed_in[one.id, "enzyme"]))),
+        )
+        for one in reactions
+    ]
+    return described, list({gene.id: gene for gene in genes}.values())
+
+
+def _side(element: Element, tag: str, same: Mapping[str, str]) -> Amounts:
+    keys = (compound_id(names) for part in element.iterfind(tag) if (names := part.get("name", "").split()))
+    return tuple({same.get(key, key): 1.0 for key in keys}.items())
 
 
 def _completed(drawn: Reaction, record: Record, shared: bool, remarks: Remarks) -> Reaction:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
-from symbio.pathway.kegg.drawing import Entry, bare, compound
+from symbio.pathway.kegg.drawing import Entry, compound, compound_id
 from symbio.pathway.naming import Ids
 from symbio.pathway.parts import Reaction, Species
 from symbio.wording.remarks import Remarks
@@ -86,7 +86,7 @@ class Signalling:
         names = frozenset(entry.names)
         if names not in self._by_names:
             self._by_names[names] = (
-                compound(self._ids.fresh(bare(entry.names[0])), position=entry.position)
+                compound(self._ids.fresh(compound_id(entry.names)), drawn=entry)
                 if entry.kind == "compound"
                 else Species(
                     self._ids.fresh(entry.symbol),

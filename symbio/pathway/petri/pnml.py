@@ -36,7 +36,7 @@ def read_pnml(document: Document) -> Pathway:
     for other in others:
         net.remarks.about(other.get("id", ""), "Only the file's first net is read, and not")
     for node in _on_pages(element, "place"):
-        marking = _label(node, "initialMarking") or "0"
+        marking = _label(node, "initialMarking") or node.get("initialMarking") or "0"
         if (tokens := _count(marking)) is None:
             raise net.error(f'the marking "{marking[:60]}" of "{node.get("id")}" is not a number. Correct it.')
         key, name, position = _described(node)
@@ -47,7 +47,12 @@ def read_pnml(document: Document) -> Pathway:
     meant = _references(element, net)
     for arc in _on_pages(element, "arc"):
         source, target = (meant.get(key, key) for key in (arc.get("source", ""), arc.get("target", "")))
-        net.connect(source, target, _count(_label(arc, "inscription") or "1"), _kind(arc))
+        net.connect(
+            source,
+            target,
+            _count(_label(arc, "inscription") or arc.get("weight") or arc.get("inscription") or "1"),
+            _kind(arc),
+        )
     drawn = net.pathway(document.name)
     facts = element.findtext(f"{_OWN}/{{*}}facts")
     return _restored(drawn, read_facts(Document(document.path, facts.encode()))) if facts else drawn
@@ -74,7 +79,7 @@ def _count(text: str) -> float | None:
 
 
 def _described(node: Element) -> tuple[str, str, tuple[float, float] | None]:
-    key, name = node.get("id", ""), _label(node, "name")
+    key, name = node.get("id", ""), _label(node, "name") or node.get("name", "")
     return key, "" if name == key else name, position_of(node.find("{*}graphics/{*}position"))
 
 

@@ -20,7 +20,7 @@ def read_snoopy(document: Document) -> Pathway:
     ids = {"Place": Ids(), "Transition": Ids()}
     coarse = set()
     for group in root.iter("nodeclass"):
-        words = group.get("name", "").split()
+        words = _class_words(group)
         for node in group.iterfind("node"):
             # A coarse node only draws a subnet, whose own nodes are in the file too.
             if "Coarse" in words or not (what := next((word for word in words if word in ids), None)):
@@ -38,12 +38,19 @@ def read_snoopy(document: Document) -> Pathway:
                 net.remarks.about(key, "Markings that are formulas are not kept")
             net.add(node.get("id"), Species(key, fixed=_text(node, "Fixed") == "1", initial=tokens, position=position))
     for group in root.iter("edgeclass"):
-        arc_kind = group.get("name", "").removesuffix("Edge").strip().lower() or "normal"
+        arc_kind = (
+            " ".join(word for word in _class_words(group) if word not in ("Edge", "Continuous")).lower() or "normal"
+        )
         for edge in group.iterfind("edge"):
             ends = edge.get("source", ""), edge.get("target", "")
             if coarse.isdisjoint(ends):
                 net.connect(*ends, _value(_text(edge, "Multiplicity") or "1", constants), arc_kind)
     return net.pathway(document.name)
+
+
+def _class_words(group: Element) -> list[str]:
+    """A class has a name such as "Place, Continuous" or "Inhibitor Edge"."""
+    return group.get("name", "").replace(",", " ").split()
 
 
 def _transition(net: Net, node: Element, reaction: Reaction) -> Reaction:

@@ -1,19 +1,19 @@
-"""Requests to one web service, through bioservices' session: paced, timed, and retried a few times."""
+"""Requests to one web service: paced, timed, and retried a few times."""
 
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from symbio import __version__
 from symbio.chemistry.units import finite
 from symbio.errors import InputError, SymbioError, import_extra
 from symbio.files.documents import MAX_BYTES
-from symbio.pathway.cache import cache_folder
+from symbio.pathway.remote.cache import writable_folder
 
 ATTEMPTS = 3
 PAUSE = 0.35
@@ -62,12 +62,8 @@ def _timeout() -> float:
 class Client(contextlib.AbstractContextManager["Client"]):
     def __init__(self, service: Service) -> None:
         self.service, self._address, self._timeout = service, service.address, _timeout()
-        with contextlib.redirect_stdout(io.StringIO()):  # bioservices prints a welcome
-            # Given an address, its constructor would contact that with no time limit.
-            rest = import_extra("bioservices", "fetch").REST(service.name, url=None, verbose=False)
-        rest.settings.MAX_RETRIES = 0  # its own retries would not be paced
-        self._session = rest.session
-        self._session.headers["User-Agent"] = rest.getUserAgent()
+        self._session = import_extra("requests", "fetch").Session()
+        self._session.headers["User-Agent"] = f"symbio/{__version__}"
         self._session.max_redirects = _MOST_REDIRECTS
         self._session.hooks["response"].append(lambda reply, **_: time.sleep(PAUSE) if reply.is_redirect else None)
 
@@ -91,7 +87,8 @@ class Client(contextlib.AbstractContextManager["Client"]):
                 time.sleep(max(error.wait, PAUSE * 2**attempt))
         if not data.strip():
             raise DownloadError(f"{name} sent an empty reply for {item}. Check the id, or try later.")
-        if any(tag in data[:1000].lower() for tag in (b"<!doctype html", b"<html")) and b"<sbml" not in data[:1000]:
+        start = b"" if data.startswith(b"PK") else data[:1000].lower()
+        if any(tag in start for tag in (b"<!doctype html", b"<html")) and b"<sbml" not in start:
             raise DownloadError(
                 f"{name} sent an HTML page in place of {item}. It may be down, or a proxy may want a login."
             )
@@ -102,8 +99,7 @@ class Client(contextlib.AbstractContextManager["Client"]):
         """Wait for the pause after the last request, whichever process made it."""
         from filelock import FileLock
 
-        stamp = cache_folder() / f"{self.service.name.lower()}.last-request"
-        stamp.parent.mkdir(parents=True, exist_ok=True)
+        stamp = writable_folder() / f"{self.service.name.lower()}.last-request"
         with FileLock(stamp.with_suffix(".lock")):
             last = finite(stamp.read_text()) if stamp.exists() else None
             time.sleep(min(PAUSE, max(0, (last or 0) + PAUSE - time.time())))
@@ -131,7 +127,9 @@ class Client(contextlib.AbstractContextManager["Client"]):
 
     def _check_status(self, reply: Any, item: str) -> None:
         status, name = reply.status_code, self.service.name
-        if status in (400, 404, 410):
+        if status == 400:
+            raise InputError(f"{name} did not understand the request for {item} (HTTP 400). Check the id.")
+        if status in (404, 410):
             raise NotFoundError(f"{name} has no {item} (HTTP {status}). Check the id.")
         if status in (408, 429) or status >= 500:
             raise _TransientError(f"answered HTTP {status}", finite(reply.headers.get("Retry-After")) or 0)

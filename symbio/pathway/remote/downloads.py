@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from symbio.errors import InputError
 from symbio.files.documents import Document, local_name
 from symbio.pathway.kegg.kgml import reactions_named
 from symbio.pathway.kegg.records import REACTION_ID, split_records
-from symbio.pathway.remote.cache import pathway_file, record_file, store
+from symbio.pathway.remote.cache import cached, pathway_file, record_file, store
 from symbio.pathway.remote.client import Client, DownloadError, NotFoundError, Service
 from symbio.progress import Progress
 from symbio.results import Result
@@ -25,6 +26,10 @@ KEGG = Service(
     "It blocks an address that asks more than three times a second. Wait some minutes before trying again.",
 )
 BIOMODELS = Service("BioModels", "SYMBIO_BIOMODELS_URL", "https://www.biomodels.org", "The model may be private.")
+KEGG_TERMS = (
+    "KEGG offers this service for academic use, by members of academic institutions. "
+    "Any other use needs a licence: see https://www.kegg.jp/kegg/legal.html"
+)
 BATCH = 10
 """KEGG answers for this many entries a request, and drops further ones without a word."""
 
@@ -66,10 +71,9 @@ def _identify(source: str) -> tuple[str, str]:
 def fetch(source: str, *, refresh: bool = False, progress: Progress | None = None) -> Fetched:
     """Put kegg:ID or biomodels:ID in the cache, with a map's reaction records. Only what is missing is downloaded."""
     service, key = _identify(source)
-    path = pathway_file(service, key)
-    if downloaded := refresh or not path.is_file():
-        store(path, _download_map(key) if service == "kegg" else _download_model(key))
-    fetched = Fetched(f"{service}:{key}", path, downloaded)
+    kept = None if refresh else cached(pathway_file(service, key))
+    path = kept or _store(pathway_file(service, key), (_download_map if service == "kegg" else _download_model)(key))
+    fetched = Fetched(f"{service}:{key}", path, downloaded=not kept)
     return _with_records(fetched, refresh, progress) if service == "kegg" else fetched
 
 
@@ -83,14 +87,19 @@ def fetch_records(path: Path, *, refresh: bool = False, progress: Progress | Non
 
 def cached_or_fetched(source: str) -> Path:
     """Return the file behind kegg:ID or biomodels:ID. One that is cached is never asked about again."""
-    path = pathway_file(*_identify(source))
-    if not path.is_file():
-        try:
-            fetch(source)
-        except DownloadError:
-            if not path.is_file():  # else only records are missing, which the map's notes will say
-                raise
-    return path
+    file = pathway_file(*_identify(source))
+    try:
+        return cached(file) or fetch(source).path
+    except DownloadError:
+        if path := cached(file):  # only records are missing, which the map's notes will say
+            return path
+        raise
+
+
+def _store(file: Path, data: bytes) -> Path:
+    if file.parts[0] == "kegg" and not cached(Path("kegg")):
+        logging.getLogger("symbio").warning(KEGG_TERMS)
+    return store(file, data)
 
 
 def _checked(data: bytes, root: str, item: str, service: Service) -> bytes:
@@ -117,23 +126,29 @@ def _download_model(key: str) -> bytes:
             names = [str(file["name"]) for file in json.loads(listing)["main"]]
         except (ValueError, KeyError, TypeError, RecursionError):
             raise DownloadError(f"BioModels sent no list of files for {key}. Check the id, or try later.") from None
-        name = next((name for name in names if name.lower().endswith((".xml", ".sbml"))), None)
+        endings = ((".xml", ".sbml"), (".omex", ".zip"))
+        name = next((name for ending in endings for name in names if name.lower().endswith(ending)), None)
         if name is None:
             raise InputError(
                 f"{key} has no SBML file on BioModels, only {listed(names) or 'extras'}. See its page there."
             )
-        return _checked(client.get(f"model/download/{key}", item, filename=name), "sbml", key, BIOMODELS)
+        data = client.get(f"model/download/{key}", item, filename=name)
+    if data.startswith(b"PK"):
+        from symbio.pathway.sbml.archive import model_in
+
+        data = model_in(Document(Path(f"BioModels' archive of {key}"), data)).data
+    return _checked(data, "sbml", key, BIOMODELS)
 
 
 def _with_records(fetched: Fetched, refresh: bool, progress: Progress | None) -> Fetched:
     keys = list(filter(REACTION_ID.fullmatch, reactions_named(Document.open(fetched.path))))
-    if wanted := [key for key in keys if refresh or not record_file(key).is_file()]:
+    if wanted := [key for key in keys if refresh or not cached(record_file(key))]:
         with Client(KEGG) as client:
             for start in range(0, len(wanted), BATCH):
                 _download_records(client, wanted[start : start + BATCH])
                 if progress:
                     progress(min(start + BATCH, len(wanted)), len(wanted))
-    missing = [key for key in keys if not record_file(key).is_file()]
+    missing = [key for key in keys if not cached(record_file(key))]
     notes = (f"KEGG has no record of {listed(missing)}.",) if missing else ()
     return Fetched(fetched.source, fetched.path, fetched.downloaded, len(keys) - len(missing), len(keys), notes)
 
@@ -144,8 +159,10 @@ def _download_records(client: Client, keys: list[str]) -> None:
         reply = client.get("get/" + "+".join(f"rn:{key}" for key in keys), item).decode(errors="replace")
     except NotFoundError:
         return  # KEGG leaves out the entries that it lacks, and answers 404 when that is all of them
+    except InputError as error:
+        raise DownloadError(str(error).replace("the id", KEGG.setting)) from None
     if not reply.rstrip().endswith("///"):
         raise DownloadError(f"KEGG's reply for {item} is cut off, or is no record. Try again later.")
     for key, text in split_records(reply).items():
         if key in keys:
-            store(record_file(key), text.encode())
+            _store(record_file(key), text.encode())

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,12 +15,16 @@ from symbio.files.documents import Document
 
 _COMP = "{http://www.sbml.org/sbml/level3/version1/comp/version1}"
 MAX_SUBMODELS = 10_000
+MAX_OPERATORS, MAX_BRACKETS = 2000, 100
+"""In one formula that libSBML or libAntimony reads. Their memory grows with the square of these, until they crash."""
 
 
 def plain_document(document: Document) -> tuple[Document, list[str]]:
     """Return a document that the reader can walk, and a note on what was done to it."""
     root = document.xml
     if root.get("level") == "1":
+        for element in root.iter():
+            check_formula(document, element.get("formula", ""))
         source = _parse(document)
         _check(document, source, source.setLevelAndVersion(2, 4, False), "is SBML Level 1 that cannot be read")
         return _rewritten(document, source), []
@@ -35,6 +41,18 @@ def plain_document(document: Document) -> tuple[Document, list[str]]:
     options.addOption("performValidation", True)  # without it, an invalid file can kill the process
     _check(document, source, source.convert(options) == 0, "has submodels that cannot be flattened")
     return _rewritten(document, source), [f"Flattened {count} submodel(s); their ids read submodel__id."]
+
+
+def check_formula(document: Document, text: str) -> None:
+    """Refuse a formula in text that is too long or too deep for the libraries that parse such."""
+    if sum(map(text.count, "+-*/^,(!<>=&|%")) > MAX_OPERATORS:
+        raise _too_long(document)
+    if max(accumulate(1 if mark == "(" else -1 for mark in re.findall(r"[()]", text)), default=0) > MAX_BRACKETS:
+        raise InputError(f"{document.path} has a formula with brackets over {MAX_BRACKETS} deep, which is the limit.")
+
+
+def _too_long(document: Document) -> InputError:
+    return InputError(f"{document.path} has a formula of over {MAX_OPERATORS:,} operators, which is the limit.")
 
 
 def _parse(document: Document) -> Any:
@@ -97,6 +115,10 @@ class _Hierarchy:
         return self.files[path]
 
     def _open_all(self, document: Document) -> None:
+        if any(len(operation) > MAX_OPERATORS for operation in document.xml.iterfind(".//{*}apply")):
+            raise _too_long(document)
+        for element in document.xml.iter():
+            check_formula(document, element.get("formula", ""))
         for external in document.xml.iter(f"{_COMP}externalModelDefinition"):
             self._open(document, _attribute(external, "source") or "")
 

@@ -21,7 +21,7 @@ _PACKAGE_PARTS = {
 
 
 class Finding(Enum):
-    PARAMETER_AS_SPECIES = "Parameters or compartments with a rate rule, read as species"
+    PARAMETER_AS_SPECIES = "Parameters or compartments that a rule sets, read as species"
     SET_BY_RULE = "Species set by a rule, which the facts hold fixed"
     MOVED_BY_RULE = "Substrates and products that only their own rate rule changes, kept at most as regulators"
     OTHER_UNIT = "Species whose unit is not a molar concentration, left without initial and Km values"

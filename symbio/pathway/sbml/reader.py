@@ -33,7 +33,7 @@ def read_sbml(document: Document, details: bool = True) -> Pathway:
         species = tuple(reader.species(key) for key in reader.variables)
         reactions = tuple(reader.in_common_unit(reaction) for reaction in reader.reactions())
     notes += describe_findings(reader.findings) + describe_omissions(source) + reader.balance.genes.notes()
-    has_kinetics = len(source.rate_laws) == len(source.reactions) and bool(source.rate_laws or source.rate_rules)
+    has_kinetics = len(source.rate_laws) == len(source.reactions) and bool(source.rate_laws or source.ruled)
     text = document.text.lstrip() if (source.rate_laws or has_kinetics) and not source.unread_packages else None
     pathway = Pathway(
         document.name,
@@ -56,8 +56,10 @@ class _Reader:
         others = source.parameters | source.compartments
         self.variables = source.species | {key: others[key] for key in self.equations if key in others}
         if not self.variables:
+            self.variables = {key: others[key] for key in source.ruled if key in others}
+        if not self.variables:
             qualitative = source.model.find("{*}listOfQualitativeSpecies") is not None
-            cause = "is a logical model (SBML qual)" if qualitative else "has no species and no rate rules"
+            cause = "is a logical model (SBML qual)" if qualitative else "has no species and no rules"
             raise InputError(f"{source.path} {cause}, so it describes no network of reactions.")
         if unknown := self.equations.keys() - self.variables.keys():
             raise InputError(f'{source.path} has a rate rule for "{min(unknown)}", which it does not define.')

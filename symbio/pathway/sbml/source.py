@@ -181,6 +181,12 @@ class Source:
         ]
 
     @property
+    def ruled(self) -> list[str]:
+        """The names that rules or events set."""
+        by_events = (target for target, _ in self.event_assignments)
+        return list(dict.fromkeys((*self.rate_rules, *self.assignment_rules, *by_events)))
+
+    @property
     def has_formulas(self) -> bool:
         return bool(self.rate_laws or self.rate_rules or self.assignment_rules or self.initial_assignments)
 

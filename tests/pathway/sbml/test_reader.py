@@ -6,6 +6,7 @@ import pytest
 from symbio.errors import InputError
 from symbio.pathway import load
 from symbio.pathway.summary import equation
+from symbio.simulation import simulate
 
 COMP = """<sbml xmlns="http://www.sbml.org/sbml/level3/version1/core" level="3" version="1" comp:required="true"
   xmlns:comp="http://www.sbml.org/sbml/level3/version1/comp/version1"><model id="top"><comp:listOfSubmodels>
@@ -113,3 +114,26 @@ def test_initial_values_are_those_of_the_sbml_test_suite(public):
                 assert species.initial * size == pytest.approx(start[species.id]), (case.name, species.id)
                 compared += 1
     assert compared > 80
+
+
+def test_a_model_of_assignment_rules_alone_is_simulated(model):
+    model.add("AssignmentRule", "2 * time", variable="A")
+    model.sbml.getSpecies("A").setBoundaryCondition(True)
+    assert list(simulate(model.load(), times=[1, 3]).to_frame().iloc[:, 1]) == pytest.approx([0, 2, 6])
+
+
+def test_a_model_of_parameters_and_rules_alone_is_simulated(model):
+    model.sbml.getListOfSpecies().clear()
+    model.add("Parameter", id="x", constant=False)
+    model.add("AssignmentRule", "1 + time", variable="x")
+    assert list(simulate(model.load(), times=[1, 3]).to_frame().iloc[:, 1]) == pytest.approx([1, 2, 4])
+
+
+def test_genes_and_formulas_in_the_notes_of_an_old_cobra_file(model):
+    note = '<body xmlns="http://www.w3.org/1999/xhtml"><p>{}</p><p>SUBSYSTEM: any</p></body>'.format
+    law = {"FLUX_VALUE": 0, "LOWER_BOUND": 0, "UPPER_BOUND": 9, "OBJECTIVE_COEFFICIENT": 1}
+    model.react("A", "P", "FLUX_VALUE", **law).setNotes(note("GENE_ASSOCIATION: (b1 and b2) or b3"))
+    model.sbml.getSpecies("A").setNotes(note("FORMULA: C3H4O3"))
+    pathway = model.load()
+    assert (pathway.reactions[0].enzymes, pathway.objective) == ((("b1", "b2"), ("b3",)), {"R1": 1})
+    assert pathway.species[0].atoms == {"C": 3, "H": 4, "O": 3}

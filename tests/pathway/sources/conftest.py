@@ -87,11 +87,12 @@ class Replay(BaseHTTPRequestHandler):
         self.answer(*((reply, "") if isinstance(reply, int) else (404, "") if reply is None else (200, reply)))
 
     def answer(self, status, text, **headers):
+        data = text if isinstance(text, bytes) else text.encode()
         self.send_response(status)
-        for name, value in ({"Content_Length": len(text.encode())} | headers).items():
+        for name, value in ({"Content_Length": len(data)} | headers).items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
-        self.wfile.write(text.encode())
+        self.wfile.write(data)
 
     def log_message(self, *_):
         pass
@@ -100,7 +101,7 @@ class Replay(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     """`replies` maps a path to a text, a status, a function of the handler, or a list of these to use in turn."""
-    pytest.importorskip("bioservices")
+    pytest.importorskip("requests")
     with ThreadingHTTPServer(("127.0.0.1", 0), Replay) as running:
         running.replies, running.records, running.requests = {}, {}, []
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()

@@ -42,7 +42,7 @@ def test_a_map_takes_gene_names_common_names_and_a_regulator_that_it_lacks(kegg,
     drawn = [("R90001", "C00668", "C05345", "reversible"), ("R90002", "C01172", "C05345", "reversible")]
     table = write("km.csv", "gene,substrate,Km (mM),inhibitor\nenz1,G6P,3,ATP\nrn:R90001,,,atp\n")
     pathway = load([write("map.xml", kegg.map("toy00010", *drawn)), table])
-    assert [(one.km, one.inhibitors) for one in pathway.reactions] == [((), ("ATP",)), ((("C01172", 3),), ("ATP",))]
+    assert [(one.km, one.inhibitors) for one in pathway.reactions] == [((), ("ATP",)), ((("C00668", 3),), ("ATP",))]
     assert pathway.get_species("ATP").fixed
 
 

@@ -1,5 +1,9 @@
+import io
+import os
+import subprocess
 import sys
 import time
+import zipfile
 
 import pytest
 
@@ -31,7 +35,7 @@ def test_a_map_comes_with_its_records_in_batches_and_then_loads_without_the_extr
     first = cli("info", "--pathway", "kegg:toy00010", "--json").json
     assert first["reaction_list"][22]["substrates"] == {"C80022": 1, "C90099": 2}
     assert [path.count("rn:") for path, _ in chain.requests] == [0, 10, 10, 3]
-    monkeypatch.setitem(sys.modules, "bioservices", None)
+    monkeypatch.setitem(sys.modules, "requests", None)
     assert cli("info", "--pathway", "kegg:toy00010", "--json").json == first
     assert load("KEGG:path:TOY00010").name == "toy00010"
     assert len(chain.requests) == 4
@@ -72,6 +76,7 @@ def test_a_map_loads_when_its_records_are_refused_and_fetch_resumes(chain, hurri
         (403, 1, 1, "refused map toy00010 (HTTP 403). It blocks"),
         (404, 2, 1, "KEGG has no map toy00010 (HTTP 404)"),
         (503, 1, 3, "answered HTTP 503 (3 of 3 tries)"),
+        (400, 2, 1, "did not understand the request for map toy00010 (HTTP 400)"),
         (401, 1, 1, "HTTP 401"),
         ("\n", 1, 1, "empty reply"),
         ("<!DOCTYPE html><html><body>Log in", 1, 1, "HTML page"),
@@ -125,6 +130,39 @@ def test_a_model_is_its_main_sbml_file(server, hurried, cli, tmp_path):
     assert (tmp_path / "copy.xml").read_text() == server.replies["/moved"]
     assert load("biomodels:BIOMD0000000051") == load(tmp_path / "model.xml")
     assert len(server.requests) == 3
+
+
+def test_a_model_may_come_as_an_archive(server, hurried, tmp_path):
+    save(load("ecoli_glycolysis"), tmp_path / "model.xml")
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.write(tmp_path / "model.xml", "model.xml")
+    server.replies[FILES] = '{"main": [{"name": "m.omex"}]}'
+    server.replies[MODEL.replace("my+model.xml", "m.omex")] = packed.getvalue()
+    assert load("biomodels:51") == load("ecoli_glycolysis")
+
+
+def test_a_request_for_records_that_is_not_understood_is_no_missing_record(server, hurried, kegg, cli):
+    server.replies |= {MAP: kegg.map("toy00010", ("R90001", "C90001", "C90002", "reversible")), "/get/rn:R90001": 400}
+    run = cli("fetch", "kegg:toy00010")
+    assert (run.status, "HTTP 400" in run.err, "no record" in run.err) == (1, True, False)
+
+
+def test_keggs_terms_are_told_at_the_first_download_only(chain, hurried, caplog):
+    chain.replies["/get/toy00020/kgml"] = chain.replies[MAP]
+    load("kegg:toy00010"), load("kegg:toy00020")
+    assert caplog.text.count("for academic use") == 1
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_a_download_needs_no_home_and_leaves_only_its_cache_there(server, kegg, tmp_path, writable):
+    server.replies[MAP] = kegg.map("toy00010", ("R90001", "C90001", "C90002", "reversible"))
+    home = tmp_path / "home"
+    home.mkdir() if writable else home.touch()  # not even root can make a folder inside a file
+    settings = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "SYMBIO_CACHE"))}
+    command = [sys.executable, "-m", "symbio", "info", "--pathway", "kegg:toy00010"]
+    run = subprocess.run(command, env=settings | {"HOME": str(home)}, capture_output=True, text=True)
+    assert (run.returncode, "2 species" in run.stdout, "SYMBIO_CACHE" in run.stderr) == (0, True, not writable)
+    assert all("symbio" in path.relative_to(home).parts for path in home.rglob("*") if path.is_file())
 
 
 @pytest.mark.parametrize(

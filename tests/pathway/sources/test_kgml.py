@@ -53,6 +53,31 @@ def test_a_record_that_names_the_sugar_keeps_the_anomer_of_the_map(kegg, write):
     assert pathway.get_species("C90002").name == "Half"
 
 
+def test_anomers_are_one_species_within_a_map_and_across_maps(kegg, write):
+    drawn = [("R90001", "C00668", "C01172", "reversible"), ("R90002", "C01172", "C05378", "irreversible")]
+    first = write("a.xml", kegg.map("toy00010", *drawn))
+    second = write("b.xml", kegg.map("toy00020", ("R90003", "C00354", "C90001", "reversible")))
+    pathway = load(first)
+    assert equations(pathway) == {"R90002": "C00668 -> C05378"}
+    assert pathway.get_species("C01172") == pathway.get_species("glucose 6-phosphate") == pathway.species[0]
+    assert not any("anomer" in one.name for one in pathway.species)
+    assert equations(load([first, second])) == {"R90002": "C00668 -> C00354", "R90003": "C00354 <-> C90001"}
+
+
+def test_a_circle_with_several_ids_is_one_species_under_all_of_them(kegg, write):
+    drawn = [("R90001", "D90001", "C90002", "irreversible"), ("R90002", "C90003", "C90001", "irreversible")]
+    pathway = load(write("a.xml", kegg.map("toy00010", *drawn).replace("cpd:D90001", "dr:D90001 cpd:C90001")))
+    assert equations(pathway) == {"R90001": "C90001 -> C90002", "R90002": "C90003 -> C90001"}
+    assert pathway.get_species("D90001").id == "C90001"
+
+
+def test_a_real_map_has_its_title_and_genes(public):
+    pathway = load(public / "kegg/kgml/eco00010.xml")
+    assert pathway.title == "Glycolysis / Gluconeogenesis"
+    assert pathway.get_reaction("R01070").enzymes == (("b2097",), ("b2925",))
+    assert pathway.get_gene("fbaB") == pathway.get_gene("eco:b2097") == pathway.get_gene("dhnA")
+
+
 def signalling(*relations):
     genes = {1: "a", 2: "b", 3: "c", 4: "a"}
     parts = [
