@@ -128,11 +128,13 @@ def _from_arrays(arrays: Mapping[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def _reading(source: object, *others: type[Exception]) -> Iterator[None]:
+    slips: tuple[type[Exception], ...]
+    slips = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, *others)
     try:
         yield
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, *others) as error:
+    except slips as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:300]
         raise InputError(f"{source} cannot be read as a COBRA model: {cause.rstrip('.')}.") from None
 

@@ -71,8 +71,9 @@ def locate(species: Sequence[Species], compartment_names: Mapping[str, str]) -> 
         if not (label and (label in own or (len(label) > 1 and place_named(label)))):
             name, label = one.name, ""
         said = label or suffix
-        told = said not in own and (len(places) == 1 or not one.compartment)
-        located[one.id] = Located(stem, name, _place(said, "") if said and told else places[one.compartment])
+        unclear = len(places) == 1 or not one.compartment or (label and places[one.compartment] not in _PLACES)
+        told = said and said not in own and unclear
+        located[one.id] = Located(stem, name, _place(said, "") if told else places[one.compartment])
     return located
 
 

@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -135,7 +134,7 @@ def with_table(pathway: PathwayLike, table: Source) -> Pathway:
 def save(pathway: PathwayLike, path: str | Path) -> Format:
     """Write a pathway, and return the format, whose `omits` says what such a file cannot hold.
 
-    path: its ending names the format: .lp, .xml, .pnml, .txt, .graphml or .dot. A further .gz packs the file.
+    path: its ending names the format: .lp, .xml, .pnml, .txt, .graphml or .dot. A further .gz or .bz2 packs the file.
     """
     target, ending = Path(path), ending_of(Path(path))
     writers = {one: form for form in FORMATS if form.writer for one in form.endings}
@@ -144,9 +143,10 @@ def save(pathway: PathwayLike, path: str | Path) -> Format:
     form = writers[ending]
     assert form.writer
     data = _function(form.writer)(as_pathway(pathway)).encode()
-    pack = {".gz": partial(gzip.compress, mtime=0), ".bz2": bz2.compress}.get(target.suffix.lower(), bytes)
+    if (packing := target.suffix.lower()) in (".gz", ".bz2"):
+        data = gzip.compress(data, mtime=0) if packing == ".gz" else bz2.compress(data)
     with written_whole(target) as stream:
-        stream.write(pack(data))
+        stream.write(data)
     return form
 
 

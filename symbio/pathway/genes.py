@@ -81,7 +81,7 @@ class Genes:
 
     def _declare(self, gene: Gene) -> str:
         transcript = _TRANSCRIPT.fullmatch(plain_id(gene.id))
-        name = "" if gene.name in (gene.id, plain_id(gene.id)) else gene.name
+        name = "" if plain_id(gene.name) == plain_id(gene.id) else gene.name
         key = self._firsts.setdefault((transcript[1] or transcript[2], name), gene.id) if transcript else gene.id
         if key == gene.id:
             self._genes[key] = gene if name == gene.name else replace(gene, name=name)

@@ -56,6 +56,11 @@ def _reference(text: str) -> str:
     return re.sub(r"^ec[ -]", "", text.casefold().rpartition(":")[2]).strip()
 
 
+def _species_reference(text: str) -> str:
+    """A bare number could be of any database."""
+    return database_id(text) or (text.casefold() if _reference(text).isdigit() else _reference(text))
+
+
 _BY_ID: Way = (lambda item: [plain_id(item.id)], lambda name: [plain_id(name)])
 _BY_SPELLING: Way = (lambda item: [_spelling(item.id)], lambda name: [_spelling(name)])
 _BY_NAME: Way = (lambda item: [normalise(item.name)], lambda name: [normalise(name)])
@@ -84,7 +89,7 @@ def species_lookup(species: Sequence[Species], located: Mapping[str, Located]) -
         _BY_SPELLING,
         (lambda one: [_spelling(located[one.id].stem)], lambda name: [_spelling(name)]),
         (lambda one: [normalise(one.name), normalise(located[one.id].name)], lambda name: [normalise(name)]),
-        (lambda one: map(database_id, one.annotations), lambda name: [database_id(name)]),
+        (lambda one: map(_species_reference, one.annotations), lambda name: [_species_reference(name)]),
         (lambda one: compounds_of(one, located[one.id]), meant),
     ]
     return Lookup(species, ways)

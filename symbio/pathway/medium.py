@@ -51,7 +51,8 @@ def with_fluxes(pathway: PathwayLike, fluxes: Pairs) -> Pathway:
     fluxes: a table with the columns "reaction" and "flux", a mapping or Series, or COBRApy's `Solution`. A flux is
         positive in the direction that the pathway's source writes the reaction.
     """
-    table = _table(fluxes.fluxes if hasattr(fluxes, "objective_value") else fluxes, "flux", (*REACTION, "id"))
+    solution: Any = fluxes
+    table = _table(solution.fluxes if hasattr(fluxes, "objective_value") else fluxes, "flux", (*REACTION, "id"))
     names, values = table.column(*REACTION, "id") or 0, find_columns(table).get("flux")
     if values is None and len(table.header) != 2:
         raise InputError(f'{table.source} should have the columns "reaction" and "flux".')
@@ -68,7 +69,7 @@ def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
     pathway, table = as_pathway(pathway), _table(medium, "uptake", _NAMES)
     remarks = Remarks(list(pathway.notes))
     reactions = {one.id: one for one in pathway.reactions}
-    uptakes: dict[str, float] = {}
+    rates: dict[str, float] = {}
     ends, ids = dict(pathway.exchanges), Ids(reactions)
     for place, name, rate in _entries(table):
         found, species = _exchanges_named(pathway, name, place, long=len(table.rows) > LONGEST_TYPED)
@@ -84,22 +85,30 @@ def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
             rate = INORGANIC_UPTAKE if _is_inorganic(species) else ORGANIC_UPTAKE
             remarks.about(name, f"The medium gives no rate for these, so their uptake may reach {rate:g}")
         for key in found:
-            if uptakes.setdefault(key, rate) != rate:
+            if rates.setdefault(key, rate) != rate:
                 raise InputError(f"{place}: an earlier row gives another uptake through {key}. Keep one.")
-    if not uptakes:
+    if not rates:
         raise InputError(f"{table.source} names nothing that {pathway.name} can take up. Name exchange reactions.")
     supplied = [key for key, (_, sign) in ends.items() if _facing_in(reactions[key], sign).flux_range[1] > 0]
     minerals = [key for key in supplied if _is_inorganic(pathway.get_species(ends[key][0]))]
-    complete = sum(key in uptakes for key in minerals) > max(len(minerals) / 2, 3)
-    for key in (key for key in supplied if key not in uptakes):
+    complete = sum(key in rates for key in minerals) > max(len(minerals) / 2, 3)
+    for key in (key for key in supplied if key not in rates):
         if key in minerals and not complete:
             remarks.about(key, "Inorganic uptakes that the medium does not name stay as in the model")
         else:
-            uptakes[key] = 0.0
+            rates[key] = 0.0
             remarks.about(key, "The medium closes the uptake through")
-    for key, rate in uptakes.items():
+    for key, rate in rates.items():
         reactions[key] = _with_uptake(reactions[key], ends[key][1], rate)
     return replace(pathway, reactions=tuple(reactions.values()), notes=remarks.all())
+
+
+def uptakes(pathway: Pathway) -> dict[str, float]:
+    """Return the greatest uptake of each species that the bounds let in at a limited rate."""
+    limits = (
+        (species, _facing_in(pathway.get_reaction(key), sign)) for key, (species, sign) in pathway.exchanges.items()
+    )
+    return {species: one.flux_range[1] for species, one in limits if 0 < one.flux_range[1] < math.inf}
 
 
 def _table(source: Pairs, quantity: str, names: Sequence[str]) -> Table:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symbio.pathway.genes import rule_text
+from symbio.pathway.medium import uptakes
 from symbio.pathway.model import Pathway
 from symbio.pathway.parts import Amounts, Reaction
 from symbio.results import Result
@@ -72,6 +73,7 @@ class Summary(Result):
             "genes": len(pathway.genes),
             "off": [reaction.id for reaction in reactions if reaction.off],
             "objective": pathway.objective,
+            "medium": uptakes(pathway),
             "compartment_names": dict(pathway.compartment_names),
             "reversible": sum(reaction.reversible for reaction in reactions),
             "regulated": sum(bool(reaction.activators or reaction.inhibitors) for reaction in reactions),

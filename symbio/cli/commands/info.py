@@ -19,7 +19,7 @@ def info(
     not_currency: options.NotCurrency = None,
     everything: Annotated[bool, typer.Option("--full", help="List every row, not only the first.")] = False,
 ) -> Answer:
-    """Show what was read from a pathway: species, reactions, directions, regulators and Km values.
+    """Show what was read from a pathway: species, reactions, directions, regulators, genes and bounds.
 
     Example: symbio info --pathway ecoli_glycolysis
     """

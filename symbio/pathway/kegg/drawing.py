@@ -45,7 +45,7 @@ def compound(key: str, name: str = "", drawn: Entry | None = None) -> Species:
     known = next(filter(None, map(compound_with_id, annotations)), None)
     printed = drawn.symbol if drawn and f"kegg:{drawn.symbol}" not in annotations else ""
     name = name or (known.name if known else "") or printed
-    return Species(key, name, annotations=annotations, position=drawn and drawn.position)
+    return Species(key, name, annotations=annotations, position=drawn.position if drawn else None)
 
 
 def read_entries(document: Document) -> dict[str, Entry]:

@@ -22,11 +22,11 @@ _FBC = f"{{{FBC}2}}"
 
 def to_sbml(pathway: Pathway) -> str:
     taken: set[str] = set()
-    ids = _valid_ids((species.id for species in pathway.species), taken)
-    reaction_ids = _valid_ids((reaction.id for reaction in pathway.reactions), taken)
+    ids = _valid_ids((species.id for species in pathway.species), taken, "M_")
+    reaction_ids = _valid_ids((reaction.id for reaction in pathway.reactions), taken, "R_")
     names = dict(pathway.compartment_names)
     compartments = _valid_ids([*names, *(species.compartment for species in pathway.species)], taken)
-    gene_ids = _valid_ids(pathway.gene_index, taken)
+    gene_ids = _valid_ids(pathway.gene_index, taken, "G_")
     root = Element("sbml", xmlns=_CORE, level="3", version="2")
     model = SubElement(root, "model", id=_valid_ids([pathway.name], taken)[pathway.name], name=pathway.name)
     SubElement(model, "annotation").append(model_extras(pathway, ids))
@@ -60,12 +60,19 @@ def to_sbml(pathway: Pathway) -> str:
     return xml_text(root, pathway.name)
 
 
-def _valid_ids(names: Iterable[str], taken: set[str]) -> dict[str, str]:
-    """Return an unused SBML id for each name. Names that are valid ids are served first, and so keep themselves."""
-    stems = {name: re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII) or "default" for name in names}
+def _valid_ids(names: Iterable[str], taken: set[str], prefix: str = "_") -> dict[str, str]:
+    """Return an unused SBML id for each name. Names that are valid ids are served first, and so keep themselves.
+
+    Others get the prefix and the escapes that COBRApy takes off again.
+    """
+
+    def escaped(name: str) -> str:
+        return prefix + re.sub(r"\W", lambda found: f"__{ord(found[0])}__", name, flags=re.ASCII)
+
+    stems = {name: name if name.isascii() and name.isidentifier() else escaped(name or "default") for name in names}
     for name in sorted(stems, key=lambda name: stems[name] != name):
         while stems[name] in taken:
-            stems[name] += "_"
+            stems[name] = escaped(name) if stems[name] == name else stems[name] + "_"
         taken.add(stems[name])
     return stems
 

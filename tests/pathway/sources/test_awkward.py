@@ -1,13 +1,13 @@
 """The rows of tests/awkward/README.md on pathways, and files that other tools wrote."""
 
 import bz2
-import csv
 import zipfile
 
 import pytest
 
 from symbio.pathway import load, save
 from symbio.pathway.summary import equation
+from symbio.report.escher import escher_ids
 
 
 def equations(pathway):
@@ -59,11 +59,8 @@ def test_a_required_package_forbids_simulation(awkward, cli):
 
 
 @pytest.mark.parametrize(("file", "ids"), [("escaped_ids.xml", {"nadh_c"}), ("escher_case.txt", {"atp_c", "g6p_c"})])
-def test_escher_gets_biggs_ids(awkward, cli, tmp_path, file, ids):
-    path = awkward / "pathways" / file
-    run = cli("perturb", "--pathway", path, "--reaction", load(path).reactions[0].id, "--escher", tmp_path / "e.csv")
-    assert run.status == 0, run.err
-    assert ids <= {row[0] for row in csv.reader((tmp_path / "e.csv").read_text().splitlines())}
+def test_escher_gets_biggs_ids(awkward, file, ids):
+    assert ids <= set(escher_ids(load(awkward / "pathways" / file)).values())
 
 
 def test_bzip2_both_ways(tmp_path):
@@ -110,7 +107,7 @@ def test_a_level_1_formula_past_the_limits(write, refusal, formula, cause):
 
 @pytest.mark.parametrize(
     ("file", "species", "reactions"),
-    [("BIOMD1.omex", 12, 17), ("DeltaNotchPathway.cpn", 6, 12), ("gapseq_ecore.xml.gz", 596, 519)],
+    [("BIOMD1.omex", 12, 17), ("DeltaNotchPathway.cpn", 6, 12), ("gapseq_ecore.xml.gz", 596, 636)],
 )
 def test_files_of_other_tools_are_whole(public, file, species, reactions):
     pathway = load(public / "from_other_tools" / file)

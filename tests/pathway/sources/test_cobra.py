@@ -131,7 +131,7 @@ def test_transcripts_are_one_gene(write):
         ("m.json", model(lower_bound=2, upper_bound=1), "between the bounds 2 and 1"),
         ("m.json", '[{"map_name": "an Escher map"}]', "lists no metabolites"),
         ("m.json", model()[:50], "cannot be read"),
-        ("m.yml", "[" * 10_000, "more than 50 deep"),
+        ("m.yml", "[" * 60 + "]" * 60, "more than 50 deep"),
         ("m.yml", "!!python/object/apply:print [1]", "cannot be read"),
         ("m.mat", "MATLAB 7.3 MAT-file", "with -v7"),
         ("m.mat", "no matrices here", "cannot be read"),

@@ -49,12 +49,13 @@ def test_a_specific_map_gives_the_global_one_its_direction(kegg, write, order):
 
 
 def test_two_forms_of_a_sugar_are_not_two_substrates_and_drawings_do_not_overlap(kegg, write):
+    extra = ("R90002", "C90002", "C90003", "reversible")
     old = write("old.xml", kegg.map("toy00010", ("R90001", "C05378", "C90002", "reversible")))
-    new = write("new.xml", kegg.map("toy00030", ("R90001", "C00354", "C90002", "reversible")))
+    new = write("new.xml", kegg.map("toy00030", ("R90001", "C00354", "C90002", "reversible"), extra))
     pathway = load([old, new])
-    assert list(map(equation, pathway.reactions)) == ["C05378 <-> C90002"]
-    assert '"C05378 and C00354"' in " ".join(pathway.notes)
-    assert [species.position[0] for species in pathway.species] == [0, 10, 110]
+    assert list(map(equation, pathway.reactions)) == ["C00354 <-> C90002", "C90002 <-> C90003"]
+    assert "are one species" in " ".join(pathway.notes)
+    assert [species.position[0] for species in pathway.species] == [0, 10, 130]
 
 
 def test_a_pathway_merged_with_its_copy_is_itself(tmp_path, cli):

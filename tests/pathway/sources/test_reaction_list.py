@@ -50,7 +50,7 @@ def test_clauses_settings_and_a_title(write):
         ("v: A -> B\nv: B -> C", 'called "v" too'),
         ("A:B -> A + B\nA -> C", 'is "A" an id?'),
         ("v: A -> B; km: C = 1", "takes no part"),
-        ("v: A -> B; k1*A", "not understood"),
+        ("v: A -> B; fast", "not understood"),
         ("v: A -> B\nfixed: a", "in no reaction"),
         ('v: "A -> B', "never closes"),
         ("Dear reader", "has no reactions"),
