@@ -242,7 +242,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     marginals = [each for each in result.marginals if each.species == species and step in (None, each.step)]
     if not marginals:
         raise InputError(f"There is no step {step}. The steps are 0 to {len(problem.times) - 1}.")
-    tracer = Tracer(result)
+    tracer = Tracer(result, around=species)
     found = _derive(tracer, marginals)
     lost = [atom for atom in worlds.conflicting if cell_of(atom) in found]
     conflicts = {cell_of(each.subject): each for each in conflicts_of(problem, worlds, lost) if each.subject}
@@ -255,13 +255,13 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     }
     possible = {atom: () for atom, (_, _, chance) in others.items() if chance > 0}
     ways = {atom: world.steps.get(atom) for world, atoms in tracer.worlds(possible, whole=False) for atom in atoms}
-    board = cache(lambda: Switchboard(problem, worlds.known, tracer.evidence, True, worlds.undecided_groups))
+    board = cache(lambda: Switchboard(problem, worlds.known, worlds.explained, True, worlds.undecided_groups))
     alternatives = defaultdict(list)
     for atom, (when, level, chance) in others.items():
         conflict = None
         if chance > 0:
             reason = _less_likely(chance, ways.get(atom), found[species, when])
-        elif atom in tracer.chances and (conflict := board().conflict(tracer.evidence, atom, repair=False)):
+        elif atom in tracer.chances and (conflict := board().conflict(worlds.explained, atom, repair=False)):
             reason = f"It conflicts with {conflict.summary()}." if conflict.culprits else "No rule leads there."
         else:
             reason = "No rule leads there."

@@ -8,16 +8,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from clingo import Function, HeuristicType, Number, Symbol
 
 from symbio.abduction.oracle import Oracle, choices
+from symbio.abduction.recording import neighbourhood, recording
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import level_atom, level_in
-from symbio.encoding.outline import LEVEL, RESERVED, VARIABLE, Atom, Outline, Rule, variables_in
-from symbio.encoding.outline import Literal as BodyLiteral
+from symbio.encoding.outline import Rule
 from symbio.wording.phrases import percent
 
 How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "absent"]
@@ -93,69 +93,6 @@ class Step:
         ]
 
 
-def _name_blanks(text: str, numbers: Iterator[int]) -> str:
-    return VARIABLE.sub(lambda found: f"_V{next(numbers)}" if found[1] == "_" else found[0], text)
-
-
-def _tuple(terms: Iterable[object]) -> str:
-    return f"({''.join(f'{term},' for term in terms)})"
-
-
-def _recorded(outline: Outline, head: Atom, literals: Sequence[BodyLiteral], numbers: Iterator[int]) -> tuple[str, str]:
-    """Return a body with its blanks named, and a term that lists those of its atoms that a reader cares about."""
-    texts, premises = [], []
-    varying = [head, *(each.atom for each in literals if each.atom and outline.varies(each))]
-    worded = {rule.head.signature for rule in outline.running if rule.head and rule.template and rule.template.terms}
-    unnamed = not any(map(outline.names_reaction, varying))
-    for literal in literals:
-        atom = literal.atom
-        text = _name_blanks(literal.text, numbers) if atom and not atom.negated else literal.text
-        texts.append(text)
-        if atom is None or ".." in text:
-            continue
-        if text.startswith("not ") and not text.startswith("not not "):
-            if atom.signature in outline.varying:
-                premises.append(f"_absent({VARIABLE.sub(lambda at: 'any' if at[1] == '_' else at[0], str(atom))})")
-        elif atom.negated:
-            continue
-        elif atom.signature in outline.varying:
-            premises.append(text)
-        elif (
-            atom.name.startswith(("observed", "baseline", "km_level"))
-            or (unnamed and outline.names_reaction(atom))
-            or atom.signature in worded
-        ):
-            premises.append(f"_given({text})")
-    return "; ".join(texts) or "#true", _tuple(premises)
-
-
-def _traced(outline: Outline) -> Iterator[str]:
-    """Yield the rules, each with a record of when it fires."""
-    for index, rule in enumerate(outline.running):
-        yield rule.written()
-        head, numbers = rule.head, count()
-        if head is None:
-            continue
-        body, premises = _recorded(outline, head, rule.body, numbers)
-        values = _tuple(rule.template.terms if rule.template else ())
-        if head.signature in outline.varying or head.signature == LEVEL:
-            plain = " ".join(literal.text for literal in rule.body if literal.atom)
-            bound = _tuple(sorted(variables_in(plain)))
-            elements = [part for literal in rule.body if outline.varies(literal) for part in literal.elements]
-            yield f"#show _fired({index},{head},{bound if elements else '()'},{premises},{values}) : {body}."
-            if elements:
-                yield f"_with({index},{head},{bound}) :- {body}."
-            for element in elements:
-                condition, parts = _recorded(outline, head, element, numbers)
-                yield f"#show _part({index},_H,{bound},{parts},()) : _with({index},_H,{bound}), {condition}."
-        elif head.name == "abducible":
-            yield f"_by({index},{head.arguments[0]}) :- {body}."
-        elif head.signature not in RESERVED and (outline.names_reaction(head) or values != "()"):
-            yield f"_by({index},{head}) :- {body}."
-            if values != "()":
-                yield f"_says({index},{head},{values}) :- {body}."
-
-
 class _Firing(NamedTuple):
     kind: str
     rule: int
@@ -166,24 +103,28 @@ class _Firing(NamedTuple):
 
 
 class Tracer:
-    """Finds worlds of a solved problem, and the derivations in them. Only `complete` worlds decide every group."""
+    """Finds worlds of a solved problem, and the derivations in them. Only `complete` worlds decide every group.
 
-    def __init__(self, result: Abduction, complete: bool = True) -> None:
+    A tracer `around` one species grounds the rules on its neighbourhood alone, where that is enough.
+    """
+
+    def __init__(self, result: Abduction, complete: bool = True, around: str | None = None) -> None:
         problem, worlds = result.problem, result.worlds
         self.result, self.outline = result, problem.encoding.outline
         self.chances = result.probabilities
         self.measured = {level_atom(*each) for each in problem.observed}
-        self.known, self.evidence = set(worlds.known), worlds.explained
+        facts, is_near = neighbourhood(problem, around)
+        self.known, self.evidence = set(worlds.known), list(filter(is_near, worlds.explained))
         parts = [
-            problem.facts,
+            facts,
             *self.outline.constants,
             choices(problem.encoding, complete, worlds.undecided_groups),
-            *_traced(self.outline),
+            *recording(self.outline),
             "#show _fired(-1,A,(),(),()) : _assumed(A).",
         ]
         self.oracle = oracle = Oracle("\n".join(parts), "--heuristic=Domain")
-        self.required = [oracle.literal(atom) for atom in (*self.evidence, *worlds.known)]
-        abducibles = (atom for group in worlds.program.groups for atom in group.symbols)
+        self.required = [oracle.literal(atom) for atom in (*self.evidence, *filter(is_near, worlds.known))]
+        abducibles = (atom for group in worlds.program.groups if is_near(group.name) for atom in group.symbols)
         self._choices = {atom: oracle.literal(Function("_assumed", [atom])) for atom in abducibles}
         with oracle.control.backend() as backend:  # the search assumes the likeliest atoms first
             for atom, literal in self._choices.items():

@@ -275,7 +275,7 @@ class Outline:
 
     def behind(self, rules: Iterable[Rule]) -> list[Rule]:
         """Return structural rules together with those that they need."""
-        given, sources = set(rules), defaultdict(list)
+        given, sources = set(rules), defaultdict[Signature, list[Signature]](list)
         for rule in self.structural:
             if rule.head:
                 sources[rule.head.signature] += [atom.signature for atom in rule.reads]

@@ -11,8 +11,7 @@
 """
 
 from symbio.knowledge.base import Additions, KnowledgeBase
-from symbio.knowledge.enhancement import Proposal
-from symbio.knowledge.facts import Fact
+from symbio.knowledge.facts import Fact, Proposal
 from symbio.knowledge.results import Difference, Replay, Rounds, Status
 from symbio.knowledge.state import Settings
 

@@ -19,11 +19,11 @@ from symbio.errors import InputError, require_choice
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document
 from symbio.knowledge.drafts import Draft
-from symbio.knowledge.enhancement import Ask, Proposal, enhance
-from symbio.knowledge.facts import Fact, term
+from symbio.knowledge.enhancement import enhance
+from symbio.knowledge.facts import Ask, Fact, Proposal, rounded, term
+from symbio.knowledge.merging import merge, other_folder
 from symbio.knowledge.replay import replay
 from symbio.knowledge.results import Difference, Replay, Rounds, Status
-from symbio.knowledge.revision import rounded
 from symbio.knowledge.session import Session
 from symbio.knowledge.state import Settings, State
 from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot, refuse_bundled
@@ -32,6 +32,8 @@ from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, bundled_names, load, quote, source_files
 from symbio.progress import Progress
 from symbio.wording.phrases import counted
+
+Files = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -108,9 +110,7 @@ class KnowledgeBase:
         with self._folder.writing():
             yield self._read()
 
-    def _first_draft(
-        self, source: Pathway | Sources, settings: Settings, additions: Additions, **currency: Any
-    ) -> Draft:
+    def _first_draft(self, source: Pathway | Files, settings: Settings, additions: Additions, **currency: Any) -> Draft:
         pathway = (source if isinstance(source, Pathway) else load(source)).with_currency(**currency)
         paths = [] if isinstance(source, Pathway) else list(source_files(source).values())
         original = Document.open(paths[0]).text if len(paths) == 1 and paths[0].suffix == ".lp" else None
@@ -125,7 +125,7 @@ class KnowledgeBase:
 
     def init(
         self,
-        pathway: Pathway | Sources,
+        pathway: Pathway | Files,
         *,
         settings: Settings | None = None,
         currency: Sequence[str] = (),
@@ -195,11 +195,17 @@ class KnowledgeBase:
         *,
         min_probability: float | None = None,
         selection: Selection = "greedy",
+        mechanisms: bool = True,
         ask: Ask | None = None,
+        progress: Progress | None = None,
         note: str = "",
         dry_run: bool = False,
     ) -> Rounds:
-        """Accept guesses until nothing new is found. `min_probability` is 0 by default, and 0.9 under noisy rules."""
+        """Accept guesses until nothing new is found: first `mechanisms` that improve held-out prediction, then levels.
+
+        `min_probability` is by default 0.5 for a mechanism; for a level 0.9 under noisy rules, and else 0.
+        `selection` picks among minimal hypotheses. `ask` answers each proposal with True, False or None (stop).
+        """
         if min_probability is not None and not 0 <= min_probability <= 1:
             raise InputError(f"`min_probability=` is between 0 and 1, not {min_probability}.")
         require_choice("selection", selection, get_args(Selection))
@@ -211,13 +217,22 @@ class KnowledgeBase:
 
         with self._writing(dry_run) as session:
             revision = session.current
-            draft = session.files
-            enhance(revision, session.journal.last_round + 1, min_probability, selection, asking if ask else None)
-            options = {"min_probability": min_probability, "selection": selection, "answers": answers if ask else None}
-            if count := len(revision.changes):
-                summary = f"{counted(count, 'guess', 'guesses')} accepted"
-                session.record("enhance", summary, revision, draft, options=options, note=note)
+            previous, draft, number = revision.state, session.files, session.journal.last_round + 1
+            enhance(revision, number, min_probability, selection, mechanisms, asking if ask else None, progress)
+            options = {"min_probability": min_probability, "selection": selection, "mechanisms": mechanisms}
+            if accepted := [fact for fact in revision.state.facts if fact.round == number]:
+                found = sum(map(revision.state.is_mechanism, accepted))
+                counts = ((found, "mechanism", ""), (len(accepted) - found, "guess", "guesses"))
+                summary = " and ".join(counted(*each) for each in counts if each[0]) + " accepted"
+                details = {"options": options | {"answers": answers if ask else None}, "note": note}
+                session.record("enhance", summary, revision, previous, draft, (), **details)
             session.notes += revision.notes
+            return session.finish(save=not dry_run)
+
+    def merge(self, other: str | Path, *, dry_run: bool = False) -> Rounds:
+        """Take in the rounds that `other` made since the two parted: a copy's folder, or a git branch."""
+        with self._writing(dry_run) as session, other_folder(self.path, other) as folder:
+            merge(session, folder, str(other))
             return session.finish(save=not dry_run)
 
     def undo(self) -> Rounds:
@@ -230,7 +245,7 @@ class KnowledgeBase:
         session = self._read()
         number, edited = session.journal.last_round and session.journal.head.state, tuple(session.edited)
         revision = session.current
-        chances = {fact.atom: rounded(revision.chances[fact.atom]) for fact in revision.of("abduced")}
+        chances = {fact.atom: rounded(revision.chances.get(fact.atom, 0)) for fact in revision.of("abduced")}
         return Status(number, revision.state, chances, edited, tuple(session.unsaved_notes()))
 
     def log(self, species: str | None = None) -> Rounds:
@@ -238,8 +253,8 @@ class KnowledgeBase:
         session = self._read()
         entries = [session.journal[number] for number in range(1, session.journal.last_round + 1)]
         if species is not None:
-            start = f"conc({quote(session.current.state.pathway.get_species(species).id)},"
-            narrowed = (replace(e, changes=tuple(c for c in e.changes if c.atom.startswith(start))) for e in entries)
+            name = f"{quote(session.current.state.whole_pathway.get_species(species).id)}"
+            narrowed = (replace(e, changes=tuple(c for c in e.changes if name in c.atom)) for e in entries)
             entries = [entry for entry in narrowed if entry.changes]
         return Rounds(tuple(entries))
 
@@ -268,7 +283,7 @@ class KnowledgeBase:
         if draft.state != revision.state:
             revision = session.settle("add", draft)
             notes.append(f"Tried out, and not stored in {self.path}: {', '.join(draft.done)}.")
-        problem = revision.problem or revision.unaided.problem
+        problem = revision.problem
         notes += [*session.unsaved_notes(), *problem.notes]
         return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), revision.state.known, revision.state)
 

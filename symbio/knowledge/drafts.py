@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,13 +17,14 @@ from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.chemistry import units
 from symbio.discretization import Levels, discretize
 from symbio.errors import InputError, unknown_name
-from symbio.knowledge.facts import Fact, Origin, in_order, parse_atom, term
+from symbio.knowledge.facts import Fact, Origin, facts_in, in_order, parse_atom, term
 from symbio.knowledge.points import Point, points_of
 from symbio.knowledge.state import Settings, State, parse_pathway
 from symbio.knowledge.storage import PATHWAY, RULES
 from symbio.measurements import Measurements, as_courses, match
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, to_facts
+from symbio.wording.phrases import listed
 
 _OBSERVED = re.compile(rf"^[ \t]*observed\((?:{asp.STRING}|[^\".])*\)\.[ \t]*\n?", re.MULTILINE)
 
@@ -77,10 +78,12 @@ class Draft:
         held = {(fact.atom, fact.origin): fact for fact in self.state.facts}
         if replacing:
             new, places = {(f.atom, f.origin) for f in facts}, {(cell_of(f.atom), f.origin) for f in facts}
+            places = {place for place in places if place[0]}
             held = {key: f for key, f in held.items() if key in new or (cell_of(f.atom), f.origin) not in places}
         for fact in facts:
             if level := level_in(fact.atom):
-                self.state.pathway.get_species(level[0])
+                species = self.state.whole_pathway.get_species(level.species).id
+                fact = replace(fact, atom=level_atom(species, level.level, level.step))
             if fact.origin == "measured" and self.state.has_data:
                 raise InputError("The measured levels here follow from time courses. Add a value with `data=`.")
             if fact.origin == "measured" and (not level or min(level[1:]) < 0):
@@ -90,12 +93,23 @@ class Draft:
 
     def add_atoms(self, texts: Sequence[str], origin: Origin, note: str, replacing: bool) -> None:
         support = (term("note", note),) if note else (term("source", "given by hand"),)
-        self.add_facts([Fact(parse_atom(text), origin, support=support) for text in texts], replacing)
+        facts = []
+        for text in texts:
+            atoms = facts_in(text)
+            if atoms[0].name in ("reaction", "species"):  # the facts of a new reaction stand and fall together
+                atom, *others = sorted(atoms, key=lambda atom: atom.name != "reaction")
+                facts.append(Fact(atom, origin, support=(*support, *(term("says", other) for other in others))))
+            else:
+                facts += [Fact(atom, origin, support=support) for atom in atoms]
+        self.add_facts(facts, replacing)
         self.done += [f"{origin} {text}" for text in texts]
 
     def add_data(self, measurements: Measurements, name_map: NameMap, baseline: bool, replacing: bool) -> None:
-        matching = match(as_courses(measurements), self.state.pathway, name_map).require_any()
+        pathway = self.state.whole_pathway
+        matching = match(as_courses(measurements), pathway, name_map).require_any()
         self.notes += matching.notes
+        if pools := [pool.name for pool in matching.pools]:
+            self.notes.append(f"Sums of compounds are not stored: {listed(pools)}.")
         self.done += dict.fromkeys(Path(series.source).name or "data" for series in matching.measurements.series)
         given = [fact for fact in self.state.facts if fact.origin == "measured" and not fact.cites("data")]
         if given and self._add_as_levels(matching.measurements, given, replacing):
@@ -106,8 +120,10 @@ class Draft:
                 "steps. With `replace=True` the data take their place; or add single levels with `measured=`."
             )
         self.remove(given)
-        factor = None if baseline else self._time_factor(matching.measurements.time_unit)
-        self._add_points(list(points_of(matching.measurements, factor)), replacing)
+        table = matching.measurements
+        stimuli = {key: species_named(pathway, name, name_map) or name for key, name in table.stimuli.items()}
+        factor = 1.0 if baseline else self.take_design(table.time_unit, stimuli, table.steady)
+        self.add_points([point.timed(factor) for point in points_of(table, baseline)], replacing)
 
     def _add_as_levels(self, measurements: Measurements, given: Sequence[Fact], replacing: bool) -> bool:
         """Put values on the pathway's own levels, when their times leave no doubt about their steps."""
@@ -132,6 +148,21 @@ class Draft:
         self.add_facts(facts, replacing)
         return True
 
+    def take_design(self, time_unit: str | None, stimuli: Mapping[str, str], steady: bool) -> float:
+        """Note how new data were taken. Return the factor that puts their times in the stored unit."""
+        settings = self.state.settings
+        if self.state.has_data and steady != settings.steady:
+            raise InputError(f"{self.state.folder} cannot hold both time courses and conditions that have no times.")
+        for condition in (key for key in stimuli if settings.stimuli.get(key, stimuli[key]) != stimuli[key]):
+            raise InputError(
+                f'The stimulus of "{condition}" is {settings.stimuli[condition]}, and not {stimuli[condition]}. '
+                "Give the new condition another name."
+            )
+        self.state = replace(
+            self.state, settings=replace(settings, stimuli={**settings.stimuli, **stimuli}, steady=steady)
+        )
+        return self._time_factor(time_unit)
+
     def _time_factor(self, unit: str | None) -> float:
         settings = self.state.settings
         if not self.state.has_data:
@@ -149,9 +180,15 @@ class Draft:
         self.notes.append(f"Times in {unit} are converted to {settings.time_unit}.")
         return theirs / own
 
-    def _add_points(self, new: list[Point], replacing: bool) -> None:
+    def remove_points(self, points: Sequence[Point]) -> None:
+        gone = {point.reading for point in points}
+        self.state = replace(
+            self.state, points=tuple(point for point in self.state.points if point.reading not in gone)
+        )
+
+    def add_points(self, new: list[Point], replacing: bool) -> None:
         old, scale = list(self.state.points), self.state.scale
-        if scale and scale.experiment and not any(point.experiment for point in new):
+        if new and scale and scale.experiment and not any(point.experiment for point in new):
             self.notes.append(f'The new data name no experiment, and are taken to be from "{scale.experiment}".')
             new = [point._replace(experiment=scale.experiment) for point in new]
         if replacing:
@@ -173,8 +210,8 @@ class Draft:
         """Remove what SPECIES, SPECIES@STEP, SPECIES=LEVEL@STEP or an atom names."""
         state = self.state
         loose = re.fullmatch(r"(.+?)(?:@(\d{1,9}))?", text.strip())
-        if loose and (loose[1] in state.pathway.species_index or not re.search("[=(]", text)):
-            species, step = state.pathway.get_species(loose[1]).id, loose[2] and int(loose[2])
+        if loose and (loose[1] in state.whole_pathway.species_index or not re.search("[=(]", text)):
+            species, step = state.whole_pathway.get_species(loose[1]).id, loose[2] and int(loose[2])
             cells = {fact: cell_of(fact.atom) for fact in state.facts}
             gone = [fact for fact, cell in cells.items() if cell and cell[0] == species and step in (None, cell[1])]
         else:

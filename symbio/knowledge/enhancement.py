@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from clingo import Symbol
 
@@ -14,30 +14,63 @@ from symbio.abduction.explanation import derivations
 from symbio.abduction.solver import solve_knowing
 from symbio.abduction.tracing import Step, Tracer
 from symbio.abduction.wording import as_measurements, cell_of, level_in, named
-from symbio.knowledge.facts import Fact, in_order, term
-from symbio.knowledge.revision import Revision, rounded
+from symbio.knowledge.facts import Ask, Fact, Proposal, in_order, rounded, term
+from symbio.knowledge.mechanisms import can_weigh, promising
+from symbio.knowledge.revision import Revision, review
+from symbio.progress import Progress
 from symbio.wording.phrases import counted, percent
 
 _CONSIDERED = 200
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """What one hypothesis would add. Under a noisy encoding it is a single level of the best hypothesis."""
-
-    rank: int
-    facts: tuple[Fact, ...]
-    meanings: tuple[str, ...]
-
-
-Ask = Callable[[Proposal], bool | None]
-"""True accepts a proposal, False passes over it, and None ends the round with what has been accepted."""
+_MOST_MECHANISMS = 10
 
 
 def enhance(
+    revision: Revision,
+    number: int,
+    min_probability: float | None,
+    selection: Selection,
+    with_mechanisms: bool,
+    ask: Ask | None,
+    progress: Progress | None = None,
+) -> None:
+    """Add mechanisms to a revision, and then levels."""
+    go_on = True
+    if with_mechanisms and can_weigh(revision.state):
+        before = revision.state
+        go_on = _accept_mechanisms(revision, number, min_probability, ask, progress)
+        if revision.state != before:
+            review(revision, [], number)
+    if go_on:
+        _accept_levels(revision, number, min_probability, selection, ask)
+
+
+def _accept_mechanisms(
+    revision: Revision, number: int, least: float | None, ask: Ask | None, progress: Progress | None
+) -> bool:
+    """Algorithm 1: take the likeliest that helps, and look again with it in place. Return False if the user quits."""
+    declined = set[Symbol]()
+    for _ in range(_MOST_MECHANISMS):
+        for rank, found in promising(revision.state, least, revision.notes, progress):
+            fact = replace(found, round=number)
+            if fact.atom in declined:
+                continue
+            answer = ask is None or ask(Proposal(rank, (fact,), (revision.state.meaning(fact.atom),)))
+            if answer is None:
+                return False
+            if answer:
+                revision.add([fact])
+                break
+            declined.add(fact.atom)
+        else:
+            return True
+    revision.notes.append(f"One round accepts at most {_MOST_MECHANISMS} mechanisms. Another may find more.")
+    return True
+
+
+def _accept_levels(
     revision: Revision, number: int, min_probability: float | None, selection: Selection, ask: Ask | None
 ) -> None:
-    """Add guesses to a revision. Each is judged by its probability without any guess, so none can vouch for another."""
+    """Each guess is judged by its probability without any guess, so none can vouch for another."""
     unaided, declined = revision.unaided, set[frozenset[Symbol]]()
     monotone = unaided.monotone
     least = (0.0 if monotone else SURE) if min_probability is None else min_probability

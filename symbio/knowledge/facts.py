@@ -19,8 +19,13 @@ ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 _HEADER = """\
 % What this knowledge base holds: origin(Atom, round(N), probability(P), support(...)), one fact a line.
-% You may delete a line, or add one such as  assumed(conc("atp",2,0)).  Comments are written anew at each change.
+% You may delete a line, add a comment, or add a fact such as  assumed(conc("atp",2,0)).
 """
+HEADERS = {
+    *_HEADER.splitlines(),
+    '% You may delete a line, or add one such as  assumed(conc("atp",2,0)).  Comments are written anew at each change.',
+}
+"""The comments that symbio itself writes, or wrote in format 1."""
 _SHORT = re.compile(r"(.+?)\s*=\s*(\d{1,9})\s*@\s*(\d{1,9})")
 
 
@@ -38,7 +43,15 @@ class Fact:
     probability: float | None = None
     """At that time, from the measurements and assumptions alone. No guess counts towards it."""
     support: tuple[Symbol, ...] = ()
-    """explains(Atom), with(Atom), from(Atom), reaction(Id), rule(File,Line), data(File), source(Text), note(Text)."""
+    """explains(Atom), with(Atom), from(Atom), reaction(Id), rule(File,Line), data(File), source(Text), note(Text).
+
+    A mechanism may have says(Fact), the other facts of a new reaction, and or(Atom), a rival that fits as well.
+    """
+
+    @property
+    def statement(self) -> str:
+        """A mechanism as facts about the pathway."""
+        return " ".join(f"{atom}." for atom in (self.atom, *self.cites("says")))
 
     def cites(self, name: str) -> list[Symbol]:
         """Return the first argument of each term of the support that has this name."""
@@ -60,6 +73,8 @@ class Fact:
             "with ": named(self.cites("with")),
             "through ": texts("reaction"),
             "by ": ", ".join(file + ", ".join(numbers) for file, numbers in lines.items()),
+            "saying ": texts("says"),
+            "the data cannot tell it from ": texts("or"),
             "note: ": texts("note"),
         }
         return "; ".join(word + text for word, text in parts.items() if text)
@@ -76,6 +91,24 @@ class Fact:
             "probability": self.probability,
             "support": self.why(),
         }
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What one hypothesis would add. Under a noisy encoding it is one mechanism, or one level."""
+
+    rank: int
+    facts: tuple[Fact, ...]
+    meanings: tuple[str, ...]
+
+
+Ask = Callable[[Proposal], bool | None]
+"""True accepts a proposal, False passes over it, and None ends the round with what has been accepted."""
+
+
+def rounded(probability: float) -> float:
+    """Return a probability as the facts file keeps it."""
+    return float(f"{probability:.6g}")
 
 
 def in_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
@@ -98,7 +131,7 @@ def write_facts(facts: Iterable[Fact], meaning: Callable[[Symbol], str]) -> str:
             parts.append(f'probability("{fact.probability:.6g}")')
         if fact.support:
             parts.append(f"support({', '.join(map(str, fact.support))})")
-        comment = " ".join(meaning(fact.atom).split())
+        comment = meaning(fact.atom)
         lines.append(f"{origin}({', '.join(parts)})." + (f"  % {comment}" if comment else ""))
     return "\n".join(lines) + "\n"
 
@@ -127,6 +160,12 @@ def parse_atom(text: str) -> Symbol:
     return atom
 
 
+def facts_in(text: str) -> list[Symbol]:
+    """Read one fact or several, each of which ends with a full stop."""
+    statements = re.findall(rf'(?:{asp.STRING}|[^."])+', text) if "(" in text else [text]
+    return [parse_atom(each) for each in statements if each.strip()] or [parse_atom(text)]
+
+
 def spelt(atom: str) -> str:
     """Return a level as users type it, and any other atom as it is."""
     level = (symbol := _parse(atom)) and level_in(symbol)
@@ -138,7 +177,7 @@ def read_facts(text: str, file: str) -> tuple[Fact, ...]:
     for number, line in enumerate(asp.screen(text, file).split("\n"), 1):
         if line := line.strip():
             try:
-                fact = _fact(_parse(line.removesuffix(".")))
+                fact = fact_on(line)
                 if facts.setdefault((fact.atom, fact.origin), fact) is not fact:
                     raise ValueError(f"{fact.atom} is listed twice. Delete one of the lines.")
             except ValueError as error:
@@ -146,7 +185,9 @@ def read_facts(text: str, file: str) -> tuple[Fact, ...]:
     return in_order(facts.values())
 
 
-def _fact(symbol: Symbol | None) -> Fact:
+def fact_on(line: str) -> Fact:
+    """Read a line that has no comment. Raises ValueError."""
+    symbol = _parse(line.removesuffix("."))
     if symbol is None or symbol.name not in ORIGINS or not symbol.arguments or not all(map(_is_atom, symbol.arguments)):
         raise ValueError(
             'this is not a fact. Each line holds one of measured, assumed or abduced, like assumed(conc("atp",2,0)).'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -11,9 +12,11 @@ from typing import Any, Literal
 from symbio import __version__
 from symbio.errors import InputError
 from symbio.knowledge.state import FORMAT, require_format, to_json
-from symbio.knowledge.storage import JOURNAL, STATE_FILE, Files, Folder
+from symbio.knowledge.storage import JOURNAL, STATE_FILE, Files, Folder, refuse_conflict_markers
+from symbio.learned import shipped_file
+from symbio.provenance import file_hash
 
-Command = Literal["init", "add", "enhance", "retract", "edit", "undo"]
+Command = Literal["init", "add", "enhance", "retract", "edit", "undo", "merge"]
 Action = Literal["added", "retracted", "withdrawn", "confirmed"]
 
 
@@ -48,6 +51,16 @@ class Entry:
     """The same for the state before its consequences were drawn. None where none were."""
     date: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
     symbio: str = __version__
+    forecast: str | None = None
+    """Which forecast the round's numbers come from. None where the rules read none, and in format 1."""
+    score: float | None = None
+    """The error on held-out measurements that it left, where it weighed or changed a mechanism."""
+    score_before: float | None = None
+    """The same for the data of this round and the pathway as it was before."""
+    merged: str | None = None
+    """For a merge: the identity of the round that it took in."""
+    continues: bool = False
+    """Whether the same command made the round before."""
 
     @property
     def state(self) -> int:
@@ -59,7 +72,7 @@ class Journal:
     """Reads rounds, and gathers new ones for a single commit."""
 
     def __init__(self, folder: Folder, last_round: int) -> None:
-        self._folder, self.last_round = folder, last_round
+        self._folder, self.path, self.last_round = folder, folder.path, last_round
         self.unsaved: dict[str, str] = {}
 
     def _text(self, name: str) -> str:
@@ -70,6 +83,7 @@ class Journal:
             raise InputError(f"{self._folder.path} has no round {number}. Its rounds are 1 to {self.last_round}.")
         name = f"{number:04d}/entry.json"
         text, file = self._text(name), self._folder.path / JOURNAL / name
+        refuse_conflict_markers(text, self.path, f"{JOURNAL}/{name}")
         try:
             stored = dict(json.loads(text))
             version = stored.pop("format")
@@ -88,6 +102,12 @@ class Journal:
     @property
     def head(self) -> Entry:
         return self[self.last_round]
+
+    def identity(self, number: int) -> str:
+        """Return what names a round in every copy that has it, or has taken it in."""
+        entry = self[number]
+        contents = [self._text(f"{number:04d}/entry.json"), *self.texts(entry.files).values()]
+        return entry.merged or hashlib.sha256("\0".join(contents).encode()).hexdigest()[:16]
 
     def texts(self, places: Mapping[str, str]) -> dict[str, str]:
         return {name: self._text(place) for name, place in places.items()}
@@ -108,6 +128,11 @@ class Journal:
         self.unsaved[f"{entry.round:04d}/entry.json"] = to_json({"format": FORMAT, **asdict(entry)})
         self.last_round = entry.round
         return entry
+
+
+def forecast_version() -> str:
+    """Return the release, and the start of the hash of the forecast's weights."""
+    return f"{__version__} {file_hash(shipped_file('forecast'))[:19]}"
 
 
 def _is_place(name: str, place: str) -> bool:

@@ -37,13 +37,17 @@ class Point(NamedTuple):
         """What was measured, whenever and from wherever it was added."""
         return self.experiment, self.species, self.time, self.value, self.unit
 
+    def timed(self, factor: float) -> Point:
+        """Return the point with its time in another unit."""
+        return self if self.time is None or factor == 1 else self._replace(time=float(f"{self.time * factor:.12g}"))
 
-def points_of(measurements: Measurements, time_factor: float | None) -> Iterator[Point]:
-    """Yield the values of matched measurements. With no factor for their times, they are a baseline."""
+
+def points_of(measurements: Measurements, baseline: bool) -> Iterator[Point]:
+    """Yield the values of matched measurements. Those of a baseline have no time."""
     for series in measurements.series:
         errors = [math.nan] * len(series.times) if series.sd is None else series.sd.tolist()
         for time, value, sd in zip(series.times.tolist(), series.values.tolist(), errors, strict=True):
-            when = None if time_factor is None else time if time_factor == 1 else float(f"{time * time_factor:.12g}")
+            when = None if baseline else time
             source = Path(series.source).name
             yield Point(0, series.experiment, series.name, when, value, series.unit or "", _known(sd), source)
 

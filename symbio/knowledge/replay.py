@@ -11,12 +11,13 @@ from symbio import __version__
 from symbio.abduction.wording import named
 from symbio.errors import SymbioError
 from symbio.knowledge.enhancement import enhance
-from symbio.knowledge.journal import Entry, Journal
+from symbio.knowledge.journal import Entry, Journal, forecast_version
 from symbio.knowledge.results import Replay, Replayed
-from symbio.knowledge.revision import revise
+from symbio.knowledge.revision import Revision, revise
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.state import State
 from symbio.progress import Progress
+from symbio.wording.phrases import joined
 
 TOLERANCE = 1e-4
 """On probabilities and the edges of levels, whose last digits differ between machines."""
@@ -31,12 +32,30 @@ def replay(folder: Path, journal: Journal, progress: Progress | None) -> Replay:
             differences = tuple(_differences(folder, journal, entry))
         except SymbioError as error:
             differences = (str(error),)
-        rounds.append(Replayed(number, entry.command, differences))
+        rounds.append(
+            Replayed(number, entry.command, differences, bool(differences) and _other_forecast(journal, entry))
+        )
         if progress:
             progress(number, journal.last_round)
     others = ", ".join(sorted(versions - {__version__}))
     notes = [f"Some rounds were made by symbio {others}; this is {__version__}."] if others else []
+    if older := [str(each.round) for each in rounds if each.other_forecast]:
+        notes.append(
+            f"Round {joined(older)} used an earlier forecast, and this version's gives other numbers: that is why "
+            "the results differ. The stored facts stand, and the rules are still the knowledge base's own copy."
+        )
     return Replay(tuple(rounds), tuple(notes))
+
+
+def _other_forecast(journal: Journal, entry: Entry) -> bool:
+    """Whether a round's rules read the forecast, and that was another than today's."""
+    if entry.draft is None or entry.forecast == forecast_version():
+        return False
+    try:
+        state = State.read(journal.path, journal.texts(entry.files))
+        return state.has_data and state.encoding.mentions("forecast")
+    except SymbioError:
+        return False
 
 
 def _differences(folder: Path, journal: Journal, entry: Entry) -> Iterator[str]:
@@ -45,11 +64,15 @@ def _differences(folder: Path, journal: Journal, entry: Entry) -> Iterator[str]:
     if entry.draft is None:
         return
     previous = State.read(folder, journal.texts(journal[entry.parent].files)) if entry.parent else None
-    revision = revise(previous, State.read(folder, journal.texts(entry.draft)), entry.round)
-    if entry.command == "enhance":
+    draft = State.read(folder, journal.texts(entry.draft))
+    if entry.command != "enhance":
+        revision = revise(previous, draft, entry.round, merging=entry.command == "merge")
+    else:
+        revision = Revision(draft)
         options, answers = entry.options, iter(entry.options.get("answers") or ())
         ask = None if options.get("answers") is None else lambda proposal: next(answers, None)
-        enhance(revision, entry.round, options.get("min_probability"), options.get("selection", "greedy"), ask)
+        least, selection = options.get("min_probability"), options.get("selection", "greedy")
+        enhance(revision, entry.round, least, selection, options.get("mechanisms", False), ask)
     stored, found = State.read(folder, journal.texts(entry.files)), revision.state
 
     if not _same_scale(stored.scale, found.scale):

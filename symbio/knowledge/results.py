@@ -24,7 +24,11 @@ def _entry(entry: Entry) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Rounds(Result):
-    """Rounds of the journal: the log, or what one command did. A command that changes nothing makes none."""
+    """Rounds of the journal: the log, or what one command did. A command that changes nothing makes none.
+
+    `to_frame()` has a row for each fact that came or went: the `round` and its `command`, the `action`, the fact's
+    `origin`, `atom`, `probability` and `meaning`, and the `reason`.
+    """
 
     entries: tuple[Entry, ...]
     notes: tuple[str, ...] = ()
@@ -33,6 +37,13 @@ class Rounds(Result):
     @property
     def changes(self) -> list[Change]:
         return [change for entry in self.entries for change in entry.changes]
+
+    @property
+    def scores(self) -> dict[int, float]:
+        """The error on held-out measurements after each round where it is known. Lower is better."""
+        found = {entry.round: entry.score for entry in self.entries if entry.score is not None}
+        before = {entry.round - 1: entry.score_before for entry in self.entries if entry.score_before is not None}
+        return dict(sorted((before | found).items()))
 
     def atoms(self, action: str) -> list[str]:
         """Return the atoms that were "added", "retracted", "withdrawn" or "confirmed"."""
@@ -46,11 +57,18 @@ class Rounds(Result):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"saved": self.saved, "rounds": list(map(_entry, self.entries))}
+        return {
+            "saved": self.saved,
+            "scores": [{"round": n, "held_out_error": e} for n, e in self.scores.items()],
+            "rounds": list(map(_entry, self.entries)),
+        }
 
 
 @dataclass(frozen=True)
 class Status(Result):
+    """`to_frame()` has a row for each fact: its `atom`, `species`, `level`, `step` and `meaning`; its `origin`, `round`
+    and `support`; and its `probability` then and `probability_now`."""
+
     round: int
     state: State = field(repr=False)
     chances: Mapping[Symbol, float] = field(repr=False)
@@ -127,6 +145,8 @@ class Replayed:
     round: int
     command: str
     differences: tuple[str, ...]
+    other_forecast: bool = False
+    """Whether it differs, and was made with another forecast than this version's."""
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from clingo import Function, Symbol
+from clingo import Symbol
 
 from symbio.abduction import Abduction, Problem, solve
 from symbio.abduction.conflicts import Conflict, Switchboard, contradiction
 from symbio.abduction.solver import solve_knowing
 from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named
+from symbio.encoding import Encoding
 from symbio.errors import ContradictionError, InputError
-from symbio.knowledge.facts import Fact, in_order, term
+from symbio.knowledge.facts import Fact, in_order, rounded, term
 from symbio.knowledge.journal import Action, Change
+from symbio.knowledge.mechanisms import objection
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.state import State
 from symbio.knowledge.storage import FACTS, MEASUREMENTS
@@ -32,21 +34,30 @@ class Revision:
     """A state whose facts agree with its data and rules."""
 
     state: State
-    problem: Problem | None
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    basis: State | None = None
+    """The draft that poses the problem, while `state` is still being filled."""
+
+    @cached_property
+    def problem(self) -> Problem:
+        if (problem := (self.basis or self.state).problem()) is None:
+            raise InputError(f"{self.state.folder} holds no measurements yet. Add some with `data=`.")
+        return problem
 
     @cached_property
     def unaided(self) -> Abduction:
-        """The answer from the measurements alone. Its learned probabilities serve every other."""
-        if self.problem is None:
-            raise InputError(f"{self.state.folder} holds no measurements yet. Add some with `data=`.")
+        """The answer from the measurements and mechanisms alone. Its learned probabilities serve every other."""
         return solve(self.problem, top=0, seed=self.state.settings.seed)
+
+    @property
+    def is_solved(self) -> bool:
+        return "unaided" in vars(self)
 
     @cached_property
     def unbiased(self) -> Abduction:
         """The answer from the measurements and the user's assumptions, and none of the guesses."""
-        assumed = [fact.atom for fact in self.state.facts if fact.origin == "assumed"]
+        assumed = [fact.atom for fact in self.of("assumed")]
         return solve_knowing(self.unaided, assumed) if assumed else self.unaided
 
     @property
@@ -61,26 +72,36 @@ class Revision:
         self.state = replace(self.state, facts=in_order([*self.state.facts, *facts]))
         for fact in in_order(facts):
             self.record("added", fact, fact.why())
+        if any(map(self.state.is_mechanism, facts)):
+            self._pose_anew()
 
     def drop(self, fact: Fact, reason: str, action: Action = "withdrawn") -> None:
         self.record(action, fact, reason)
         self.state = replace(self.state, facts=tuple(other for other in self.state.facts if other is not fact))
+        if self.state.is_mechanism(fact):
+            self._pose_anew()
+
+    def _pose_anew(self) -> None:
+        self.basis = None
+        for answer in ("problem", "unaided", "unbiased"):
+            vars(self).pop(answer, None)
 
     def of(self, *origins: str) -> list[Fact]:
-        return [fact for fact in self.state.facts if fact.origin in origins]
+        """Return the facts of these origins, less the mechanisms."""
+        return [fact for fact in self.state.facts if fact.origin in origins and not self.state.is_mechanism(fact)]
 
 
-def rounded(probability: float) -> float:
-    """Return a probability as the facts file keeps it."""
-    return float(f"{probability:.6g}")
+def revise(previous: State | None, draft: State, number: int, merging: bool = False) -> Revision:
+    """Settle a draft as round `number`. Raises ContradictionError if the data or a new assumption cannot stand.
 
-
-def revise(previous: State | None, draft: State, number: int) -> Revision:
-    """Settle a draft as round `number`. Raises ContradictionError if the data or a new assumption cannot stand."""
-    problem = draft.problem()
+    In a merge, a new assumption or guess that cannot stand is withdrawn instead, as an old one would be.
+    """
+    problem = draft.problem(forecast=False)
     scale = Scale.of(problem) if problem else None
     points = tuple(point if point.round else point._replace(round=number) for point in draft.points)
-    revision = Revision(replace(draft, scale=scale, points=points, facts=()), problem)
+    revision = Revision(
+        replace(draft, scale=scale, points=points, facts=()), notes=list(problem.notes if problem else ()), basis=draft
+    )
     before = {(fact.atom, fact.origin): fact for fact in previous.facts} if previous else {}
     drafted = {(fact.atom, fact.origin) for fact in draft.facts}
     for key, fact in before.items():
@@ -100,13 +121,43 @@ def revise(previous: State | None, draft: State, number: int) -> Revision:
     if previous:
         revision.state = replace(revision.state, facts=in_order(_carried(revision, previous, [*kept, *from_data])))
     if draft.has_data:
-        _measure(revision, number)
+        _measure(revision, problem, number)
     else:
         for fact in (fact for fact in revision.of("measured") if fact.cites("data")):
             revision.drop(fact, "", "retracted")
         revision.add([replace(fact, probability=1.0) for fact in new if fact.origin == "measured"])
-    _review(revision, [fact for fact in new if fact.origin != "measured"], number)
+    stated = [fact for fact in new if fact.origin != "measured"]
+    if not merging:
+        _require_effect(revision.state, [fact for fact in stated if draft.is_mechanism(fact)])
+    revision.add([fact for fact in stated if merging or draft.is_mechanism(fact)])
+    if previous and (merging or _grounds(previous) != _grounds(draft)):
+        for fact in sorted(revision.state.mechanisms, key=lambda fact: -fact.round):
+            if fact.origin == "abduced" and (reason := objection(revision.state, fact)):
+                revision.drop(fact, reason)
+    review(revision, [fact for fact in stated if not merging and not draft.is_mechanism(fact)], number)
+    if problem and _can_fail(draft.rules):
+        revision.notes += revision.unaided.notes  # solving refuses data and rules that contradict each other
     return revision
+
+
+def _grounds(state: State) -> tuple[object, ...]:
+    """Return all that a mechanism is weighed on."""
+    assumed = [fact.atom for fact in state.mechanisms if fact.origin == "assumed"]
+    return [point.reading for point in state.points], state.pathway_text, state.encoding, state.settings, assumed
+
+
+def _can_fail(rules: Encoding) -> bool:
+    """Under the bundled noisy rules no measurement is impossible, so a round need not solve the problem to find out."""
+    running = rules.outline.running
+    return any(rule.is_users for rule in running) or not any(rule.head_text == "noisy" for rule in running)
+
+
+def _require_effect(state: State, mechanisms: Sequence[Fact]) -> None:
+    for fact in mechanisms:
+        before, state = state.whole_pathway, replace(state, facts=(*state.facts, fact))
+        if state.whole_pathway == before:
+            reasons = [note.partition(": ")[2] for note in state.whole_pathway.notes if note not in before.notes]
+            raise InputError(" ".join(reasons) or f"{fact.atom} has no effect.")
 
 
 def _carried(revision: Revision, previous: State, facts: Iterable[Fact]) -> list[Fact]:
@@ -115,30 +166,18 @@ def _carried(revision: Revision, previous: State, facts: Iterable[Fact]) -> list
     if old is None or new is None or old == new:
         return list(facts)
     revision.notes.append("The levels or time steps have changed. Each fact that is kept means what it did before.")
-
-    def carried(atom: Symbol) -> Symbol | None:
-        return old.carried(atom, new)
-
-    def restated(cited: Symbol) -> Symbol | None:
-        if cited.name not in ("explains", "with", "from"):
-            return cited
-        atom = carried(cited.arguments[0])
-        return None if atom is None else Function(cited.name, [atom])
-
     found = []
     for fact in facts:
-        given = fact.origin == "measured" and not (old.steps or new.steps)
-        if (atom := fact.atom if given else carried(fact.atom)) is None:
-            revision.record("withdrawn", fact, "the new scale has no such level or time step", previous)
+        if restated := fact if previous.is_mechanism(fact) else old.restated(fact, new):
+            found.append(restated)
         else:
-            support = tuple(each for each in map(restated, fact.support) if each is not None)
-            found.append(replace(fact, atom=atom, support=support))
+            revision.record("withdrawn", fact, "the new scale has no such level or time step", previous)
     return found
 
 
-def _measure(revision: Revision, number: int) -> None:
+def _measure(revision: Revision, problem: Problem | None, number: int) -> None:
     """Make the measured facts those that the time courses give."""
-    state, problem = revision.state, revision.problem
+    state = revision.state
     assert problem and problem.discretization
     sources, steps = defaultdict(list), problem.discretization.time_steps
     own = [point for point in state.points if point.experiment == problem.experiment and point.time is not None]
@@ -158,11 +197,12 @@ def _measure(revision: Revision, number: int) -> None:
     revision.add([Fact(atom, "measured", number, 1.0, cited) for atom, cited in support.items()])
 
 
-def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
+def review(revision: Revision, new: Sequence[Fact], number: int) -> None:
+    """Admit new assumptions, and withdraw the assumed and accepted levels that no longer stand."""
     measured = {cell_of(fact.atom): fact for fact in revision.of("measured")}
     for fact in [*revision.of("assumed", "abduced"), *new]:
         seen = measured.get(cell_of(fact.atom)) if level_in(fact.atom) else None
-        if seen and fact.round == number:
+        if seen and fact in new:
             error = InputError if seen.atom == fact.atom else ContradictionError
             raise error(f"{named([fact.atom])} cannot be assumed: {named([seen.atom])} is measured.")
         if seen and seen.atom == fact.atom:
@@ -171,7 +211,7 @@ def _review(revision: Revision, new: Sequence[Fact], number: int) -> None:
             revision.drop(fact, f"{named([seen.atom])} is measured")
         elif fact.round != number and any(other.atom == fact.atom for other in new):
             revision.drop(fact, "it is now assumed", "confirmed")
-        elif revision.problem is None and fact.round != number:
+        elif not measured and fact not in new:
             revision.drop(fact, "no measurements are left")
     if new:
         _admit(revision, new)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from clingo import Symbol
+from clingo import Function, Symbol
 
 from symbio.abduction import Problem
 from symbio.abduction.wording import level_atom, level_in
 from symbio.discretization import Levels, TimeSteps
+from symbio.knowledge.facts import Fact
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,20 @@ class Scale:
         levels = [new._level_key(each) for each in range(new.count)]
         key = self._level_key(level) if 0 <= level < self.count else None
         return level_atom(species, levels.index(key), step) if key in levels else None
+
+    def restated(self, fact: Fact, new: Scale) -> Fact | None:
+        """Return a fact and its support on a new scale, if that can express it."""
+
+        def cited(term: Symbol) -> Symbol | None:
+            if term.name not in ("explains", "with", "from"):
+                return term
+            atom = self.carried(term.arguments[0], new)
+            return None if atom is None else Function(term.name, [atom])
+
+        given = fact.origin == "measured" and not (self.steps or new.steps)
+        if (atom := fact.atom if given else self.carried(fact.atom, new)) is None:
+            return None
+        return replace(fact, atom=atom, support=tuple(each for each in map(cited, fact.support) if each is not None))
 
     def to_dict(self) -> dict[str, Any]:
         levels, steps = self.levels, self.steps

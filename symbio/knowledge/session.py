@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from symbio.errors import InputError
+from symbio.knowledge.comments import Comment, comments_in, with_comments
 from symbio.knowledge.drafts import Draft
 from symbio.knowledge.facts import spelt
-from symbio.knowledge.journal import Change, Command, Entry, Journal, stored_format
+from symbio.knowledge.journal import Change, Command, Entry, Journal, forecast_version, stored_format
+from symbio.knowledge.mechanisms import can_weigh, score
 from symbio.knowledge.results import Rounds
 from symbio.knowledge.revision import Revision, revise
 from symbio.knowledge.state import State, require_format
-from symbio.knowledge.storage import SETTINGS, Files, Folder, Snapshot
+from symbio.knowledge.storage import FACTS, SETTINGS, Files, Folder, Snapshot
 from symbio.wording.phrases import listed
 
 
@@ -35,33 +38,56 @@ class Session:
 
     @cached_property
     def current(self) -> Revision:
-        """The state of the files, checked. Edits by hand, and what follows from them, become a round of their own."""
+        """The state of the files. Edits by hand, and what follows from them, become a round of their own.
+
+        What the journal has recorded stands as it is, even if a newer forecast would have led elsewhere.
+        """
         path, edited, files = self.folder.path, self.edited, self.files
         draft = State.read(path, files)
-        previous = State.read(path, self.recorded) if edited and self.journal.last_round else draft
+        if not edited:
+            return Revision(draft)
+        previous = State.read(path, self.recorded) if self.journal.last_round else draft
         revision = revise(previous, draft, self.journal.last_round + 1)
-        if edited or revision.changes or revision.state.scale != draft.scale:
-            summary = f"{', '.join(edited)} edited by hand" if edited else "checked again by this version of symbio"
-            self.record("edit", summary, revision, files)
+        self.record("edit", f"{', '.join(edited)} edited by hand", revision, previous, files)
         return revision
 
-    def settle(self, command: Command, draft: Draft, note: str = "") -> Revision:
+    def settle(
+        self, command: Command, draft: Draft, note: str = "", comments: Sequence[Comment] = (), **details: Any
+    ) -> Revision:
         """Draw the consequences of a draft, and make a round of it unless nothing changes."""
         previous = None if command == "init" else self.current.state
-        revision = revise(previous, draft.state, self.journal.last_round + 1)
+        revision = revise(previous, draft.state, self.journal.last_round + 1, merging=command == "merge")
         revision.notes[:0] = draft.notes
-        self.record(command, ", ".join(draft.done), revision, draft.state.files(), note=note)
+        self.record(
+            command, ", ".join(draft.done), revision, previous, draft.state.files(), comments, note=note, **details
+        )
+        self.current = revision
         return revision
 
-    def record(self, command: Command, summary: str, revision: Revision, draft: Files, **details: Any) -> None:
-        files = revision.state.files()
-        if revision.problem:  # solving also refuses data and rules that contradict each other
+    def record(
+        self,
+        command: Command,
+        summary: str,
+        revision: Revision,
+        previous: State | None,
+        draft: Files,
+        comments: Sequence[Comment] = (),
+        **details: Any,
+    ) -> None:
+        state = revision.state
+        files = state.files()
+        if revision.is_solved:
             revision.notes += [*revision.unaided.notes, *_set_aside(revision)]
         notes = tuple(dict.fromkeys(revision.notes))
         self.notes += notes
-        if files != self.files or command in ("init", "edit"):
+        if previous is None or command in ("edit", "merge") or files != previous.files():
+            if previous:
+                own = comments_in(self.files[FACTS], State.read(self.folder.path, self.files))
+                files[FACTS] = with_comments(files[FACTS], state, [*own, *(c for c in comments if c not in own)])
+                details |= _scores(previous, state, weighed=command == "enhance")
+            forecast = forecast_version() if state.has_data and state.encoding.mentions("forecast") else None
             changes = tuple(revision.changes)
-            self._append(command, summary, files, draft, changes=changes, notes=notes, **details)
+            self._append(command, summary, files, draft, changes=changes, notes=notes, forecast=forecast, **details)
         revision.changes, revision.notes = [], []
 
     def _append(self, command: Command, summary: str, files: Files, draft: Files | None, **details: Any) -> None:
@@ -77,10 +103,23 @@ class Session:
         undone = journal[journal.head.state] if journal.last_round else None
         if undone is None or undone.parent is None:
             raise InputError(f"{self.folder.path} is as its first round left it, so there is nothing to undo.")
-        target = journal[undone.parent]
+        first = undone
+        while first.continues:
+            first = journal[first.parent or 1]
+        target = journal[first.parent or 1]
         summary = f"took back round {undone.round} ({undone.command}: {undone.summary})"
+        if first is not undone:
+            summary = f"took back rounds {first.round} to {undone.round} ({undone.command})"
         changes = _changes(self.folder, self.files, journal.texts(target.files)) if undone.draft else ()
-        self._append("undo", summary, journal.texts(target.files), None, changes=changes, restores=target.round)
+        self._append(
+            "undo",
+            summary,
+            journal.texts(target.files),
+            None,
+            changes=changes,
+            restores=target.round,
+            score=target.score,
+        )
 
     def finish(self, save: bool) -> Rounds:
         if save and self.entries:
@@ -101,6 +140,16 @@ class Session:
         return notes
 
 
+def _scores(previous: State, state: State, weighed: bool) -> dict[str, float | None]:
+    """Scoring takes a fit of the whole pathway, so a round is scored only when mechanisms are at stake."""
+    if not can_weigh(state):
+        return {}
+    if previous.whole_pathway != state.whole_pathway:
+        as_it_was = replace(previous, points=state.points, settings=state.settings)
+        return {"score": score(state), "score_before": score(as_it_was)}
+    return {"score": score(state)} if weighed or state.mechanisms else {}
+
+
 def _set_aside(revision: Revision) -> Sequence[str]:
     cells = [f"{each.species} at step {each.step}" for each in revision.unaided.unexplained]
     if not cells:
@@ -110,7 +159,7 @@ def _set_aside(revision: Revision) -> Sequence[str]:
 
 def _changes(folder: Folder, old: Files, new: Files) -> tuple[Change, ...]:
     before, after = State.read(folder.path, old), State.read(folder.path, new)
-    revision = Revision(after, None)
+    revision = Revision(after)
     held, kept = ({(fact.atom, fact.origin) for fact in state.facts} for state in (before, after))
     for fact in (fact for fact in before.facts if (fact.atom, fact.origin) not in kept):
         revision.record("retracted", fact, state=before)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,18 +14,24 @@ from clingo import Symbol
 
 from symbio.abduction import Encoding, Problem, RuleFile, prepare
 from symbio.abduction.scaling import MAX_LEVELS, MAX_STEPS
-from symbio.abduction.wording import level_in
+from symbio.abduction.wording import level_in, text_of
+from symbio.encoding import apply_rules
+from symbio.encoding.vocabulary import STATED
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document
 from symbio.knowledge.facts import Fact, read_facts, write_facts
 from symbio.knowledge.points import Point, measurements_of, read_points, write_points
 from symbio.knowledge.scale import Scale
-from symbio.knowledge.storage import FACTS, MEASUREMENTS, PATHWAY, RULES, SETTINGS, Files
+from symbio.knowledge.storage import FACTS, MEASUREMENTS, PATHWAY, RULES, SETTINGS, Files, refuse_conflict_markers
+from symbio.measurements import Measurements
 from symbio.pathway import Pathway
 from symbio.pathway import facts as pathway_facts
 
-FORMAT = 1
-"""Raise it when older releases would misread the files. Every earlier format must stay readable."""
+FORMAT = 2
+"""Raise it when older releases would misread the files. Every earlier format must stay readable.
+
+Format 2 only adds to format 1: mechanisms among the facts, each condition's stimulus, and more in the journal.
+"""
 
 UNDO_ADVICE = "Correct it, or take back the edit with `symbio kb undo`."
 
@@ -40,6 +47,10 @@ class Settings:
     experiment: str | None = None
     seed: int = 0
     time_unit: str | None = None
+    stimuli: Mapping[str, str] = field(default_factory=dict)
+    """Each condition's own stimulus. This and the next come from the data, as the unit of time does."""
+    steady: bool = False
+    """Whether the data compare conditions, so that the times 0 and 1 only stand for the reference and the other."""
 
     def __post_init__(self) -> None:
         texts = ("stimulus", "experiment", "time_unit")
@@ -48,6 +59,8 @@ class Settings:
             "levels": self.levels is None or (type(self.levels) is int and 1 <= self.levels <= MAX_LEVELS),
             "steps": type(self.steps) is int and 2 <= self.steps <= MAX_STEPS,
             "seed": type(self.seed) is int and self.seed >= 0,
+            "stimuli": isinstance(self.stimuli, Mapping) and all(type(each) is str for each in self.stimuli.values()),
+            "steady": type(self.steady) is bool,
             **{name: isinstance(getattr(self, name), str | None) for name in texts},
         }
         for name in (name for name, fine in valid.items() if not fine):
@@ -89,16 +102,52 @@ class State:
 
     @property
     def known(self) -> list[Symbol]:
-        return [fact.atom for fact in self.facts if fact.origin != "measured"]
+        """The assumed and accepted levels, and any other abducibles."""
+        return [fact.atom for fact in self.facts if fact.origin != "measured" and not self.is_mechanism(fact)]
+
+    def is_mechanism(self, fact: Fact) -> bool:
+        signature = fact.atom.name, len(fact.atom.arguments)
+        return signature in STATED and signature not in self.encoding.outline.abducibles
+
+    @property
+    def mechanisms(self) -> list[Fact]:
+        """The facts that add to the pathway."""
+        return [fact for fact in self.facts if fact.origin != "measured" and self.is_mechanism(fact)]
+
+    @cached_property
+    def whole_pathway(self) -> Pathway:
+        """With all that the rules and the mechanisms say of it."""
+        return apply_rules(self.pathway, self.rules)
+
+    @cached_property
+    def rules(self) -> Encoding:
+        """The encoding together with the mechanisms."""
+        statements = "\n".join(fact.statement for fact in self.mechanisms)
+        return Encoding((*self.encoding.files, RuleFile("mechanisms", statements))) if statements else self.encoding
+
+    @property
+    def courses(self) -> Measurements | None:
+        found = measurements_of((point for point in self.points if point.time is not None), self.settings.time_unit)
+        return found and replace(found, stimuli=self.settings.stimuli, steady=self.settings.steady)
+
+    @property
+    def baseline(self) -> Measurements | None:
+        return measurements_of((point for point in self.points if point.time is None), None)
 
     def meaning(self, atom: Symbol) -> str:
-        return self.scale.meaning(atom, self.settings.time_unit) if self.scale else ""
+        """Return what a level or a regulator means, on one line."""
+        if atom.match("activator", 2) or atom.match("inhibitor", 2):
+            reaction, species = map(text_of, atom.arguments)
+            words = f"{species} {'activates' if atom.name == 'activator' else 'inhibits'} {reaction}"
+        else:
+            words = self.scale.meaning(atom, self.settings.time_unit) if self.scale else ""
+        return " ".join(words.split())
 
-    def problem(self) -> Problem | None:
+    def problem(self, forecast: bool = True) -> Problem | None:
         """Set up the problem on the stored scale. There is none before anything is measured."""
         settings, scale, pathway = self.settings, self.scale, self.pathway
-        self.encoding.check()
-        common: dict[str, Any] = {"encoding": self.encoding, "stimulus": settings.stimulus, "seed": settings.seed}
+        self.rules.check()
+        common: dict[str, Any] = {"encoding": self.rules, "stimulus": settings.stimulus, "seed": settings.seed}
         if not self.has_data:
             given = [fact for fact in self.facts if fact.origin == "measured" and not fact.cites("data")]
             observed = tuple(level for fact in given if (level := level_in(fact.atom)))
@@ -114,9 +163,7 @@ class State:
                 common["experiment"] = scale.experiment
             if len(scale.steps.times) <= settings.steps:
                 common["time_steps"] = scale.steps
-        courses = measurements_of((point for point in self.points if point.time is not None), settings.time_unit)
-        baseline = measurements_of((point for point in self.points if point.time is None), None)
-        return prepare(pathway, courses, baseline=baseline, steps=settings.steps, **common)
+        return prepare(pathway, self.courses, baseline=self.baseline, steps=settings.steps, **common)
 
     def files(self) -> dict[str, str]:
         stored = {"format": FORMAT, **asdict(self.settings), "frozen": self.scale and self.scale.to_dict()}
@@ -131,6 +178,8 @@ class State:
     @classmethod
     def read(cls, folder: Path, files: Files) -> State:
         """Parse and check the files, which a user may have edited."""
+        for name, text in files.items():
+            refuse_conflict_markers(text, folder, name)
         rules = tuple(RuleFile(name, text) for name, text in sorted(files.items()) if name.startswith(f"{RULES}/"))
         missing = [name for name in (SETTINGS, PATHWAY, MEASUREMENTS, FACTS) if name not in files]
         if missing or not rules:
@@ -152,7 +201,8 @@ class State:
         stated = [fact for fact in state.facts if not fact.round or (fact.origin == "measured" and not state.has_data)]
         in_facts = [level[0] for fact in stated if (level := level_in(fact.atom))]
         for file, names in ((MEASUREMENTS, [point.species for point in state.points]), (FACTS, in_facts)):
-            for name in (name for name in names if name not in pathway.species_index):
+            strangers = set(names).difference(pathway.species_index)
+            for name in sorted(strangers and strangers.difference(state.whole_pathway.species_index)):
                 raise InputError(f"{folder / file}: {unknown_name('species', name, PATHWAY, pathway.species_index)}")
         return state
 
@@ -167,7 +217,7 @@ def _read_settings(text: str, file: Path) -> tuple[Settings, Scale | None]:
     try:
         stored = dict(json.loads(text))
         require_format(version := stored.pop("format"), file)
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise ValueError(f"{json.dumps(version)} is not a format")
         frozen = stored.pop("frozen", None)
         for name in stored.keys() - asdict(Settings()).keys():

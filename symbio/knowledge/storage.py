@@ -75,6 +75,18 @@ def _flush(folder: str | Path) -> None:
             os.close(handle)
 
 
+def refuse_conflict_markers(text: str, folder: Path, name: str) -> None:
+    if re.search(r"^<{7} .*^={7}$.*^>{7} ", text, re.MULTILINE | re.DOTALL):
+        raise InputError(
+            f"{folder / name} has git's conflict markers: both branches have added rounds, which git cannot join. "
+            f"Nothing is lost. Take back your side, and let symbio join them:\n"
+            f"  git restore --source=HEAD --staged --worktree {folder}\n"
+            f"  symbio kb merge {folder} MERGE_HEAD\n"
+            f"  git add {folder}\n"
+            "In a rebase, give REBASE_HEAD; or give the folder of a copy."
+        )
+
+
 def refuse_bundled(path: Path, way_out: str) -> None:
     if any(path.resolve().is_relative_to(folder.resolve()) for folder in (KNOWLEDGE_BASES, ENCODINGS)):
         raise InputError(f"{path} is part of symbio, and is never written to. {way_out}")

@@ -46,7 +46,7 @@ def _some(words: Iterable[str], most: int = _MOST_NAMES) -> str:
 
 
 def _unaccounted(result: Abduction, names: Names) -> Iterator[str]:
-    species = [each.species for each in (*result.surprises, *result.unexplained)]
+    species = [each.species for each in result.surprises] + [each.species for each in result.unexplained]
     if species and not result.explains_nothing:
         yield f"The pathway does not account for the measured {joined(map(names.species, species), 4)}."
 

@@ -47,7 +47,7 @@ def heading(derivation: Derivation, names: Names) -> str:
     subject = f"{names.species(marginal.species)} at {moment(problem, marginal.step)}"
     if marginal.level is None:
         return f"{subject} has no level"
-    how = marginal.status
+    how: str = marginal.status
     if how in ("likely", "uncertain", "forecast"):
         how = f"{percent(marginal.probabilities[marginal.level])} sure"
     if marginal.fold is None or marginal.step == 0:

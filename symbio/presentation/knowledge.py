@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from symbio.knowledge import Difference, Proposal, Replay, Rounds, Status
 from symbio.knowledge.facts import ORIGINS, spelt
@@ -13,6 +13,10 @@ from symbio.wording.phrases import counted, percent
 
 _MOST_MEASURED = 20
 """More measured levels than this are summed up."""
+HELD_OUT = (
+    "The held-out error is the mean absolute log error when each measured metabolite is hidden and predicted from the "
+    "others. Lower is better; rounds with different data are not comparable."
+)
 
 
 def _chance(origin: str, probability: float | None) -> str | None:
@@ -27,9 +31,10 @@ def changes(result: Rounds, _: Names) -> Iterator[Block]:
         heading = f"Round {entry.round}, {entry.command}: {entry.summary}" + (f" ({entry.note})" if entry.note else "")
         measured = Counter(change.action for change in entry.changes if change.origin == "measured")
         many = {action: number for action, number in measured.items() if number > _MOST_MEASURED}
-        yield Finding(
-            heading, " ".join(f"{n} measured levels {action}; --json lists them." for action, n in many.items())
-        )
+        remarks = [f"{n} measured levels {action}; --json lists them." for action, n in many.items()]
+        if entry.score is not None and entry.score_before is not None:
+            remarks.append(f"The held-out error went from {entry.score_before:.3g} to {entry.score:.3g}.")
+        yield Finding(heading, " ".join(remarks))
         rows = [
             (c.action, c.origin, spelt(c.atom), c.meaning, _chance(c.origin, c.probability), c.reason)
             for c in entry.changes
@@ -47,18 +52,26 @@ def rounds(result: Rounds, _: Names) -> Iterator[Block]:
         f"{counted(len(result.entries), 'round')}. Facts: {_tally(actions) or 'no change'}.",
         "" if result.saved else "This was a dry run: nothing was written.",
     )
-    undone = {entry.parent for entry in result.entries if entry.command == "undo"}
+    undone = {n for e in result.entries if e.restores for n in range(e.restores + 1, (e.parent or 0) + 1)}
+    scores = result.scores
     rows = [
         (
             entry.round,
             entry.date[:16].replace("T", " "),
             entry.command,
             _tally(Counter(change.action for change in entry.changes)),
+            scores.get(entry.round),
             "; ".join(filter(None, (entry.summary, entry.note, "since undone" if entry.round in undone else ""))),
         )
         for entry in result.entries
     ]
-    yield Table("Journal", ("round", "date (UTC)", "command", "facts", "what"), rows, most=None)
+    yield Table(
+        "Journal",
+        ("round", "date (UTC)", "command", "facts", "held-out error", "what"),
+        rows,
+        HELD_OUT if scores else "",
+        None,
+    )
     yield APPENDIX
     yield Table.of("Every change, and why", result.rows())
 
@@ -109,9 +122,18 @@ def difference(result: Difference, _: Names) -> Iterator[Block]:
 
 def replay(result: Replay, _: Names) -> Iterator[Block]:
     failed = [each for each in result.rounds if each.differences]
-    yield Finding(f"{len(result.rounds) - len(failed)} of {len(result.rounds)} rounds give the stored result again.")
+    older = sum(each.other_forecast for each in failed)
+    yield Finding(
+        f"{len(result.rounds) - len(failed)} of {len(result.rounds)} rounds give the stored result again.",
+        f"For {older} of the other {len(failed)}, that is because this version has a newer forecast." if older else "",
+    )
     for each in failed:
-        yield Text(f"Round {each.round}, {each.command}:", each.differences, verbatim=True)
+        yield Text(f"Round {each.round}, {each.command}:", _some(each.differences), verbatim=True)
+
+
+def _some(lines: Sequence[str]) -> list[str]:
+    more = [f"... and {len(lines) - _MOST_MEASURED} more, which --json lists."] if len(lines) > _MOST_MEASURED else []
+    return [*lines[:_MOST_MEASURED], *more]
 
 
 def proposal(proposed: Proposal) -> Text:

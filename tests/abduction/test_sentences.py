@@ -96,3 +96,11 @@ def test_each_alternative_differs_from_the_best_in_substance(pulse):
         assert levels[species, step] in allowed and abs(levels[species, step] - best[species, step]) >= 2
         assert chance == pytest.approx(sum(marginals[species, step].probabilities[level] for level in allowed))
         assert chance >= 0.1 and hypothesis.score <= pulse.hypotheses[0].score
+
+
+@pytest.mark.parametrize("species", ["dhap", "e4p", "pep", "atp"])
+def test_the_neighbourhood_gives_the_account_that_the_whole_pathway_gives(pulse, species):
+    near = explain(pulse, species).derivations
+    whole = derivations(pulse, [each.marginal for each in near]).values()
+    assert [each.root.atom for each in near] == [each.root.atom for each in whole]
+    assert [each.sentences for each in near] == [each.sentences for each in whole]

@@ -123,10 +123,10 @@ def test_an_edit_after_a_kill_is_not_overwritten(kb, monkeypatch):
 @pytest.mark.parametrize("words", ["status", "enhance", "undo", "log", "diff", "replay", "add", "retract --guesses"])
 def test_a_newer_format_is_refused_untouched(kb, cli, words):
     shutil.rmtree(kb.path / ".symbio")
-    (kb.path / "kb.json").write_text(json.dumps({"format": 2, "layout": "unknown"}))
+    (kb.path / "kb.json").write_text(json.dumps({"format": 3, "layout": "unknown"}))
     before = everything(kb.path)
     done = cli("kb", *words.split(), kb.path)
-    assert done.status == 2 and "format 2, from a newer symbio" in done.err
+    assert done.status == 2 and "format 3, from a newer symbio" in done.err
     assert everything(kb.path) == before
 
 
@@ -145,7 +145,11 @@ def test_a_knowledge_base_of_format_1_still_opens(tmp_path):
     }
     assert status.state.scale.levels.bounds(1) == pytest.approx((0.3878, 2.7365), abs=1e-4)
     assert [entry.command for entry in kb.log().entries] == ["init", "enhance", "add", "retract", "undo"]
+    assert kb.replay().reproduced and not kb.add().entries
     assert kb.undo().atoms("retracted") == ['conc("D",1,0)']
+    kb.add(assumed=["D=1@0"])
+    assert '"format": 2' in (kb.path / "kb.json").read_text() and kb.replay().reproduced
+    assert "written anew" not in (kb.path / "facts.lp").read_text()
 
 
 def test_bundled_knowledge_bases_are_read_but_never_written(cli, tmp_path, monkeypatch):
@@ -214,3 +218,18 @@ def test_replay_notices_a_changed_journal(kb, cli):
     entry = kb.path / "journal" / "0002" / "entry.json"
     entry.write_text(entry.read_text().replace("0002/facts.lp", "../../facts.lp"))
     assert "is damaged" in cli("kb", "undo", kb.path).err
+
+
+def test_a_users_comments_stay_with_their_facts_and_outlast_them(kb):
+    file = kb.path / "facts.lp"
+    text = file.read_text().replace('measured(conc("pep"', '% By LC-MS.\n%* two\nlines *%\nmeasured(conc("pep"')
+    file.write_text(text + 'assumed(conc("amp",2,0)).  % as Anna says\n% To do: ATP.\n')
+    kb.add(measured=["e4p=1@1"])
+    kb.enhance()
+    lines = file.read_text().splitlines()
+    assert lines[lines.index("% By LC-MS.") + 3].startswith('measured(conc("pep"') and lines[-1] == "% To do: ATP."
+    assert any(line.startswith('assumed(conc("amp"') and line.endswith("mM  % as Anna says") for line in lines)
+    kb.retract("amp", "pep@1")
+    text = file.read_text()
+    assert all(text.count(words) == 1 for words in ("By LC-MS", "%* two\nlines *%", "as Anna says", "To do"))
+    assert not kb.status().edited and kb.replay().reproduced

@@ -1,6 +1,7 @@
 """`symbio kb`"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +24,12 @@ Measured = Annotated[
     list[str] | None, typer.Option(metavar="SPECIES=LEVEL@STEP", help="A measured level, where there are no times.")
 ]
 Assumed = Annotated[
-    list[str] | None, typer.Option("--assume", metavar="SPECIES=LEVEL@STEP", help="A level that you take to be true.")
+    list[str] | None,
+    typer.Option(
+        "--assume",
+        metavar="FACT",
+        help="""What you take to be true: SPECIES=LEVEL@STEP, or 'inhibitor("PFK","pep")'.""",
+    ),
 ]
 
 
@@ -106,26 +112,32 @@ def enhance(
     folder: Folder,
     min_probability: Annotated[
         float | None,
-        typer.Option(metavar="P", help="The least probability of a guess. By default 0, and 0.9 under noisy rules."),
+        typer.Option(
+            metavar="P", help="The least probability: 0.5 for a mechanism; for a level 0.9, or 0 if monotone."
+        ),
     ] = None,
     selection: Selection = "greedy",
+    mechanisms: Annotated[bool, typer.Option(help="Look for missing regulators and reactions first.")] = True,
     ask: Annotated[bool, typer.Option("--ask", "--interactive", "-i", help="Ask about each hypothesis.")] = False,
     note: Note = "",
     dry_run: DryRun = False,
 ) -> Answer:
-    """Abduce and accept, again and again, until nothing new is found.
+    """Accept the mechanisms that improve prediction, and then the likely levels, until nothing new is found.
 
     Example: symbio kb enhance study --min-probability 0.8
     """
     from symbio.knowledge import KnowledgeBase
 
-    result = KnowledgeBase(folder).enhance(
-        min_probability=min_probability,
-        selection=selection,
-        ask=_ask if ask else None,
-        note=note,
-        dry_run=dry_run,
-    )
+    with nullcontext() if ask else progress("Weighing mechanisms") as report:
+        result = KnowledgeBase(folder).enhance(
+            min_probability=min_probability,
+            selection=selection,
+            mechanisms=mechanisms,
+            ask=_ask if ask else None,
+            progress=report,
+            note=note,
+            dry_run=dry_run,
+        )
     return Answer(result, view=_changes())
 
 
@@ -158,7 +170,7 @@ def log(
     species: Annotated[str | None, typer.Argument(metavar="[SPECIES]", help="Show its history alone.")] = None,
     details: Annotated[bool, typer.Option("--details", help="List each fact that came or went, and why.")] = False,
 ) -> Answer:
-    """List the rounds.
+    """List the rounds, with how well each predicted held-out measurements.
 
     Example: symbio kb log study pg3
     """
@@ -181,6 +193,20 @@ def diff(
 
     result = KnowledgeBase(folder).diff(old, new)
     return Answer(result)
+
+
+def merge(
+    folder: Folder,
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="A copy's folder, or a git branch or commit.")],
+    dry_run: DryRun = False,
+) -> Answer:
+    """Take in the rounds that a copy or a git branch made since the two parted.
+
+    Example: symbio kb merge study ../colleague/study
+    """
+    from symbio.knowledge import KnowledgeBase
+
+    return Answer(KnowledgeBase(folder).merge(other, dry_run=dry_run), view=_changes())
 
 
 def undo(folder: Folder) -> Answer:
@@ -229,7 +255,7 @@ def _ask(proposed: "Proposal") -> bool | None:
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True)
-    for command in (init, status, add, enhance, retract, log, diff, undo, replay):
+    for command in (init, status, add, enhance, retract, log, diff, merge, undo, replay):
         group.command()(analysis(command))
     text = "Refine a knowledge base over many rounds.\n\nExample: symbio kb init study --pathway ecoli_glycolysis"
     app.add_typer(group, name="kb", help=text)

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
 from symbio.abduction.wording import level_in
+from symbio.presentation.knowledge import HELD_OUT
 from symbio.presentation.names import Names
 from symbio.report import charts
 from symbio.report.colours import BLUE, ORANGE, Scale, level_scale
@@ -21,6 +25,8 @@ _ACTIONS = Scale("Facts", ("added", "confirmed", "retracted", "withdrawn"), (BLU
 def rounds(result: Rounds, names: Names) -> Iterator[Plan]:
     if not result.entries:
         return
+    if scores := result.scores:
+        yield Chart("scores", "Prediction by round", HELD_OUT, lambda: _scores(scores))
     last = result.entries[-charts.MOST_CELLS :]
     counts = [Counter[str](change.action for change in entry.changes) for entry in last]
     lengths = [[count[action] for count in counts] for action in _ACTIONS.meanings]
@@ -28,6 +34,15 @@ def rounds(result: Rounds, names: Names) -> Iterator[Plan]:
     caption = "What each round changed." + first_of(len(last), len(result.entries), "rounds last")
     caption += "" if result.saved else " This was a dry run: nothing was written."
     yield Chart("history", "Rounds", caption, lambda: charts.bars(labels, _ACTIONS, lengths, "Number of facts"))
+
+
+def _scores(scores: Mapping[int, float]) -> Figure:
+    figure, box = charts.sheet((4.5, 2.4), 0.7, 0.55)
+    axes = figure.add_axes(box, xlabel="Round", ylabel="Held-out error (mean absolute log)")
+    axes.plot(list(scores), list(scores.values()), "o-", color=BLUE)
+    axes.set_ylim(0, 1.15 * max(scores.values()) or 1)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return figure
 
 
 def status(result: Status, names: Names) -> Iterator[Plan]:

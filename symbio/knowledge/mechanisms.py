@@ -1,0 +1,115 @@
+"""Judge mechanisms by how well the pathway predicts held-out measurements with and without them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from clingo import Symbol
+
+from symbio.errors import InputError
+from symbio.knowledge.facts import Fact, facts_in, rounded, term
+from symbio.knowledge.state import State
+from symbio.progress import Progress
+from symbio.wording.phrases import percent
+
+if TYPE_CHECKING:
+    from symbio.mechanisms import Claim
+
+LIKELY = 0.5
+"""The least probability of a mechanism, unless the user gives one."""
+_MOST_WEIGHED = 5
+_KINDS = ("activator", "inhibitor", "reaction")
+"""A changed enzyme is a fact about one condition, and not about the pathway."""
+
+
+def can_weigh(state: State) -> bool:
+    """Mechanisms are weighed on measured values, and matter only to rules that read regulators."""
+    return False
+
+
+def _experiment(state: State) -> dict[str, Any]:
+    return {
+        "pathway": state.whole_pathway,
+        "measurements": state.courses,
+        "baseline": state.baseline,
+        "stimulus": state.settings.stimulus,
+    }
+
+
+def score(state: State) -> float | None:
+    """Return the mean absolute log error on measurements that are hidden in turn, where there are enough to hide."""
+    from symbio.mechanisms import held_out_error
+
+    try:
+        return rounded(held_out_error(**_experiment(state))) if can_weigh(state) else None
+    except InputError:
+        return None
+
+
+def promising(
+    state: State, least: float | None, notes: list[str], progress: Progress | None
+) -> Iterator[tuple[int, Fact]]:
+    """Yield the likely mechanisms that would lower the held-out error, each with its rank. `notes` tell of the rest."""
+    from symbio.mechanisms import discover, weigh
+
+    least, experiment = LIKELY if least is None else least, _experiment(state)
+    try:
+        claims = [claim for claim in discover(**experiment, progress=progress).claims if claim.kind in _KINDS]
+    except InputError as error:
+        notes.append(f"No mechanism was looked for: {error}")
+        return
+    for rank, claim in enumerate(claims[:_MOST_WEIGHED], 1):
+        fact = _fact(claim)
+        if claim.probability < least:
+            notes.append(
+                f"The likeliest mechanism that stayed out is {fact.atom}, with a probability of "
+                f"{percent(claim.probability)}. `min_probability=` would lower the bar of {percent(least)}."
+            )
+            return
+        (weighed,) = weigh(**experiment, claims=[claim]).claims
+        if _helps(weighed) and weighed.verdict != "refuted":
+            rivals = [other for other in claims if other.group == claim.group and other is not claim]
+            yield rank, replace(fact, support=(*fact.support, *_support(weighed, rivals)))
+        else:
+            notes.append(f"{fact.atom} stayed out: {_errors(weighed)}.")
+
+
+def objection(state: State, fact: Fact) -> str | None:
+    """Weigh an accepted mechanism against the pathway without it, and say why it should go, if it should."""
+    from symbio.mechanisms import weigh
+
+    if not can_weigh(state):
+        return "no measurements and rules are left to weigh it by"
+    without = replace(state, facts=tuple(other for other in state.facts if other is not fact))
+    if without.whole_pathway == state.whole_pathway:
+        return "it no longer adds anything to the pathway"
+    try:
+        (weighed,) = weigh(**_experiment(without), claims=[fact.statement]).claims
+    except InputError as error:
+        return f"it can no longer be weighed: {error}".rstrip(".")
+    if weighed.verdict == "refuted" or (weighed.verdict == "undecided" and not _helps(weighed)):
+        return f"the data now speak against it: {_errors(weighed)}"
+    return None
+
+
+def _fact(claim: Claim) -> Fact:
+    """A new reaction is several facts. The first stands for it, and has the others in its support."""
+    atom, *others = sorted(facts_in(claim.text), key=lambda atom: atom.name != "reaction")
+    return Fact(atom, "abduced", 0, rounded(claim.probability), tuple(term("says", other) for other in others))
+
+
+def _helps(claim: Claim) -> bool:
+    return claim.error_with is not None and claim.error_without is not None and claim.error_with < claim.error_without
+
+
+def _errors(claim: Claim) -> str:
+    if claim.error_with is None or claim.error_without is None:
+        return "there are too few measurements to hold any out"
+    return f"the held-out error is {claim.error_with:.3g} with it and {claim.error_without:.3g} without"
+
+
+def _support(claim: Claim, rivals: list[Claim]) -> Iterator[Symbol]:
+    yield term("source", f"{_errors(claim)}; log Bayes factor {claim.log_bayes_factor:.1f}")
+    yield from (term("or", _fact(rival).atom) for rival in rivals[:3])
