@@ -1,5 +1,6 @@
 """Load every public SBML file, write each as facts and as SBML, read those back, and time loading against libSBML."""
 
+import os
 import tempfile
 from collections import Counter
 from dataclasses import replace
@@ -42,11 +43,11 @@ def check(folder, scratch):
     print(f"{folder}: {dict(counts)}")
 
 
-def against_libsbml(label, files, repeats, **options):
+def against_libsbml(label, files, repeats):
     def load_all():
         for file in files:
             try:
-                load(file, **options)
+                load(file)
             except InputError:
                 continue
 
@@ -76,10 +77,16 @@ def growth(scratch):
 
 def main():
     biomodels = sorted((PUBLIC / "biomodels").glob("*.xml.gz"))
-    against_libsbml("iJO1366", [PUBLIC / "genome_scale/iJO1366.xml.gz"], 3)
-    against_libsbml("BioModels", biomodels, 1)
-    against_libsbml("BioModels, details=False", biomodels, 1, details=False)
     with tempfile.TemporaryDirectory() as scratch:
+        for name in ("iJO1366", "Recon3D"):
+            file = PUBLIC / f"genome_scale/{name}.xml.gz"
+            os.environ["SYMBIO_CACHE"] = os.devnull  # nothing can be kept there
+            against_libsbml(name, [file], 3)
+            os.environ["SYMBIO_CACHE"] = scratch
+            load(file)
+            against_libsbml(f"{name}, from the cache", [file], 3)
+        os.environ["SYMBIO_CACHE"] = os.devnull
+        against_libsbml("BioModels", biomodels, 1)
         growth(Path(scratch))
         for folder in FOLDERS:
             check(folder, Path(scratch))

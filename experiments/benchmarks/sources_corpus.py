@@ -82,7 +82,7 @@ def scaling(folder):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        os.environ["SYMBIO_CACHE"] = name
+        os.environ["SYMBIO_CACHE"] = os.devnull  # no records, and no model is kept
         check("KGML", sorted(DATA.glob("kegg/kgml/*")), folder)
         check("Petri nets", sorted(DATA.glob("petri/*")), folder)
         check("Genome-scale models", sorted(DATA.glob("genome_scale/*.xml*")), folder)

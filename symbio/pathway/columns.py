@@ -9,6 +9,8 @@ from symbio.chemistry.units import split_unit
 from symbio.files.tables import Table, word
 
 REACTION = ("reaction", "reaction id", "rxn", "rxn id", "enzyme", "ec", "ec number", "gene")
+LONGEST_TYPED = 30
+"""A longer table comes from a database, and may speak of more than the pathway has. In a shorter one that is a slip."""
 _GIBBS = "(?:d|δ|delta)r?g"
 # Each pattern is for a header without its unit, case and punctuation.
 _HEADERS = {

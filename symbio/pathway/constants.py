@@ -17,7 +17,7 @@ from symbio.chemistry.compounds import compounds_named, database_id
 from symbio.chemistry.units import canonical, conversion, is_concentration, split_unit
 from symbio.errors import InputError
 from symbio.files.tables import Table, is_gap, word
-from symbio.pathway.columns import find_columns, says_something
+from symbio.pathway.columns import LONGEST_TYPED, find_columns, says_something
 from symbio.pathway.genes import Genes, Rule, RuleError, parse_rule, renamed
 from symbio.pathway.merging import in_unit
 from symbio.pathway.model import Pathway
@@ -26,8 +26,6 @@ from symbio.pathway.reaction_list import ARROW, items, km_pairs
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
 
-LONGEST_TYPED = 30
-"""A longer table comes from a database, and may speak of more than the pathway has. In a shorter one that is a slip."""
 WIDEST_GIBBS_SD = 100
 """kJ/mol. Estimators give a huge deviation for a reaction that they cannot estimate."""
 _ROLES = {"activators": r"activat\w+|stimulat\w+|positive|\+1?|1", "inhibitors": r"inhibit\w+|negative|[-−]1?"}

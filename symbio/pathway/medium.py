@@ -13,9 +13,8 @@ from symbio.chemistry.units import is_concentration, split_unit
 from symbio.errors import InputError
 from symbio.files.grids import read_grids, read_pairs
 from symbio.files.tables import Source, Table, is_gap, looks_numeric, with_header
-from symbio.pathway.columns import REACTION, find_columns
+from symbio.pathway.columns import LONGEST_TYPED, REACTION, find_columns
 from symbio.pathway.compartments import split_suffix
-from symbio.pathway.constants import LONGEST_TYPED, with_constants
 from symbio.pathway.formats import PathwayLike, as_pathway
 from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids, plain_id
@@ -51,6 +50,8 @@ def with_fluxes(pathway: PathwayLike, fluxes: Pairs) -> Pathway:
     fluxes: a table with the columns "reaction" and "flux", a mapping or Series, or COBRApy's `Solution`. A flux is
         positive in the direction that the pathway's source writes the reaction.
     """
+    from symbio.pathway.constants import with_constants
+
     solution: Any = fluxes
     table = _table(solution.fluxes if hasattr(fluxes, "objective_value") else fluxes, "flux", (*REACTION, "id"))
     names, values = table.column(*REACTION, "id") or 0, find_columns(table).get("flux")

@@ -39,6 +39,7 @@ def reference(collection: str, key: str) -> str | None:
     return f"{prefix}:{key.strip()}" if prefix and key.strip() else None
 
 
+@lru_cache(maxsize=2**14)  # a compound has the same ones in each compartment
 def reference_at(address: str) -> str | None:
     found = _ADDRESS.search(unquote(address) if "%" in address else address)
     return reference(found[1], found[2]) if found and _prefix(found[1]) else None
