@@ -143,6 +143,8 @@ class _Additions:
 
     def gene(self, name: str) -> str:
         found = self.pathway.find_genes(name, of_reactions=False)
+        if len(found) != 1 and self.pathway.genes:
+            self.remarks.about(name, f"Genes of {self.table.source} that are new to the pathway")
         return found[0] if len(found) == 1 else name
 
     def with_regulators(self, row: int, reaction: Reaction) -> Reaction:
@@ -269,8 +271,8 @@ class _Additions:
         key = "gibbs" if self.cell(row, "gibbs") else "gibbs_at_mM"
         if (energy := self.number(row, key)) is None:
             return reaction
-        unit = f"{self.table.header[self.columns[key]]} {self.cell(row, 'unit')}".lower()
-        factor = 4.184 if "kcal" in unit else 0.001 if re.search(r"(?<![a-z])j[ /_]", unit) else 1
+        unit = word(self.table.header[self.columns[key]] + self.cell(row, "unit"))
+        factor = 4.184 if "kcal" in unit else 0.001 if re.search("(?<!k)j(per)?mol", unit) else 1
         if (self.number(row, "gibbs_sd") or 0) * factor > WIDEST_GIBBS_SD:
             self.remarks.about(reaction.id, f"Gibbs energies uncertain by over {WIDEST_GIBBS_SD} kJ/mol are left out")
             return reaction

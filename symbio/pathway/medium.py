@@ -12,7 +12,7 @@ from symbio.chemistry.compounds import compounds_named, database_id
 from symbio.chemistry.units import is_concentration, split_unit
 from symbio.errors import InputError
 from symbio.files.grids import read_grids, read_pairs
-from symbio.files.tables import Source, Table, is_gap, looks_numeric, with_header
+from symbio.files.tables import Source, Table, expected_header, is_gap, looks_numeric, with_header, word
 from symbio.pathway.columns import LONGEST_TYPED, REACTION, find_columns
 from symbio.pathway.compartments import split_suffix
 from symbio.pathway.formats import PathwayLike, as_pathway
@@ -121,12 +121,14 @@ def _table(source: Pairs, quantity: str, names: Sequence[str]) -> Table:
     if isinstance(source, list | tuple | set):
         return _table(dict.fromkeys(source), quantity, names)
     grid = read_grids(source)[0]
-    grid = grid.keep([row for row, cells in enumerate(grid.rows) if not cells[0].startswith("#")] or [0])
-    first = replace(grid, header=grid.rows[0])
-    lone = len(first.header) == 1 and first.column(*names, "medium") is None
-    if lone or (len(first.header) == 2 and first.column(*names) is None and _is_value(first.header[1])):
-        return replace(grid, header=["reaction", quantity][: len(first.header)])
-    return with_header(grid, names)
+    if expected_header(grid, names) is None:
+        bare = grid.keep([row for row, cells in enumerate(grid.rows) if not cells[0].startswith("#")] or [0])
+        first, *rest = bare.rows[0]
+        if len(rest) <= 1 and word(first) not in map(word, (*names, "medium")) and all(map(_is_value, rest)):
+            return replace(bare, header=["reaction", quantity][: 1 + len(rest)])
+    table = with_header(grid, names)
+    has_units = table.rows and not table.rows[0][0] and not any(map(looks_numeric, table.rows[0]))
+    return table.keep(range(1, len(table.rows))) if has_units else table
 
 
 def _is_value(cell: str) -> bool:

@@ -93,6 +93,7 @@ def written_bounds(pathway):
     [
         "compound,uptake\nacetate,5\n",
         "EX_ac_e,5\n",
+        "Growth on acetate,\n\ncompound,uptake\n,mmol/gDW/h\nacetate,5\n",
         "reaction\tlower bound\tupper bound\nR_EX_ac_e\t-5\t1000\n",
         "# M9\nmetabolite;Concentration (mM);max uptake (mmol/gDW/h)\nac;30;5,0\nEX_mg2_e;1;1\n",
     ],
@@ -127,6 +128,7 @@ def test_fluxes_have_the_sources_signs_and_widen_bounds():
     "columns",
     [
         {"ΔrG'° (kJ/mol)": -20.92},
+        {"dG0 (J/mol)": -20920},
         {"dG0 (kcal/mol)": -5},
         {"dG0_prime": 20.92, "formula": "C00092 + C00001 <=> 2 C00033"},
         {"dGm_prime": -20.92 + 17.12},

@@ -7,7 +7,7 @@ import re
 from symbio.errors import InputError, import_extra
 from symbio.files.documents import Document
 from symbio.pathway.model import Pathway
-from symbio.pathway.sbml.document import check_formula
+from symbio.pathway.sbml.document import check_formulas
 from symbio.pathway.sbml.reader import read_sbml
 
 _NOT_CODE = re.compile(r'```.*?```|"[^"\n]*"|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
@@ -17,8 +17,8 @@ def read_antimony(document: Document, details: bool = True) -> Pathway:
     code = _NOT_CODE.sub(" ", document.text)
     if re.search(r"\bimport\b", code):
         raise InputError(f"{document.path} imports another file, which symbio does not open. Paste that model in.")
-    for statement in re.split(r"[;\n]", re.sub(r"(\\|\.\.\.)\s*\n", " ", code)):
-        check_formula(document, statement)
+    # A comma also parts the names of a declaration, which may be long.
+    check_formulas(document, re.split(r"[;\n]", re.sub(r"(\\|\.\.\.)\s*\n|,", " ", code)))
     antimony = import_extra("antimony", "antimony")
     try:
         if antimony.loadAntimonyString(document.text) < 0:

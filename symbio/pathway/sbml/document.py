@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from symbio.files.documents import Document
 
 _COMP = "{http://www.sbml.org/sbml/level3/version1/comp/version1}"
 MAX_SUBMODELS = 10_000
-MAX_OPERATORS, MAX_BRACKETS = 2000, 100
+MAX_LONGEST = 20
+MAX_OPERATORS, MAX_BRACKETS = 1000, 100
 """In one formula that libSBML or libAntimony reads. Their memory grows with the square of these, until they crash."""
 
 
@@ -23,8 +24,7 @@ def plain_document(document: Document) -> tuple[Document, list[str]]:
     """Return a document that the reader can walk, and a note on what was done to it."""
     root = document.xml
     if root.get("level") == "1":
-        for element in root.iter():
-            check_formula(document, element.get("formula", ""))
+        check_formulas(document, (element.get("formula", "") for element in root.iter()))
         source = _parse(document)
         _check(document, source, source.setLevelAndVersion(2, 4, False), "is SBML Level 1 that cannot be read")
         return _rewritten(document, source), []
@@ -43,12 +43,19 @@ def plain_document(document: Document) -> tuple[Document, list[str]]:
     return _rewritten(document, source), [f"Flattened {count} submodel(s); their ids read submodel__id."]
 
 
-def check_formula(document: Document, text: str) -> None:
-    """Refuse a formula in text that is too long or too deep for the libraries that parse such."""
-    if sum(map(text.count, "+-*/^,(!<>=&|%")) > MAX_OPERATORS:
-        raise _too_long(document)
-    if max(accumulate(1 if mark == "(" else -1 for mark in re.findall(r"[()]", text)), default=0) > MAX_BRACKETS:
-        raise InputError(f"{document.path} has a formula with brackets over {MAX_BRACKETS} deep, which is the limit.")
+def check_formulas(document: Document, texts: Iterable[str]) -> None:
+    """Refuse formulas in text that are too long or too deep for the libraries that parse such."""
+    total = 0
+    for text in filter(None, texts):
+        if max(accumulate(1 if mark == "(" else -1 for mark in re.findall(r"[()]", text)), default=0) > MAX_BRACKETS:
+            raise InputError(f"{document.path} has brackets over {MAX_BRACKETS} deep, which is the limit.")
+        operators = sum(map(text.count, "+-*/^,(!<>=&|%"))
+        if operators > MAX_OPERATORS:
+            raise _too_long(document)
+        total += operators**2
+        if total > MAX_LONGEST * MAX_OPERATORS**2:
+            cause = f"the limit is the equal of {MAX_LONGEST} with {MAX_OPERATORS:,} operators"
+            raise InputError(f"{document.path} has too many long formulas: {cause}.")
 
 
 def _too_long(document: Document) -> InputError:
@@ -117,8 +124,7 @@ class _Hierarchy:
     def _open_all(self, document: Document) -> None:
         if any(len(operation) > MAX_OPERATORS for operation in document.xml.iterfind(".//{*}apply")):
             raise _too_long(document)
-        for element in document.xml.iter():
-            check_formula(document, element.get("formula", ""))
+        check_formulas(document, (element.get("formula", "") for element in document.xml.iter()))
         for external in document.xml.iter(f"{_COMP}externalModelDefinition"):
             self._open(document, _attribute(external, "source") or "")
 

@@ -96,7 +96,7 @@ def test_antimony_that_is_refused(write, refusal, text, cause):
 
 @pytest.mark.parametrize(
     ("formula", "cause"),
-    [("+".join(["A"] * 100_000), "2,000 operators"), ("(" * 999 + "A" + ")" * 999, "100 deep")],
+    [("+".join(["A"] * 100_000), "1,000 operators"), ("(" * 999 + "A" + ")" * 999, "100 deep")],
     ids=["long", "deep"],
 )
 def test_a_level_1_formula_past_the_limits(write, refusal, formula, cause):
