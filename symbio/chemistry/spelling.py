@@ -56,10 +56,10 @@ _WORDS = {
 _DERIVATIVE = r"(?:(?:\d+|mono|bis|di|tris|tri|tetrakis)[x -]*)?(?:o-|n-)?(?:tms|tbdms|tbs|meox|mox|mcf)\d?"
 _OF_THE_METHOD = re.compile(
     rf"""(?:
-        [\s_,;-]*[(\[]\s*(?:{_DERIVATIVE}[\s,;+]*)+[)\]]  |  [\s_,;-]+{_DERIVATIVE}  # a derivative, for GC-MS
+        [\s_,;]*[(\[]\s*(?:{_DERIVATIVE}[\s,;+]*)+[)\]]  |  (?:[\s_,;]+|-){_DERIVATIVE}  # a derivative, for GC-MS
       | (?<=\))\s+(?:mp|bp)  |  [\s_,]+(?:derivative|(?:major|minor|main)(?:\ peak)?|peak\ ?\d)
       | [\s_,;]*[(\[]\d?M\s?[+-]\s?\d?[A-Z][\w\s+-]*[)\]]\d?[+-]?  |  [\s_,;]+M[+-](?:H|Na|K|Cl|NH4)[+-]?  # an adduct
-      | [\s_-]+(?:pos|posi|positive|neg|nega|negative)  |  \s*[(\[](?:pos|neg|esi[+-])[)\]]  # the polarity
+      | [\s_-]+(?:pos|posi|positive|neg|nega|negative|divalent)  |  \s*[(\[](?:pos|neg|esi[+-])[)\]]  # the polarity
       | [\s,]+(?:(?:di|tri)?(?:sodium|potassium|lithium)\ salt|(?:mono|di)?hydr(?:ate|ochloride))  # a standard's salt
       | (?<=[a-z]{5})\*+  # Metabolon's mark for an identity that no standard has confirmed
     )$""",
@@ -115,7 +115,9 @@ def without_method(name: str) -> str:
     name = _LEADING.sub("", name)
     while (found := _OF_THE_METHOD.search(name)) and found.start():
         name = name[: found.start()]
-    return name
+    parent, *prefixes = name.split(", ")
+    inverted = all(prefix.endswith("-") for prefix in prefixes)  # as GC-MS libraries have it: "Glutaric acid, 2-oxo-"
+    return "".join(reversed(prefixes)) + parent if inverted else name
 
 
 def without_formula(name: str) -> str:

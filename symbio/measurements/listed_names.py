@@ -11,6 +11,7 @@ _SUM = re.compile(r"(?<=[\w+)\s])[+&](?=\s*[\w(])(?![^()]*\))| and ")
 _ALTERNATIVES = re.compile(r"(?<=[\w+)\s\]'])[/;|](?=\s*[\w(\[])(?![^()]*\))| or ")
 _TWO_POSITIONS = re.compile(r"(?<![a-zA-Z\d])(\d)-?/(\d)(?=[- ]?[a-zA-Z])|\[(\d),(\d)\]")
 OPTIONAL_ISO = re.compile(r"\(iso-?\)\s?-?(\w+)", re.IGNORECASE)
+_PHOSPHATE_OF_A_SUGAR = re.compile(r"(?<=ose)[- ]\d[- ]?(p|phosphate)$", re.IGNORECASE)
 _CHEMICAL_ENDING = re.compile(r"(ate|[io]ne|ene|ol|al|ole|[iy]de|ose|acid|coa|yl|[dmt]p)\)?$", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.+?)\s+[(\[]([^()\[\]]+)[)\]]")
 _CHAIN = re.compile(r"C?\d\d?:\d\s?(n-?\d)?")
@@ -31,12 +32,15 @@ def parts_of(name: str) -> Parts:
         return Parts([found[1], f"iso{found[1]}"], True)
     alternatives = _ALTERNATIVES.split(name)
     parts = alternatives if len(alternatives) > 1 else _SUM.split(name)
-    return Parts([part.strip() for part in parts], len(alternatives) == 1)
+    parts = [part.strip() for part in parts]
+    if tail := _PHOSPHATE_OF_A_SUGAR.search(parts[-1]):  # in ribose/ribulose 5-phosphate, both have it
+        parts = [part + tail[0] if part.endswith("ose") and len(alternatives) > 1 else part for part in parts]
+    return Parts(parts, len(alternatives) == 1)
 
 
 def loose_parts_of(name: str) -> list[str]:
-    """Part a name at commas or underscores, which list compounds only if every part is one."""
-    return re.split(r",\s+|_", name)
+    """Part a name at commas, underscores and some hyphens. These list compounds only if every part is one."""
+    return re.split(r",\s+|_|(?<=[a-z]{2}ate)-(?=[a-z]{5})|(?<=[a-z]{2}ine)-(?=[a-z]{5})", name)
 
 
 def looks_chemical(name: str) -> bool:

@@ -59,6 +59,7 @@ def test_every_name_of_a_compound_finds_every_form_of_it(name, species):
         ("2-hydroxy-4-foobaric acid", [Species("M_x_c", "(S)-2-Hydroxy-4-foobarate C4H7O3")], "M_x_c"),
         ("HMDB00243", ["C00022"], "C00022"),
         ("ala-L[c]", ["M_ala__L_c", "M_ala__L_m"], "M_ala__L_c"),
+        ("Glutaric acid, 2-oxo- (1MEOX) (2TMS)", ["akg"], "akg"),
         ("pERK", ["pERK", "PERK"], "pERK"),
     ],
 )
@@ -117,6 +118,8 @@ def test_a_name_with_no_compartment_is_of_the_whole_cell():
     [
         ("RU5P+X5P", "ru5p xu5p"),
         ("G6P/F6P", "g6p f6p"),
+        ("glucose/fructose-6-phosphate", "g6p f6p"),
+        ("citrate-isocitrate", "cit icit"),
         ("hexose-P", "g6p f6p"),
         ("2/3-PG", "2pg 3pg"),
         ("23PG", "2pg 3pg"),
