@@ -1,4 +1,4 @@
-"""Reads CSV, TSV, xlsx, data frames and mappings into grids of text cells."""
+"""Reads CSV, TSV, workbooks, data frames and mappings into grids of text cells."""
 
 from __future__ import annotations
 
@@ -9,9 +9,6 @@ import math
 import os
 import re
 import unicodedata
-import warnings
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,18 +16,25 @@ from typing import TYPE_CHECKING
 
 from symbio.errors import InputError
 from symbio.files.bundled import KNOWLEDGE_BASES
-from symbio.files.documents import MAX_BYTES, Document
-from symbio.files.tables import HEADER_SEARCH_ROWS, Source, Table, expected_header, looks_numeric, with_header
+from symbio.files.documents import Document
+from symbio.files.tables import (
+    HEADER_SEARCH_ROWS,
+    MAX_CELLS,
+    Source,
+    Table,
+    expected_header,
+    is_gap,
+    looks_numeric,
+    too_many_cells,
+    with_header,
+)
+from symbio.files.workbooks import is_workbook, read_sheets
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_CELLS = 10_000_000
-_FULL_WIDTH_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
-
-
-def _too_many_cells(source: str) -> InputError:
-    return InputError(f"{source} has more than {MAX_CELLS:,} cells, which is the limit. Split or thin it.")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FULL_WIDTH_DIGIT = re.compile("[０-９．]")
 
 
 @contextmanager
@@ -46,7 +50,7 @@ def no_collection() -> Iterator[None]:
 
 
 @no_collection()
-def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "") -> Table:
+def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "", separator: str = "") -> Table:
     lines, rows, width, seen = [], [], 0, 0
     for line, cells in numbered:
         seen += len(cells) or 1
@@ -55,11 +59,11 @@ def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "
             rows.append(cells)
             width = width if width > len(cells) else len(cells)
         if seen > MAX_CELLS or width * len(rows) > MAX_CELLS:
-            raise _too_many_cells(source)
+            raise too_many_cells(source)
     margin = next((column for column in range(width) if any(any(cells[column : column + 1]) for cells in rows)), 0)
     if margin or len(set(map(len, rows))) > 1:
         rows = [cells[margin:] + [""] * (width - max(margin, len(cells))) for cells in rows]
-    return Table(source, rows, lines, sheet=sheet)
+    return Table(source, rows, lines, sheet=sheet, separator=separator)
 
 
 def _separator(text: str) -> str | None:
@@ -69,12 +73,25 @@ def _separator(text: str) -> str | None:
     scores: dict[str, tuple[bool, int, int]] = {}
     for separator in "\t;|,":
         parted = [cells for cells in csv.reader(lines, delimiter=separator) if len(cells) > 1]
-        numbers = sum(looks_numeric(cell.strip()) for cells in parted for cell in cells[:20])
+        if separator == "\t" and 2 * len(parted) > len(lines) and not re.search("[,;|]\t", lines[-1]):
+            return separator  # no cell holds tabs, whereas an InChI or a list of ids is full of commas
+        ends = [cell.strip() for cells in parted for cell in (*cells[:20], *cells[20:][-20:])]
+        numbers = sum(map(looks_numeric, ends))
         if 2 * len(parted) > len(lines) or (numbers and len(parted) > 1):
             # Decimal commas cut in two also look like numbers, but leave another separator inside a cell.
-            mixed = any(re.fullmatch(r"\d+[;\t ]+[\d;\t ]+", cell) for cells in parted for cell in cells[:20])
+            mixed = any(re.fullmatch(r"\d+[;\t ]+[\d;\t ]+", cell) for cell in ends)
             scores[separator] = (not (mixed and separator == "," and scores), numbers, len(parted))
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _decoded(source: str, data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False, steps=1)
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default="\0"))
+    if "\0" in text:
+        raise InputError(f"{source} is not UTF-8, UTF-16 or Windows-1252 text. If it is a table, save it as UTF-8 CSV.")
+    return text.removeprefix("\ufeff")
 
 
 def _read_text(source: str, text: str) -> Table:
@@ -82,73 +99,73 @@ def _read_text(source: str, text: str) -> Table:
         raise InputError(f"{source} is XML, HTML or JSON, not a table. Give a CSV, TSV or xlsx file.")
     text = re.sub(r'\A("?sep=|```).*', "", text, count=1).removesuffix("```\n").removesuffix("```")
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH_DIGITS)
-    if max(map(text.count, "\n\r,;\t|")) > MAX_CELLS:
-        raise _too_many_cells(source)
+        text = _FULL_WIDTH_DIGIT.sub(lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
+        text = unicodedata.normalize("NFC", text)
+    if len(text) > MAX_CELLS and any(mark in text and text.count(mark) > MAX_CELLS for mark in "\n\r,;\t|"):
+        raise too_many_cells(source)
     try:
-        separator = _separator(text)
+        separator = "\t" if text.startswith("#METABOLOMICS WORKBENCH") else _separator(text)
         if separator is None:
             text = re.sub(r"(?m)^[ \t]+|(?<=^#)[ \t]+", "", text).replace("\t", " ")
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator or " ", skipinitialspace=True)
-        grid = _grid(source, ((reader.line_num, list(map(str.strip, cells))) for cells in reader))
+        rows = _split(text, separator or " ")
+        grid = _grid(source, _with_corner(rows, separator), separator=separator or " ")
     except csv.Error as error:
         raise InputError(f"{source} is not a readable table: {error}. Check it for an unclosed quote.") from error
-    if text.count('"') % 2 and grid.rows and any("\n" in cell for cell in grid.rows[-1]):
+    if grid.rows and any("\n" in cell for cell in grid.rows[-1]) and text.count('"') % 2:
         line = grid.lines[-2] + 1 if len(grid.rows) > 1 else 1
         raise InputError(f"{source}, row {line}: a quote opens and never closes. Remove it.")
-    if separator and not text.endswith(("\n", "\r")):
-        *before, last = csv.reader(text[-1_000_000:].splitlines()[-5:], delimiter=separator)
+    if separator and rows and not text.endswith(("\n", "\r")):
+        *before, last = (cells for _, cells in rows[-5:])
         if before and len(last) < min(map(len, before)) and (len(last) > 1 or looks_numeric(last[0])):
-            raise InputError(f"{source}, row {reader.line_num}: the file stops in mid-row. Save or copy it again.")
+            raise InputError(f"{source}, row {rows[-1][0]}: the file stops in mid-row. Save or copy it again.")
     return grid
+
+
+@no_collection()
+def _split(text: str, separator: str) -> list[tuple[int, list[str]]]:
+    """Return the stripped cells of each row, with the number of its last line."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
+
+
+def _with_corner(rows: list[tuple[int, list[str]]], separator: str | None) -> list[tuple[int, list[str]]]:
+    """R's write.table leaves no cell above the names of the rows, so its header is one short."""
+    body = [cells for _, cells in rows[1:HEADER_SEARCH_ROWS] if cells]
+    if separator not in ("\t", None) or not body or len(rows[0][1]) < 2 or not rows[0][1][-1]:
+        return rows
+    line, header = rows[0]
+    short = all(len(cells) == len(header) + 1 and cells[-1] for cells in body)
+    named = not any(looks_numeric(cells[0]) for cells in body)
+    if short and named and all(looks_numeric(cells[-1]) or is_gap(cells[-1]) for cells in body):
+        return [(line, ["", *header]), *rows[1:]]
+    return rows
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return "" if math.isnan(value) else repr(float(value))
+        return "" if math.isnan(value) else float.__repr__(value).removesuffix(".0")
     return "" if value is None else str(value).strip()
 
 
 def _read_workbook(source: str, data: bytes) -> list[Table]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"{source} unpacks to more than {MAX_BYTES >> 20} MB, which is the limit.")
-            for member in archive.namelist():
-                if "worksheets/" in member and re.search(
-                    rb"</f>(<v ?/>|<v></v>)?</c>", _numeric_cells(archive, member)
-                ):
-                    raise InputError(
-                        f"{source} has formulas with no stored value. Open it in a spreadsheet and save it."
-                    )
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles, which are not read
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            grids = []
-            for sheet in sheets:
-                sheet.reset_dimensions()
-                rows = (list(map(_cell, values)) for values in sheet.iter_rows(values_only=True))
-                place = f'{source}, sheet "{sheet.title}"' if len(sheets) > 1 else source
-                grids.append(_grid(place, enumerate(rows, 1), sheet.title))
-        return grids
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, TypeError, SyntaxError) as error:
-        raise InputError(f"{source} is damaged or is not an xlsx workbook. Save it again as xlsx or CSV.") from error
-
-
-def _numeric_cells(archive: zipfile.ZipFile, member: str) -> bytes:
-    """Return a sheet's XML without the formulas that gave text, since those may rightly be empty."""
-    xml = archive.read(member)
-    return re.sub(rb't="str"[^>]*><f[^<]*</f>', b"", xml) if b"</f>" in xml else b""
+    sheets = read_sheets(source, data)
+    return [
+        _grid(
+            f'{source}, sheet "{name}"' if len(sheets) > 1 else source,
+            enumerate((list(map(_cell, values)) for values in rows), 1),
+            name,
+        )
+        for name, rows in sheets.items()
+    ]
 
 
 def _read_frame(frame: pd.DataFrame) -> Table:
     counted = frame.index.name is None and frame.index.dtype.kind == "i" and frame.index.nlevels == 1
+    corners = [] if counted or frame.index.name else frame.columns.names
     frame = frame if counted else frame.reset_index(names=[name or "" for name in frame.index.names])
     levels = [list(frame.columns.get_level_values(level)) for level in range(frame.columns.nlevels)]
+    for level, corner in zip(levels, corners, strict=False):
+        level[0] = level[0] or corner
     rows = [*levels, *frame.itertuples(index=False, name=None)]
     return _grid("the data frame", enumerate((list(map(_cell, row)) for row in rows), 1))
 
@@ -168,11 +185,8 @@ def locate(path: str | os.PathLike[str]) -> Path:
 def read_grids(source: Source) -> list[Table]:
     """Return a source's cells with no header chosen: one grid, or one for each visible sheet that has any."""
     if isinstance(source, str | os.PathLike):
-        name, document = str(source), Document.open(locate(source))
-        if document.ending in (".xls", ".ods", ".numbers") and document.data.startswith((b"PK", b"\xd0\xcf")):
-            raise InputError(f"{name}: {document.ending} workbooks are not read. Save it as xlsx or CSV.")
-        is_workbook = document.data.startswith(b"PK\x03\x04")
-        grids = _read_workbook(name, document.data) if is_workbook else [_read_text(name, document.text)]
+        name, data = str(source), Document.open(locate(source)).data
+        grids = _read_workbook(name, data) if is_workbook(data) else [_read_text(name, _decoded(name, data))]
     elif hasattr(source, "itertuples"):
         name, grids = "The data frame", [_read_frame(source)]
     else:
@@ -188,7 +202,7 @@ def read_table(source: Source, expect: Sequence[str] = ()) -> Table:
     return with_header(next((grid for grid in grids if expected_header(grid, expect) is not None), grids[0]), expect)
 
 
-def read_pairs(pairs: Mapping[str, object], header: tuple[str, str]) -> Table:
-    """Return a mapping as a grid of two columns, to be read like a file."""
+def read_pairs(pairs: Mapping[str, object] | pd.Series, header: tuple[str, str]) -> Table:
+    """Return a mapping or a pandas Series as a grid of two columns, to be read like a file."""
     rows = [list(header), *([_cell(name), _cell(value)] for name, value in pairs.items())]
     return Table("the mapping", rows, range(len(rows)))

@@ -19,20 +19,26 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
+MAX_CELLS = 10_000_000
 MAX_HEADER_LENGTH = 1000
 HEADER_SEARCH_ROWS = 100
 
 _GAP = re.compile(
-    r"|[-–—.?/]+|n[./]?[adqmf]\.?|<na>|nan|nat|null|none|missing|not (detected|determined|measured|available)"
+    r"|[-–—.?/]+|n[./]?[adqmf]\.?|<na>|nan|nat|null|none|missing|not (determined|measured|available)"
     r"|#(n/a|nv|div/0!|value!|num!|ref!)",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_NUMERIC = re.compile(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ",."}
 _DECIMAL = {
     mark: re.compile(rf"^(?![+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$)[+−-]?[\d{other} ]*[{mark}]\d+([eE][+-]?\d+)?$", re.M)
     for mark, other in (",.", ".,")
 }
+
+
+def too_many_cells(source: str) -> InputError:
+    return InputError(f"{source} has more than {MAX_CELLS:,} cells, which is the limit. Split or thin it.")
 
 
 def word(text: str) -> str:
@@ -45,15 +51,78 @@ def is_gap(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    return re.fullmatch(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?", cell) is not None
+    return _NUMERIC.fullmatch(cell) is not None
 
 
 def _number_or_gap(cell: str) -> bool:
     return looks_numeric(cell) or is_gap(cell)
 
 
-def _is_comment(cells: Sequence[str]) -> bool:
+def is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("#") and not is_gap(cells[0])
+
+
+class NumberStyle:
+    """How some cells write numbers. 1,234 and 1.234 are read only where the others show which mark is the decimal."""
+
+    def __init__(self, cells: Iterable[str], separator: str = "") -> None:
+        self._text = "\n".join(cells)
+        self._separator = separator
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        """Whether some number can only be read with a decimal comma."""
+        return "," in self._text and _DECIMAL[","].search(self._text) is not None
+
+    @cached_property
+    def decimal_point(self) -> bool:
+        """Whether some number shows that a point is the decimal mark."""
+        if "." in self._text and _DECIMAL["."].search(self._text):
+            return True
+        return "," in self._text and re.search(r"^\d{1,3}(,\d{3}){2,}$", self._text, re.M) is not None
+
+    @cached_property
+    def points_may_group(self) -> bool:
+        """Whether 1.400 could be 1400: no number says otherwise, and something speaks for it."""
+        if "." not in self._text or self.decimal_point:
+            return False
+        if not self._separator:
+            return self.decimal_comma or self._points_group  # a workbook's own numbers have a point
+        if self.decimal_comma or self._points_group or self._separator == ";":
+            return True
+        # A program that writes 1.400 for 1.4 would not write a plain 950 beside it.
+        padded = self._separator != "," or re.search(r"\.\d\d0$", self._text, re.M)
+        return bool(padded and re.search(r"^[1-9]\d\d$", self._text, re.M))
+
+    @cached_property
+    def _points_group(self) -> bool:
+        return re.search(r"^[+-]?\d+(\.\d{3})+,\d+$|^\d+(\.\d{3}){2,}$", self._text, re.M) is not None
+
+    def _plain(self, text: str) -> str | None:
+        """Respell a number with a point and no grouping; None when the cells do not tell how to read it."""
+        text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.replace("−", "-"))
+        for group, decimal in (",.", ".,"):
+            whole, mark, fraction = text.partition(decimal)
+            if _GROUPED[group].fullmatch(whole) and (mark or whole.count(group) > 1):
+                return whole.replace(group, "") + "." + fraction
+        if _GROUPED[","].fullmatch(text):
+            if self.decimal_comma == self.decimal_point:
+                return None
+            return text.replace(",", "." if self.decimal_comma else "")
+        if _GROUPED["."].fullmatch(text) and self.points_may_group:
+            return text.replace(".", "") if self._points_group else None
+        return text.replace(",", ".")
+
+    def parse(self, text: str, place: str) -> float:
+        plain = self._plain(text)
+        if plain is None:
+            raise InputError(
+                f'{place}: "{text}" could have a decimal mark or a thousands mark. '
+                "Save the numbers with no thousands mark, and with other than three decimals or as a workbook."
+            )
+        if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
+            raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave the cell empty.')
+        return float(plain)
 
 
 @dataclass(frozen=True)
@@ -68,14 +137,10 @@ class Table:
     title: list[list[str]] = field(default_factory=list)
     """The rows above the header."""
     sheet: str = ""
-    turned_from: Sequence[int] = ()
-    """In a table that was turned on its side, the row in the file of each column."""
+    separator: str = ""
+    """What parted the cells, if they came from text."""
 
     def place(self, row: int, column: int | None = None) -> str:
-        if self.turned_from:
-            return f"{self.source}, column {self.lines[row]}" + (
-                "" if column is None else f", row {self.turned_from[column]}"
-            )
         named = "" if column is None else f', column "{self.header[column] or column + 1}"'
         return f"{self.source}{named}, row {self.lines[row]}"
 
@@ -101,23 +166,27 @@ class Table:
     def find_header(self, accepts: Callable[[list[str]], bool]) -> int | None:
         """Return the first row that passes as a header. A comment can be one when it leads, or follows only a title."""
         top = self.rows[:HEADER_SEARCH_ROWS]
-        plain = [row for row, cells in enumerate(top) if not _is_comment(cells)]
+        plain = [row for row, cells in enumerate(top) if not is_comment(cells)]
         first = plain[0] if plain else len(top)
         widest = max(range(len(top)), key=lambda row: filled(top[row]), default=0)
         under_a_title = [widest] * (widest > first and widest not in plain)
         for row in [*plain[:1], *range(first - 1, -1, -1), *plain[1:], *under_a_title]:
-            cells = _uncommented(top[row])
+            cells = uncommented(top[row])
             if max(map(len, cells)) <= MAX_HEADER_LENGTH and accepts(cells):
                 return row
         return None
 
-    def headed(self, row: int) -> Table:
+    def below(self, row: int) -> Table:
         """Take a row as the header, and drop the comments and repeated headers below it."""
-        header = _uncommented(self.rows[row])
+        header = uncommented(self.rows[row])
         body = self.keep(
-            [n for n, cells in enumerate(self.rows) if n > row and not _is_comment(cells) and cells != header]
+            [n for n, cells in enumerate(self.rows) if n > row and not is_comment(cells) and cells != header]
         )
-        table = replace(body, header=header, title=self.rows[:row])
+        return replace(body, header=header, title=self.rows[:row])
+
+    def headed(self, row: int) -> Table:
+        """Return the table below a row, which must head every value."""
+        table = self.below(row)
         table._refuse_spilt_cells()
         return table
 
@@ -134,56 +203,13 @@ class Table:
                     "with decimal commas, separate the columns by semicolons or tabs."
                 )
 
-    def turned(self) -> Table:
-        """Return a grid with its columns as rows."""
-        grid = self.keep([row for row, cells in enumerate(self.rows) if not _is_comment(cells)])
-        rows = [list(column) for column in grid.columns]
-        return Table(self.source, rows, range(1, len(rows) + 1), sheet=self.sheet, turned_from=grid.lines)
-
     @cached_property
-    def _text(self) -> str:
-        return "\n".join(chain(self.header, chain.from_iterable(self.rows)))
-
-    @cached_property
-    def decimal_comma(self) -> bool:
-        """Whether some number can only be read with a decimal comma."""
-        return "," in self._text and _DECIMAL[","].search(self._text) is not None
-
-    @cached_property
-    def _decimal_point(self) -> bool:
-        """Whether some number shows that a comma is no decimal mark."""
-        return bool(_DECIMAL["."].search(self._text) or re.search(r"^\d{1,3}(,\d{3}){2,}$", self._text, re.M))
-
-    @cached_property
-    def _points_group(self) -> bool:
-        return re.search(r"^[+-]?\d+(\.\d{3})+,\d+$|^\d+(\.\d{3}){2,}$", self._text, re.M) is not None
-
-    def _plain(self, text: str) -> str | None:
-        """Respell a number with a point and no grouping; None when the table does not tell how to read it."""
-        text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.replace("−", "-"))
-        for group, decimal in (",.", ".,"):
-            whole, mark, fraction = text.partition(decimal)
-            if _GROUPED[group].fullmatch(whole) and (mark or whole.count(group) > 1):
-                return whole.replace(group, "") + "." + fraction
-        if _GROUPED[","].fullmatch(text):
-            if self.decimal_comma == self._decimal_point:
-                return None
-            return text.replace(",", "." if self.decimal_comma else "")
-        if self.decimal_comma and _GROUPED["."].fullmatch(text) and not self._decimal_point:
-            return text.replace(".", "") if self._points_group else None
-        return text.replace(",", ".")
+    def _style(self) -> NumberStyle:
+        return NumberStyle(chain(self.header, chain.from_iterable(self.rows)), self.separator)
 
     def parse(self, text: str, place: str) -> float:
         """Read a number in this table's style."""
-        plain = text if _NUMBER.fullmatch(text) and not self.decimal_comma else self._plain(text)
-        if plain is None:
-            raise InputError(
-                f'{place}: "{text}" could have a decimal mark or a thousands mark. '
-                "Save the numbers with a decimal point and no thousands mark."
-            )
-        if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
-            raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave the cell empty.')
-        return float(plain)
+        return self._style.parse(text, place)
 
     def number(self, row: int, column: int) -> float | None:
         """Return a cell's number, or None for a gap such as NA."""
@@ -191,7 +217,7 @@ class Table:
         return None if is_gap(cell) else self.parse(cell, self.place(row, column))
 
 
-def _uncommented(cells: list[str]) -> list[str]:
+def uncommented(cells: list[str]) -> list[str]:
     return [cells[0].lstrip("# "), *cells[1:]]
 
 
@@ -208,6 +234,6 @@ def with_header(grid: Table, expect: Iterable[str] = ()) -> Table:
     """Take as the header the first row with an expected word, or else the first that is about as full as any."""
     row = expected_header(grid, expect)
     if row is None:
-        widest = max((filled(cells) for cells in grid.rows[:HEADER_SEARCH_ROWS] if not _is_comment(cells)), default=1)
+        widest = max((filled(cells) for cells in grid.rows[:HEADER_SEARCH_ROWS] if not is_comment(cells)), default=1)
         row = grid.find_header(lambda cells: filled(cells) >= (max(2, widest - 1) if cells[0] else max(1, widest - 1)))
     return grid.headed(row or 0)

@@ -52,6 +52,11 @@ def as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
+def as_typed(cell: str) -> str:
+    """Undo `as_text`."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell
+
+
 def _grid(rows: Rows) -> Iterator[list[object]]:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     yield [*columns]

@@ -1,4 +1,4 @@
-"""Measured time courses: read them from the tables that people have, and match their names to a pathway.
+"""Measurements: read them from the tables that people have, and match their names to a pathway.
 
 >>> import pandas as pd
 >>> from symbio.pathway.model import Pathway, Species
@@ -14,7 +14,7 @@ from symbio.measurements.log_scale import for_log_scale
 from symbio.measurements.matching import Matching, match, match_names
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.names import Match, Pool, Unmatched
-from symbio.measurements.reading import Data, data_files, read_baseline, read_measurements
+from symbio.measurements.reading import Data, data_files, read_baseline, read_measurements, write_samples
 
 __all__ = [
     "Changes",
@@ -33,4 +33,5 @@ __all__ = [
     "match_names",
     "read_baseline",
     "read_measurements",
+    "write_samples",
 ]

@@ -1,6 +1,9 @@
-"""Columns of measured values, with their gaps, detection limits and errors."""
+"""Blocks of measured values, with their gaps, detection limits and errors."""
 
+import math
 import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +11,20 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion
 from symbio.errors import InputError
-from symbio.files.tables import Table, is_gap, looks_numeric
+from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric
 from symbio.measurements.headers import lone_unit
 from symbio.wording.remarks import Remarks
 
-_BELOW_LIMIT = re.compile(r"([<≤]=?|below|b\.?)\s*(l?l\.?o\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?|l?lo[dq]", re.I)
+_BELOW_LIMIT = re.compile(
+    r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?|l?lo[dq]"
+    r"|n/f|not (detected|found)|no peak|undetected",
+    re.I,
+)
 _ABOVE_LIMIT = re.compile(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
 _NOT_DETECTED = re.compile(r"n[./]?d\.?", re.I)
 _DECORATED = re.compile(r"([<≤]=?)?\s*(.*?\d)\s*(?:(?:±|\+/?-)\s*(.*?\d))?\s*([^\W\d][^\d]*|%)?")
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.I)
+_CHUNK = 16384
 
 _WHAT_WAS_DONE = {
     "below": 'Values marked as below detection ("<LOD") are read as 0',
@@ -25,72 +34,119 @@ _WHAT_WAS_DONE = {
 }
 
 
-class Values(NamedTuple):
+class Block(NamedTuple):
     values: NDArray[np.float64]
-    """NaN in the gaps."""
+    """[row, column], with NaN in the gaps."""
     sd: NDArray[np.float64] | None
-    unit: str | None
+    below: NDArray[np.bool_] | None
+    units: list[str | None]
 
 
-def holds_values(cells: tuple[str, ...]) -> bool:
-    """Tell a column of measurements, however faulty or empty, from one of words."""
-    given = (cell for cell in cells if not is_gap(cell))
-    first = next(given, None)
-    return first is None or _is_value(first) or any(map(_is_value, given))
+class _Cell(NamedTuple):
+    value: float = math.nan
+    sd: float = math.nan
+    unit: str | None = None
+    done: str = ""
 
 
-def _is_value(cell: str) -> bool:
-    if looks_numeric(cell) or _BELOW_LIMIT.fullmatch(cell):
+def is_value(cell: str) -> bool:
+    if looks_numeric(cell) or _BELOW_LIMIT.fullmatch(cell) or _INFINITE.fullmatch(cell):
         return True
     found = _DECORATED.fullmatch(cell[:100])
     return bool(found and looks_numeric(found[2]) and (not found[4] or lone_unit(found[4])))
 
 
-def read_values(table: Table, column: int, unit: str | None, remarks: Remarks) -> Values:
-    """Read a column whose header gave `unit`. Cells may add a unit or an error of their own: "1.2 ± 0.1 mM"."""
-    cells = table.columns[column]
-    values, todo = _plain_numbers(table, cells)
-    sd = np.full(len(cells), np.nan)
-    for row in todo:
-        cell, place, done = cells[row], table.place(row, column), ""
-        found = _DECORATED.fullmatch(cell) if len(cell) < 100 else None
-        if is_gap(cell):
-            done = "n.d." if _NOT_DETECTED.fullmatch(cell) else ""
-        elif _BELOW_LIMIT.fullmatch(cell):
-            values[row], done = 0.0, "below"
-        elif _ABOVE_LIMIT.fullmatch(cell):
-            done = "above"
-        elif found and not looks_numeric(cell) and _is_value(cell):
-            below, number, error, own = found.groups()
-            unit = unit or (lone_unit(own) if own else None)
-            factor = conversion(own, unit) if own else 1.0
-            if factor is None:
-                raise InputError(f'{place}: "{cell}" cannot be converted to {unit}. Keep to one unit in a column.')
-            values[row] = table.parse(number, place) * factor / (2 if below else 1)
-            sd[row] = table.parse(error, place) * factor if error else np.nan
-            done = "limit" if below else ""
-        else:
-            values[row] = table.parse(cell, place)
-        if done:
-            remarks.about(table.header[column], _WHAT_WAS_DONE[done])
-    return Values(values, None if np.isnan(sd).all() else sd, unit)
+def holds_values(cells: Iterable[str]) -> bool:
+    """Tell a column of measurements, however faulty or empty, from one of words."""
+    given = (cell for cell in cells if not is_gap(cell) and not _ABOVE_LIMIT.fullmatch(cell))
+    first = list(islice(given, 3))
+    if all(map(is_value, first)):
+        return True
+    first += islice(given, 50)
+    return 2 * sum(map(is_value, first)) >= len(first)
 
 
-def _plain_numbers(table: Table, cells: tuple[str, ...]) -> tuple[NDArray[np.float64], list[int]]:
-    """Read the ordinary numbers quickly, and return the rows of the other cells that are not empty."""
-    if table.decimal_comma:
-        cells = tuple("?" if "." in cell else cell.replace(",", ".") for cell in cells)
+def read_block(
+    table: Table, columns: Sequence[int], units: Sequence[str | None], remarks: Remarks, context: Iterable[str] = ()
+) -> Block:
+    """Read columns whose headers gave `units`. Cells may add a unit or an error of their own: "1.2 ± 0.1 mM".
+
+    `context` is the table's other numbers, which may show its decimal mark.
+    """
+    first, width = columns[0], len(columns)
+    if list(columns) == list(range(first, first + width)):
+        cells = list(chain.from_iterable(row[first : first + width] for row in table.rows))
+    else:
+        cells = [row[column] for row in table.rows for column in columns]
+    style = NumberStyle(chain(cells, (cell for cell in context if not cell.isdigit())), table.separator)
+    values, odd = _plain_numbers(cells, style)
+    sd, below, units = np.full(len(cells), np.nan), np.zeros(len(cells), bool), list(units)
+    known: dict[str, _Cell] = {}
+    for index in np.flatnonzero(np.isnan(values)).tolist() if any(map(_needs_reading, odd)) else ():
+        if not (text := cells[index]):
+            continue
+        row, column = divmod(index, width)
+        if text not in known:
+            known[text] = _read_cell(text, style, table.place(row, columns[column]))
+        cell, factor = known[text], 1.0
+        if cell.unit and not (cell.unit == "%" and "%" in (units[column] or "")):
+            units[column] = units[column] or cell.unit
+            if not (factor := conversion(cell.unit, units[column]) or 0.0):
+                place = table.place(row, columns[column])
+                raise InputError(f'{place}: "{text}" cannot be converted to {units[column]}. Keep to one unit.')
+        values[index], sd[index], below[index] = cell.value * factor, cell.sd * factor, cell.done in ("below", "limit")
+        if cell.done:
+            remarks.about(table.header[columns[column]], _WHAT_WAS_DONE[cell.done])
+    shape = (len(table.rows), width)
+    has_sd = any(not math.isnan(cell.sd) for cell in known.values())
+    return Block(
+        values.reshape(shape),
+        sd.reshape(shape) if has_sd else None,
+        below.reshape(shape) if below.any() else None,
+        units,
+    )
+
+
+def _needs_reading(text: str) -> bool:
+    return not is_gap(text) or bool(_NOT_DETECTED.fullmatch(text))
+
+
+def _read_cell(text: str, style: NumberStyle, place: str) -> _Cell:
+    if _BELOW_LIMIT.fullmatch(text):
+        return _Cell(0.0, done="below")
+    if is_gap(text):
+        return _Cell(done="n.d." if _NOT_DETECTED.fullmatch(text) else "")
+    if _ABOVE_LIMIT.fullmatch(text):
+        return _Cell(done="above")
+    found = _DECORATED.fullmatch(text) if len(text) < 100 else None
+    if not found or looks_numeric(text) or not is_value(text):
+        return _Cell(style.parse(text, place))
+    limit, number, error, unit = found.groups()
+    value, sd = style.parse(number, place), style.parse(error, place) if error else math.nan
+    return _Cell(value / 2 if limit else value, sd, lone_unit(unit) if unit else None, "limit" if limit else "")
+
+
+def _plain_numbers(cells: list[str], style: NumberStyle) -> tuple[NDArray[np.float64], set[str]]:
+    """Read the ordinary numbers quickly. Return NaN for the other cells, and what they hold."""
+    if style.points_may_group or (style.decimal_comma and style.decimal_point):
+        cells = ["x" if "." in cell or "," in cell else cell for cell in cells]
+    elif style.decimal_comma:
+        cells = [cell.replace(",", ".") for cell in cells]
+    values, odd = np.empty(len(cells)), {}
+    for start in range(0, len(cells), _CHUNK):
+        chunk = cells[start : start + _CHUNK]
+        try:
+            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk) if odd else chunk), float, len(chunk))
+        except ValueError:
+            odd.update((cell, "nan") for cell in set(chunk) if not _is_float(cell))
+            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk)), float, len(chunk))
+        values[start : start + _CHUNK] = numbers
+    return values, set(odd)
+
+
+def _is_float(cell: str) -> bool:
     try:
-        values = np.array(cells, dtype=float)
+        float(cell)
     except ValueError:
-        values = np.array([_float_or_nan(cell) for cell in cells])
-    odd = np.flatnonzero(~np.isfinite(values))
-    values[odd] = np.nan
-    return values, [row for row in odd.tolist() if cells[row]]
-
-
-def _float_or_nan(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return np.nan
+        return False
+    return True

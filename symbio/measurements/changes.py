@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
+from symbio.measurements.headers import reference_share
 from symbio.measurements.log_scale import detection_floor, refuse_unnamed_logs
 from symbio.measurements.model import Measurements, Series
 from symbio.results import Result
@@ -226,7 +227,7 @@ def _require_cohort(source: str, conditions: Sequence[str]) -> None:
             f"{source} has one condition and no times, and does not say that its values are changes. Head them "
             '"fold" or "log2FC", give `unit="fold"`, or add the values of a control.'
         )
-    if len(conditions) < SMALLEST_COHORT:
+    if len(conditions) < SMALLEST_COHORT or any(map(reference_share, conditions)):
         raise InputError(
             f"{source} does not say which of {listed(conditions)} is the reference. Name it as `reference=`, or if "
             'the values are changes already, give `unit="fold"`.'

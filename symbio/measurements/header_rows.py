@@ -1,112 +1,213 @@
-"""Headers that are read together: across a row, or in several rows."""
+"""Gives a role to each row of a header, and reads the columns whose headers are the names of metabolites."""
 
-from collections import Counter, defaultdict
+from __future__ import annotations
+
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from symbio.chemistry.compounds import compounds_named
 from symbio.chemistry.units import split_unit, time_unit
-from symbio.files.tables import Table, filled, is_gap, looks_numeric, word
+from symbio.files.tables import filled, is_gap, looks_numeric
 from symbio.measurements import headers
-from symbio.measurements.headers import Label, lone_unit, parse_label, qualifies, role_of
-from symbio.measurements.times import looks_like_time, time_column
+from symbio.measurements.frames import HeaderRow
+from symbio.measurements.layout import Layout
+from symbio.measurements.model import Line, Role
+from symbio.measurements.naming import count_compounds, database_ids, read_names
+from symbio.measurements.samples import is_no_sample
+from symbio.measurements.scales import split_scale
+from symbio.measurements.times import looks_like_time, time_rank
+
+_FACTOR = re.compile(r"\s*([^\W\d][^:|]*):([^|]*)")
+_QUALIFYING: tuple[Role, ...] = ("unit", "statistic", "replicate")
+NO_NAME = "has values but no name. Name every column; with decimal commas, separate them by semicolons or tabs"
 
 
-def _spread(cells: Sequence[str], start: int) -> list[str]:
+@dataclass
+class Layer:
+    """A row of the header. Its role is "unclear" until the other rows have been seen."""
+
+    line: Line
+    cells: dict[int, str]
+    """What it says of each column of values, with merged cells filled in."""
+    is_main: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.line.role == "unclear"
+
+
+def read_layers(layout: Layout, columns: Sequence[int]) -> tuple[list[Layer], list[str]]:
+    """Return the rows that head these columns, from the top, and the titles above them."""
+    frame = layout.frame
+    above = list(frame.above)
+    rows = [frame.main, *frame.below]
+    while above and _heads_columns(above[-1].cells, columns):
+        rows.insert(0, above.pop())
+    titles = [" ".join(filter(None, row.cells)) for row in above]
+    layers = []
+    for row in rows:
+        is_main = row is frame.main
+        corner = next((cell for cell in reversed(row.cells[: columns[0]]) if cell), "")
+        if is_main:
+            name = layout.first("name")
+            corner = row.cells[name] if name is not None and headers.role_of(row.cells[name]) != "name" else ""
+        cells = _spread(layout, row, columns)
+        if any(not is_gap(cell) for cell in cells.values()) or is_main:
+            layers += _layers(layout, row.number, corner, cells, is_main)
+        for time in layout.having("time") if not is_main else ():
+            if time_unit(unit := row.cells[time].strip("()[]")):
+                layout.columns[time].unit = unit
+    if all(layer.line.role in _QUALIFYING for layer in layers):
+        next(layer for layer in layers if layer.is_main).line.role = "unclear"
+    return layers, titles
+
+
+def _heads_columns(cells: list[str], columns: Sequence[int]) -> bool:
+    """Tell a further row of the header from a title."""
+    over = [cells[column] for column in columns]
+    if columns[0] == 0 and not all(over):
+        return False
+    corners = [cell for cell in cells[: columns[0]] if cell]
+    if not corners:
+        return any(over)
+    return filled(over) > 1 and (all(over) or headers.role_of(corners[-1]) is not None)
+
+
+def _spread(layout: Layout, row: HeaderRow, columns: Sequence[int]) -> dict[int, str]:
     """Carry each label rightwards over the empty cells that merging leaves."""
-    spread = list(cells)
-    for column in range(start + 2, len(spread)):
-        spread[column] = spread[column] or spread[column - 1]
-    return spread
+    cells = {column: row.cells[column] for column in columns}
+    repeated = any(left and left == right for left, right in pairwise(cells.values()))
+    if all(cells.values()) or repeated or any(map(headers.lone_unit, list(cells.values())[1:])):
+        return cells
+    label = ""
+    for column, cell in enumerate(row.cells):
+        is_label = not layout.frame.numeric[column] or layout.columns[column].role not in ("value", "ignored", "spread")
+        label = "" if is_label and column not in cells else cell or label
+        if column in cells:
+            cells[column] = label
+    return cells
 
 
-def join_header_rows(table: Table) -> tuple[Table, list[str]]:
-    """Fold rows of units, statistics or conditions into the header. Also return each column's condition."""
-    time = time_column(table.header)
-    layers, skip = [table.header], 0
-    for cells in table.rows[:3]:
-        others = [cell for n, cell in enumerate(cells) if cell and n != time]
-        worded = not any(looks_numeric(cell) or is_gap(cell) for cell in others)
-        numbered = "" in table.header[time:] and all(map(headers.is_replicate_label, others))
-        if looks_like_time(cells[time]) or not (worded or numbered) or not (others or time_unit(cells[time])):
-            break
-        layers.append(cells)
-        skip += 1
-    repeats = len({*table.header} - {""}) < filled(table.header)
-    if table.title and (repeats or all(map(qualifies, table.header[time + 1 :]))) and any(table.title[-1][time + 1 :]):
-        layers.insert(0, table.title[-1])
-    if len(layers) == 1:
-        return table, [""] * len(table.header)
-    named = [cells for cells in layers if not all(map(qualifies, cells[time + 1 :]))] or [table.header]
-    names = max(named, key=lambda cells: (sum(bool(compounds_named(c)) for c in set(cells)), cells is table.header))
-    header, groups = _spread(names, time), [""] * len(names)
-    header = [cell if any(row[n] for row in layers) else "" for n, cell in enumerate(header)]
-    distinct = len(set(header[time + 1 :])) == len(header[time + 1 :])
-    header[: time + 1] = table.header[: time + 1]
-    for cells in (cells for cells in layers if cells is not names):
-        if time_unit(cells[time].strip("()[]")):
-            header[time] += f" ({cells[time].strip('()[]')})"
-        is_units = any(lone_unit(cell) for column, cell in enumerate(cells) if column != time)
-        for column, cell in enumerate(cells if is_units else _spread(cells, time)):
-            if (
-                column == time
-                or (column < time and not is_units)
-                or not header[column]
-                or not cell
-                or headers.is_replicate_label(cell)
-            ):
-                continue
-            if lone_unit(cell) and lone_unit(cell) == split_unit(header[column])[1]:
-                continue
-            if lone_unit(cell) or role_of(split_unit(cell)[0]):
-                header[column] += f" ({cell.strip('()[]')})" if lone_unit(cell) else f" {cell}"
-            elif not distinct and not is_units:
-                groups[column] = cell
-    return replace(table.keep(range(skip, len(table.rows))), header=header), groups
+def _layers(layout: Layout, number: int, corner: str, cells: dict[int, str], is_main: bool) -> list[Layer]:
+    """Return a row as one layer or, where its cells list factors as in "Genotype:WT | Time:5 min", one for each."""
+    given = [cell for cell in cells.values() if cell]
+    lists_factors = all(_FACTOR.fullmatch(part) for cell in given for part in cell.split("|"))
+    if (
+        lists_factors
+        and not is_main
+        and not all(map(headers.is_replicate_label, given))
+        and headers.role_of(corner) != "id"
+    ):
+        factors: dict[str, dict[int, str]] = {}
+        for column, cell in cells.items():
+            for name, value in _FACTOR.findall(cell):
+                factors.setdefault(name.strip(), dict.fromkeys(cells, ""))[column] = value.strip()
+        roles = {name: headers.role_of(name) for name in factors}
+        kept: dict[Role | None, Role] = {"time": "time", "replicate": "ignored", "sample": "ignored"}
+        return [
+            Layer(Line(layout.source, "row", number, name, kept.get(roles[name], "condition")), values)
+            for name, values in factors.items()
+        ]
+    return [Layer(Line(layout.source, "row", number, corner, _role(corner, given, is_main)), cells, is_main)]
 
 
-def label_times(table: Table, columns: Sequence[int], heads: Sequence[Label]) -> tuple[list[Label], list[str]]:
-    """Where times repeat across a header, take each column's statistic and condition from the row above or below."""
-    heads, groups = list(heads), [""] * len(columns)
-    if len(set(heads)) == len(heads):
-        return heads, groups
-    below = [cells for cells in table.rows[:1] if not cells[0]]
-    for cells in (*table.title[-1:], *below):
-        labels = _spread(["", *(cells[column] for column in columns)], 0)[1:]
-        if any(map(looks_numeric, labels)) or not 1 < len(set(labels)) < len(labels):
-            continue  # values, one title for all, or the names of samples
-        for n, cell in enumerate(labels):
-            if role := role_of(split_unit(cell)[0]):
-                heads[n] = heads[n]._replace(role=role)
-            elif not qualifies(cell):
-                groups[n] = " / ".join(filter(None, (groups[n], cell)))
-    return heads, groups
+def _role(corner: str, cells: Sequence[str], is_main: bool) -> Role:
+    role, kinds = headers.role_of(corner) if corner else None, set(cells)
+    if role == "time" and time_rank(corner) > 1 and any(map(looks_like_time, kinds)):
+        return "time"
+    if role in ("condition", "type") and (not is_main or len(kinds) < len(cells)):
+        return "condition"
+    if not is_main and role in ("ignored", "ion", "time"):
+        return "ignored" if role != "time" or time_rank(corner) == 1 else "condition"
+    if not is_main and kinds and all(database_ids(cell, corner) for cell in kinds if not is_gap(cell)):
+        return "id"
+    if kinds and all(map(headers.lone_unit, kinds)):
+        return "unit"
+    numbers = [cell for cell in cells if cell.isdigit()]
+    counting = numbers[:1] in ([], ["1"]) and all(int(b[:9]) in (1, int(a[:9]) + 1) for a, b in pairwise(numbers))
+    if (role == "replicate" and not is_main) or (kinds and counting and all(map(headers.is_replicate_label, kinds))):
+        return "replicate"
+    return "statistic" if kinds and counting and all(map(_qualifies, kinds)) else "unclear"
 
 
-def read_labels(cells: Sequence[str]) -> list[Label]:
-    """Read headers together: "X_se" is an error only beside an X, and a bare "SD" is that of the name before it."""
-    labels = [parse_label(cell) for cell in cells]
-    measured = {label.name for label in labels if label.role not in ("sd", "other")}
-    for n, label in enumerate(labels):
-        if not label.name and label.role in ("sd", "other") and n:
-            labels[n] = label._replace(name=labels[n - 1].name)
-        if not labels[n].name or labels[n].name not in measured or (not label.name and _is_species_like(cells, n)):
-            labels[n] = Label(*split_unit(cells[n]), "value")
-    spellings = defaultdict(set)
-    for cell, label in zip(cells, labels, strict=True):
-        if label.role in ("value", "mean"):
-            spellings[label.name].add(cell)
-    for n, (cell, label) in enumerate(zip(cells, labels, strict=True)):
-        if label.role in ("value", "mean") and len(spellings[label.name]) > 1 and cell.isidentifier():
-            labels[n] = label._replace(name=cell)  # K beside K_mmol or K_mean: two quantities, not replicates
-    replicated = {label.name for label in labels if label.role == "replicate"}
-    stems = Counter(headers.numbered_stem(label.name) for label in labels if label.role == "value")
-    replicated |= {stem for stem, count in stems.items() if stem and count > 1}
-    derived = [label.name in replicated and label.role in ("mean", "sd") for label in labels]
-    return [label._replace(role="other") if skip else label for label, skip in zip(labels, derived, strict=True)]
+def _qualifies(cell: str) -> bool:
+    """Tell a cell that only says what kind of number a column holds, as "SD", "log2FC" or "area" does."""
+    heading = headers.read_heading(split_scale(cell)[0])
+    if not heading.stem or headers.lone_unit(cell) or headers.is_replicate_label(cell):
+        return True
+    return (
+        headers.rank_among(headers.QUANTITIES, heading.stem) is not None or headers.is_annotation(cell) or cell == "p"
+    )
 
 
-def _is_species_like(cells: Sequence[str], n: int) -> bool:
-    """SE, CI and CV are also names of complexes. As statistics they follow every measured column."""
-    short = word(cells[n]) in ("se", "ci", "cv", "err", "rsd")
-    return short and 2 * sum(map(bool, map(role_of, cells))) < len(cells)
+def composed(layers: Sequence[Layer], labels: Layer | None, column: int, replicate: str = "") -> str:
+    """Return a column's label with the units and statistics that other rows give it: "G6P SD (mM)"."""
+    text, unit = labels.cells[column] if labels else "", ""
+    for layer in (layer for layer in layers if layer.line.role in _QUALIFYING):
+        if not (cell := layer.cells[column]):
+            continue
+        if headers.lone_unit(cell):
+            unit = cell.strip("()[]")
+        elif layer.line.role == "replicate" or headers.is_replicate_label(cell):
+            text += replicate
+        else:
+            text += f" {cell}"
+    return f"{text} ({unit})".strip() if unit and not split_unit(text)[1] else text.strip()
+
+
+def refuse_unheaded(layout: Layout, layers: Sequence[Layer]) -> None:
+    """Prism heads only the first of each set of replicates. Other columns with no header are a fault."""
+    main = next(layer for layer in layers if layer.is_main)
+    blank = [column for column in main.cells if not layout.frame.main.cells[column]]
+    if not blank:
+        return
+    spans = [len(list(run)) for _, run in groupby(main.cells.values())]
+    has_points = any("." in cell for column in main.cells for cell in layout.frame.cells(column, 20))
+    merged = min(spans) > 1 and (len(spans) > 1 or (has_points and spans[0] > 2))
+    for column in blank:
+        said = any(layer.cells[column] for layer in layers if layer is not main)
+        if not said and not (merged and main.cells[column]):
+            layout.columns[column].doubt(NO_NAME)
+
+
+def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
+    """Give each column its metabolite, unit and statistic, and any condition or time that a further row gives it."""
+
+    def merit(layer: Layer) -> tuple[int, bool, bool]:
+        labels = list(dict.fromkeys(layer.cells.values()))[:200]
+        others = all(headers.names_a_group(one) or looks_numeric(one) or _qualifies(one) for one in labels)
+        return count_compounds(labels), not others, layer.is_main
+
+    candidates = [layer for layer in layers if layer.is_open] or [layer for layer in layers if layer.is_main]
+    names = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
+    names.line.role = "name"
+    columns = [column for column in names.cells if layout.columns[column].role == "value"]
+    texts = [composed(layers, names, column, f" rep{column}") for column in columns]
+    for column, text, heading in zip(columns, texts, read_names(texts), strict=True):
+        line = layout.columns[column]
+        line.label, line.name, line.unit = line.label or text, heading.stem, heading.unit or ""
+        if not names.cells[column]:
+            line.doubt(NO_NAME)
+        elif heading.statistic == "other":
+            line.leave_out("it is computed from other columns")
+        elif heading.statistic in ("spread", "sem", "count"):
+            line.role = heading.statistic
+        elif heading.statistic == "replicate":
+            layout.replicates.add(column)
+    distinct = len(set(texts)) == len(texts) and not layout.replicates
+    distinct = distinct and len({layout.columns[n].name for n in layout.having("value")}) == len(layout.having("value"))
+    for layer in (layer for layer in layers if layer is not names and layer.line.role not in _QUALIFYING):
+        if layer.is_open:
+            timed = not layout.having("time") and all(map(looks_like_time, layer.cells.values()))
+            layer.line.role = "time" if timed else "ignored" if distinct else "condition"
+        for column in columns:
+            line, cell = layout.columns[column], layer.cells[column]
+            if layer.line.role == "id":
+                layout.ids.setdefault(column, []).extend(database_ids(cell, layer.line.label))
+            elif layer.line.role == "time":
+                line.time, layout.clock = cell, layer.line.label
+            elif layer.line.role == "condition" and not distinct:
+                line.condition = " / ".join(filter(None, (line.condition, cell)))
+                if is_no_sample(cell):
+                    line.leave_out("it is a blank or a quality control")

@@ -1,73 +1,155 @@
-"""What the words in a header mean."""
+"""What the words in a header mean.
+
+>>> role_of("Cell line"), role_of("HMDB ID"), role_of("medMz"), role_of("Retention Time"), role_of("WT_1")
+('condition', 'id', 'ion', 'ignored', None)
+>>> read_heading("G6P (mM) SD")
+Heading(stem='G6P', unit='mM', statistic='spread')
+"""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from symbio.chemistry.units import canonical, kind, split_unit
 from symbio.files.tables import word
+from symbio.measurements.model import Role
+from symbio.measurements.times import time_rank
 
-NAME_WORDS = (
-    *("metabolite", "metabolitename", "metaboliteid", "metabolites", "compound", "compoundname", "compoundid"),
-    *("analyte", "species", "speciesid", "observable", "observableid", "variable", "molecule", "substance", "feature"),
+_COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance)"
+NAME_HEADERS = (
+    rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|.+compoundname",
+    rf"{_COMPOUND}s?|observable(id)?|variable|hits?",
+    r"names?",
+    rf"({_COMPOUND}|species|feature)ids?|features?|species",
+    r"id",
 )
-WEAK_NAME_WORDS = ("name", "id")
-"""These may as well head a column of samples."""
-VALUE_WORDS = (
-    *("value", "values", "concentration", "concentrations", "conc", "measurement", "mean", "average", "avg", "median"),
-    *("amount", "level", "abundance", "intensity", "area", "peakarea", "signal", "baseline"),
+"""In order of preference."""
+_MEASURE = (
+    "(row|med|mean|avg|average|calc|calculated|exact|mono|monoisotopic|neutral|molecular|expected|observed|measured"
+    "|theoretical|reference|precursor|product|fragment|parent|best|apex|delta|min|max|peak|quant|explicit|start|end)*"
 )
-CONDITION_WORDS = (
-    *("condition", "conditions", "conditionid", "experiment", "strain", "genotype", "treatment", "group", "medium"),
-    *("dose", "cellline"),
-)
-UNIT_WORDS = ("unit", "units", "valueunit", "concentrationunit", "concunit")
-TIME_UNIT_WORDS = ("timeunit", "timeunits")
-REPLICATE_WORDS = ("replicate", "replicates", "rep", "repeat", "biorep", "biologicalreplicate", "technicalreplicate")
-SAMPLE_WORDS = ("sample", "sampleid", "samplename", "sampleno", "run", "batch", "well", "index", "row", "unnamed0")
-REMARK_WORDS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "operator", "date")
-FEATURE_WORDS = ("mz", "rt", "retentiontime", "mass", "formula", "kegg", "keggid", "chebi", "hmdb", "pubchem", "n")
+_ROLES: dict[Role, str] = {
+    "name": "|".join(NAME_HEADERS),
+    "id": r"(group)?(hmdb|kegg|chebi|pubchem|bigg)(compound)?(c?ids?|number|no|entry|accession)?|inchikey"
+    r"|databaseidentifier|cid",
+    "time unit": r"timeunits?",
+    "unit": r"(value|conc|concentration)?units?",
+    "stimulus": r"stimulus",
+    "condition": r"(simulation|experimental|sample|study|treatment)?(condition|group)(s|ing|id|name|desc(ription)?"
+    r"|label|number)?|experiment|strain|genotype|treatment|medium|dose|cell(line|type)|class|label|factors?"
+    r"|phenotype|diagnosis|disease|diet|tissue|mutant|knock(out|down)|perturbation|comparison|contrast",
+    "type": r"(sample|isotopelabel|injection)type",
+    "sample": r"(parent|client)?samples?(id|name|no|number|identifier|code)?|replicatename|(data|raw)?file(name)?"
+    r"|clientidentifier",
+    "replicate": r"(bio(logical)?|tech(nical)?)?rep(licate|eat)?s?(no|number|id)?"
+    r"|(flask|well|run|reactor|culture|mouse|rat|animal|subject|patient|donor|individual)(id|no|number)?",
+    "isotope": r"isotop.*|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
+    r"|label(l?ed|ling).*|massshift",
+    "ion": rf"{_MEASURE}(mz|masstocharge|adduct)(name|type)?|(fragment)?ion|ion(ization)?mode|transition|polarity"
+    r"|mode|platform|derivative",
+    "direction": r"direction(ofchange)?|up(or)?down|regulat(ion|ed)|trend",
+    "statistic": r"statistic",
+    "ignored": rf"{_MEASURE}(rt|retention(time|index)?|ri|mass|mw|weight|ccs|ppm|fwhm|width|charge)"
+    r"(min|max|med|minutes|s|sec|da|ppm|diff|error)*|sn(r|ratio)?|signal(to)?noise(ratio)?|noise|background"
+    r"|notes?|comments?|remarks?|description|operator|index|row|no|nr|unnamed0|(batch|plate).*|sex|gender"
+    r"|(run|injection)order|(injection|acqui(red|sition)|run)(time|date|volume)|cas|chemspider|smiles|inchi|taxid"
+    r"|.*(?<!z)(score|quality|rating|pathway|sortorder|formula)s?|.*peakcount|n?peaks|reliability|databaseversion"
+    r"|smallmoleculeabundance.*|(area|height|intensity)(max|min)|ms2|fill|purity|recovery|tailing|a?symmetry"
+    r"|(detection|missing)(rate|values?|frequency)?|l?lo[dq]|uloq",
+}
+_ROLE = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
+Statistic = Literal["value", "mean", "replicate", "spread", "sem", "count", "other"]
+_STATISTICS: dict[Statistic, str] = {
+    "spread": r"s\.?d\.?|std\.?(?:[ _]?dev\.?)?|st\.?[ _]?dev|standard[ _]deviation",
+    "sem": r"std\.?[ _]?err(?:or)?\.?|standard[ _]error|s\.?e\.?m?\.?|err(?:or)?",
+    "mean": r"mean|average|avg|median",
+    "replicate": r"(?:bio)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|#\d+|(?<=:)y\d+",
+    "other": r"%?[ _]?(?:cv|rsd)[ _]?%?|ci(?:95)?|95%[ _]?ci|(?:lower|upper)(?: limit)?|[pq][ _.-]?val(?:ue)?|fdr",
+    "count": r"n",
+}
+_ALONE = {name: re.compile(pattern, re.I) for name, pattern in _STATISTICS.items()}
+_AFTER = {name: re.compile(rf"(.*?\S)[ _.,:±-]*[ _.:(\[-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
+_BEFORE = {name: re.compile(rf"(?:{it})[ _.:]+(?:of )?(.+)", re.I) for name, it in _STATISTICS.items() if it != "n"}
+_ANY_STATISTIC = re.compile("|".join(rf"(?<![a-z])(?:{it})(?![a-z])" for it in _STATISTICS.values()), re.I)
+
+_TEST = re.compile(
+    r"\b((adj|raw|neg)? ?[pq] ?(val|value|adj|adjusted)s?|(adj|adjusted|raw) p|fdr|bh|bonferroni|[tfz] ?(stat|val|test)"
+    r"|lfc ?se|base ?mean|ave ?expr|vip|auc|neg ?log.*|log ?10 p)\b"
+)
+QUANTITIES = (
+    r"(calculated|final|absolute)?(conc|concentrations?|quantity|quantification)|values?|measurement|amount|level",
+    r"norm(ali[sz]ed)?(peak)?(area|abundance|intensity)|(area)?ratiotostandard|arearatio",
+    r"(total|raw|peak|relative)?(areas?(top)?|abundances?|intensit(y|ies)|signal|response)",
+    r"(peak)?height",
+    r"grouparea",
+)
+"""What a column of values may be headed, in order of preference."""
 SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "min", "max", "lod", "loq")
 
-Role = Literal["value", "mean", "sd", "replicate", "other"]
-
-_ROLES: dict[Role, str] = {
-    "sd": r"s\.?d\.?|std\.?(?:[ _]?(?:dev|err)\.?)?|st\.?[ _]?dev|standard[ _](?:deviation|error)"
-    r"|s\.?e\.?m?\.?|err(?:or)?",
-    "mean": r"mean|average|avg|median",
-    "replicate": r"(?:bio)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|#\d+",
-    "other": r"%?[ _]?(?:cv|rsd)[ _]?%?|ci(?:95)?|95%[ _]?ci",
-}
-_ALONE = {role: re.compile(pattern, re.I) for role, pattern in _ROLES.items()}
-_AFTER = {role: re.compile(rf"(.*?\S)[ _.,:±-]*[ _.(\[-](?:{pattern})[)\]]?", re.I) for role, pattern in _ROLES.items()}
-_BEFORE = {role: re.compile(rf"(?:{pattern})[ _.:]+(?:of )?(.+)", re.I) for role, pattern in _ROLES.items()}
-_ANY_ROLE = re.compile("|".join(_ROLES.values()), re.I)
+_REFERENCE = re.compile(
+    r"controls?|c(n?tr?l|tr|on)|wt|wildtype|before|pre(treatment|dose)?|baseline|basal|ref(erence)?|mock|veh(icle)?"
+    r"|un(treated|stimulated|induced|infected)|dmso|saline|pbs|placebo|sham|parent(al)?|healthy|normal|naive"
+    r"|scr(ambled?)?|nontargeting|emptyvector|ev|t0"
+)
+_CHANGED = re.compile(
+    r"after|post|treated|treatment|perturbed|mutant|mut|ko|kd|oe|knock(out|down)|case|test|disease|tumou?r|drug"
+)
 
 
-class Label(NamedTuple):
-    name: str
-    """Empty when the header holds only a role, such as SD."""
+class Heading(NamedTuple):
+    stem: str
+    """Empty when the header holds only a statistic, such as SD."""
     unit: str | None
-    role: Role
+    statistic: Statistic
 
 
-def role_of(text: str) -> Role | None:
-    return next((role for role, pattern in _ALONE.items() if pattern.fullmatch(text.strip("± "))), None)
+def key(header: str) -> str:
+    """Return a header without its unit, case and punctuation."""
+    return word(split_unit(header)[0])
 
 
-def parse_label(header: str) -> Label:
+def tokens(text: str) -> list[str]:
+    """Return the words of a label in lower case, as in "si ctrl 2" for siCtrl_2."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+
+
+@lru_cache(maxsize=65536)
+def role_of(header: str) -> Role | None:
+    """Return the role that a header proposes. The column's cells must still bear it out."""
+    text = key(header)
+    role = next((role for role, pattern in _ROLE.items() if pattern.fullmatch(text)), None)
+    return role or ("time" if time_rank(header) else None)
+
+
+def rank_among(patterns: tuple[str, ...], header: str) -> int | None:
+    return next((rank for rank, pattern in enumerate(patterns) if re.fullmatch(pattern, word(header))), None)
+
+
+def is_annotation(header: str) -> bool:
+    """Tell a column that describes each compound, or tests its change, from a sample."""
+    words = tokens(header)
+    return role_of(header) in ("ignored", "ion", "id") or words[-1:] == ["id"] or bool(_TEST.search(" ".join(words)))
+
+
+def statistic_of(text: str) -> Statistic | None:
+    return next((name for name, pattern in _ALONE.items() if pattern.fullmatch(text.strip("± "))), None)
+
+
+def read_heading(header: str) -> Heading:
     """Read a header such as "G6P mean (mM)", "G6P (mM) SD" or "G6P_rep2"."""
-    name, unit = split_unit(header)
-    if not _ANY_ROLE.search(name):
-        return Label(name, unit, "value")
-    if alone := role_of(name):
-        return Label("", unit, alone)
+    stem, unit = split_unit(header)
+    if not _ANY_STATISTIC.search(stem):
+        return Heading(stem, unit, "value")
+    if alone := statistic_of(stem):
+        return Heading("", unit, alone)
     for patterns in (_AFTER, _BEFORE):
-        for role, pattern in patterns.items():
-            if found := pattern.fullmatch(name):
-                name, inner = split_unit(found[1])
-                return Label(name, unit or inner, role)
-    return Label(name, unit, "value")
+        for statistic, pattern in patterns.items():
+            if found := pattern.fullmatch(stem):
+                stem, inner = split_unit(found[1])
+                return Heading(stem, unit or inner, statistic)
+    return Heading(stem, unit, "value")
 
 
 def lone_unit(cell: str) -> str | None:
@@ -77,7 +159,7 @@ def lone_unit(cell: str) -> str | None:
 
 
 def is_replicate_label(text: str) -> bool:
-    pattern = r"(rep|replicate|biorep|sample|run|value)?(\d{1,2}|[a-h]|i{1,3})|[rsy]\d{1,2}"
+    pattern = r"(rep|replicate|biorep|sample|run|value)?(\d{1,2}|[a-h]|i{1,3})|[rs]\d{1,2}|[a-z]{0,2}y\d{1,3}"
     return re.fullmatch(pattern, word(text)) is not None
 
 
@@ -87,6 +169,51 @@ def numbered_stem(name: str) -> str | None:
     return found[1] if found else None
 
 
-def qualifies(cell: str) -> bool:
-    """Tell a cell that only qualifies a name, as a unit, "SD" or "rep 2" does, from a name."""
-    return not cell or bool(lone_unit(cell) or role_of(split_unit(cell)[0])) or is_replicate_label(cell)
+def direction_of(cell: str) -> int | None:
+    """Return +1 or -1 for a word such as "increased" or "DOWN"."""
+    if re.fullmatch(r"(up(regulated)?|increased?|higher|high|elevated|accumulated|rise|risen?)|\+|↑", _sign(cell)):
+        return 1
+    falls = r"(down(regulated)?|decreased?|lower|low|reduced|depleted|fall|fallen|fell)|[-−]|↓"
+    return -1 if re.fullmatch(falls, _sign(cell)) else None
+
+
+def _sign(cell: str) -> str:
+    return word(cell) or cell
+
+
+def _share(pattern: re.Pattern[str], label: str) -> float:
+    """Return the share of a label's words that fit, with or without a number after them."""
+    words = tokens(
+        re.sub(r"(?i)(wild|non|empty|knock|pre)[ _-](?=type|target|vector|out|down|treat|dose)", r"\1", label)
+    )
+    words = [one for one in words if not one.isdigit()]
+    fits = [one for one in words if pattern.fullmatch(one) or pattern.fullmatch(one.rstrip("0123456789"))]
+    return len(fits) / max(len(words), 1)
+
+
+@lru_cache(maxsize=65536)
+def reference_share(label: str) -> float:
+    """Say how much of a label speaks of a reference: 1 for "WT", a half for "WT + drug", 0 for "prednisolone"."""
+    if re.fullmatch(r"0 ?[muµμn]?(M|g/m?[lL])", label):
+        return 1
+    return 0 if re.search(r"(?i)\bpos(itive)?\b", label) else _share(_REFERENCE, label)
+
+
+def is_changed(label: str) -> bool:
+    """Tell a label such as "KO" or "treated", which cannot be the reference."""
+    return _share(_CHANGED, label) > reference_share(label)
+
+
+def names_a_group(label: str) -> bool:
+    return bool(reference_share(label) or is_changed(label))
+
+
+def usual_reference(conditions: Iterable[str]) -> str | None:
+    """Return the one condition that is named like a reference or, of two, the one beside a "KO" or a "treated"."""
+    labels = list(dict.fromkeys(conditions))
+    best = max(map(reference_share, labels), default=0)
+    if best:
+        found = [label for label in labels if reference_share(label) == best]
+    else:
+        found = [label for label in labels if not is_changed(label)] if len(labels) == 2 else []
+    return found[0] if len(found) == 1 and len(labels) > 1 else None

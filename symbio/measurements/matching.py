@@ -45,6 +45,8 @@ class Matching(Result):
     notes: tuple[str, ...] = ()
     pools: tuple[Pool, ...] = ()
     """The names that sum different compounds, with their series. They are not among the `measurements`."""
+    read: Measurements | None = None
+    """The measurements as they were given, under the table's own names."""
 
     @cached_property
     def species_of(self) -> dict[str, tuple[str, ...]]:
@@ -82,6 +84,7 @@ class Matching(Result):
             "matches": list(map(vars, self.matches)),
             "pools": [{"name": one.name, "members": one.members} for one in self.pools],
             "unmatched": list(map(vars, self.unmatched)),
+            **(self.read.to_dict() if self.read else {}),
         }
 
 
@@ -255,4 +258,4 @@ def match(
     pools = tuple(replace(pool, series=tuple(map(in_unit, series_of[pool.name]))) for pool in matching.pools)
     notes = remarks.all()
     restated = replace(measurements, series=tuple(join_replicates(renamed)), notes=notes)
-    return replace(matching, measurements=restated, notes=notes, pools=pools)
+    return replace(matching, measurements=restated, notes=notes, pools=pools, read=measurements)

@@ -1,8 +1,10 @@
-"""Put the pieces of many tables on one clock and into one series for each name and experiment."""
+"""Put the series of many tables on one clock and into one series for each name and experiment."""
+
+from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,65 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError
-from symbio.measurements.layouts import Piece
-from symbio.measurements.model import PER_VALUE, Measurements, Series
+from symbio.measurements.model import PER_VALUE, Kind, Measurements, Series
+from symbio.measurements.scales import Z, kind_of, linear
+from symbio.measurements.times import without_dust
 from symbio.wording.phrases import listed
-from symbio.wording.remarks import Remarks
+from symbio.wording.remarks import Remarks, Routine
+
+
+@dataclass
+class Part:
+    """The series of one table, on its own clock or with its own conditions."""
+
+    source: str
+    series: list[Series] = field(default_factory=list)
+    extras: list[tuple[str, Series]] = field(default_factory=list)
+    """Each is the "spread", "sem" or "count" of a series of the same name, here or in another part."""
+    time_unit: str | None = None
+    absolute: bool = False
+    """The times are dates or times of day."""
+    conditions: tuple[str, ...] = ()
+    reference: str | None = None
+    stimuli: dict[str, str] = field(default_factory=dict)
+    hits: bool = False
+
+    def keys(self, with_times: bool) -> set[tuple[str, str, float]]:
+        """Return each name with its conditions, and if asked with its times."""
+        return {
+            (
+                one.name,
+                self.conditions[place] if self.conditions else one.experiment,
+                place * (with_times and not self.conditions),
+            )
+            for one in self.series
+            for place in set(_places(one).tolist())
+        }
+
+    def in_unit(self, unit: str | None) -> Part:
+        return self.changed(lambda series: replace(series, unit=series.unit or unit)) if unit else self
+
+    def within(self, condition: str) -> Part:
+        """Put a sheet's or a table's title before each condition."""
+
+        def titled(label: str) -> str:
+            return " / ".join(filter(None, (condition, label)))
+
+        def moved(series: Series) -> Series:
+            return series if self.conditions else replace(series, experiment=titled(series.experiment))
+
+        return replace(
+            self.changed(moved),
+            conditions=tuple(map(titled, self.conditions)),
+            stimuli={titled(label): stimulus for label, stimulus in self.stimuli.items()},
+        )
+
+    def as_spreads(self) -> Part:
+        return replace(self, series=[], extras=[("spread", series) for series in self.series])
+
+    def changed(self, change: Callable[[Series], Series]) -> Part:
+        extras = [(statistic, change(series)) for statistic, series in self.extras]
+        return replace(self, series=list(map(change, self.series)), extras=extras)
 
 
 def converted(series: Series, unit: str | None) -> Series:
@@ -39,7 +96,7 @@ def joined(parts: Sequence[Series]) -> Series:
         parts = [first, *(converted(part, first.unit) for part in parts[1:])]
         arrays = {name: _concatenated(parts, name) for name in PER_VALUE}
         first = replace(first, **arrays, ids=tuple(dict.fromkeys(one for part in parts for one in part.ids)))
-    places, given = first.times if first.conditions is None else first.conditions, ~np.isnan(first.values)
+    places, given = _places(first), ~np.isnan(first.values)
     if (places[1:] > places[:-1]).all():
         return first if given.all() else first.take(given)
     order = np.lexsort((first.values, places))
@@ -66,16 +123,10 @@ def join_replicates(series: Iterable[Series]) -> list[Series]:
     return [joined(replicates) for replicates in parts.values()]
 
 
-def _without_dust(times: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Round to 13 digits, so that 63.79712 in one table and 63.79711999999999 in another are one time."""
-    scale = 10.0 ** np.clip(12 - np.floor(np.log10(np.maximum(np.abs(times), 1e-30))), 0, 22)
-    return np.round(times * scale) / scale
-
-
-def _one_clock(pieces: list[Piece], remarks: Remarks) -> tuple[list[Piece], str | None]:
-    sources = {piece.time_unit: piece.series.source for piece in pieces}
-    if len({piece.absolute for piece in pieces}) > 1:
-        dated = next(piece.series.source for piece in pieces if piece.absolute)
+def _one_clock(parts: list[Part], remarks: Remarks) -> tuple[list[Part], str | None]:
+    sources = {part.time_unit: part.source for part in parts}
+    if len({part.absolute for part in parts}) > 1:
+        dated = next(part.source for part in parts if part.absolute)
         raise InputError(
             f"{dated} has dates or times of day, and other tables elapsed times. Give all as elapsed times."
         )
@@ -87,48 +138,77 @@ def _one_clock(pieces: list[Piece], remarks: Remarks) -> tuple[list[Piece], str 
                 f"{sources[unclear]} names no known unit of time, and the other tables differ in theirs. "
                 'Head its time column "time (s)", "time (min)" or "time (h)".'
             )
-        remarks.notes.append(f"Times in {' and '.join(sorted(set(lengths) - {unit}))} are converted to {unit}.")
+        remarks.notes.append(
+            Routine(f"Times in {' and '.join(sorted(set(lengths) - {unit}))} are converted to {unit}.")
+        )
     elif unit and None in sources:
         remarks.notes.append(f"{sources[None]} names no unit of time, and is taken to be in {unit} like the others.")
     origins: dict[str, float] = {}
-    for piece in (piece for piece in pieces if piece.absolute):
-        experiment = piece.series.experiment
-        origins[experiment] = min(origins.get(experiment, np.inf), piece.series.times.min())
+    for series in (series for part in parts if part.absolute for series in part.series):
+        origins[series.experiment] = min(origins.get(series.experiment, np.inf), series.times.min())
     if origins:
         remarks.notes.append("Dates and times of day are counted in seconds from each experiment's first sample.")
 
-    def moved(piece: Piece) -> Piece:
-        factor = lengths[piece.time_unit] / lengths[unit] if piece.time_unit and unit and len(lengths) > 1 else 1
-        times = _without_dust(piece.series.times * factor - origins.get(piece.series.experiment, 0))
-        return replace(piece, series=replace(piece.series, times=times))
+    def moved(part: Part) -> Part:
+        factor = lengths[part.time_unit] / lengths[unit] if part.time_unit and unit and len(lengths) > 1 else 1
+        if factor == 1 and not origins:
+            return part
+        return part.changed(
+            lambda one: replace(one, times=without_dust(one.times * factor - origins.get(one.experiment, 0)))
+        )
 
-    return [moved(piece) for piece in pieces], unit
+    return list(map(moved, parts)), unit
 
 
-def _with_errors(pieces: list[Piece], remarks: Remarks) -> list[Series]:
-    """Give each piece of values the standard deviations that follow it, in its table or in another."""
-    series = [piece.series for piece in pieces if not piece.is_sd]
-    lacking = defaultdict(list)
-    for n, one in enumerate(series):
-        if one.sd is None:
-            lacking[one.name, one.experiment].append(n)
-    for errors in (piece.series for piece in pieces if piece.is_sd):
-        waiting = lacking[errors.name, errors.experiment]
+def _one_list_of_conditions(parts: list[Part]) -> tuple[list[Part], tuple[str, ...]]:
+    index = {label: n for n, label in enumerate(dict.fromkeys(label for part in parts for label in part.conditions))}
+
+    def recoded(part: Part) -> Part:
+        codes = np.array([index[label] for label in part.conditions])
+        if (codes == np.arange(len(codes))).all():
+            return part
+        return part.changed(lambda series: replace(series, conditions=codes[series.conditions]))
+
+    return list(map(recoded, parts)), tuple(index)
+
+
+def _places(series: Series) -> NDArray[Any]:
+    return series.times if series.conditions is None else series.conditions
+
+
+def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
+    """Give each series the standard deviations and counts that follow it, in its table or in another."""
+    series = [one for part in parts for one in part.series]
+    extras = [extra for part in parts for extra in part.extras]
+    alike = defaultdict(list)
+    for n, one in enumerate(series if extras else ()):
+        alike[one.name, one.experiment].append(n)
+    with_deviations = set()
+    for statistic, extra in sorted(extras, key=lambda extra: ("spread", "sem", "count").index(extra[0])):
+        owners = alike[extra.name, extra.experiment]
+        if not owners:
+            remarks.about(extra.name, "Standard deviations with no values beside them are left out")
+        # A standard error has its count in it already.
+        waiting = [
+            n
+            for n in owners
+            if (n in with_deviations and series[n].counts is None if statistic == "count" else series[n].sd is None)
+        ]
         if not waiting:
-            remarks.about(errors.name, "Standard deviations with no values beside them are left out")
             continue
-        n = min(waiting, key=lambda n: (series[n].source != errors.source, not _same_times(series[n], errors)))
-        waiting.remove(n)
-        sd = converted(errors, series[n].unit).values
-        if not _same_times(series[n], errors):
-            at = dict(zip(errors.times.tolist(), sd.tolist(), strict=True))
-            sd = np.array([at.get(time, np.nan) for time in series[n].times.tolist()])
-        series[n] = replace(series[n], sd=sd)
+        n = min(waiting, key=lambda n: (series[n].source != extra.source, not _in_step(series[n], extra)))
+        given = converted(extra, series[n].unit).values
+        if not _in_step(series[n], extra):
+            at = dict(zip(_places(extra).tolist(), given.tolist(), strict=True))
+            given = np.array([at.get(place, np.nan) for place in _places(series[n]).tolist()])
+        series[n] = replace(series[n], counts=given) if statistic == "count" else replace(series[n], sd=given)
+        if statistic == "spread":
+            with_deviations.add(n)
     return series
 
 
-def _same_times(one: Series, other: Series) -> bool:
-    return np.array_equal(one.times, other.times)
+def _in_step(one: Series, other: Series) -> bool:
+    return np.array_equal(_places(one), _places(other))
 
 
 def _fewest_units(series: list[Series], remarks: Remarks) -> list[Series]:
@@ -138,8 +218,8 @@ def _fewest_units(series: list[Series], remarks: Remarks) -> list[Series]:
         family = [other for other in units if conversion(unit, other)]
         targets[unit] = "mM" if len(family) > 1 and is_concentration(unit) else family[0]
         if targets[unit] != unit:
-            remarks.notes.append(f"Values in {unit} are converted to {targets[unit]}.")
-        if kind(unit) == "unknown":
+            remarks.notes.append(Routine(f"Values in {unit} are converted to {targets[unit]}."))
+        if kind(unit) == "unknown" and unit != Z:
             remarks.notes.append(f'The unit "{unit}" is not known, so its values are not converted.')
     series = [
         converted(one, targets[one.unit]) if one.unit and targets[one.unit] != one.unit else one for one in series
@@ -153,19 +233,39 @@ def _fewest_units(series: list[Series], remarks: Remarks) -> list[Series]:
     return series
 
 
-def merge(pieces: list[Piece], unit: str | None, remarks: Remarks) -> Measurements:
-    sources = dict.fromkeys(piece.series.source for piece in pieces)
-    pieces, time_unit = _one_clock(pieces, remarks)
-    series = [one if one.unit or not unit else replace(one, unit=unit) for one in _with_errors(pieces, remarks)]
-    measured = {one.name for one in series if not np.isnan(one.values).all()}
-    for one in series:
-        if one.name not in measured:
-            remarks.about(one.name, "Columns with no values are left out")
+def _kind(parts: Sequence[Part], series: Sequence[Series]) -> Kind:
+    """Time courses may have some names in fold changes and others in amounts. Nothing else mixes."""
+    hits = {part.source for part in parts if part.hits}
+    kinds: dict[Kind, Series] = {"hits" if one.source in hits else kind_of(one.unit): one for one in series}
+    if len(kinds) > 1 and (parts[0].conditions or "z-scores" in kinds):
+        found = " and ".join(f'{name} ("{one.header}" in {one.source})' for name, one in kinds.items())
+        raise InputError(f"The data mix {found}. Keep to one kind.")
+    return next(iter(kinds)) if len(kinds) == 1 else "amounts"
+
+
+def merge(parts: list[Part], remarks: Remarks) -> Measurements:
+    timed = {not part.conditions: part.source for part in parts}
+    if len(timed) > 1:
+        raise InputError(f"{timed[True]} has times and {timed[False]} has none. Give them in separate runs.")
+    time_unit, conditions = None, ()
+    if True in timed:
+        parts, time_unit = _one_clock(parts, remarks)
+    else:
+        parts, conditions = _one_list_of_conditions(parts)
+    read = [linear(one, remarks) for one in _with_extras(parts, remarks)]
+    series = [one for one in read if not np.isnan(one.values[0]) or not np.isnan(one.values).all()]
+    if not series:
+        raise InputError(f"{', '.join(dict.fromkeys(part.source for part in parts))}: there are no measured values.")
+    measured = {one.name for one in series}
+    for one in (one for one in read if one.name not in measured):
+        remarks.about(one.name, "Names with no values are left out")
     first_source: dict[tuple[str, str], str] = {}
-    for one in series:
+    for one in series if not conditions else ():
         if first_source.setdefault((one.name, one.experiment), one.source) != one.source:
             remarks.about(one.name, 'Names in several tables are replicates (a "condition" column keeps them apart)')
-    series = join_replicates(_fewest_units([one for one in series if not np.isnan(one.values).all()], remarks))
-    if not series:
-        raise InputError(f"{', '.join(sources) or 'The table'}: there are no measured values.")
-    return Measurements(tuple(series), time_unit, remarks.all())
+    kind_of_all = _kind(parts, series)
+    series = join_replicates(_fewest_units(series, remarks))
+    references = {part.reference for part in parts}
+    stimuli = {condition: stimulus for part in parts for condition, stimulus in part.stimuli.items()}
+    reference = references.pop() if len(references) == 1 else None
+    return Measurements(tuple(series), time_unit, remarks.all(), kind_of_all, conditions, reference, stimuli)

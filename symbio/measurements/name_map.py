@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from symbio.errors import InputError
 from symbio.files.grids import read_grids
 from symbio.files.tables import filled, word
-from symbio.files.writing import as_text, write_csv
+from symbio.files.writing import as_typed, write_csv
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway
@@ -40,11 +40,6 @@ class Choices:
         return [name for name, species in self.species.items() if species and name not in self.used]
 
 
-def _typed(cell: str) -> str:
-    """Undo the apostrophe that keeps a spreadsheet from running a name as a formula."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell
-
-
 def _entries(path: str | os.PathLike[str]) -> Iterator[tuple[str, str, str]]:
     """Yield each row's name, species and place."""
     grid = read_grids(path)[0]
@@ -57,7 +52,7 @@ def _entries(path: str | os.PathLike[str]) -> Iterator[tuple[str, str, str]]:
     name, species = table.column(*_NAME_WORDS) or 0, table.column(*_SPECIES_WORDS) or 0
     for row, cells in enumerate(table.rows):
         if cells[name]:
-            yield _typed(cells[name]), _typed(cells[species]), table.place(row)
+            yield as_typed(cells[name]), as_typed(cells[species]), table.place(row)
 
 
 def read_map(source: str | os.PathLike[str] | Mapping[str, Any] | None, pathway: Pathway) -> Choices:

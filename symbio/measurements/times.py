@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import seconds, time_unit
 from symbio.errors import InputError
-from symbio.files.tables import Table, word
+from symbio.files.tables import NumberStyle, word
 
 _TIME_HEADER = re.compile(
     r"((sampl(e|ing)|elapsed|incubation|culture|cultivation|process|reaction|rel(ative)?|clock) ?)?"
@@ -45,7 +45,7 @@ def _tokens(header: str) -> list[str]:
 def time_rank(header: str) -> int:
     """Say how surely a header names the time: 0 for not at all, up to 4."""
     tokens = _tokens(header)
-    if not tokens:
+    if not tokens or len(header) > 200:
         return 0
     if _TIME_HEADER.fullmatch(" ".join(tokens)) or (tokens[0][:4] == "time" and time_unit(tokens[0][4:])):
         return 4
@@ -155,10 +155,21 @@ def _numbered_times(values: NDArray[np.float64], header: str, place: Place) -> T
     return Times(values, unit)
 
 
-def parse_times(table: Table, cells: Sequence[str], header: str, place: Place, notes: list[str]) -> Times:
-    """Read the cells of a time column, or the headers of a table with one column for each time."""
+def without_dust(times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Round to 13 digits, so that 63.79712 in one table and 63.79711999999999 in another are one time."""
+    scale = 10.0 ** np.clip(12 - np.floor(np.log10(np.maximum(np.abs(times), 1e-30))), 0, 22)
+    return np.round(times * scale) / scale
+
+
+def parse_times(cells: Sequence[str], header: str, style: NumberStyle, place: Place, notes: list[str]) -> Times:
+    """Read the cells of a time column, or the times of a table's columns."""
+    times = _parsed(cells, header, style, place, notes)
+    return times if times.absolute else times._replace(values=without_dust(times.values))
+
+
+def _parsed(cells: Sequence[str], header: str, style: NumberStyle, place: Place, notes: list[str]) -> Times:
     unit = header_time_unit(header)
-    if not table.decimal_comma:
+    if not style.points_may_group:
         try:
             values = np.array(cells, dtype=float)
             if np.isfinite(values).all():
@@ -173,7 +184,7 @@ def parse_times(table: Table, cells: Sequence[str], header: str, place: Place, n
     for row, cell in enumerate(cells):
         if cell not in read:
             number, own = _number_and_unit(cell) or (cell, None)
-            read[cell] = table.parse(number, place(row)), own or unit
+            read[cell] = style.parse(number, place(row)), own or unit
     units = {own for number, own in read.values() if number} or {own for _, own in read.values() if own} or {None}
     if len(units) == 1:
         return Times(np.array([read[cell][0] for cell in cells]), units.pop())

@@ -23,4 +23,6 @@ class Remarks:
         self.names[text].append(name)
 
     def all(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.notes, *(f"{text}: {listed(names)}." for text, names in self.names.items())]))
+        """Return each note once. One about names is `Routine` if its text was."""
+        gathered = (type(text)(f"{text}: {listed(names)}.") for text, names in self.names.items())
+        return tuple(dict.fromkeys([*self.notes, *gathered]))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbio.errors import InputError
-from symbio.files import grids
+from symbio.files import grids, workbooks
 from symbio.files.grids import read_table
 
 
@@ -91,8 +91,8 @@ def test_bad_tables_get_one_clear_line(numbers, content, message):
 
 def test_limits(numbers, monkeypatch):
     monkeypatch.setattr(grids, "MAX_CELLS", 1000)
-    monkeypatch.setattr(grids, "MAX_BYTES", 10_000)
-    with pytest.raises(InputError, match="1,000 cells"):
+    monkeypatch.setattr(workbooks, "MAX_BYTES", 10_000)
+    with pytest.raises(InputError, match="cells, which is the limit"):
         numbers("e,km" + ",x" * 100 + "\n" + "A,1\n" * 20)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -210,7 +210,9 @@ def test_logarithms_are_undone_before_a_log_scale(file):
     ("text", "message"),
     [
         ("t,G6P (mM) | 0,1 | 5,1.2.3", r'column "G6P \(mM\)", row 3: "1.2.3" is not a number'),
-        ("time,0,5 | A,1,2 | B,3,x4", "column 3, row 3"),
+        ("time,0,5 | A,1,2 | B,3,x4", 'column "5", row 3'),
+        ("G6P,F6P | 1,2 | 3,4", "no time column"),
+        ("0,1,2 | 5,3,4", "no header"),
         ("time,G6P", "no rows"),
         ("time,G6P | 0,NA", "no measured values"),
         ("time,G6P | ,1 | 5,2", "row 2: there are values but no time"),

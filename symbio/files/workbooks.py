@@ -1,0 +1,110 @@
+"""Reads the cells of xlsx, xls and ods workbooks, after checking that they are within the limits."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from symbio.errors import InputError
+from symbio.files.documents import MAX_BYTES
+from symbio.files.tables import MAX_CELLS, too_many_cells
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^>]*)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,15})"')
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def read_sheets(source: str, data: bytes) -> dict[str, list[list[Any]]]:
+    """Return the rows of each visible sheet, from its first row and column."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        if data.startswith(_ZIP):
+            _check_archive(source, data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets, cells = {}, 0
+        for entry in book.sheets_metadata:
+            if entry.visible == SheetVisibleEnum.Visible and entry.typ == SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
+                last_row, last_column = sheet.end or (0, 0)
+                if (cells := cells + (last_row + 1) * (last_column + 1)) > MAX_CELLS:
+                    raise too_many_cells(source)
+                sheets[entry.name] = sheet.to_python(skip_empty_area=False)
+        return sheets
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+        raise InputError(
+            f"{source} is damaged, has a password, or is no xlsx, xls or ods workbook. Save it again as xlsx or CSV."
+        ) from error
+
+
+def _check_archive(source: str, data: bytes) -> None:
+    """The library holds each sheet as a full rectangle, so a few bytes can ask for gigabytes: measure it first."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"{source} unpacks to more than {MAX_BYTES >> 20} MB, which is the limit.")
+        cells = 0
+        for member in archive.namelist():
+            if "worksheets/" in member:
+                xml = archive.read(member)
+                _refuse_bare_formulas(source, xml)
+                cells += _xlsx_size(xml)
+            elif member == "content.xml":
+                cells += sum(_ods_sizes(archive.read(member)))
+            if cells > MAX_CELLS:
+                raise too_many_cells(source)
+
+
+def _refuse_bare_formulas(source: str, xml: bytes) -> None:
+    if b"</f>" in xml:
+        numeric = re.sub(rb't="str"[^>]*><f[^<]*</f>', b"", xml)  # a formula that gave text may rightly be empty
+        if re.search(rb"</f>(<v ?/>|<v></v>)?</c>", numeric):
+            raise InputError(f"{source} has formulas with no stored value. Open it in a spreadsheet and save it.")
+
+
+def _xlsx_size(xml: bytes) -> int:
+    """Return the size of the rectangle around a sheet's filled cells, or any number past the limit."""
+    if (written := xml.count(b"</c>")) > MAX_CELLS:
+        return written
+    height = width = 0
+    for start in range(0, len(xml), 2**22):
+        if found := _XLSX_CELL.findall(xml, start, start + 2**22 + 1000):
+            letters, rows = map(set, zip(*found, strict=True))
+            height = max(height, *(int(row[:15]) for row in rows))
+            width = max(width, *map(_column_number, letters))
+        if height * width > MAX_CELLS:
+            break
+    return max(height * width, written)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+
+
+def _ods_sizes(xml: bytes) -> Iterator[int]:
+    """Yield the size of the rectangle around each sheet's filled cells, whose rows and cells may stand for many."""
+    if xml.count(b"<table:table-cell") > MAX_CELLS:
+        yield MAX_CELLS + 1
+        return
+    row = column = height = width = 0
+    for found in _ODS_PART.finditer(xml):
+        part, attributes = found.groups()
+        repeats = int(count[1]) if b"-repeated" in attributes and (count := _ODS_REPEATS.search(attributes)) else 1
+        if part == b"table":
+            yield height * width
+            row = height = width = 0
+        elif part == b"table-row":
+            row, column = row + repeats, 0
+        else:
+            column += repeats
+            if b"value" in attributes:
+                height, width = row, max(width, column)
+                if height * width > MAX_CELLS:
+                    break
+    yield height * width

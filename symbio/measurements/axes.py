@@ -1,0 +1,228 @@
+"""What a layout says of each row, and of each column, of a block of values."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from symbio.errors import InputError
+from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric, word
+from symbio.measurements import headers
+from symbio.measurements.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.model import Role
+from symbio.measurements.naming import database_ids, read_names, split_isotopes
+from symbio.measurements.samples import is_no_sample
+from symbio.measurements.scales import stated_unit
+from symbio.measurements.times import Times, looks_like_time, parse_times
+from symbio.wording.phrases import counted
+from symbio.wording.remarks import Remarks
+
+_LEFT_OUT_TYPES = re.compile(r"b|heavy|standard|quality ?control|cal(ibration)?|internal standard", re.I)
+_TOTALS = ("total", "totals", "sum")
+
+
+@dataclass
+class Axis:
+    """Each list has an entry for each line. An entry is empty where the other axis says it."""
+
+    headers: list[str]
+    names: list[str]
+    units: list[str]
+    statistics: list[str]
+    """One of value, spread, sem and count; or ignored."""
+    conditions: list[str]
+    times: Times | None = None
+    isotopes: list[str] = field(default_factory=list)
+    ids: dict[str, list[str]] = field(default_factory=dict)
+    """By name."""
+
+
+def _cells(layout: Layout, table: Table, role: Role) -> list[str]:
+    column = layout.first(role)
+    return [""] * len(table.rows) if column is None else [row[column] for row in table.rows]
+
+
+def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], remarks: Remarks) -> Table:
+    """Return the table without footnotes, totals, blanks and features that have no name."""
+    table, name, sample = layout.frame.body, layout.first("name"), layout.first("sample")
+    unwanted = _summary_rows(layout, time, remarks)
+    if sample is not None:
+        ignored = {label for label, line in layout.samples.items() if line.role == "ignored"}
+        unwanted.update(row for row, cells in enumerate(table.rows) if cells[sample] in ignored)
+    for row, cells in enumerate(table.rows):
+        plain = cells[columns[-1]] and (time is None or cells[time][:1].isdigit())
+        if not plain and not _measures(cells, time, columns):
+            unwanted.add(row)
+    if name is not None:
+        unwanted.update(_unnamed_rows(layout, name, unwanted, remarks))
+    if len(unwanted) == len(table.rows):
+        raise InputError(f"{table.source} has a header but no rows of measurements.")
+    return table.keep([row for row in range(len(table.rows)) if row not in unwanted])
+
+
+def _summary_rows(layout: Layout, time: int | None, remarks: Remarks) -> set[int]:
+    """Among names, only a total is no metabolite. Among times or samples, nor is a mean or a blank one of them."""
+    rows, name, found = layout.frame.body.rows, layout.first("name"), set()
+    for column in {0, time or 0, name or 0, layout.first("sample") or 0}:
+        labels = {row[column] for row in rows if not row[column][:1].isdigit()}
+        among_others = column == name or column in layout.having("statistic", "condition")
+        words = _TOTALS if among_others else headers.SUMMARY_WORDS
+        totals = {label for label in labels if word(label) in words or (column == time and is_no_sample(label))}
+        for row in (row for row, cells in enumerate(rows) if cells[column] in totals) if totals else ():
+            found.add(row)
+            remarks.about(rows[row][column], "Rows that are no measurement are left out")
+    return found
+
+
+def _unnamed_rows(layout: Layout, name: int, unwanted: set[int], remarks: Remarks) -> list[int]:
+    """An export lists features that nothing identified. In any other table, a missing name is a fault."""
+    table, ids = layout.frame.body, layout.having("id")
+    gaps = set(filter(is_gap, {cells[name] for cells in table.rows}))
+    rows = [row for row, cells in enumerate(table.rows) if cells[name] in gaps and row not in unwanted] if gaps else []
+    rows = [row for row in rows if not any(database_ids(table.rows[row][n], table.header[n]) for n in ids)]
+    if rows and not layout.having("ion", "id") and len(layout.having("ignored")) < 2:
+        raise InputError(f"{table.place(rows[0], name)}: there are values but no name. Give each row its name.")
+    if rows:
+        remarks.notes.append(f"{table.source}: left out, for having no name: {counted(len(rows), 'row')}.")
+    return rows
+
+
+def _measures(cells: Sequence[str], time: int | None, columns: Sequence[int]) -> bool:
+    if time is None:
+        return any(cells[column] for column in columns)
+    return looks_like_time(cells[time]) or any(looks_numeric(cells[column]) for column in columns)
+
+
+def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle, remarks: Remarks) -> Axis:
+    empty = [""] * len(table.rows)
+    axis = Axis(empty, empty, empty, ["value"] * len(empty), _row_conditions(layout, table))
+    axis.times = _row_times(layout, table, time, style, remarks)
+    if layout.first("name") is not None:
+        _read_row_names(axis, layout, table)
+    if layout.first("unit") is not None:
+        stated = {cell: "" if is_gap(cell) else stated_unit(cell) for cell in set(_cells(layout, table, "unit"))}
+        axis.units = [stated[cell] or own for cell, own in zip(_cells(layout, table, "unit"), axis.units, strict=True)]
+    if layout.first("statistic") is not None:
+        known = {cell: headers.statistic_of(cell) for cell in set(_cells(layout, table, "statistic"))}
+        axis.statistics = [_as_role(known[cell] or "other") for cell in _cells(layout, table, "statistic")]
+    for labels in (_cells(layout, table, "type"), [] if layout.samples else axis.conditions):
+        unwanted = {cell for cell in set(labels) if is_no_sample(cell)}
+        if labels is not axis.conditions:
+            unwanted |= set(filter(_LEFT_OUT_TYPES.fullmatch, set(labels)))
+        for row in (row for row, cell in enumerate(labels) if cell in unwanted) if unwanted else ():
+            axis.statistics[row] = "ignored"
+            remarks.about(
+                labels[row], "Rows marked as a blank, a standard, a control of quality or a bad peak are left out"
+            )
+    return axis
+
+
+def _as_role(statistic: headers.Statistic) -> str:
+    return {"mean": "value", "replicate": "value", "other": "ignored"}.get(statistic, statistic)
+
+
+def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
+    id_columns = layout.having("id")
+    axis.headers = _cells(layout, table, "name")
+    for row, cells in enumerate(table.rows if id_columns else ()):
+        found = [one for n in id_columns if cells[n] for one in database_ids(cells[n], table.header[n])]
+        if is_gap(axis.headers[row]):
+            axis.headers[row] = found[0]
+        axis.ids.setdefault(axis.headers[row], found)
+    names, axis.isotopes = split_isotopes(axis.headers)
+    if layout.first("isotope") is not None:
+        axis.isotopes = _cells(layout, table, "isotope")
+    if layout.having("time", "condition", "sample"):
+        distinct = list(dict.fromkeys(names))
+        read = dict(zip(distinct, read_names(distinct), strict=True))
+        headings = [read[name] for name in names]
+    else:
+        headings = read_names(names)
+    roles = {statistic: _as_role(statistic) for statistic in {one.statistic for one in headings}}
+    axis.names = [one.stem for one in headings]
+    axis.units = [one.unit or "" for one in headings]
+    axis.statistics = [roles[one.statistic] for one in headings]
+    name_of = dict(zip(axis.headers, axis.names, strict=True)) if axis.ids else {}
+    axis.ids = {name_of[header]: found for header, found in reversed(axis.ids.items()) if found}
+
+
+def _one_spelling(cells: Sequence[str]) -> list[str]:
+    """Return WT, wt and "wt." all as the commonest of them."""
+    usual: dict[str, str] = {}
+    spelling = {
+        cell: usual.setdefault(" ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split()), cell)
+        for cell, _ in Counter(cells).most_common()
+    }
+    return [spelling[cell] for cell in cells]
+
+
+def _row_conditions(layout: Layout, table: Table) -> list[str]:
+    parts = []
+    samples = _cells(layout, table, "sample")
+    named = [layout.samples[label].condition if label else "" for label in samples] if layout.samples else []
+    stimulus = [] if layout.having("condition") or any(named) else layout.having("stimulus")
+    for column in (*layout.having("condition"), *stimulus):
+        cells = [row[column] for row in table.rows]
+        if "" in cells and any(cells) and not any(named) and column not in stimulus:
+            raise InputError(f"{table.place(cells.index(''), column)}: the condition is missing. Give it in every row.")
+        parts.append(_one_spelling(cells))
+    types = _cells(layout, table, "type")
+    kinds = {
+        cell for cell in set(types) if len(cell) > 1 and not is_no_sample(cell) and not _LEFT_OUT_TYPES.fullmatch(cell)
+    }
+    parts += [types] * (len(kinds) > 1)
+    if layout.sheet_conditions and parts:
+        stated = list(map(" / ".join, zip(*parts, strict=True)))
+        return [own or other for own, other in zip(named, stated, strict=True)]
+    parts += [named] * any(named)
+    if len(parts) < 2:
+        return parts[0] if parts else [""] * len(table.rows)
+    joined = {row: " / ".join(dict.fromkeys(filter(None, row))) for row in set(zip(*parts, strict=True))}
+    return [joined[row] for row in zip(*parts, strict=True)]
+
+
+def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyle, remarks: Remarks) -> Times | None:
+    cells, header = [""] * len(table.rows), ""
+    if time is not None:
+        cells, header = [row[time] for row in table.rows], f"{table.header[time]} {layout.columns[time].unit}".strip()
+        date = table.column("date")
+        if date not in (None, time) and ":" in cells[0] and len(cells[0]) < 13:
+            cells = [f"{row[date].removesuffix(' 00:00:00')} {row[time]}" for row in table.rows]
+        if layout.having("time unit"):
+            cells = [
+                f"{cell} {unit}".strip() for cell, unit in zip(cells, _cells(layout, table, "time unit"), strict=True)
+            ]
+    if any(line.time for line in layout.samples.values()):
+        own = [layout.samples[label].time if label else "" for label in _cells(layout, table, "sample")]
+        cells = [first or second for first, second in zip(own, cells, strict=True)]
+    elif time is None:
+        return None
+    for gap in filter(is_gap, set(cells)):
+        raise InputError(
+            f"{table.place(cells.index(gap), time)}: there are values but no time. Give each row its time."
+        )
+    return parse_times(cells, header, style, lambda row: table.place(row, time), remarks.notes)
+
+
+def column_axis(layout: Layout, columns: Sequence[int], remarks: Remarks) -> Axis:
+    lines, in_header = [layout.columns[column] for column in columns], layout.first("name") is None
+    empty = [""] * len(lines)
+    statistics = ["value" if line.role == "inverse" else str(line.role) for line in lines]
+    axis = Axis(
+        empty, empty, [line.unit for line in lines], statistics, _one_spelling([one.condition for one in lines])
+    )
+    if in_header:
+        axis = replace(axis, headers=[line.label for line in lines])
+        axis.names, axis.isotopes = split_isotopes([line.name or line.label for line in lines])
+        axis.ids = {name: layout.ids[n] for name, n in zip(axis.names, columns, strict=True) if n in layout.ids}
+    if any(times := [line.time for line in lines]):
+        if "" in times or layout.having("time"):
+            label = lines[times.index("") if "" in times else 0].label
+            cause = "has no time, as others have" if "" in times else "has a time, and so has each row"
+            raise InputError(f'{layout.source}: column "{label}" {cause}. To settle it, {SHEET_WAY_OUT}.')
+        style = NumberStyle(times)
+        axis.times = parse_times(times, layout.clock, style, lambda _: f"{layout.source}, header", remarks.notes)
+    return axis

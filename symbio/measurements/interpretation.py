@@ -1,0 +1,155 @@
+"""Gives every column, header row and sample of a table its role, from the table itself or from a sample sheet."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from symbio.errors import InputError
+from symbio.files.tables import is_gap
+from symbio.measurements import headers
+from symbio.measurements.frames import Frame
+from symbio.measurements.header_rows import read_layers, read_named_columns, refuse_unheaded
+from symbio.measurements.layout import NUMBER_ROLES, Layout
+from symbio.measurements.model import Line
+from symbio.measurements.roles import label_columns
+from symbio.measurements.sample_columns import read_sample_columns
+from symbio.measurements.samples import is_no_sample, read_samples, refines, without_time
+from symbio.measurements.scales import combined, contrast, kind_of, title_unit
+from symbio.measurements.sheet import Sheet
+from symbio.measurements.times import time_rank
+from symbio.wording.phrases import listed
+
+
+@dataclass(frozen=True)
+class Options:
+    unit: str | None = None
+    reference: str | None = None
+    sheet: Sheet | None = None
+    at_start: bool = False
+    """A table with no times is at time 0, as a baseline is."""
+
+
+def interpret(frame: Frame, options: Options) -> Layout:
+    """Return a table's layout. What is in doubt is marked "unclear" and not raised, so that a sheet can be written."""
+    layout = label_columns(frame, options.sheet.label_roles(frame) if options.sheet else {})
+    in_header, timed = layout.first("name") is None, bool(layout.having("time")) or options.at_start
+    _leave_out_empty(layout, in_header)
+    titles = [" ".join(filter(None, row.cells)) for row in frame.above]
+    if columns := layout.having("value"):
+        layers, titles = read_layers(layout, columns)
+        for layer in [layer for layer in layers if not layer.is_main and len(set(layer.cells.values())) == 1]:
+            title = layer.cells[columns[0]]
+            if layer.is_open and not layer.line.label and not in_header:
+                titles.append(title)
+                layers.remove(layer)
+        layout.unit = combined(title_unit([*titles, frame.body.sheet]), options.unit)
+        corners = [frame.main.cells[0], *titles[-1:]]
+        layout.clock = next((found[0] for text in corners if (found := re.search(r"(?i)\btime\b.*", text))), "")
+        refuse_unheaded(layout, layers)
+        if in_header:
+            read_named_columns(layout, layers)
+        else:
+            read_sample_columns(layout, layers, options.reference, timed)
+        layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
+        for line in layout.header_rows:
+            line.role = "ignored" if line.role == "unclear" else line.role
+        _doubt_direction(layout, titles)
+    _read_sample_rows(layout, options.at_start)
+    if options.sheet:
+        options.sheet.apply(layout)
+    _doubt_whole(layout, options.at_start)
+    return layout
+
+
+def _leave_out_empty(layout: Layout, in_header: bool) -> None:
+    rows = layout.frame.body.rows
+    empty = [n for n in layout.having("value") if all(is_gap(row[n]) for row in rows)]
+    if len(empty) < len(layout.having("value")):
+        for column in (n for n in empty if not in_header or not layout.columns[n].label):
+            layout.columns[column].leave_out()
+
+
+def _doubt_direction(layout: Layout, titles: list[str]) -> None:
+    """Heed a title such as "Fold changes are WT/KO" over columns that do not say which way they run."""
+    ratios = [contrast(found) for title in titles for found in re.findall(r"\w+ ?/ ?\w+|\w+ (?:vs\.?|over) \w+", title)]
+    backwards = next((one for one in ratios if one.inverse and headers.reference_share(one.reference)), None)
+    for line in (layout.columns[n] for n in layout.having("value") if backwards and not layout.reference):
+        if backwards and kind_of(combined(line.unit, layout.unit)) != "amounts":
+            ways = f"{backwards.condition}/{backwards.reference} or {backwards.reference}/{backwards.condition}"
+            line.doubt(f"may run backwards, by the title. Add {ways} to its header, whichever was computed")
+
+
+def _read_sample_rows(layout: Layout, at_start: bool) -> None:
+    """Give each cell of the column of samples what its name adds to the other columns."""
+    if (column := layout.first("sample")) is None:
+        return
+    frame, time = layout.frame, layout.first("time")
+    cells = frame.cells(column)
+    stated = [" / ".join(row) for row in zip(*map(frame.cells, layout.having("condition")), strict=True)]
+    condition_of = dict(zip(cells, stated or [""] * len(cells), strict=True))
+    layout.samples = {label: Line(layout.source, "sample", 0, label, "value") for label in condition_of if label}
+    types = layout.first("type")
+    type_of = {} if types is None else dict(zip(cells, frame.cells(types), strict=True))
+    for label, line in layout.samples.items():
+        if is_no_sample(f"{label} {condition_of[label]}") or is_no_sample(type_of.get(label, "")):
+            line.leave_out("it is a blank, a standard or a quality control")
+    labels = [label for label, line in layout.samples.items() if line.role == "value"]
+    if not labels:
+        return
+    times_of = defaultdict(set)
+    for label, cell in zip(cells, ["0"] * len(cells) if time is None else frame.cells(time), strict=True):
+        times_of[label].add(cell)
+    timed = time is not None or at_start or any(line.time for line in layout.columns)
+    rests = labels
+    if time is not None:
+        rests = [without_time(label, min(times_of[label])) if len(times_of[label]) == 1 else label for label in labels]
+    distinct = list(dict.fromkeys(rests))
+    is_z = any(kind_of(combined(line.unit, layout.unit)) == "z-scores" for line in layout.columns)
+    if all(map(str.isdigit, distinct)) and not timed:
+        read = dict(zip(distinct, read_samples(distinct, timed=True, numbered=False), strict=True))
+    else:
+        read = dict(zip(distinct, read_samples(distinct, timed=timed, numbered=not is_z), strict=True))
+    groups = [read[rest].condition for rest in rests]
+    if stated:
+        used = refines(groups, labels, [condition_of[label] for label in labels])
+    else:
+        used = (time is None and not at_start) or _are_conditions(groups, [times_of[label] for label in labels])
+    for label, rest in zip(labels, rests, strict=True):
+        line, one = layout.samples[label], read[rest]
+        line.condition, line.time = one.condition if used else "", one.time
+        if one.doubt and not timed and (used or any(map(headers.names_a_group, groups))):
+            line.doubt(one.doubt)
+
+
+def _are_conditions(groups: list[str], times: list[set[str]]) -> bool:
+    """Beside a time column, samples' names give conditions where these recur over time, as ids such as s17 do not."""
+    times_of = defaultdict(set)
+    for group, found in zip(groups, times, strict=True):
+        times_of[group] |= found
+    if len(times_of) < 2 or all(headers.is_replicate_label(group) and not group.isalpha() for group in times_of):
+        return False
+    overlap = sum(map(len, times_of.values())) > len(set().union(*times_of.values()))
+    return overlap and any(len(found) > 1 or headers.names_a_group(group) for group, found in times_of.items())
+
+
+def _doubt_whole(layout: Layout, at_start: bool) -> None:
+    frame, header = layout.frame, layout.frame.main.cells
+    if not frame.body.rows:
+        raise InputError(f"{layout.source} has a header but no rows of measurements.")
+    if layout.first("name") is None:
+        described = layout.having("time", "condition", "sample") or layout.timed or at_start
+        if not layout.having(*NUMBER_ROLES, "unclear"):
+            layout.doubt = 'has no column of values. Give each metabolite a column, or list them under "metabolite"'
+        elif not described and (len(frame.body.rows) > 1 or any(map(time_rank, header))):
+            layout.doubt = (
+                f"has no time column, and no column of names or conditions, among {listed(filter(None, header), 5)}. "
+                'Head one "time", "metabolite" or "condition"'
+            )
+    elif not layout.having(*NUMBER_ROLES, "unclear"):
+        has_numbers = any(frame.numeric[n] and any(frame.cells(n)) for n in layout.having("ignored", "time"))
+        if has_numbers:
+            layout.doubt = (
+                'has names but no column of values. Head one "value" or "fold", or list only the names of hits'
+            )

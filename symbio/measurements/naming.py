@@ -1,0 +1,116 @@
+"""What stands with a metabolite's name in a table: a unit, a statistic, an isotope label, database ids."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from symbio.chemistry.compounds import compounds_named, database_id
+from symbio.chemistry.units import split_unit
+from symbio.files.tables import word
+from symbio.measurements import headers
+from symbio.measurements.headers import Heading
+from symbio.measurements.scales import is_log, split_scale
+
+_ID = re.compile(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
+_SHIFT = re.compile(
+    r"(?:c12 |12c )?(parent)|m\+?(\d+)|(?:[a-z]+\d*)+-label(?:-\d+)*?-(\d+)|(?:13c|15n|2h)[_-]?(\d+)", re.I
+)
+_LABELLED = re.compile(r"(.+?)[ _(\[-]+[mM] ?\+? ?(\d{1,2})[)\]]?")
+
+
+def count_compounds(cells: Iterable[str], ids: bool = True) -> int:
+    """Count the labels that are known names of metabolites."""
+    stems = {headers.read_heading(cell).stem for cell in set(cells) if cell[:200] == cell}
+    named = (stem for stem in stems if len(stem) > 1 and not stem.isdigit())
+    return sum(bool(compounds_named(stem) or (ids and (database_id(stem) or stem[:2] == "M_"))) for stem in named)
+
+
+def database_ids(cell: str, header: str) -> list[str]:
+    """Return the ids in a cell. A bare number is one only under a header that names its database."""
+    database = re.search(r"chebi|pubchem|bigg|^cid$", word(header))
+    prefix = database[0].replace("cid", "pubchem") if database else ""
+    found = []
+    for part in filter(None, re.split(r"[\s;,|/]+", cell)):
+        part = part.removeprefix("cpd:").removeprefix("InChIKey=")
+        if _ID.fullmatch(part):
+            found.append(part)
+        elif prefix and (part.isdigit() if prefix != "bigg" else part != "NA"):
+            found.append(f"{'CHEBI' if prefix == 'chebi' else prefix}:{part}")
+    return found
+
+
+def isotope_shift(cell: str) -> int | None:
+    """Return 3 for "M+3" or "C13-label-3", and 0 for "C12 PARENT"."""
+    found = _SHIFT.fullmatch(cell) if len(cell) < 40 else None
+    if not found or (found[2] and "+" not in cell and cell[0] == "m"):
+        return None
+    return 0 if found[1] else int(found[2] or found[3] or found[4])
+
+
+def split_isotopes(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Part "pyruvate M+3" into a name and a label, where there is a "pyruvate M+0" or a plain "pyruvate" too."""
+    distinct = set(names)
+    found = {
+        name: match for name in distinct if name.rstrip(")]")[-1:].isdigit() and (match := _LABELLED.fullmatch(name))
+    }
+    unlabelled = {
+        match[1] for name, match in found.items() if not int(match[2]) or ("+" in name and match[1] in distinct)
+    }
+    found = {name: match for name, match in found.items() if match[1] in unlabelled}
+    if not found:
+        return list(names), []
+    return [found[name][1] if name in found else name for name in names], [
+        found[name][2] if name in found else "0" for name in names
+    ]
+
+
+def _heading(cell: str) -> Heading:
+    """A name may end in "log2FC" or "z-score", but "ATP/ADP ratio" and "Fc receptor" are names whole."""
+    rest, scale = split_scale(cell)
+    sure = (
+        scale
+        and rest
+        and (re.search(r"(?i)fold.?change|z.?score|% change", cell) or (is_log(scale) and not cell.isidentifier()))
+    )
+    if sure or (scale and rest and re.search(r"(?i)log(2|10)", cell)):
+        heading = headers.read_heading(rest)
+        return heading._replace(
+            unit=f"{scale} {heading.unit}" if heading.unit and " " not in str(scale) and is_log(scale) else scale
+        )
+    return headers.read_heading(cell)
+
+
+def read_names(cells: Sequence[str]) -> list[Heading]:
+    """Read names together: "X_se" is an error only beside an X, and a bare "SD" is that of the name before it."""
+    found = [_heading(cell) for cell in cells]
+    extras = ("spread", "sem", "count", "other")
+    measured = {one.stem for one in found if one.statistic not in extras}
+    with_errors = set()
+    for n, one in enumerate(found):
+        if not one.stem and one.statistic in extras and n:
+            found[n] = one._replace(stem=found[n - 1].stem)
+        if one.statistic in ("spread", "sem"):
+            with_errors.add(found[n].stem)
+        owners = with_errors & measured if one.statistic == "count" else measured
+        if not found[n].stem or found[n].stem not in owners or (not one.stem and _is_species_like(cells, n)):
+            found[n] = Heading(*split_unit(cells[n]), "value")
+    spellings = defaultdict(set)
+    for cell, one in zip(cells, found, strict=True):
+        if one.statistic in ("value", "mean"):
+            spellings[one.stem].add(cell)
+    for n, (cell, one) in enumerate(zip(cells, found, strict=True)):
+        if one.statistic in ("value", "mean") and len(spellings[one.stem]) > 1 and cell.isidentifier():
+            found[n] = one._replace(stem=cell)  # K beside K_mmol or K_mean: two quantities, not replicates
+    if not any(one.statistic == "mean" or one.statistic in extras for one in found):
+        return found
+    replicated = {one.stem for one in found if one.statistic == "replicate"}
+    stems = Counter(headers.numbered_stem(one.stem) for one in found if one.statistic == "value")
+    replicated |= {stem for stem, count in stems.items() if stem and count > 1}
+    derived = [one.stem in replicated and one.statistic not in ("value", "replicate") for one in found]
+    return [one._replace(statistic="other") if skip else one for one, skip in zip(found, derived, strict=True)]
+
+
+def _is_species_like(cells: Sequence[str], n: int) -> bool:
+    """SE, CI and CV are also names of complexes. As statistics they follow every measured column."""
+    short = word(cells[n]) in ("se", "ci", "cv", "err", "rsd")
+    return short and 2 * sum(map(bool, map(headers.statistic_of, cells))) < len(cells)

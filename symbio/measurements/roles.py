@@ -1,0 +1,289 @@
+"""Gives a role to each column that labels the rows: the names, times, conditions and so on.
+
+A header proposes a role, and the cells must bear it out. A column with an unknown header is a condition where it tells
+apart rows that would otherwise be averaged. The columns that are left hold the values.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from symbio.chemistry.units import split_unit
+from symbio.files.tables import is_gap, looks_numeric
+from symbio.measurements import headers
+from symbio.measurements.frames import Frame
+from symbio.measurements.layout import Layout
+from symbio.measurements.model import Line, Role
+from symbio.measurements.naming import count_compounds, database_ids, isotope_shift
+from symbio.measurements.scales import split_scale
+from symbio.measurements.times import looks_like_time, time_rank
+
+_SAMPLED = 200
+_ONLY_ONE: tuple[Role, ...] = ("sample", "unit", "time unit", "stimulus", "statistic", "isotope", "direction")
+_OF_SAMPLES: tuple[Role, ...] = ("condition", "stimulus", "sample", "replicate", "type", "unit", "time unit")
+_VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease")
+"""These head the classes of compounds as often as those of samples."""
+_COUNTER = re.compile(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
+_SETTING = re.compile(r"temp(erature)?c?|ph|.*dose.*")
+
+
+def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
+    """Return a layout in which the columns that may hold values have the role "value". `given` roles stand."""
+    source, header = frame.body.source, frame.main.cells
+    layout = Layout(frame, [Line(source, "column", n + 1, label, "value") for n, label in enumerate(header)])
+    for column, role in given.items():
+        layout.columns[column].role = role
+    free = [n for n in range(len(header)) if n not in given]
+    times = [n for n in free if time_rank(header[n]) and _mostly(map(looks_like_time, _given(frame, n)))]
+    if sum(looks_like_time(header[n]) for n in times) > 1 and not frame.numeric[0]:
+        times = [n for n in times if not looks_like_time(header[n])]  # Time 0, Time 5
+    name = layout.first("name")
+    if name is None:
+        name = _name_column(frame, free, bool(times or layout.having("time")))
+    if name is not None:
+        layout.columns[name].role = "name"
+    _choose_times(layout, times, name)
+    unknown = []
+    for column in (n for n in free if layout.columns[n].role == "value"):
+        role = _among_names(frame, column) if name is None else _beside_names(frame, column, name)
+        layout.columns[column].role = role or "ignored"
+        unknown += [column] * (role is None)
+    _settle_samples(layout, unknown, given)
+    for role in _ONLY_ONE:
+        for column in sorted(layout.having(role), key=lambda n: n not in given)[1:]:
+            layout.columns[column].leave_out()
+    _find_conditions(layout, [n for n in unknown if layout.columns[n].role == "ignored"], free)
+    return layout
+
+
+def _given(frame: Frame, column: int) -> list[str]:
+    return [cell for cell in frame.cells(column, _SAMPLED) if not is_gap(cell)]
+
+
+def _mostly(marks: Iterable[object]) -> bool:
+    counts = Counter(map(bool, marks))
+    return counts[True] > counts[False]
+
+
+def _names_values(header: str) -> bool:
+    stem, scale = split_scale(header)
+    heading = headers.read_heading(stem)
+    is_quantity = headers.rank_among(headers.QUANTITIES, heading.stem) is not None
+    return is_quantity or (not heading.stem and bool(scale or heading.statistic == "mean"))
+
+
+def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
+    """Return the column of names, or None when they are in the header."""
+    header = frame.main.cells
+    texts = [n for n in free if not frame.numeric[n]]
+    rank = {n: headers.rank_among(headers.NAME_HEADERS, split_unit(header[n])[0]) for n in texts}
+    headed = [n for n in texts if rank[n] is not None]
+    unheaded = [n for n in texts if headers.role_of(header[n]) in (None, "id") or (n == 0 and not timed)]
+    if not (candidates := headed or unheaded):
+        return None
+    if len(candidates) > 1:
+        candidates.sort(key=lambda n: (-count_compounds(frame.cells(n, _SAMPLED), ids=False), rank[n] or 0))
+    best = candidates[0]
+    numeric = [header[n] for n in free if frame.numeric[n]]
+    if not numeric or (any(map(_names_values, numeric[:50])) and (headed or len(unheaded) == 1 or not timed)):
+        return best
+    down, across = count_compounds(frame.cells(best, _SAMPLED)), count_compounds(numeric[:_SAMPLED])
+    if rank[best] in (0, 1):
+        return None if across > 1 and not down and not timed and _are_samples(frame.cells(best, _SAMPLED)) else best
+    if headed and not timed and not down and not _are_samples(frame.cells(best, _SAMPLED)) and across < 3:
+        return best
+    if down != across and not (timed and not headed):  # with times, glucose and acetate may as well be media
+        return best if down > across else None
+    if timed:
+        return best if rank[best] == 3 and len(set(frame.cells(best))) > 1 else None
+    if frame.below or _mostly(looks_like_time(cell) or headers.names_a_group(cell) for cell in numeric[:_SAMPLED]):
+        return best
+    of_samples = any(headers.role_of(header[n]) in _OF_SAMPLES for n in texts if rank[n] is None and not headed)
+    return None if of_samples or _are_samples(frame.cells(best, _SAMPLED)) else best
+
+
+def _are_samples(cells: Sequence[str]) -> bool:
+    return any(map(headers.names_a_group, cells)) or _mostly(map(looks_like_time, cells))
+
+
+def _choose_times(layout: Layout, times: Sequence[int], name: int | None) -> None:
+    frame, header = layout.frame, layout.frame.main.cells
+    if not times:
+        return
+    first = max(times, key=lambda n: time_rank(header[n]))
+    roles = set(map(headers.role_of, header))
+    if name is not None and len(set(frame.cells(name))) == len(frame.body.rows) and len(set(frame.cells(first))) > 1:
+        for column in times:  # one for each compound: a retention time, or a t statistic
+            layout.columns[column].leave_out()
+        return
+    if layout.having("time") or (time_rank(header[first]) == 1 and {"sample", "condition"} <= roles):
+        layout.columns[first].leave_out()
+        return
+    layout.columns[first].role, start = "time", first
+    for column in (n for n in times if n != first):
+        again = time_rank(header[column]) == 4 or header[column].split(".")[0] == header[first]
+        # After values, a further time column starts a block with its own times. Before any, it restates the first.
+        between = (n for n in range(start + 1, column) if frame.numeric[n] and not headers.role_of(header[n]))
+        if again and name is None and any(header[n] for n in between):
+            layout.columns[column].role, start = "time", column
+        elif again or time_rank(header[column]) == 1:
+            layout.columns[column].leave_out()
+
+
+def _is_label(cells: Sequence[str]) -> bool:
+    """Tell numbers that label rows from a measured species that happens to be called Rep or Medium."""
+    kinds = set(cells) - {""}
+    return bool(kinds) and (all(map(str.isdigit, kinds)) or 1 < len(kinds) <= len(cells) / 2)
+
+
+def _among_names(frame: Frame, column: int) -> Role | None:
+    """Return the role of a column in a table whose header holds the names. None is for words of unknown meaning."""
+    header = frame.main.cells[column]
+    role = headers.role_of(header)
+    if not frame.numeric[column]:
+        if role is None and _holds_types(frame.cells(column)):
+            return "type"
+        roles: dict[Role | None, Role] = {"name": "sample", "time": "condition", "statistic": "statistic"}
+        return role if role in (*_OF_SAMPLES, "ignored") else roles.get(role)
+    if role in _OF_SAMPLES and (_is_label(frame.cells(column)) or headers.key(header) == "dose"):
+        return role
+    if not header:
+        return "value" if column and frame.numeric[column - 1] else "ignored"
+    counts = (_COUNTER.fullmatch(headers.key(header)) or role == "name") and header != "NO"
+    return "ignored" if counts and _is_label(frame.cells(column)) else "value"
+
+
+def _holds_types(cells: Sequence[str]) -> bool:
+    return any(re.fullmatch("(?i)blank|qc|standard", cell) for cell in set(cells)) and len(set(cells)) < len(cells)
+
+
+def _beside_names(frame: Frame, column: int, name: int) -> Role | None:
+    """Return the role of a column in a table that has a column of names."""
+    header = frame.main.cells[column]
+    role = headers.role_of(header)
+    if frame.numeric[column]:
+        return _numbers_beside_names(frame, column, name, role)
+    given = _given(frame, column)
+    if role == "id" or _mostly(database_ids(cell, "") for cell in given):
+        return "id"
+    if all(isotope_shift(cell) is not None for cell in given):
+        return "isotope"
+    if header == "label" and set(given) <= {"g", "b"}:
+        return "type"  # El-MAVEN's mark of a good or bad peak
+    if role is None and _holds_types(frame.cells(column)) and _crosses(frame.cells(column), frame.cells(name)):
+        return "type"
+    if role == "condition" and _VAGUE.fullmatch(headers.key(header)):
+        return "condition" if _crosses(frame.cells(column), frame.cells(name)) else "ignored"
+    if role in (None, "direction") and _mostly(headers.direction_of(cell) for cell in set(given)):
+        return "direction" if role or not _crosses(frame.cells(column), frame.cells(name)) else None
+    if role in ("name", "time") or (role in ("sample", "replicate") and not _repeats(frame, name)):
+        crosses = _crosses(frame.cells(column), frame.cells(name))
+        return "ignored" if not crosses else "condition" if role == "time" else "sample"
+    return role
+
+
+def _numbers_beside_names(frame: Frame, column: int, name: int, role: Role | None) -> Role:
+    header = frame.main.cells[column]
+    if role in ("id", "ion"):
+        return role
+    if headers.is_annotation(header) or (not header and column < name):
+        return "ignored"
+    if header == "parent" and "ion" in map(headers.role_of, frame.main.cells[:column]):
+        return "ignored"  # El-MAVEN's m/z of the unlabelled compound
+    if role is None or role == "time":
+        return "value"
+    cells = frame.cells(column)
+    if role == "condition" and any(map(headers.reference_share, frame.main.cells)):
+        return "value"  # "treatment" beside "control"
+    if _repeats(frame, name) and _is_label(cells) and role != "name":
+        if headers.key(header) == "label" and "0" in cells and set(cells) - {"0", "1"}:
+            return "isotope"
+        return role if role != "condition" or _crosses(cells, frame.cells(name)) else "ignored"
+    few = len(set(cells)) <= max(len(cells) / 2, 1) and _is_label(cells)
+    return "ignored" if few or role not in ("condition", "sample", "replicate", "isotope") else "value"
+
+
+def _repeats(frame: Frame, name: int) -> bool:
+    names = [cell for cell in frame.cells(name) if cell]
+    return len(set(names)) < len(names)
+
+
+def _crosses(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Say whether most names have several of a column's labels, and share them, as they do conditions."""
+    pairs = set(zip(names, cells, strict=True))
+    labels_of, names_of = Counter(name for name, _ in pairs), Counter(cell for _, cell in pairs)
+    shared = len(labels_of) == 1 or _mostly(count > 1 for count in names_of.values())
+    return shared and 2 * sum(count > 1 for count in labels_of.values()) >= len(labels_of)
+
+
+def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, Role]) -> None:
+    """Find the names of samples in a column headed "replicate", as Skyline's is, or in one with no known header."""
+    frame = layout.frame
+    if layout.having("sample"):
+        return
+    for column in (n for n in layout.having("replicate") if n not in given):
+        numbered = all(map(headers.is_replicate_label, set(frame.cells(column))))
+        if headers.key(frame.main.cells[column]).startswith("rep"):
+            is_sample = not numbered
+        else:
+            is_sample = not layout.having("time", "condition") or any(map(headers.names_a_group, _given(frame, column)))
+        if is_sample:
+            layout.columns[column].role = "sample"
+            return
+    if layout.first("name") is None:
+        for column in (n for n in unknown if len(set(frame.cells(n)) - {""}) == len(frame.body.rows)):
+            layout.columns[column].role = "sample"
+            return
+
+
+def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]) -> None:
+    """Look for conditions under unknown headers, so that no two strains or temperatures pass for replicates."""
+    frame, name, sample = layout.frame, layout.first("name"), layout.first("sample")
+    keys = [*layout.having("name", "condition", "isotope", "ion", "statistic"), *layout.having("time")[:1]]
+    known = list(zip(*map(frame.cells, keys), strict=True)) or [()] * len(frame.body.rows)
+    if len(set(known)) == len(known):
+        return
+    values = [n for n in layout.having("value") if n in free]
+    numeric = [n for n in values if len(values) > 1 and _may_be_setting(frame, n)]
+    for column in (*unknown, *numeric):
+        cells, line = frame.cells(column), layout.columns[column]
+        kinds, finer = Counter(cells), set(zip(known, cells, strict=True))
+        if len(finer) == len(set(known)) or (name is not None and not _crosses(cells, frame.cells(name))):
+            continue
+        if sample is not None and len(set(zip(frame.cells(sample), cells, strict=True))) == len(kinds) > 2:
+            continue  # another name for each sample
+        if column in numeric:
+            if len(finer) < len(set(known)) * len(kinds) or len(set(known)) < 2:
+                continue  # what was set has every time and name
+            if not _SETTING.fullmatch(headers.key(line.label)):
+                line.doubt('tells apart rows that are otherwise alike. Head it "condition", "replicate" or "time"')
+                continue
+        elif "" in kinds:
+            if cells[0] and len(kinds) > 2 and len(cells) == (len(kinds) - 1) * len(set(known)):
+                line.doubt("seems to name a condition in the first row of each only. Give it in every row")
+            continue
+        elif all(re.fullmatch(r"(?i)(bio)?r(ep(licate)?)?[ _.#-]*\d+", cell) for cell in kinds):
+            line.role = "replicate"
+            continue
+        elif 2 * sum(count for count in kinds.values() if count > 1) <= len(cells) and name is None:
+            continue
+        line.role, line.why = "condition", "it tells apart rows that are otherwise alike"
+        known = [(*key, cell) for key, cell in zip(known, cells, strict=True)]
+
+
+def _may_be_setting(frame: Frame, column: int) -> bool:
+    header, cells = frame.main.cells[column], frame.cells(column, 40)
+    if _SETTING.fullmatch(headers.key(header)):
+        return True
+    is_count = headers.read_heading(header).statistic != "value" or _names_values(header)
+    if (
+        not header
+        or is_count
+        or looks_like_time(header)
+        or not all(map(looks_numeric, cells))
+        or len(set(cells)) > len(cells) / 2
+    ):
+        return False
+    return not headers.names_a_group(header) and not count_compounds([header])
