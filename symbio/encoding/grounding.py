@@ -17,9 +17,9 @@ from symbio.progress import Deadline
 MAX_RULES = 10_000_000
 DEFAULT_SECONDS = 60.0
 """Of processor time, unless the caller gives a time limit."""
-_SPARE_RULES, _RULES_PER_UNIT = 500_000, 50
-"""The bundled encodings make under 10 ground rules for each unit of a problem's size."""
-_SPARE_BYTES, _BYTES_PER_RULE = 500_000_000, 800
+_SPARE_RULES, _RULES_PER_UNIT = 500_000, 25
+"""The bundled encodings make up to 7 ground rules for each unit of a problem's size."""
+_SPARE_BYTES, _BYTES_PER_RULE = 250_000_000, 500
 _FIRST_WORD, _SECONDS_BETWEEN_WORDS = 5.0, 10.0
 
 _log = logging.getLogger("symbio")
@@ -89,23 +89,24 @@ class _Watch:
 
     def __init__(self, counter: Counter, seconds: float | None) -> None:
         self._counter, self._seconds = counter, seconds
-        self._started, self._next_word = time.process_time(), _FIRST_WORD
+        self._started, self._worked_before = time.monotonic(), time.process_time()
+        self._next_word = _FIRST_WORD
         self._allowed_bytes = _SPARE_BYTES + _BYTES_PER_RULE * counter.most
         self._bytes_before = _peak_bytes()
 
     def look(self) -> None:
-        spent = time.process_time() - self._started
+        waited, worked = time.monotonic() - self._started, time.process_time() - self._worked_before
         advice = "Look for a rule that joins many unrelated atoms or counts over a huge range"
         if _peak_bytes() - self._bytes_before > self._allowed_bytes:
             raise LimitError(f"Grounding the rules took over {self._allowed_bytes / 1e9:.1f} GB. {advice}.")
-        if self._seconds is not None and spent > self._seconds:
+        if self._seconds is not None and worked > self._seconds:
             raise LimitError(
                 f"Grounding the rules took over {self._seconds:g} s. {advice}, or allow more with `timeout=`."
             )
-        if spent > self._next_word:
+        if waited > self._next_word:
             self._next_word += _SECONDS_BETWEEN_WORDS
-            limit = "" if self._seconds is None else f" The limit is {self._seconds:g} s."
-            _log.warning(f"Grounding the rules: {self._counter.size:,} statements after {spent:.0f} s.{limit}")
+            limit = "" if self._seconds is None else f" The limit is {self._seconds:g} s of processor time."
+            _log.warning(f"Grounding the rules: {self._counter.size:,} statements after {waited:.0f} s.{limit}")
 
 
 def _peak_bytes() -> int:

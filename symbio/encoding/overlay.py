@@ -14,7 +14,7 @@ from symbio.chemistry.units import finite
 from symbio.encoding.grounding import ground
 from symbio.encoding.model import Encoding, Sources, read_encoding, size_of
 from symbio.encoding.outline import Rule, Signature
-from symbio.encoding.vocabulary import EFFECTS, STATED
+from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, STATED
 from symbio.errors import InputError
 from symbio.pathway import Gene, Pathway, PathwayLike, Reaction, Species, as_pathway
 from symbio.progress import Deadline
@@ -76,8 +76,9 @@ def _said(
     needed = outline.behind(rule for rule in outline.structural if rule.is_users)
     lines = [*outline.constants, *(rule.written() for rule in needed)]
     lines += [rule.written(head=f"_said({index},{rule.head_text})") for index, rule in enumerate(sayings)]
-    facts = encoding.facts_of(pathway) if any(rule.reads for rule in needed) else []
-    control = ground(asp.parse("\n".join(lines), encoding.name), "\n".join(facts), size_of(pathway), deadline)
+    reads_pathway = any(atom.signature in GIVEN or atom.signature in DETAILS for rule in needed for atom in rule.reads)
+    facts, size = (encoding.facts_of(pathway), size_of(pathway)) if reads_pathway else ([], 0)
+    control = ground(asp.parse("\n".join(lines), encoding.name), "\n".join(facts), size, deadline)
     order = [name for name, _ in STATED]
     found = sorted(each.symbol.arguments for each in control.symbolic_atoms.by_signature("_said", 2))
     return [(sayings[index.number], atom) for index, atom in sorted(found, key=lambda pair: order.index(pair[1].name))]
@@ -172,6 +173,8 @@ class _Draft:
         try:
             return (self._pathway.get_species(text) if kind == "Species" else self._pathway.get_reaction(text)).id
         except InputError as error:
+            if text in (self._reactions if kind == "Species" else self._species):
+                raise _NoEffect(f'"{text}" is no {kind.lower()}. Are the arguments the wrong way round?') from None
             raise _NoEffect(error) from None
 
     def loose_ends(self) -> Iterator[str]:

@@ -61,6 +61,7 @@ def test_a_rule_replaces_a_constant_and_a_direction():
         ('\nreversible("PGI").', 'mine.lp:2: reversible("PGI") has no effect, as ecoli_glycolysis already says so'),
         ('fixed(S) :- substrate("PGI",S,5).', "nothing in ecoli_glycolysis meets its conditions"),
         ('km("PGI","pyr","1").', '"pyr" takes no part in "PGI"'),
+        ('slows("PGI","atp").', "the wrong way round"),
         ('reaction("NEW").', "has no substrate or product"),
     ],
 )
