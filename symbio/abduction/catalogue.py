@@ -11,7 +11,7 @@ from symbio.abduction.solver import solve
 from symbio.encoding import Sources, bundled_encodings, read_encoding
 from symbio.errors import ContradictionError, InputError, unknown_name
 from symbio.measurements import Measurements, read_measurements
-from symbio.pathway import Pathway, load
+from symbio.pathway import PathwayLike, as_pathway, load
 from symbio.results import Result
 
 _TRIAL = "ecoli_glycolysis"
@@ -76,9 +76,10 @@ class Checked(Result):
 
 
 def check_encoding(
-    sources: Sources, pathway: Pathway | None = None, measurements: Measurements | None = None
+    sources: Sources, pathway: PathwayLike | None = None, measurements: Measurements | None = None
 ) -> Checked:
     """Raise an encoding's errors: those in its text, then those that show when it runs on a pathway."""
+    pathway = None if pathway is None else as_pathway(pathway)
     encoding = whole_encoding(sources, pathway or load(_TRIAL), has_data=True)
     warnings, needs_data = encoding.check(pathway), encoding.needs_scale == "relative"
     trial = pathway if pathway and (measurements or (pathway.observed and not needs_data)) else load(_TRIAL)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from symbio.pathway import Pathway
+from symbio.pathway import PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.robustness import Model, Robustness, predict_robustness
@@ -63,7 +63,7 @@ class CheckedRobustness(Result):
 
 
 def check_robustness(
-    pathway: Pathway,
+    pathway: PathwayLike,
     inputs: Iterable[str] | str | None = None,
     outputs: Iterable[str] | str | None = None,
     *,
@@ -75,6 +75,7 @@ def check_robustness(
     progress: Progress | None = None,
 ) -> CheckedRobustness:
     """Predict each pair's robustness, and simulate it too if the pathway has kinetics."""
+    pathway = as_pathway(pathway)
     inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
     prediction = predict_robustness(pathway, inputs, outputs, model=model, explain=explain, progress=progress)
     if not (simulate and pathway.sbml):

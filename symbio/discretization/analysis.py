@@ -12,10 +12,10 @@ from symbio.discretization.relative import discretize_changes
 from symbio.discretization.result import Discretization
 from symbio.errors import InputError, require_choice
 from symbio.measurements import Measurements, as_courses, match
+from symbio.pathway import PathwayLike, as_pathway
 
 if TYPE_CHECKING:
     from symbio.measurements.matching import NameMap
-    from symbio.pathway import Pathway
     from symbio.progress import Progress
 
 _FITTING = {"log": True, "method": "vb", "smooth": False, "restarts": 0}
@@ -23,7 +23,7 @@ _FITTING = {"log": True, "method": "vb", "smooth": False, "restarts": 0}
 
 def find_levels(
     measurements: Measurements,
-    pathway: Pathway | None = None,
+    pathway: PathwayLike | None = None,
     *,
     name_map: NameMap = None,
     scale: Literal["absolute", "relative"] | None = None,
@@ -46,6 +46,7 @@ def find_levels(
     Returns:
         The levels. Its table has `experiment`, `species`, `step`, `time`, `value` and `level`.
     """
+    pathway = None if pathway is None else as_pathway(pathway)
     require_choice("scale", scale, ("absolute", "relative", None))
     if name_map and not pathway:
         raise InputError("`name_map=` says which species each name is, so it needs `pathway=`.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from symbio.graphlets.differences import differing_orbits, differing_species
 from symbio.graphlets.result import Comparison, Pair
 from symbio.graphlets.significance import significance
 from symbio.graphlets.sources import Member, NetReader, Source, entries, gather, is_collection
+from symbio.pathway import as_pathway
 from symbio.pathway.model import Pathway
 from symbio.progress import Progress, silently
 from symbio.wording.phrases import listed
@@ -61,7 +62,8 @@ def compare(
     """
     progress = progress or silently
     catalogue(max_nodes)
-    given = [one for source in sources for one in ([source] if isinstance(source, Source) else source)]
+    lists = [one if isinstance(one, Iterable) and not isinstance(one, str) else [one] for one in sources]
+    given = [one if isinstance(one, Source) else as_pathway(one) for several in lists for one in several]
     if top < 1 or (nearest is not None and nearest < 1):
         raise InputError("`top=` and `nearest=` must be 1 or more.")
     if seed < 0 or (random is not None and random < 0):

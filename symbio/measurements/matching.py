@@ -19,6 +19,7 @@ from symbio.measurements.merging import converted, join_replicates
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.name_map import SUM, Choices, read_map
 from symbio.measurements.names import ABSENT, HOWS, ONLY_CANDIDATE, Match, Matcher, Pool, Unmatched
+from symbio.pathway import PathwayLike, as_pathway
 from symbio.results import Result
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
@@ -218,7 +219,7 @@ def match_names(
 
 
 def match(
-    measurements: Measurements, pathway: Pathway, name_map: NameMap = None, *, compartment: str | None = None
+    measurements: Measurements, pathway: PathwayLike, name_map: NameMap = None, *, compartment: str | None = None
 ) -> Matching:
     """Find each measured name's species, and restate the series in the pathway's ids and unit.
 
@@ -228,6 +229,7 @@ def match(
         name_map: A table or mapping from names to species, which comes before ids, annotations, names and synonyms.
         compartment: Where the names that give none were measured. By default they are of the whole cell.
     """
+    pathway = as_pathway(pathway)
     series_of = defaultdict(list)
     for series in measurements.series:
         series_of[series.name].append(series)

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from symbio.abduction import Problem, prepare
 from symbio.errors import SymbioError
 from symbio.overview.result import Overview
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.pathway.summary import summarize
 from symbio.progress import Progress, silently
 from symbio.results import Result
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from clingo import Symbol
 
-    from symbio.abduction import Problem
     from symbio.knowledge import KnowledgeBase
     from symbio.measurements import Measurements
 
@@ -28,7 +28,7 @@ _MOST_REACTIONS, _MOST_SPECIES = 120, 150
 
 
 def survey(
-    pathway: Pathway | Problem,
+    pathway: PathwayLike | Problem,
     measurements: Measurements | pd.DataFrame | None = None,
     *,
     reactions: Sequence[str] | None = None,
@@ -60,13 +60,12 @@ def survey(
     Returns:
         The `results` and the reasons for those `skipped`, by command. Its table has `analysis` and `outcome`.
     """
-    problem = None if isinstance(pathway, Pathway) else pathway
-    if isinstance(pathway, Pathway) and (measurements is not None or pathway.observed):
-        from symbio.abduction import prepare
 
-        problem = prepare(pathway, measurements, **settings)
-    network = problem.pathway if problem else pathway
-    assert isinstance(network, Pathway)
+    problem = pathway if isinstance(pathway, Problem) else None
+    network = problem.pathway if problem else as_pathway(pathway)
+    if problem is None and (measurements is not None or network.observed):
+        problem = prepare(network, measurements, **settings)
+        network = problem.pathway
     for reaction in reactions or ():
         network.get_reaction(reaction)
     network.species_ids(inputs)

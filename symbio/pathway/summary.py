@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from symbio.pathway.formats import PathwayLike, as_pathway
 from symbio.pathway.genes import rule_text
 from symbio.pathway.medium import uptakes
 from symbio.pathway.model import Pathway
@@ -99,5 +100,7 @@ class Summary(Result):
         }
 
 
-def summarize(pathway: Pathway) -> Summary:
+def summarize(pathway: PathwayLike) -> Summary:
+    """Describe a pathway. The table has each reaction's equation, regulators, Km values, genes and bounds."""
+    pathway = as_pathway(pathway)
     return Summary(pathway, pathway.notes)

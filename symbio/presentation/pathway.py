@@ -28,13 +28,14 @@ def summary(result: Summary, names: Names) -> Iterator[Block]:
     )
     lines = [f"Concentrations and Km values are in {pathway.unit}."] if pathway.unit else []
     lines += [f"It carries {len(pathway.observed)} observed levels."] if pathway.observed else []
+    currency = dict.fromkeys(pathway.forms[key][0] for key in facts["currency"])
     kinds = {
         "Compartments": [facts["compartment_names"].get(key, key) for key in facts["compartments"]],
         "Objective (what the cell maximises)": list(map(names.reaction, pathway.objective)),
         "Medium (greatest uptake)": [f"{names.species(key)} {rate:g}" for key, rate in facts["medium"].items()],
         "Off (bounded at zero)": list(map(names.reaction, facts["off"])),
         "Fixed (reactions do not change them)": list(map(names.species, facts["fixed"])),
-        "Currency metabolites (cofactors that many reactions share)": list(map(names.species, facts["currency"])),
+        "Currency metabolites (cofactors that many reactions share)": [names.species(key) for key in currency],
     }
     yield Text("", [*lines, *(f"{kind}: {joined(those, _MOST)}." for kind, those in kinds.items() if those)])
     species = [

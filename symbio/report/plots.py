@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from symbio.errors import InputError, unknown_name
 from symbio.files.writing import write_text, written_whole
+from symbio.pathway import PathwayLike, as_pathway
 from symbio.presentation.blocks import Table
 from symbio.presentation.names import Labels
 from symbio.report.maps.shapes import FONTS, Scene, printable
@@ -24,7 +25,6 @@ from symbio.results import Result
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from symbio.pathway import Pathway
 
 ENDINGS = (".svg", ".png", ".pdf")
 _DPI, _MOST_PIXELS = 200, 8000
@@ -159,7 +159,7 @@ def plot(
     result: Result,
     figure: str | None = None,
     *,
-    pathway: Pathway | None = None,
+    pathway: PathwayLike | None = None,
     labels: Labels = "names",
     around: Sequence[str] | str = (),
     around_size: int = PART_SIZE,
@@ -168,4 +168,5 @@ def plot(
 
     The other arguments are those of `write_report`.
     """
+    pathway = None if pathway is None else as_pathway(pathway)
     return pictures(result, Choices(pathway, labels, around, around_size), figure)[0]

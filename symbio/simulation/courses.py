@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
+from symbio.pathway.sbml.notes import UNREAD_PACKAGES
 from symbio.pathway.sbml.units import concentration_unit
 from symbio.results import Result
 from symbio.simulation import document
@@ -92,7 +93,7 @@ class _Request(NamedTuple):
 
 
 def simulate(
-    pathway: Pathway,
+    pathway: PathwayLike,
     *,
     until: float | None = None,
     points: int | None = None,
@@ -127,19 +128,22 @@ def simulate(
 
     Raises `UndeterminedError` when the solver fails, or a steady state is needed and there is none.
     """
+    pathway = as_pathway(pathway)
     if not pathway.sbml:
-        raise InputError(f"{pathway.name} has no kinetics to simulate. Use an SBML file with rate laws.")
+        cause = next((note for note in pathway.notes if note.startswith(UNREAD_PACKAGES)), None)
+        raise InputError(cause or f"{pathway.name} has no kinetics to simulate. Use an SBML file with rate laws.")
     if steady_state and (pulse or until is not None or points is not None or times is not None):
         raise InputError("`steady_state=True` takes no times and no pulse. Ask for one or the other.")
     if (fold is not None) + (to is not None) > (pulse is not None):
         raise InputError("A pulse needs its species in `pulse=`, and either `fold=` or `to=`.")
-    initial, rates = dict(initial or {}), dict(rates or {})
+    initial = {pathway.get_species(name).id: value for name, value in (initial or {}).items()}
+    rates = {pathway.get_reaction(name).id: value for name, value in (rates or {}).items()}
+    pulse = pulse and pathway.get_species(pulse).id
     for key, value in (*initial.items(), *([(pulse, to or 0.0)] if pulse else [])):
         may_be_negative = (pathway.get_species(key).initial or 0) < 0
         if not math.isfinite(value) or (value < 0 and not may_be_negative):
             raise InputError(f'"{key}" cannot be set to {value:g}. Give a number from 0 up.')
-    for key, value in rates.items():
-        pathway.get_reaction(key)
+    for value in rates.values():
         check_fold(value)
     check_fold(fold := _PULSE_FOLD if fold is None else fold)
     points = (11 if pulse else 51) if points is None else points

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from symbio.errors import InputError
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.simulation.document import approximations
@@ -45,7 +45,7 @@ class ReactionEffects(Result):
 
 
 def reaction_effects(
-    pathway: Pathway,
+    pathway: PathwayLike,
     reactions: Iterable[str] | None = None,
     fold: float = FOLD,
     *,
@@ -66,6 +66,7 @@ def reaction_effects(
     Returns:
         A row for each `reaction` and `species`: the natural `log_fold` of the steady state, or the `reason` for none.
     """
+    pathway = as_pathway(pathway)
     check_fold(fold)
     chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
     keys = list(dict.fromkeys(pathway.get_reaction(key).id for key in chosen))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symbio.errors import InputError
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.simulation.document import approximations
@@ -71,7 +71,7 @@ class Table(NamedTuple):
 
 
 def robustness_values(
-    pathway: Pathway,
+    pathway: PathwayLike,
     inputs: Iterable[str] | None = None,
     outputs: Iterable[str] | None = None,
     until: float = UNTIL,
@@ -97,6 +97,7 @@ def robustness_values(
         A row for each `input` and `output`: `r`, whether that is `robust` (above 0.5), whether the output had
         `settled`, and the `reason` where there is no value.
     """
+    pathway = as_pathway(pathway)
     check_until(until)
     if not 0 <= span[0] <= 1 <= span[1] or span[0] == span[1]:
         raise InputError(f"`span=` is {span}. It must run from at most 1 to at least 1, such as {SPAN}.")

@@ -54,7 +54,7 @@ def test_nets_keep_their_markings_and_inhibitors(awkward, write):
 
 def test_a_required_package_forbids_simulation(awkward, cli):
     run = cli("simulate", "--pathway", awkward / "pathways/arrays.xml")
-    assert (run.status, "arrays" in run.err) == (2, True)
+    assert (run.status, "cannot be simulated: arrays" in run.err) == (2, True)
     assert "arrays" in cli("info", "--pathway", awkward / "pathways/arrays.xml").err
 
 
