@@ -5,6 +5,7 @@ python -m experiments.benchmarks.sources_corpus
 
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from experiments.data import PUBLIC
@@ -24,6 +25,7 @@ def structure(pathway):
     return {(one.id, one.fixed) for one in pathway.species}, [
         (r.id, rounded(r.substrates), rounded(r.products), r.reversible, r.activators, r.inhibitors, rounded(r.km))
         for r in pathway.reactions
+        if not r.off
     ]
 
 
@@ -79,6 +81,23 @@ def scaling(folder):
         print(f"{name}: 1,000 reactions {small:.3f} s, 10,000 reactions {large:.2f} s ({large / small:.1f} times)")
 
 
+def against_cobrapy(folder):
+    """Time both on the files that COBRApy writes. Its YAML is too slow for a large model."""
+    import cobra
+
+    large, small = (cobra.io.read_sbml_model(DATA / f"genome_scale/{n}") for n in ("iJO1366.xml.gz", "e_coli_core.xml"))
+    for model, ending, write, read in (
+        (large, "xml", cobra.io.write_sbml_model, cobra.io.read_sbml_model),
+        (large, "json", cobra.io.save_json_model, cobra.io.load_json_model),
+        (large, "mat", cobra.io.save_matlab_model, cobra.io.load_matlab_model),
+        (small, "yml", cobra.io.save_yaml_model, cobra.io.load_yaml_model),
+    ):
+        write(model, path := str(folder / f"cobra.{ending}"))
+        ours, theirs = (cpu_seconds(partial(function, path), repeats=1)[0] for function in (load, read))
+        print(f"{model.id} as .{ending}: {ours:.2f} s, COBRApy {theirs:.2f} s ({theirs / ours:.1f} times as long)")
+    print(f"{large.id} as an object: {cpu_seconds(partial(load, large), repeats=1)[0]:.2f} s")
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -88,6 +107,7 @@ def main():
         check("Genome-scale models", sorted(DATA.glob("genome_scale/*.xml*")), folder)
         check("BioModels", sorted(DATA.glob("biomodels/*.xml*")), folder)
         scaling(folder)
+        against_cobrapy(folder)
 
 
 if __name__ == "__main__":

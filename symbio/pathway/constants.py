@@ -86,6 +86,8 @@ class _Additions:
         unit = next(filter(None, (self.unit(*cell) for cell in cells)), None)
         self.pathway = pathway if not unit or conversion(unit, pathway.unit) else in_unit(pathway, unit, self.remarks)
         self.reactions = {one.id: one for one in self.pathway.reactions}
+        if any(self.number(row, "objective") for row in range(len(table.rows))):
+            self.reactions |= {key: replace(self.reactions[key], objective=0.0) for key in pathway.objective}
         self.added: dict[str, Species] = {}
         self.given: dict[tuple[str, str], tuple[object, int]] = {}
         self.rules: dict[str, list[Rule]] = defaultdict(list)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from symbio.chemistry.compounds import compound_with_id, compounds_named, database_id, normalise
+from symbio.chemistry.spelling import without_formula
 from symbio.pathway.compartments import Located
 from symbio.pathway.identity import compounds_of
 from symbio.pathway.naming import plain_id
@@ -88,7 +89,10 @@ def species_lookup(species: Sequence[Species], located: Mapping[str, Located]) -
         _BY_ID,
         _BY_SPELLING,
         (lambda one: [_spelling(located[one.id].stem)], lambda name: [_spelling(name)]),
-        (lambda one: [normalise(one.name), normalise(located[one.id].name)], lambda name: [normalise(name)]),
+        (
+            lambda one: [normalise(one.name), normalise(without_formula(located[one.id].name))],
+            lambda name: [normalise(name)],
+        ),
         (lambda one: map(_species_reference, one.annotations), lambda name: [_species_reference(name)]),
         (lambda one: compounds_of(one, located[one.id]), meant),
     ]

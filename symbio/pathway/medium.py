@@ -163,7 +163,7 @@ def _entries(table: Table) -> list[tuple[str, str, float | None]]:
 def _exchanges_named(pathway: Pathway, name: str, place: str, long: bool) -> tuple[list[str], Species | None]:
     """Return the exchange reactions that a name stands for, and their species; None for one that the pathway lacks."""
     exchanges = pathway.exchanges
-    if found := [key for key in pathway.find_reactions(name) if key in exchanges][:1]:
+    if len(found := [key for key in pathway.find_reactions(name) if key in exchanges]) == 1:
         return found, pathway.get_species(exchanges[found[0]][0])
     if not pathway.find_species(name):
         compound = re.sub(r"^(R_)?EX_|_e$|[(\[]e[)\]]$", "", name)

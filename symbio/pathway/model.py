@@ -56,6 +56,10 @@ class Pathway:
     partial_sbml: str | None = field(default=None, repr=False, compare=False)
     """The source document, when only some of its reactions have a rate law."""
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out the indexes of names, which hold functions and are quickly built again."""
+        return {name: value for name, value in vars(self).items() if not isinstance(value, Lookup)}
+
     @cached_property
     def species_index(self) -> dict[str, int]:
         return {species.id: row for row, species in enumerate(self.species)}
@@ -123,7 +127,10 @@ class Pathway:
     def _only(self, what: str, name: str, found: Sequence[str], known: Sequence[Species | Reaction | Gene]) -> str:
         if not found:
             spellings = (text for one in known for text in (one.name, plain_id(one.id)) if text)
-            raise unknown_name(what, name, self.name, spellings)
+            error = unknown_name(what, name, self.name, spellings)
+            if what == "gene" and (unnamed := next((one.label for one in known if not one.name), None)):
+                raise InputError(f'{error} Genes that it gives no symbol go by their ids, such as "{unnamed}".')
+            raise error
         if len(set(found)) > 1:
             raise InputError(f'"{name}" fits {listed(found)} in {self.name}. Use one of these ids.')
         return found[0]

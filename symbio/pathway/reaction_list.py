@@ -253,7 +253,7 @@ def to_reaction_list(pathway: Pathway) -> str:
     def names(keys: Iterable[str]) -> str:
         return ", ".join(map(spelt, keys))
 
-    used = {key for reaction in pathway.reactions for key in reaction.participants}
+    used = {key for reaction in pathway.reactions if not reaction.off for key in reaction.participants}
     lines = []
     for reaction in pathway.reactions:
         if not reaction.net_changes and not reaction.substrates:
@@ -267,7 +267,8 @@ def to_reaction_list(pathway: Pathway) -> str:
             "; inhibitors": names(reaction.inhibitors),
             "; km": ", ".join(f"{spelt(key)} = {km:.15g}" for key, km in reaction.km),
         }
-        lines.append("".join(f"{word}: {text}" for word, text in clauses.items() if text))
+        line = "".join(f"{word}: {text}" for word, text in clauses.items() if text)
+        lines.append(f"# bounded at zero: {line}" if reaction.off else line)
     settings = {
         "species": names(one.id for one in pathway.species if one.id not in used),
         "fixed": names(one.id for one in pathway.species if one.fixed),

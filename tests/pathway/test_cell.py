@@ -1,13 +1,14 @@
 """Names, compartments, reactions that are off, and the tables that describe a living cell."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from symbio.errors import InputError
-from symbio.pathway import Gene, Pathway, Reaction, Species, load, to_facts, with_fluxes, with_medium, with_table
+from symbio.pathway import Gene, Pathway, Reaction, Species, load, save, to_facts, with_fluxes, with_medium, with_table
 
 FORMULAS = {"glc__D": "C6H12O6", "ac": "C2H3O2", "o2": "O2", "h2o": "H2O", "g6p": "C6H11O9P"}
 
@@ -51,6 +52,10 @@ def test_names_resolve(kind, names, key):
     assert [getattr(CELL, f"get_{kind}")(name).id for name in names] == [key] * len(names)
 
 
+def test_a_pathway_goes_to_another_process_after_a_look_up():
+    assert CELL.get_species("glucose") == pickle.loads(pickle.dumps(CELL)).get_species("glucose")
+
+
 def test_a_name_is_never_guessed():
     with pytest.raises(InputError, match='"hxk" fits "R_HEX", "R_LYASE"'):
         CELL.get_reaction("hxk")
@@ -78,7 +83,9 @@ def test_the_whole_cell_leaves_out_the_medium():
     assert (CELL.whole_cell("M_ac_e"), CELL.whole_cell("M_o2_e")) == (("M_ac_c", "M_ac_m"), ("M_o2_e",))
 
 
-def test_a_reaction_bounded_at_zero_is_off():
+def test_a_reaction_bounded_at_zero_is_off(tmp_path):
+    save(CELL, tmp_path / "list.txt")
+    assert "R_EX_ac_e" not in load(tmp_path / "list.txt").reaction_index
     assert not CELL.stoichiometry[:, 1].any()
     assert not CELL.influence.rates[1]
     assert "R_EX_ac_e" not in to_facts(CELL, structure_only=True)
@@ -147,6 +154,7 @@ def test_a_table_gives_genes_bounds_and_an_objective():
     assert pathway.get_reaction("GLCt").enzymes == (("G_b1", "ptsG"), ("galP",))
     assert (pathway.get_reaction("GLCt").off, pathway.get_reaction("HEX").bounds) == (True, (0, 3))
     assert (pathway.objective, pathway.reactions_of["galP"]) == ({"R_HEX": 1}, ("R_GLCt",))
+    assert with_table(pathway, pd.DataFrame({"reaction": ["LYASE"], "objective": [2]})).objective == {"R_LYASE": -2}
 
 
 def test_the_table_that_info_writes_reads_back(cli, tmp_path):

@@ -137,3 +137,10 @@ def test_genes_and_formulas_in_the_notes_of_an_old_cobra_file(model):
     pathway = model.load()
     assert (pathway.reactions[0].enzymes, pathway.objective) == ((("b1", "b2"), ("b3",)), {"R1": 1})
     assert pathway.species[0].atoms == {"C": 3, "H": 4, "O": 3}
+
+
+def test_simulate_takes_names_for_what_it_changes(model):
+    model.sbml.getSpecies("A").setName("glucose")
+    model.react("A", "P", "A").setName("kinase")
+    by_id = simulate(model.load(), until=1, initial={"A": 3}, rates={"R1": 2})
+    assert simulate(model.load(), until=1, initial={"Glucose": 3}, rates={"kinase": 2}).rows() == by_id.rows()
