@@ -156,7 +156,9 @@ def _number(value: Any, default: float) -> float:
 
 
 def _annotations(item: Mapping[str, Any]) -> tuple[str, ...]:
-    given = _mapping(item.get("annotation")) | {"ec": item.get("eccodes") or _mapping(item.get("annotation")).get("ec")}
+    given = _mapping(item.get("annotation"))
+    if codes := item.get("eccodes"):  # as RAVEN writes them
+        given = given | {"ec": codes.split(";") if isinstance(codes, str) else codes}
     keys = ((name, key) for name, keys in given.items() for key in (keys if isinstance(keys, list) else [keys]))
     return tuple(dict.fromkeys(filter(None, (reference(name, key) for name, key in keys if isinstance(key, str)))))
 

@@ -204,7 +204,7 @@ def _from_object(source: Any) -> Any:
     if hasattr(source, "columns"):
         return _function("spreadsheet:read_additions")(source)
     if not _function("cobra:is_model")(source):
-        raise InputError(f"A pathway is a file, a name, a `Pathway` or a `cobra.Model`, not a {type(source).__name__}.")
+        raise InputError(f"A pathway is a file, a name, a `Pathway` or a `cobra.Model`, not {type(source).__name__}.")
     return _function("cobra:from_model")(source)
 
 

@@ -92,6 +92,10 @@ def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
         raise InputError(f"{table.source} names nothing that {pathway.name} can take up. Name exchange reactions.")
     supplied = [key for key, (_, sign) in ends.items() if _facing_in(reactions[key], sign).flux_range[1] > 0]
     minerals = [key for key in supplied if _is_inorganic(pathway.get_species(ends[key][0]))]
+    # With no bounds, the source of a cofactor stands for the rest of the cell, not for the medium.
+    supplied = [
+        key for key in supplied if reactions[key].bounds or key in minerals or ends[key][0] not in pathway.currency
+    ]
     complete = sum(key in rates for key in minerals) > max(len(minerals) / 2, 3)
     for key in (key for key in supplied if key not in rates):
         if key in minerals and not complete:

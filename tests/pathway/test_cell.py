@@ -124,6 +124,11 @@ def test_a_medium_adds_the_exchange_that_a_map_lacks():
     assert (added.net_changes, added.bounds) == ({"M_g6p_c": 1}, (0, 2))
 
 
+def test_a_medium_leaves_the_cofactors_of_a_kinetic_pathway_alone():
+    before, after = load("yeast_glycolysis"), with_medium("yeast_glycolysis", {"glucose": 2})
+    assert [new.id for old, new in zip(before.reactions, after.reactions, strict=True) if old != new] == ["HXT"]
+
+
 def test_fluxes_have_the_sources_signs_and_widen_bounds():
     pathway = with_fluxes(CELL, {"EX_glc__D_e": -8, "HEX": -1})
     assert (pathway.reactions[0].net_changes, pathway.reactions[0].flux) == ({"M_glc__D_e": 1}, 8)
