@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from symbio.pathway.remote.client import DownloadError as DownloadError
     from symbio.pathway.summary import Summary as Summary
     from symbio.pathway.summary import summarize as summarize
+    from symbio.perturbation import Cohort as Cohort
     from symbio.perturbation import Diagnosis as Diagnosis
     from symbio.perturbation import Perturbation as Perturbation
     from symbio.perturbation import diagnose as diagnose
@@ -79,6 +80,7 @@ _HOMES = {
     "Batch": "symbio.simulation",
     "CheckedPerturbation": "symbio.crosscheck.perturbation",
     "CheckedRobustness": "symbio.crosscheck.robustness",
+    "Cohort": "symbio.perturbation",
     "Comparison": "symbio.graphlets",
     "ContradictionError": "symbio.errors",
     "CrossCheck": "symbio.crosscheck.abduction",

@@ -1,9 +1,8 @@
 """Compare `simulate` with the expected results of the SBML Test Suite, at every SBML level that a case comes in."""
 
-from tests.oracles.sbml_test_suite import worst_error
-
 from experiments.data import PUBLIC
 from symbio.errors import SymbioError
+from tests.oracles.sbml_test_suite import worst_error
 
 
 def main():

@@ -1,8 +1,7 @@
 """Set Table 1 of Bove et al. 2020 beside the simulated values: under the reading that gives it, and by its text."""
 
-from tests.oracles.bove_table import TABLE_1, simulated
-
 from symbio.cli.terminal import print_table
+from tests.oracles.bove_table import TABLE_1, simulated
 
 
 def main():

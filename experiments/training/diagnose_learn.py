@@ -21,11 +21,10 @@ from symbio.learned import NumpyBackend, Weights, shipped_file, stacked
 from symbio.learned.fitting import Learner, fit
 from symbio.learned.torch_backend import TorchBackend
 from symbio.linear_response.structure import Floats, Indices
-from symbio.perturbation.diagnosis import CLEAR_CHANGE
 from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.likelihood import CAUSE_PRIORS, Causes
 from symbio.perturbation.networks import cause_scores, softmax
-from symbio.perturbation.screening import MOST_MEASUREMENTS
+from symbio.perturbation.patterns import CLEAR_CHANGE, MOST_MEASUREMENTS
 
 TRIALS = {"perturbation": 30, "curated": 8, "generated": 3}
 NOISES = (0, 0.03, 0, 0.03, 0, 0.1)

@@ -24,11 +24,11 @@ from symbio.learned.fitting import Learner, fit
 from symbio.learned.torch_backend import TorchBackend
 from symbio.linear_response import Structure
 from symbio.linear_response.structure import Floats, Mask
-from symbio.perturbation.effects import calibrated, obeying
 from symbio.perturbation.ensemble import default_draws
 from symbio.perturbation.features import EFFECT_PRIORS, Evidence
 from symbio.perturbation.networks import effect_scores
-from symbio.perturbation.proofs import ruled_out
+from symbio.perturbation.proofs import never, not_if_settled
+from symbio.perturbation.voting import calibrated, obeying
 
 SPLITS = 5
 WEIGHT_OF_SOURCE = {"perturbation": 2, "curated": 1, "synthetic": 1.5, "generated": 0.5, "slight": 0.3}
@@ -57,7 +57,8 @@ def perceptron(name: str, inputs: int, hidden: int, outputs: int) -> dict[str, t
 class Described(NamedTuple):
     case: Case
     features: dict[str, Features]
-    impossible: Mask
+    ruled_out: Mask
+    """[(proved, if settled), reaction, species, (down, up)]"""
 
 
 def describe(cases: Sequence[Case]) -> list[Described]:
@@ -66,7 +67,9 @@ def describe(cases: Sequence[Case]) -> list[Described]:
         Described(
             case,
             evidence(case.pathway).features(case.reactions, case.fold),
-            ruled_out(Structure.of(case.pathway), case.reactions, case.fold)[0],
+            np.array([rule(Structure.of(case.pathway), case.reactions) for rule in (never, not_if_settled)])[
+                ..., :: 1 if case.fold > 1 else -1
+            ],
         )
         for case in cases
     ]
@@ -116,22 +119,22 @@ def report(described: Sequence[Described], steps: int = 1000) -> None:
     """Print the scores of each kind of case, under weights that never saw its family."""
     held_out = [learn([one for one in described if split_of(one.case) != split], steps) for split in range(SPLITS)]
     groups: dict[str, list[tuple[Case, Floats, Mask]]] = {}
-    for case, features, never in described:
+    for case, features, ruled_out in described:
         name = case.source
         if name == "curated":
             name += ", fold 2" if case.fold == 2 else ", other rises" if case.fold > 1 else ", falls"
         if name != "slight":
-            chances = obeying(calibrated(held_out[split_of(case)], features, case.fold), never)
-            groups.setdefault(name, []).append((case, chances, never))
+            chances = obeying(calibrated(held_out[split_of(case)], features, case.fold), *ruled_out)
+            groups.setdefault(name, []).append((case, chances, ruled_out[0]))
     for name, members in groups.items():
         known = [case.known(chances) for case, chances, _ in members]
         figures = by_family([case.family for case, _, _ in members], [score(*pair) for pair in known])
         truth, chances = map(np.concatenate, zip(*known, strict=True))
         surplus, top = chances.max(1) - (chances.argmax(1) == classes(truth)), chances.max(1)
         error = np.abs(np.bincount((top * 9.999).astype(int), surplus)).sum() / len(truth)
-        never = np.vstack([case.known(never)[1] for case, _, never in members])
-        broken = (never & (classes(truth)[:, None] == (0, 2))).any(1)
-        proofs = [(kind.sum(), broken[kind].sum()) for kind in (never.sum(1) == 2, never.sum(1) == 1)]
+        proved = np.vstack([case.known(proved)[1] for case, _, proved in members])
+        broken = (proved & (classes(truth)[:, None] == (0, 2))).any(1)
+        proofs = [(kind.sum(), broken[kind].sum()) for kind in (proved.sum(1) == 2, proved.sum(1) == 1)]
         print(f"{name} ({len(members)} cases, {len(truth)} effects): {figures}, calibration error {error:.3f}")
         print("    proved none {} ({} contradicted); proved direction {} ({})".format(*proofs[0], *proofs[1]))
 

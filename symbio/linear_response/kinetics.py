@@ -52,6 +52,11 @@ class Kinetics:
         arrays: dict[str, Any] = {name: np.vstack([getattr(self, name), getattr(more, name)]) for name in DRAWN}
         return replace(self, **arrays)
 
+    def weakened(self, strength: Floats) -> Kinetics:
+        """Return these kinetics with each term's exponents multiplied by its `strength`, [draw, term]."""
+        hill, forward, backward = (one * strength for one in (self.hill, self.forward_order, self.backward_order))
+        return replace(self, hill=hill, forward_order=forward, backward_order=backward)
+
     @property
     def fluxes(self) -> Floats:
         return self.forward - self.backward

@@ -69,7 +69,14 @@ def _draw(structure: Structure, draws: int, priors: Priors, random: np.random.Ge
     forward, backward = (
         rates[np.arange(draws) % distinct] for rates in draw_fluxes(structure, distinct, priors, random)
     )
-    role = structure.term_role
+    return kinetics_about(structure, forward, backward, priors, random)
+
+
+def kinetics_about(
+    structure: Structure, forward: Floats, backward: Floats, priors: Priors, random: np.random.Generator
+) -> Kinetics:
+    """Draw rate laws and concentrations for given one-way rates, each [draw, reaction]."""
+    draws, role = len(forward), structure.term_role
     shape, regulator = (draws, len(role)), role >= ACTIVATOR
     hill = np.where(regulator, 1.0 + (random.random(shape) < priors.cooperative), structure.term_order)
     least = np.where(structure.currency[structure.term_species] & ~regulator, priors.currency_saturation, 0)

@@ -30,7 +30,7 @@ def with_cofactors_held(pathway: Pathway) -> tuple[Pathway, tuple[str, ...]]:
         held = np.flatnonzero(changed & (structure.made ^ structure.used)).tolist()
     if not held:
         return pathway, ()
-    names = listed(pathway.species[row].id for row in held)
+    names = listed(sorted(pathway.species[row].label for row in held))
     note = f"Cofactors that the pathway cannot balance are held constant (`not_currency=` frees one): {names}."
     return _fixing(pathway, held), (note,)
 
@@ -41,7 +41,7 @@ def _fixing(pathway: Pathway, rows: Collection[int]) -> Pathway:
 
 
 def _stalled(structure: Structure) -> float:
-    """Return the share of reactions that carry no flux at any steady state."""
+    """Return the share of reactions that are irreversible, yet carry no flux at any steady state."""
     rates = np.random.default_rng(0).uniform(1, 2, (2, 1, structure.reaction_count))
     forward, backward = balance(structure, rates[0], rates[1] * structure.reversible, 1e-9)
-    return float((np.abs(forward - backward) < 1e-5).mean())
+    return float(((np.abs(forward - backward) < 1e-5) & ~structure.reversible).mean())

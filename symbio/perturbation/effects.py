@@ -1,40 +1,41 @@
-"""What changing a reaction's rate does to each species, from structure alone."""
+"""What changing a gene or a reaction does to each species."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from symbio.errors import InputError, require_choice
-from symbio.learned import Features, NumpyBackend, Weights, shipped
-from symbio.linear_response.structure import Floats, Indices, Mask, Structure
-from symbio.pathway import Pathway
-from symbio.perturbation import propagation
+from symbio.linear_response.structure import Floats, Mask, Structure
+from symbio.pathway import Pathway, PathwayLike
+from symbio.perturbation.changes import Change, Targets, planned
 from symbio.perturbation.cofactors import with_cofactors_held
-from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws
-from symbio.perturbation.features import EFFECT_PRIORS, Evidence
-from symbio.perturbation.graph import in_chunks
-from symbio.perturbation.networks import effect_scores, softmax
-from symbio.perturbation.proofs import ruled_out
-from symbio.progress import Progress
+from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws, fixed_draws
+from symbio.perturbation.outcomes import SMALLEST_CHANGE, Outcomes
+from symbio.perturbation.setting import describes_a_cell, prepared
+from symbio.progress import Progress, silently
+from symbio.reference import oriented
 from symbio.results import Result
 from symbio.wording.phrases import listed
+from symbio.wording.remarks import Routine
 
-MOVED = 0.01
-"""A species counts as up or down when the natural log of its fold change passes this."""
+if TYPE_CHECKING:
+    from symbio.encoding import Sources
+    from symbio.pathway.medium import Pairs
+
+METHODS = ("cell", "ensemble", "propagation")
 VERDICTS = ("down", "none", "up")
-_PROOFS = (None, "not down", "not up", "none")
-_NEVER_SURE = 0.002
-"""Only a proof makes an outcome impossible."""
+MOST_EFFECTS = 6_000_000
+_RULED_OUT = (None, "not down", "not up", "none")
 
 
 class Effect(NamedTuple):
     reaction: str
+    """The name of the change: a reaction's id, a gene's symbol, or several joined by " + "."""
     species: str
     p_up: float
     p_none: float
@@ -42,122 +43,205 @@ class Effect(NamedTuple):
     verdict: str
     """The likeliest of "up", "none" and "down"."""
     proved: str | None
-    """What holds under any kinetics: "none", "not up" or "not down"."""
+    """What holds at all times under any kinetics: "none", "not up" or "not down"."""
+    estimate: float | None
+    """The fold change: the geometric mean of the outcomes within `interval`."""
+    interval: tuple[float, float] | None
+    """The central 80% of outcomes."""
+    if_settled: str | None
+    """Like `proved`, but only if both states are isolated steady states in which no species has run out."""
 
 
 @dataclass(frozen=True, eq=False)
 class Perturbation(Result):
     pathway: Pathway
     """With any cofactors that were held constant marked as fixed."""
-    reactions: tuple[str, ...]
+    changes: tuple[Change, ...]
     fold: float
+    threshold: float
     method: str
     probabilities: Floats
-    """[reaction, species, (down, none, up)], with species in the pathway's order."""
+    """[change, species, (down, none, up)], with species in the pathway's order."""
+    sizes: Floats | None
+    """[change, species, (estimate, low, high)]. Propagation gives none."""
     impossible: Mask
-    """[reaction, species, (down, up)]: what the structure rules out."""
+    """[change, species, (down, up)]: what the structure rules out."""
+    unsettling: Mask
+    """Likewise, what it rules out if the pathway settles."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def reactions(self) -> tuple[str, ...]:
+        """The names of the changes."""
+        return tuple(change.name for change in self.changes)
 
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
-        """One for each reaction and each species that is not fixed."""
+        """One for each change and each species that is not fixed."""
         free = [row for row, species in enumerate(self.pathway.species) if not species.fixed]
         names = [self.pathway.species[row].id for row in free]
-        chances, proofs = self.probabilities[:, free], self.impossible[:, free] @ (1, 2)
-        columns = chances.round(6).tolist(), chances.argmax(2).tolist(), proofs.tolist()
+        chances = self.probabilities[:, free].astype(float)
+        sizes = np.full(chances.shape, None) if self.sizes is None else self.sizes[:, free].astype(float).round(4)
+        proofs = (one[:, free] @ (1, 2) for one in (self.impossible, self.unsettling))
+        columns = (one.tolist() for one in (chances.round(6), chances.argmax(2), sizes, *proofs))
         return tuple(
-            Effect(reaction, species, up, none, down, VERDICTS[verdict], _PROOFS[proof])
-            for reaction, *row in zip(self.reactions, *columns, strict=True)
-            for species, (down, none, up), verdict, proof in zip(names, *row, strict=True)
+            Effect(change, name, up, none, down, VERDICTS[verdict], _RULED_OUT[proof], size, size and (low, high), said)
+            for change, *row in zip(self.reactions, *columns, strict=True)
+            for name, (down, none, up), verdict, (size, low, high), proof, settled in zip(names, *row, strict=True)
+            for said in [_RULED_OUT[settled]]
         )
 
     def rows(self) -> list[dict[str, Any]]:
         return [effect._asdict() for effect in self.effects]
 
     def about(self) -> dict[str, Any]:
-        return {"method": self.method, "fold": self.fold, "threshold": MOVED}
+        changes = [{"name": change.name, "reactions": change.folds} for change in self.changes]
+        return {"method": self.method, "fold": self.fold, "threshold": self.threshold, "changes": changes}
 
     def to_dict(self) -> dict[str, Any]:
         return self.about() | {"effects": self.rows()}
 
 
+class _Prediction(NamedTuple):
+    pathway: Pathway
+    probabilities: Floats
+    sizes: Floats | None
+    notes: tuple[str, ...]
+    ruled_out: tuple[Mask, Mask] | None = None
+
+
 def perturb(
-    pathway: Pathway,
-    reactions: str | Iterable[str] | None = None,
+    pathway: PathwayLike,
+    reactions: Targets | None = None,
     fold: float = 2,
     *,
-    method: str = "ensemble",
+    genes: Targets | None = None,
+    together: bool = False,
+    threshold: float = SMALLEST_CHANGE,
+    medium: Pairs | None = None,
+    fluxes: Pairs | None = None,
+    encoding: Sources | None = None,
+    method: str | None = None,
     draws: int | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Perturbation:
-    """Predict where species end when a reaction's whole rate is multiplied.
+    """Predict where each species ends when genes or reactions are made more or less active.
 
     Args:
-        pathway: Only its structure is read.
-        reactions: Each is changed in turn. By default, all.
-        fold: 2 doubles the rate, 0.5 halves it and 0 knocks the reaction out.
-        method: "ensemble", or "propagation" for the algorithm of De Paolis and Milazzo (2025).
-        draws: Of kinetics or of weights. By default, fewer for a larger pathway.
+        pathway: Its rate laws, if it has any, are not read. `check_perturbation` sets simulation or data beside this.
+        reactions: A name, several, or a mapping from names to folds. With no `genes` either, all of them.
+        fold: 2 doubles the activity, 0.5 halves it and 0 knocks it out.
+        genes: Likewise. All of a gene's reactions change at once, each by the share of its isozymes that need it.
+        together: Make all the changes at once, and not each in turn.
+        threshold: The fold, either way, that counts as a change.
+        medium, fluxes: Tables or mappings that override the model's uptakes, and give measured fluxes.
+        encoding: Rules, whose regulators, reactions and other facts are laid over the pathway.
+        method: "cell", which learned from measured cells; "ensemble", which learned from simulations; or De Paolis and
+            Milazzo's "propagation". By default, "cell" for a pathway with an objective, a medium, fluxes or many genes.
+        draws: How many kinetics or weights the last two draw from the seed. By default the ensemble has up to 1,024,
+            nearly all of which are the same for every seed.
         seed: Of the draws.
-        progress: Called with the reactions done, and their total.
+        progress: Called with the changes done, and their total.
 
     Returns:
-        A row for each `reaction` and each `species` that is not fixed: `p_up`, `p_none` and `p_down`, the likeliest of
-        these as `verdict`, and what is `proved` under any kinetics.
+        A row for each change, named in `reaction`, and each `species`: `p_up`, `p_none`, `p_down`, the likeliest as
+        `verdict`, the fold change as `estimate` with its 80% `interval`, and what is `proved`, or holds `if_settled`.
     """
-    if not 0 <= fold < math.inf or fold == 1:
-        raise InputError(f"`fold=` is {fold:g}. Give a number other than 1: 2 doubles, 0.5 halves and 0 knocks out.")
+    require_choice("method", method, (None, *METHODS))
+    if not SMALLEST_CHANGE <= threshold < np.inf:
+        raise InputError(f"`threshold=` is {threshold:g}. Give a fold of at least 1.01; 2 means doubled or halved.")
     if draws is not None and draws < 1:
         raise InputError(f"`draws=` is {draws}. It must be at least 1.")
-    require_choice("method", method, ("ensemble", "propagation"))
-    chosen = pathway.reaction_index if reactions is None else [reactions] if isinstance(reactions, str) else reactions
-    pathway, notes = with_cofactors_held(pathway)
-    keys = tuple(dict.fromkeys(pathway.get_reaction(key).id for key in chosen))
-    if not keys or not any(pathway.influence.changes):
-        raise InputError(f"There is no reaction to change in {pathway.name}, or no species that one changes.")
-    columns, structure = np.array([pathway.reaction_index[key] for key in keys]), Structure.of(pathway)
+    pathway, notes = prepared(pathway, encoding, medium, fluxes)
+    changes, advance = planned(pathway, reactions, genes, fold, together), progress or silently
+    if len(changes) * len(pathway.species) > MOST_EFFECTS:
+        raise InputError(f"That is over {MOST_EFFECTS:,} effects. Choose some with `reactions=` or `genes=`.")
+    if off := [key for change in changes for key in change.folds if pathway.get_reaction(key).off]:
+        notes += (f"These reactions are bounded at zero, so changing them does nothing: {listed(off)}.",)
 
-    impossible, limits = ruled_out(structure, columns, fold)
-    notes += limits
-    if method == "propagation":
-        probabilities = propagation.propagate(pathway, columns, fold, draws=draws, seed=seed, progress=progress)
-        notes += ("Propagation gives shares of its draws, which are not calibrated, and reads only the fold's side.",)
+    method = method or ("cell" if describes_a_cell(pathway) else "ensemble")
+    if method == "cell":
+        found = _in_a_cell(pathway, changes, threshold, seed, advance)
+    elif method == "ensemble":
+        found = _by_votes(pathway, changes, threshold, draws, seed, advance)
     else:
-        evidence = Evidence(pathway, draws or default_draws(pathway), seed)
-        parts = []
-        for part in in_chunks(columns, len(pathway.species) * max(len(evidence.ensemble.kinetics), 64)):
-            parts.append(calibrated(shipped("effects", EFFECT_PRIORS), evidence.features(part, fold), fold))
-            if progress:
-                progress(sum(map(len, parts)), len(columns))
-        probabilities = obeying(np.concatenate(parts), impossible)
-        notes += (*evidence.ensemble.kinetics.notes, *_assumptions(structure, columns, fold))
-    return Perturbation(pathway, keys, fold, method, probabilities, impossible, notes)
+        found = _by_propagation(pathway, changes, threshold, draws, seed, advance)
+    proved, settled = found.ruled_out or (np.zeros((*found.probabilities.shape[:2], 2), bool),) * 2
+    notes += found.notes
+    return Perturbation(
+        found.pathway, changes, fold, threshold, method, found.probabilities, found.sizes, proved, settled, notes
+    )
 
 
-def calibrated(weights: Weights, features: dict[str, Features], fold: float) -> Floats:
-    """Return [reaction, species, (down, none, up)]."""
-    leans, context = (weights.inputs(group, features[group]).swapaxes(0, 1) for group in ("leans", "context"))
-    chances = softmax(effect_scores(NumpyBackend(weights.arrays), leans, context)) * (1 - 3 * _NEVER_SURE) + _NEVER_SURE
-    return chances if fold > 1 else chances[..., ::-1]
+def _in_a_cell(
+    pathway: Pathway, changes: tuple[Change, ...], threshold: float, seed: int, progress: Progress
+) -> _Prediction:
+    from symbio.perturbation.cell.effects import cell_weights, predict
+    from symbio.perturbation.cell.network import Cell
+    from symbio.perturbation.cell.responses import responses
+
+    cell, parts = Cell(pathway), [part for change in changes for part in change.parts]
+    shares, folds = cell.shares(part.shares for part in parts), np.array([part.fold for part in parts], float)
+    outcomes = predict(cell, shares, folds, cell_weights(), responses(cell, shares, seed), progress)
+    if len(parts) > len(changes):
+        outcomes = outcomes.together()[None]
+    notes = [*cell.state.notes, Routine("A compound has one prediction, for the whole cell, in all its compartments.")]
+    if (folds > 1).any():
+        notes.append("Only losses of activity were learned from. A gain is taken as a loss reversed, half as large.")
+    if not folds.all():
+        notes.append("Knock-downs were learned from. A knock-out is taken as a strong one whose products run out.")
+    if len(parts) > len(changes):
+        notes.append("Changes by different folds are taken to act each as it would alone.")
+    running = np.abs(cell.state.fluxes).sum(0)
+    if idle := [one.name for one in changes if not running[[pathway.reaction_index[key] for key in one.folds]].any()]:
+        notes.append(f"No reference state has flux through {listed(idle, 4)}, so little is expected to follow.")
+    rows = cell.conversions.compound_of
+    return _Prediction(pathway, outcomes.past(threshold)[:, rows], outcomes.summary()[:, rows], tuple(notes))
 
 
-def obeying(probabilities: Floats, impossible: Mask) -> Floats:
-    """Return the probabilities, given that what is impossible does not happen."""
-    allowed = probabilities * ~np.insert(impossible, 1, False, axis=2)
-    return allowed / allowed.sum(2, keepdims=True)
+def _by_votes(
+    pathway: Pathway, changes: tuple[Change, ...], threshold: float, draws: int | None, seed: int, progress: Progress
+) -> _Prediction:
+    from symbio.perturbation.features import Evidence
+    from symbio.perturbation.voting import vote
+
+    pathway, held = with_cofactors_held(pathway)
+    standard = oriented(pathway)
+    count, index = draws or 2 * default_draws(pathway), standard.pathway.reaction_index
+    evidence = Evidence(standard.pathway, count, seed, 0 if draws else fixed_draws(count))
+    folds = [{index[key]: fold for key, fold in change.folds.items()} for change in changes]
+    outcomes, proved, implied = vote(evidence, folds, progress)
+    rows = [standard.pathway.species_index[key] for key in pathway.species_index]
+    found: Outcomes = outcomes[:, rows]
+    notes = *held, *standard.notes, *evidence.ensemble.kinetics.notes, *_assumptions(evidence.wiring.structure, folds)
+    return _Prediction(pathway, found.past(threshold), found.summary(), notes, (proved[:, rows], implied[:, rows]))
 
 
-def _assumptions(structure: Structure, columns: Indices, fold: float) -> Iterable[str]:
-    pathway = structure.pathway
-    if bounded(fold) != fold:
-        yield f"The prediction treats a fold of {fold:g} as a {STRONGEST_FOLD:g}-fold {'rise' if fold > 1 else 'fall'}."
+def _assumptions(structure: Structure, folds: list[dict[int, float]]) -> Iterator[str]:
+    if any(fold and bounded(fold) != fold for change in folds for fold in change.values()):
+        yield f"A change of over {STRONGEST_FOLD:g}-fold, short of a knock-out, is taken as {STRONGEST_FOLD:g}-fold."
+    if any(len(change) > 1 or not all(change.values()) for change in folds):
+        yield "For a knock-out, or several reactions at once, the probabilities are the draws' votes, and are rough."
     for species, kind, meaning in (
         (structure.made & ~structure.used, "made", "the amount that accumulates"),
         (structure.used & ~structure.made, "used", "the amount that is left"),
     ):
         if species.any():
-            names = listed(pathway.species[row].id for row in np.flatnonzero(species))
-            yield f"Only {kind}, so the prediction is for {meaning}: {names}."
-    if structure.reversible[columns].any():
-        yield "A reversible reaction changes in both directions alike, and more likely runs the way it is written."
+            names = listed(structure.pathway.species[row].label for row in np.flatnonzero(species))
+            yield Routine(f"Only {kind}, so the prediction is for {meaning}: {names}.")
+
+
+def _by_propagation(
+    pathway: Pathway, changes: tuple[Change, ...], threshold: float, draws: int | None, seed: int, progress: Progress
+) -> _Prediction:
+    from symbio.perturbation.propagation import propagate
+
+    folds = [fold for change in changes for fold in change.folds.values()]
+    if len(folds) > len(changes) or len({fold > 1 for fold in folds}) > 1 or threshold != SMALLEST_CHANGE:
+        raise InputError('`method="propagation"` changes one reaction at a time, all one way, and has no `threshold=`.')
+    pathway, held = with_cofactors_held(pathway)
+    columns = np.array([pathway.reaction_index[key] for change in changes for key in change.folds])
+    shares = propagate(pathway, columns, folds[0], draws=draws, seed=seed, progress=progress)
+    note = "Propagation gives shares of its draws, which are not calibrated, and reads only the fold's side."
+    return _Prediction(pathway, shares, None, (*held, note))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from symbio.perturbation.graph import changes
 PRIORS = Priors(flux_spread=3, exchange=0, drive=3, concentration_spread=3, mass_action=0.5)
 """Rates and concentrations in curated models span many orders of magnitude."""
 STRONGEST_FOLD = 1000.0
-"""A stronger change either way, such as a knock-out, counts as this one."""
+"""A stronger change either way counts as this one, unless it is a knock-out."""
 WEAKNESS = 2
 _STEEPEST = 10
 
@@ -32,22 +33,31 @@ def default_draws(pathway: Pathway) -> int:
     return min(max(16_000 // len(pathway.species), 32), 512)
 
 
+def fixed_draws(draws: int) -> int:
+    """Return how many of the default draws no seed changes, so that the same biology gives the same answer."""
+    return draws - 4 * (draws // 128) * (draws >= 256)
+
+
 def draw_ensemble(
-    pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = WEAKNESS
+    pathway: Pathway, draws: int, seed: int, priors: Priors = PRIORS, weakness: float = WEAKNESS, fixed: int = 0
 ) -> Ensemble:
     """Draw kinetics, weaken each regulator's exponent by a uniform number to the power `weakness`, and keep the stable.
 
-    A listed regulator is seldom the whole of a rate law. At full strength, most feedback loops overshoot.
+    A listed regulator is seldom the whole of a rate law. At full strength, most feedback loops overshoot. `fixed` of
+    the draws are the same whatever the seed.
     """
-    kinetics = sample_kinetics(pathway, draws, priors=priors, seed=seed, stable=False)
-    strength = np.random.default_rng([seed, 1]).random(kinetics.hill.shape) ** weakness
-    strength[:, kinetics.structure.term_role < ACTIVATOR] = 1
-    kinetics = replace(
-        kinetics,
-        hill=kinetics.hill * strength,
-        forward_order=kinetics.forward_order * strength,
-        backward_order=kinetics.backward_order * strength,
-    )
+
+    def draw(count: int, seed: int) -> Kinetics:
+        kinetics = sample_kinetics(pathway, count, priors=priors, seed=seed, stable=False)
+        strength = np.random.default_rng([seed, 1]).random(kinetics.hill.shape) ** weakness
+        return kinetics.weakened(np.where(kinetics.structure.term_role < ACTIVATOR, 1, strength))
+
+    parts = [
+        draw(count, own)
+        for count, own in ((fixed, int(priors != PRIORS)), (draws - fixed, seed + 2 * bool(fixed)))
+        if count
+    ]
+    kinetics = reduce(Kinetics.joined, parts)
     return Ensemble(stable_only(kinetics), kinetics.stable.mean() if kinetics.structure.dense else 1)
 
 
@@ -81,6 +91,17 @@ class Responses:
         """
         fold = bounded(fold).astype(np.float32)
         return _log_blend(self.buffering + self.slopes, fold) - _log_blend(self.buffering, fold)
+
+
+def joint_log_folds(kinetics: Kinetics, folds: Floats) -> Floats:
+    """Return [draw, species]: the log fold changes when every rate is multiplied by its fold, which may be zero.
+
+    The changed system is solved anew, with each rate linear in each concentration. So a knocked-out step passes
+    nothing, however high its substrate climbs.
+    """
+    changed = replace(kinetics, forward=kinetics.forward * folds, backward=kinetics.backward * folds)
+    extra = (kinetics.structure.stoichiometry @ (changed.fluxes - kinetics.fluxes).T).T
+    return np.log(bounded(1 + changed.steady_response(extra[..., None])[..., 0]))
 
 
 def bounded(fold: float | Floats) -> Any:

@@ -112,20 +112,22 @@ class Wiring:
 class Evidence:
     """Three sets of responses, each wrong in its own way, and the wiring."""
 
-    def __init__(self, pathway: Pathway, draws: int, seed: int) -> None:
-        self.ensemble = draw_ensemble(pathway, draws, seed)
-        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, _MASS_ACTION_WEAKNESS)
+    def __init__(self, pathway: Pathway, draws: int, seed: int, fixed: int = 0) -> None:
+        self.ensemble = draw_ensemble(pathway, draws, seed, fixed=fixed)
+        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, _MASS_ACTION_WEAKNESS, fixed)
+        self.ensembles = self.ensemble, self._mass_action
         self.wiring = Wiring(self.ensemble.kinetics.structure)
 
-    def features(self, reactions: Indices, fold: float) -> dict[str, Features]:
+    def features(self, reactions: Indices, fold: float, main: Responses | None = None) -> dict[str, Features]:
         """Return features of [species, reaction]: "leans", which point up or down, and the "context", which does not.
 
-        Signs are those of a rise in rate, whichever way `fold` goes.
+        Signs are those of a rise in rate, whichever way `fold` goes. `main` spares solving the first ensemble again.
         """
         kinetics, wiring = self.ensemble.kinetics, self.wiring
         log_fold = math.log(bounded(fold))
         side = math.copysign(1, log_fold)
-        main, mass_action = Responses.of(kinetics, reactions), Responses.of(self._mass_action.kinetics, reactions)
+        main = main or Responses.of(kinetics, reactions)
+        mass_action = Responses.of(self._mass_action.kinetics, reactions)
         shares: Features = {}
         leans: Features = {}
         for passing, leaning in (

@@ -6,50 +6,39 @@ derivatives, where a polynomial that is not always zero vanishes about once in t
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.linear_response.structure import Indices, Mask, Structure
+from symbio.reference.signs import exact
 
 PRIME = 2**31 - 1
 Residues = NDArray[np.int64]
 
 
-def exact_amounts(structure: Structure) -> list[Fraction]:
-    """Return each change's amount as the fraction that its decimal stands for."""
-    amounts = structure.change_amount.tolist()
-    exact = {amount: Fraction(f"{amount:.12g}") for amount in set(amounts)}
-    return [exact[amount] for amount in amounts]
-
-
-def zero_effects(structure: Structure, reactions: Indices, stalled: Mask | None = None) -> Mask:
+def zero_effects(structure: Structure, reactions: Indices) -> Mask:
     """Return [species, reaction]: whether the steady state is the same at any rate constant of the reaction.
 
     A species that is only made, or only used, may have no steady state, so nothing is assumed of its balance.
-    A `stalled` reaction fixes no level: where it stopped depends on the way there.
     """
     random, size = np.random.default_rng(0), structure.species_count
-    amounts = np.array([a.numerator * pow(a.denominator, -1, PRIME) % PRIME for a in exact_amounts(structure)], int)
+    fractions = map(exact, structure.change_amount.tolist())
+    amounts = np.array([one.numerator * pow(one.denominator, -1, PRIME) % PRIME for one in fractions], int)
     net = np.zeros((size, structure.reaction_count), np.int64)
     net[structure.change_species, structure.change_reaction] = amounts
     balanced = structure.made & structure.used
-    running = np.ones(structure.reaction_count, bool) if stalled is None else ~stalled
 
     fluxes = _Echelon(net[balanced], structure.reaction_count).null_vectors(1, random)[:, 0]
     transposed = _Echelon(net.T.copy(), size)
     laws = transposed.null_vectors(size - len(transposed.pivots), random).T
 
     changes, terms = structure.pairs(structure.term_reaction)
-    slopes = random.integers(1, PRIME, len(structure.term_role)) * running[structure.term_reaction]
+    slopes = random.integers(1, PRIME, len(structure.term_role))
     jacobian = np.zeros((size, size), np.int64)
     places = structure.change_species[changes], structure.term_species[terms]
     np.add.at(jacobian, places, amounts[changes] * slopes[terms] % PRIME)
     conserved = np.hstack([laws, np.zeros((len(laws), len(reactions)), np.int64)])
-    system = _Echelon(
-        np.vstack([np.hstack([jacobian % PRIME, net[:, reactions] * running[reactions]])[balanced], conserved]), size
-    )
+    system = _Echelon(np.vstack([np.hstack([jacobian % PRIME, net[:, reactions]])[balanced], conserved]), size)
     solutions, solvable = system.solutions(random)
     # At the steady state a reaction outside every balanced flux is at equilibrium, and its speed does not matter.
     at_equilibrium = (fluxes[reactions] == 0) & structure.reversible[reactions]

@@ -1,45 +1,121 @@
-"""Which reaction changed."""
+"""Which gene or reaction changed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
-from symbio.perturbation import Clue, Diagnosis
-from symbio.presentation.blocks import Block, Finding, Table, Text
+from symbio.perturbation import Clue, Cohort, Diagnosis
+from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, fold, joined, percent
 
 _MOST_CANDIDATES = 10
+_TERMS = '"For" and "against" are the measurements that moved its rank most, the weightiest first.'
+_RESEARCH = "This is for research, not for clinical use."
+
+
+class _Suspect(NamedTuple):
+    """A reaction, or genes that the data cannot tell apart, as they have the same reactions."""
+
+    name: str
+    probability: float
+    direction: str
+    reactions: tuple[str, ...]
+    supporting: tuple[Clue, ...]
+    opposing: tuple[Clue, ...]
 
 
 def diagnosis(result: Diagnosis, names: Names) -> Iterator[Block]:
     def clues(found: Sequence[Clue]) -> str:
-        return joined((f"{names.species(clue.species)} {fold(clue.fold)}" for clue in found), 4)
+        return joined((_clue(clue, result.kind, names) for clue in found), 3)
 
-    best = result.candidates[0]
+    suspects = list(_suspects(result, names))
+    best, what = suspects[0], "gene" if result.genes else "reaction"
+    lead = f"{best.name} is {'less' if best.direction == 'down' else 'more'} active"
+    if result.p_nothing > max(result.p_other, 1 - result.p_nothing - result.p_other):
+        text = f"Probably no enzyme changed. If one did, the likeliest cause is that {lead}."
+    elif result.p_other > 0.5:
+        text = f"No one {what} explains the changes well. The likeliest single cause is that {lead}."
+    else:
+        text = f"The likeliest cause is that {lead}."
+    if best.supporting:
+        text += f" It rests on {clues(best.supporting)}."
     yield Finding(
-        f"The likeliest cause is that the rate of {names.reaction(best.reaction)} went {best.direction}.",
-        f"Its probability is {percent(best.probability)}, given {counted(len(result.measured), 'measured metabolite')} "
-        "and if just one reaction changed.",
+        text,
+        f"Its probability is {percent(best.probability)}, given {counted(len(result.measured), 'measurement')}. "
+        f"That of no change is {percent(result.p_nothing)}, and that of changes which no one {what} explains, "
+        f"{percent(result.p_other)}. {_RESEARCH}",
     )
-    rows = [
-        (
-            one.rank,
-            names.reaction(one.reaction),
-            percent(one.probability),
-            one.direction,
-            clues(one.supporting),
-            clues(one.opposing),
-        )
+    reactions = [
+        (one.rank, names.reaction(one.reaction), percent(one.probability), one.direction, *map(clues, one[6:8]))
         for one in result.candidates
     ]
-    yield Table("Candidates", ("rank", "reaction", "probability", "rate", "for", "against"), rows)
+    header = ("rank", "reaction", "probability", "activity", "for", "against")
+    of_reactions = Table("Reactions, if just one changed", header, reactions, _TERMS, _MOST_CANDIDATES)
+    if result.genes:
+        rows = [
+            (rank, one.name, percent(one.probability), one.direction, joined(map(names.reaction, one.reactions), 1),
+             clues(one.supporting), clues(one.opposing))
+            for rank, one in enumerate(suspects, 1)
+        ]  # fmt: skip
+        yield Table("Genes", ("rank", "gene", *header[2:4], "reactions", *header[4:]), rows, _TERMS, _MOST_CANDIDATES)
+        yield APPENDIX
+    yield of_reactions
+    yield Text("", list(_alike(result, names)))
+
+
+def cohort(result: Cohort, names: Names) -> Iterator[Block]:
+    rows: list[tuple[float, tuple[str, ...]]] = []
+    blamed = quiet = 0
+    for sample, one in result.samples.items():
+        suspects = _suspects(one, names)
+        best, others = next(suspects), [each.name for _, each in zip(range(2), suspects, strict=False)]
+        clues = joined((_clue(clue, one.kind, names) for clue in best.supporting), 2)
+        chances = map(percent, (one.p_nothing, one.p_other))
+        rows.append(
+            (-best.probability, (sample, best.name, percent(best.probability), clues, "; ".join(others), *chances))
+        )
+        blamed, quiet = blamed + (best.probability > 0.5), quiet + (one.p_nothing > 0.5)
+    yield Finding(
+        f"Of {counted(len(rows), 'sample')}, {blamed} have a cause that is more likely than not, and in {quiet} "
+        "probably no enzyme changed.",
+        _RESEARCH,
+    )
+    yield Table(
+        "The likeliest cause in each sample",
+        ("sample", "cause", "probability", "for", "next likeliest", "nothing changed", "none of these"),
+        [row for _, row in sorted(rows)],
+        "The last two columns are the probabilities of no change, and of changes that no one cause explains.",
+    )
+
+
+def _suspects(result: Diagnosis, names: Names) -> Iterator[_Suspect]:
+    if not result.genes:
+        explained = 1 - result.p_nothing - result.p_other
+        for one in result.candidates:
+            name = names.reaction(one.reaction)
+            yield _Suspect(name, one.probability * explained, one.direction, (), one.supporting, one.opposing)
+    for _, group in groupby(result.genes, lambda one: (one.reactions, f"{one.probability:.5g}")):
+        first, *others = genes = list(group)
+        name = "/".join(one.gene for one in genes[:4]) + (f"/{len(others) - 3} more" if len(others) > 3 else "")
+        probability = sum(one.probability for one in genes)
+        yield _Suspect(name, probability, first.direction, first.reactions, first.supporting, first.opposing)
+
+
+def _clue(clue: Clue, kind: str, names: Names) -> str:
+    value = {"folds": fold(abs(clue.fold)), "z-scores": f"z={clue.fold:+.1f}"}.get(
+        kind, "up" if clue.fold > 0 else "down"
+    )
+    return f"{names.species(clue.species)} {value}"
+
+
+def _alike(result: Diagnosis, names: Names) -> Iterator[str]:
     told: list[set[str]] = []
-    lines = []
     for one in result.candidates[:_MOST_CANDIDATES]:
         group = {one.reaction, *one.indistinguishable}
         if one.indistinguishable and not any(earlier >= group for earlier in told):
             others = joined(map(names.reaction, one.indistinguishable))
-            lines.append(f"These measurements cannot tell {names.reaction(one.reaction)} from {others}.")
+            yield f"These measurements cannot tell {names.reaction(one.reaction)} from {others}."
             told.append(group)
-    yield Text("", lines)

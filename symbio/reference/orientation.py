@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import Any
 
 from symbio.pathway import Pathway, Reaction
 from symbio.wording.phrases import listed
@@ -43,6 +44,7 @@ def oriented(pathway: Pathway) -> Oriented:
         ordered.reactions, ordered.gibbs_energies.tolist(), _by_balances(ordered), strict=True
     ):
         way = reaction.flux or balanced or (-energy if abs(energy) > _DOWNHILL else 0)
+        way = way or all(ordered.get_species(key).fixed for key in reaction.net_changes)
         if reaction.reversible and not way:
             unsettled.append(reaction.id)
         elif reaction.reversible and (way < 0) != (reaction.id in spelt):
@@ -88,5 +90,7 @@ def in_order(
 
 def _sorted(reaction: Reaction) -> Reaction:
     parts = {name: getattr(reaction, name) for name in ("substrates", "products", "activators", "inhibitors")}
-    unsorted = {name: ordered for name, part in parts.items() if (ordered := tuple(sorted(part))) != part}
+    unsorted: dict[str, Any] = {
+        name: ordered for name, part in parts.items() if (ordered := tuple(sorted(part))) != part
+    }
     return replace(reaction, **unsorted) if unsorted else reaction

@@ -83,7 +83,7 @@ def _growth(
 
     foods = (pathway.get_species(key).label for key, _ in taken_up.values() if _organic(pathway, key))
     note = (
-        f"The cell is taken to reach {_GROWTH[0]:.0%} to {_GROWTH[1]:.0%} of its greatest {listed(pathway.objective)} "
+        f"The cell is taken to reach {_GROWTH[0]:.0%} to {_GROWTH[1]:.0%} of its greatest objective "
         f"on {listed(foods, 4, '') or 'what its bounds allow'}. `medium=` and `fluxes=` change that."
     )
     return Task("growth", draw, (note,))

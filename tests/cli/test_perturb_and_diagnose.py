@@ -21,7 +21,7 @@ def test_perturb_answers_in_json_and_text(cli):
 def test_perturb_needs_one_choice_of_reactions(cli, words):
     run = cli("perturb", *GLYCOLYSIS, *words)
     assert run.status == 2
-    assert "either --reaction ID or --all" in run.err
+    assert "or else --all" in run.err
 
 
 def test_kinetics_are_simulated_unless_declined(cli):

@@ -7,12 +7,13 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from experiments.training import diagnose_learn, perturbation_learn, pulse_batches, pulse_train  # noqa: E402
+from experiments.training import cell_learn, diagnose_learn, perturbation_learn, pulse_batches, pulse_train  # noqa: E402
 from experiments.training.perturbation_cases import bench_cases, score  # noqa: E402
 from experiments.training.pulse_cases import read_cases  # noqa: E402
 from symbio.learned import Weights, shipped  # noqa: E402
 from symbio.linear_response import predict_changes  # noqa: E402
-from symbio.perturbation.effects import calibrated  # noqa: E402
+from symbio.pathway import load  # noqa: E402
+from symbio.perturbation.voting import calibrated  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +43,22 @@ def test_causes(cases, tmp_path, monkeypatch):
     weights = [like_the_shipped(diagnose_learn.learn(sets, steps), tmp_path / "w") for steps in (1, 30)]
     before, after = (diagnose_learn.figures(sets[0], one)["log loss"].mean() for one in weights)
     assert after < 0.8 * before
+
+
+def test_cell(public, tmp_path):
+    """The substrates of these knock-downs fall, which the first weights do not expect."""
+    quiet = {"g6p": 1.1, "pep": 0.9, "akg": 1.0, "6pgc": 1.05, "icit": 0.95}
+    common = {"study": "donati2021", "measure": "fold", "risen": 2, "panel": None}
+    records = [
+        common | {"name": gene, "genes": [gene], "values": quiet | {substrate: 0.1, "akg": 9}}
+        for gene, substrate in (("b2029", "6pgc"), ("b1136", "icit"))
+    ]
+    model = cell_learn.Model(load(public / "genome_scale/e_coli_core.xml"), records)
+    first = cell_learn.first_weights(model)
+    rows = [kind(model, first) for kind in (cell_learn.EffectRows, cell_learn.CauseRows)]
+    learned = like_the_shipped(cell_learn.learn(first, rows, lambda case: True, 20), tmp_path / "w")
+    before, after = (cell_learn.figures(model, model.cases, one) for one in (first, learned))
+    assert sum(one["log rank"] for one in after) < sum(one["log rank"] for one in before)
 
 
 def test_forecast(tmp_path, monkeypatch):

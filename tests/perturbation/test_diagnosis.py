@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_t
 
 from symbio.errors import InputError
-from symbio.perturbation import diagnose, likelihood, screening
+from symbio.perturbation import diagnose, likelihood
 
 
 def best(result):
@@ -44,14 +44,12 @@ def test_the_order_of_rows_does_not_matter(chain):
     assert diagnose(chain, changes) == diagnose(chain, dict(reversed(changes.items())))
 
 
-def test_a_large_pathway_is_screened_and_says_so(build, monkeypatch):
-    monkeypatch.setattr(screening, "MOST_REACTIONS", 10)
+def test_a_large_pathway_is_weighed_whole(build):
     steps = {f"R{number}": f"S{number} -> S{number + 1}" for number in range(160)}
     changes = {f"S{number}": 1.0 for number in range(0, 160, 2)} | {"S120": 4}
     result = diagnose(build(feed="-> S0", drain="S160 ->", **steps), changes)
     assert best(result) == ("R120", "down")
-    assert len(result.candidates) == 10
-    assert any("and 40 of 80 measurements" in note for note in result.notes)
+    assert len(result.candidates) == 162
 
 
 def test_the_pattern_likelihood_of_a_sure_cause_is_a_t_density():
@@ -66,8 +64,8 @@ def test_the_pattern_likelihood_of_a_sure_cause_is_a_t_density():
 def test_what_cannot_be_explained_is_named(build):
     pathway = build(fixed=["X"], feed="X -> A", drain="A ->")
     assert any('left out: "X"' in note for note in diagnose(pathway, {"A": 2, "X": 3}).notes)
-    assert any("may be of noise" in note for note in diagnose(pathway, {"A": 1.01}).notes)
-    for changes, message in (({"X": 2}, "not fixed"), ({"A": 1}, "nothing to explain"), ({"Q": 2}, "Q")):
+    assert min(diagnose(pathway, {"A": fold}).p_nothing for fold in (1, 1.01)) > 0.9
+    for changes, message in (({"X": 2}, "not fixed"), ({"Q": 2}, "Q")):
         with pytest.raises(InputError, match=message):
             diagnose(pathway, changes)
     with pytest.raises(InputError, match="`direction=` cannot"):

@@ -1,15 +1,18 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import fisk
 
 from symbio.errors import InputError
 from symbio.linear_response import Priors
-from symbio.pathway import load
+from symbio.pathway import Gene, load
 from symbio.perturbation import perturb
-from symbio.perturbation.ensemble import Responses, draw_ensemble
+from symbio.perturbation.ensemble import Responses, draw_ensemble, joint_log_folds
+from symbio.perturbation.outcomes import MOVED, Outcomes
 from symbio.perturbation.propagation import ITERATIONS, propagate
 
 
@@ -27,6 +30,63 @@ def test_large_changes_are_exact_under_first_order_kinetics(build, fold, column)
         (feed, ab, bc, ca, drain), ba = forward * scale, (backward * scale)[1]
         levels = np.linalg.solve([[ab, -ba, -ca], [-ab, ba + bc + drain, 0], [0, -bc, ca]], [feed, 0, 0])
         assert logs == pytest.approx(np.log(levels), abs=0.01)
+
+
+@given(st.lists(st.sampled_from([0, 0.1, 1, 3]), min_size=2, max_size=2))
+def test_joint_changes_and_knock_outs_are_exact_under_first_order_kinetics(build, folds):
+    pathway = build(feed="-> A", ab="A -> B", ac="A -> C", lose_a="A ->", lose_b="B ->", lose_c="C ->")
+    kinetics = draw_ensemble(pathway, 4, 0, Priors(mass_action=1, imbalance=1e-9)).kinetics
+    found = joint_log_folds(kinetics, np.array([1, *folds, 1, 1, 1]))
+    level = kinetics.forward[:, 0] / (kinetics.forward[:, 1:4] @ [*folds, 1])
+    assert np.exp(found) == pytest.approx(np.outer(level, [1, *folds]).clip(min=1e-3), rel=0.01)
+
+
+def test_a_knock_out_empties_what_lies_behind_it(awkward):
+    found = by_species(awkward / "wrong_answers/ko.txt", "R2", 0)
+    assert [found[species].verdict for species in "ABC"] == ["up", "down", "down"]
+    assert found["C"].interval[1] < 0.5
+
+
+def test_a_gene_changes_its_share_of_all_its_reactions(chain):
+    enzymes = {"ab": (("g1",), ("g2",)), "cd": (("g1", "g3"),)}
+    reactions = tuple(replace(one, enzymes=enzymes.get(one.id, ())) for one in chain.reactions)
+    pathway = replace(chain, reactions=reactions, genes=tuple(map(Gene, ("g1", "g2", "g3"))))
+    first, second = (result := perturb(pathway, genes={"g1": 0.2, "g2": 0})).changes
+    assert (first.folds, second.folds) == (pytest.approx({"ab": 0.6, "cd": 0.2}), {"ab": 0.5})
+    assert [effect.verdict for effect in result.effects[:4]] == ["up", "none", "up", "none"]
+    both = perturb(pathway, genes=["g1", "g2"], fold=0, together=True)
+    assert (both.reactions, both.changes[0].folds) == (("g1 + g2",), {"ab": 0, "cd": 0})
+    assert both.effects[1].verdict == "down"
+
+
+def test_a_size_is_near_what_first_order_kinetics_give_and_a_threshold_reads_it(chain):
+    effect = by_species(chain, "bc", 0.25)["B"]
+    assert effect.interval[0] < 4 < effect.interval[1]
+    assert effect.interval[0] < effect.estimate < effect.interval[1]
+    assert by_species(chain, "bc", 0.25, threshold=effect.interval[1])["B"].p_up == pytest.approx(0.1, abs=1e-3)
+
+
+@given(st.floats(0.05, 0.45), st.floats(0.1, 2), st.floats(1.02, 50))
+def test_the_sizes_of_outcomes_are_log_logistic(chance, size, threshold):
+    outcomes = Outcomes(np.array([0.5, 0.5 - chance, chance]), np.array([1, size]), np.array([0.3, 0.4]))
+    assert outcomes.past(threshold)[2] == pytest.approx(chance * fisk.sf(math.log(threshold), 2.5, MOVED, size))
+    assert outcomes.quantile(0.1) == pytest.approx(-fisk.isf(0.2, 1 / 0.3, MOVED, 1))
+
+
+def test_seed_order_and_writing_hardly_matter():
+    pathway = load("yeast_glycolysis")
+    turned = tuple(one.turned() if one.reversible else one for one in pathway.reactions[::-1])
+    asked = ["PFK", "GPD", "TPI", "ADK"]
+    first = perturb(pathway, asked).probabilities
+    other = perturb(replace(pathway, species=pathway.species[::-1], reactions=turned), asked, seed=1).probabilities
+    assert 0 < np.abs(first - other[:, ::-1]).max() < 0.05
+
+
+def test_a_rule_changes_the_answer(build, tmp_path):
+    pathway = build(a="-> A", lose_a="A ->", b="-> B", lose_b="B ->")
+    (tmp_path / "rule.lp").write_text('inhibitor("b","A").')
+    assert by_species(pathway, "a")["B"].verdict == "none"
+    assert by_species(pathway, "a", encoding=tmp_path / "rule.lp")["B"].verdict == "down"
 
 
 def test_a_fall_in_rate_reverses_the_directions(build):
@@ -76,7 +136,7 @@ def test_cofactors_that_nothing_regenerates_are_held(build):
 def test_a_pathway_past_the_dense_limit(build):
     steps = {f"R{number}": f"S{number} -> S{number + 1}" for number in range(320)}
     found = by_species(build(feed="-> S0", drain="S320 ->", **steps), "R100", 0.5)
-    assert {species: effect.verdict for species, effect in found.items() if effect.proved != "none"} == {"S100": "up"}
+    assert {species: effect.verdict for species, effect in found.items() if effect.verdict != "none"} == {"S100": "up"}
 
 
 def test_propagation_is_the_papers_loop(build):
@@ -109,8 +169,12 @@ def test_propagation_gives_the_papers_first_figure(build):
         ({"fold": 1}, "other than 1"),
         ({"fold": -2}, "0.5 halves"),
         ({"fold": math.nan}, "`fold=` is nan"),
-        ({"reactions": "Drain"}, 'Did you mean "drain"'),
+        ({"reactions": "drian"}, 'Did you mean "drain"'),
         ({"reactions": []}, "no reaction to change"),
+        ({"threshold": 0.5}, "at least 1.01"),
+        ({"genes": "pfkA"}, "names no genes"),
+        ({"together": True}, "needs the reactions or genes"),
+        ({"reactions": ["ab", "bc"], "together": True, "method": "propagation"}, "one reaction at a time"),
         ({"method": "guess"}, '`method=` cannot be "guess"'),
     ],
 )

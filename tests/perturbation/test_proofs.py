@@ -12,8 +12,8 @@ from symbio.pathway import Pathway, Reaction, Species
 from symbio.perturbation import perturb, proofs
 
 
-def proved(pathway, fold=2):
-    return {(effect.reaction, effect.species): effect.proved for effect in perturb(pathway, fold=fold).effects}
+def proved(pathway, fold=2, claim="if_settled"):
+    return {effect[:2]: getattr(effect, claim) for effect in perturb(pathway, fold=fold, draws=8).effects}
 
 
 def random_pathway(random):
@@ -69,7 +69,8 @@ def test_no_kinetics_contradict_a_proof_and_no_zero_is_missed():
     random, zeros, directions = np.random.default_rng(0), 0, 0
     for fold in (3, 0.4) * 12:
         pathway = random_pathway(random)
-        never, _ = proofs.ruled_out(Structure.of(pathway), np.arange(len(pathway.reactions)), fold)
+        asked = Structure.of(pathway), np.arange(len(pathway.reactions))
+        never = (proofs.never(*asked) | proofs.not_if_settled(*asked))[..., :: 1 if fold > 1 else -1]
         changes = integrated(pathway, random, fold)
         settled = np.isfinite(changes)
         assert not (never[..., 0] & (changes < -1e-6) | never[..., 1] & (changes > 1e-6)).any()
@@ -111,13 +112,18 @@ def test_decimal_coefficients_cancel_exactly(build):
     assert (found["lose", "A"], found["make", "A"], found["make", "B"]) == ("none", "not down", "not down")
 
 
-def test_a_knock_out_is_not_proved_harmless_downstream(chain):
+def test_only_what_needs_no_steady_state_is_called_proved(chain):
+    """If `bc` saturates, B piles up for ever and C falls."""
+    found = proved(chain, 0.1, "proved")
+    assert [found["bc", species] for species in "ABCD"] == ["none", "not down", None, None]
+    assert {found["feed", species] for species in "ABCD"} == {"not up"}
+
+
+def test_a_knock_out_is_not_held_harmless_downstream(chain):
     found = proved(chain, 0)
     assert (found["bc", "A"], found["bc", "C"]) == ("none", None)
 
 
-def test_limits_of_size_are_named(chain, monkeypatch):
-    monkeypatch.setattr(proofs, "MOST_SPECIES_FOR_SIGNS", 2)
-    result = perturb(chain, "bc")
-    assert [effect.proved for effect in result.effects] == ["none", None, "none", "none"]
-    assert any("directions are not" in note for note in result.notes)
+def test_nothing_is_claimed_of_an_epidemic_that_dies_out(awkward):
+    effects = perturb(awkward / "wrong_answers/sirv.txt", "infV").effects
+    assert {(effect.proved, effect.if_settled) for effect in effects} == {(None, None)}

@@ -5,16 +5,16 @@ import pytest
 import symbio
 
 EFFECTS = {
-    ("PGI", "g6p"): (0.2229, 0.5689),
-    ("PGI", "pep"): (0.2864, 0.2256),
-    ("PFK", "dhap"): (0.7253, 0.0405),
-    ("PFK", "pep"): (0.4988, 0.1682),
-    ("PK", "g6p"): (0.0326, 0.5947),
-    ("TKA", "e4p"): (0.4735, 0.0069),
-    ("G6PDH", "6pg"): (0.7858, 0.0393),
-    ("PDH", "pyr"): (0.0, 0.8328),
+    ("PGI", "g6p"): (0.2271, 0.5581),
+    ("PGI", "pep"): (0.2737, 0.2236),
+    ("PFK", "dhap"): (0.7408, 0.0378),
+    ("PFK", "pep"): (0.5048, 0.1781),
+    ("PK", "g6p"): (0.0433, 0.6262),
+    ("TKA", "e4p"): (0.4598, 0.0066),
+    ("G6PDH", "6pg"): (0.8004, 0.0326),
+    ("PDH", "pyr"): (0.0, 0.8283),
 }
-CAUSES = {"PFK": 0.9087, "PGI": 0.0141, "PK": 0.0119, "PTS": 0.0116, "GPM_ENO": 0.0108}
+CAUSES = {"PFK": 0.896, "G6PDH": 0.0239, "PGI": 0.0167}
 
 
 def test_the_effects_are_those_that_the_shipped_weights_learned():
@@ -26,5 +26,15 @@ def test_the_effects_are_those_that_the_shipped_weights_learned():
 
 def test_the_causes_are_those_that_the_shipped_weights_learned():
     changes = {"g6p": 1.6, "f6p": 1.8, "fdp": 0.5, "pep": 0.7, "pyr": 0.95}
-    best = symbio.diagnose(symbio.load("ecoli_glycolysis"), changes).candidates[:5]
+    best = symbio.diagnose(symbio.load("ecoli_glycolysis"), changes).candidates[:3]
     assert {each.reaction: each.probability for each in best} == pytest.approx(CAUSES, abs=3e-3)
+
+
+def test_the_cell_is_that_which_the_shipped_weights_learned(public):
+    core = symbio.load(public / "genome_scale/e_coli_core.xml")
+    found = {each.species: each for each in symbio.perturb(core, "PFK", 0.1, threshold=2).effects}
+    chances = found["M_f6p_c"].p_up, found["M_g6p_c"].p_up, found["M_fdp_c"].p_down, found["M_akg_c"].p_down
+    assert chances == pytest.approx((0.9049, 0.8552, 0.2048, 0.0853), abs=3e-3)
+    result = symbio.diagnose(core, {"g6p": 1.6, "f6p": 6, "fdp": 0.2, "pep": 0.7, "pyr": 0.95})
+    chances = result.candidates[0].probability, result.genes[0].probability, result.p_other, result.p_nothing
+    assert chances == pytest.approx((0.7895, 0.4186, 0.0002, 0.0), abs=3e-3)

@@ -1,4 +1,4 @@
-"""symbio diagnose: which enzyme changed?"""
+"""symbio diagnose: which gene or enzyme changed?"""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from symbio.cli import options
+from symbio.cli.cell import Setting, Table
 from symbio.cli.output import Answer, analysis, progress
 
 
@@ -14,33 +15,46 @@ def register(app: typer.Typer) -> None:
 
 
 def diagnose(
-    pathway: options.Pathways,
+    setting: Setting,
     data: Annotated[
         Path,
-        typer.Option(metavar="FILE", help="Fold changes, their logs, or levels in a reference and a changed state."),
+        typer.Option(
+            metavar="FILE", help="Fold changes, z-scores, replicates or a list of hits, for one sample or many."
+        ),
     ],
+    table: Table,
     direction: Annotated[
         Literal["up", "down"] | None,
-        typer.Option(help="The way that the rate changed, if known: down for a knock-down."),
+        typer.Option(help="The way that the activity changed, if known: down for a knock-down."),
     ] = None,
-    name_map: options.NameMap = None,
-    top: options.Top = 10,
-    currency: options.Currency = None,
-    not_currency: options.NotCurrency = None,
+    background: Annotated[
+        bool, typer.Option(help="With five or more samples, discount what many of them share.")
+    ] = True,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Weigh the samples on the Dask cluster with this scheduler.")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="How many of the likeliest causes, or samples, to print.")
+    ] = None,
     seed: options.Seed = 0,
 ) -> Answer:
-    """Rank the reactions, and directions, that explain fold changes between two conditions.
+    """Rank the genes and reactions that could have caused measured changes. For research, not for clinical use.
 
-    --top shortens the printed table; --json and --csv have every candidate.
+    --top shortens the printed table; --json and --csv have the rest.
 
     Example: symbio diagnose --pathway ecoli_glycolysis --data changes.csv
     """
     from symbio import perturbation
-    from symbio.pathway import load, source_files
 
-    loaded = load(pathway).with_currency(currency or (), not_currency or ())
-    with progress("Screening reactions") as advance:
+    with progress("Weighing causes") as advance:
         result = perturbation.diagnose(
-            loaded, data, direction=direction, name_map=name_map, seed=seed, progress=advance
+            changes=table.read(data),
+            direction=direction,
+            background=background,
+            scheduler=scheduler,
+            seed=seed,
+            progress=advance,
+            **setting.arguments(),
+            **table.arguments(),
         )
-    return Answer(result, loaded, source_files(pathway), most=top)
+    return Answer(result, result.pathway, setting.files(), most=top)

@@ -1,10 +1,12 @@
-"""symbio perturb: what happens if this enzyme changes?"""
+"""symbio perturb: what happens if this gene or enzyme changes?"""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from symbio.cli import options
+from symbio.cli.cell import Setting, Table
 from symbio.cli.output import Answer, analysis, progress
 from symbio.errors import InputError
 
@@ -14,38 +16,70 @@ def register(app: typer.Typer) -> None:
 
 
 def perturb(
-    pathway: options.Pathways,
-    reactions: Annotated[
+    setting: Setting,
+    table: Table,
+    genes: Annotated[
         list[str] | None,
-        typer.Option("--reaction", metavar="ID", help="The reaction to change. Repeat it to try several in turn."),
+        typer.Option("--gene", metavar="GENE[=FOLD]", help="The gene to change. Repeat it to try several in turn."),
+    ] = None,
+    reactions: Annotated[
+        list[str] | None, typer.Option("--reaction", metavar="ID[=FOLD]", help="Likewise, a reaction.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Change each reaction in turn.")] = False,
+    together: Annotated[bool, typer.Option("--together", help="Make the changes all at once.")] = False,
     fold: Annotated[float, typer.Option(help="What multiplies the rate: 2 doubles, 0.5 halves, 0 knocks out.")] = 2.0,
+    threshold: Annotated[float, typer.Option(metavar="FOLD", help="The fold that counts as a change.")] = 1.01,
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Measured changes to score it against.")] = None,
     method: Annotated[
-        Literal["ensemble", "propagation"],
-        typer.Option(help="A calibrated ensemble of kinetics, or De Paolis and Milazzo's algorithm."),
-    ] = "ensemble",
+        Literal["cell", "ensemble", "propagation"] | None,
+        typer.Option(help="Learned from cells, learned from simulations, or as published. By default, what suits."),
+    ] = None,
+    draws: Annotated[int | None, typer.Option(min=1, max=100_000, help="Draw this many kinetics afresh.")] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="How many of the largest effects to print.")] = None,
     simulate: options.Simulate = True,
     time_limit: options.TimeLimit = 120.0,
-    currency: options.Currency = None,
-    not_currency: options.NotCurrency = None,
     seed: options.Seed = 0,
 ) -> Answer:
-    """Predict whether each species ends up, down or within 1% when a reaction's rate changes.
+    """Predict which metabolites rise or fall, and how far, when a gene or a reaction changes.
 
-    The prediction uses structure alone. Where the pathway has kinetics, the change is simulated too.
+    It needs no kinetic parameters. Where the pathway has them, the change is simulated too.
 
     Example: symbio perturb --pathway ecoli_glycolysis --reaction PFK --fold 0.5
     """
-    if bool(reactions) == everything:
-        raise InputError("Give either --reaction ID or --all. `symbio info` lists the reactions.")
+    if bool(reactions or genes) == everything:
+        raise InputError("Give --gene GENE or --reaction ID, or else --all. `symbio info` lists them.")
     from symbio import perturbation
     from symbio.crosscheck.perturbation import check_perturbation
-    from symbio.pathway import load, source_files
 
-    loaded = load(pathway).with_currency(currency or (), not_currency or ())
+    measurements = table.read(data) if data else None
     with progress("Predicting") as advance:
-        found = perturbation.perturb(loaded, reactions or None, fold, method=method, seed=seed, progress=advance)
+        found = perturbation.perturb(
+            reactions=_with_folds(reactions, fold),
+            fold=fold,
+            genes=_with_folds(genes, fold),
+            together=together,
+            threshold=threshold,
+            method=method,
+            draws=draws,
+            seed=seed,
+            progress=advance,
+            **setting.arguments(),
+        )
     with progress("Simulating") as advance:
-        result = check_perturbation(found, simulate=simulate, time_limit=time_limit, progress=advance)
-    return Answer(result, loaded, source_files(pathway))
+        result = check_perturbation(
+            found, measurements, simulate=simulate, time_limit=time_limit, progress=advance, **table.arguments()
+        )
+    return Answer(result, found.pathway, setting.files(), most=top)
+
+
+def _with_folds(words: list[str] | None, fold: float) -> dict[str, float] | None:
+    folds: dict[str, float] = {}
+    for word in words or ():
+        name, _, number = word.rpartition("=")
+        try:
+            name, own = (name, float(number)) if name else (word, fold)
+        except ValueError:
+            name, own = word, fold
+        if abs(folds.setdefault(name, own) - own) > 0:
+            raise InputError(f'"{name}" is given twice, with different folds. Run `symbio perturb` once for each.')
+    return folds or None

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from symbio.crosscheck.perturbation import CheckedPerturbation
-from symbio.perturbation.effects import MOVED, Effect, Perturbation
+from symbio.perturbation.effects import Effect, Perturbation
+from symbio.perturbation.outcomes import MOVED
 from symbio.presentation.names import Names
 from symbio.report import charts
 from symbio.report.colours import BLUE, DOWN_TO_UP, FAINT, ORANGE, Scale, level_scale
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import NDArray
 
-    from symbio.perturbation.diagnosis import Diagnosis
+    from symbio.perturbation import Diagnosis
 
 _SURE = (0.7, 0.9)
 _CHANCES = ("under 70%", "70 to 90%", "over 90%")
@@ -97,7 +98,7 @@ def _map(result: CheckedPerturbation, names: Names, moves: NDArray, wrong: set[t
 
         title = f"{names.reaction(reaction)} ×{prediction.fold:g}"
         focus = dict(zip(pathway.species_index, moves[row].tolist(), strict=True))
-        return Frame(reaction, title, mark, {reaction: "the changed reaction"}, focus)
+        return Frame(reaction, title, mark, dict.fromkeys(prediction.changes[row].folds, "changed"), focus)
 
     def detail(effect: Effect) -> Detail:
         said = [f"Under any kinetics: {effect.proved.replace('none', 'no change')}."] if effect.proved else []
@@ -153,7 +154,7 @@ def diagnosis(result: Diagnosis, names: Names) -> Iterator[Plan]:
             [names.reaction(one.reaction) for one in best], parts, chances, "Probability of being the cause"
         ),
     )
-    if names.pathway:
+    if names.pathway and result.kind == "folds":
         yield _clues(result, names)
 
 

@@ -1,0 +1,66 @@
+"""The options that `perturb` and `diagnose` share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symbio.cli import options
+
+if TYPE_CHECKING:
+    from symbio.measurements import Measurements
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The pathway, and what is laid over it."""
+
+    pathway: options.Pathways
+    medium: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What the cell can take up, in place of the model's medium.")
+    ] = None
+    fluxes: Annotated[Path | None, typer.Option(metavar="FILE", help="Known fluxes of the unperturbed cell.")] = None
+    encoding: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Rules to lay over the pathway, such as regulators.")
+    ] = None
+    currency: options.Currency = None
+    not_currency: options.NotCurrency = None
+
+    def arguments(self) -> dict[str, Any]:
+        from symbio.pathway import load
+
+        loaded = load(self.pathway)
+        if self.currency or self.not_currency:
+            loaded = loaded.with_currency(self.currency or (), self.not_currency or ())
+        return {"pathway": loaded, "medium": self.medium, "fluxes": self.fluxes, "encoding": self.encoding}
+
+    def files(self) -> dict[str, Path]:
+        from symbio.pathway import source_files
+
+        if not self.encoding:
+            return source_files(self.pathway)
+        from symbio.encoding import rule_paths
+
+        return source_files(self.pathway) | rule_paths(self.encoding)
+
+
+@dataclass(frozen=True)
+class Table:
+    """How to read --data."""
+
+    name_map: options.NameMap = None
+    compartment: Annotated[
+        str | None, typer.Option(help="Where the names that give none were measured. By default, the whole cell.")
+    ] = None
+    unit: options.Unit = None
+    samples: options.Samples = None
+    reference: options.Reference = None
+
+    def read(self, data: Path) -> "Measurements":
+        from symbio.measurements import read_measurements
+
+        return read_measurements(data, unit=self.unit, samples=self.samples, reference=self.reference)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"name_map": self.name_map, "compartment": self.compartment}

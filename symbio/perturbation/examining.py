@@ -1,0 +1,169 @@
+"""Weighs one sample after another against a pathway's genes and reactions, and gives the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from symbio.linear_response.structure import Floats, Indices, Mask
+from symbio.pathway import Pathway
+from symbio.perturbation import patterns
+from symbio.perturbation.cell.causes import SURPRISE, Panel, weigh
+from symbio.perturbation.cell.effects import cell_weights
+from symbio.perturbation.cell.network import Cell
+from symbio.perturbation.cell.responses import responses
+from symbio.perturbation.changes import gene_shares
+from symbio.perturbation.cofactors import with_cofactors_held
+from symbio.perturbation.measured import Measured
+from symbio.perturbation.samples import Sample
+from symbio.perturbation.setting import describes_a_cell
+from symbio.perturbation.suspects import Candidate, Clue, Diagnosis, GeneCandidate
+
+_PLACES = ("upstream", "side route", "downstream", None)
+_TELLING = 0.15
+"""The least change of log odds that is listed as evidence."""
+_MOST_CLUES = 8
+Clues = tuple[tuple[Clue, ...], tuple[Clue, ...]]
+
+
+class _Ranked(NamedTuple):
+    chances: Floats
+    """[(up, down), cause]"""
+    clues: dict[int, Clues]
+    """For the likeliest causes, the measurements for and against."""
+    alike: Mask | None = None
+
+    @property
+    def order(self) -> Indices:
+        return np.argsort(-self.chances.sum(0), kind="stable")
+
+
+class Examiner:
+    """The method for cells weighs the genes, and whether any one cause is to blame at all.
+
+    Given the fold changes of a small pathway that is no model of a cell, their whole pattern ranks the reactions.
+    """
+
+    def __init__(self, pathway: Pathway, measured: Measured, direction: str | None, seed: int) -> None:
+        self.names, self.kind, self.direction = measured.names, measured.kind, direction
+        cell, by_gene, weights = Cell(pathway), gene_shares(pathway), cell_weights()
+        self.reactions = [one.id for one in pathway.reactions if not one.off]
+        self.genes = {symbol: tuple(shares) for symbol, shares in by_gene.items()}
+        shares = cell.shares([*by_gene.values(), *({key: 1.0} for key in self.reactions)])
+        up, down = responses(cell, shares, seed)
+        index = pathway.species_index
+        compounds = [cell.conversions.compound_of[[index[key] for key in keys]] for keys in measured.members]
+
+        def panel(causes: slice) -> Panel:
+            return Panel(cell, shares[causes], compounds, weights, (up[causes], down[causes]))
+
+        self.of_genes = panel(slice(len(by_gene))) if by_gene else None
+        self.of_reactions = panel(slice(len(by_gene), None))
+        self.patterns, self.notes = None, cell.state.notes
+        if _is_small(pathway, measured):
+            held, notes = with_cofactors_held(pathway)
+            self.free = np.array([not held.get_species(name).fixed for name in measured.names])
+            self.patterns = patterns.Patterns(held, list(measured.names), self.reactions, seed)
+            self.notes = (*notes, *self.patterns.notes)
+            columns = [pathway.reaction_index[key] for key in self.reactions]
+            self.gene_shares = shares[: len(by_gene)][:, columns].toarray()
+
+    def examine_each(self, samples: Sequence[tuple[Sample, dict[str, float]]], most: int) -> list[Diagnosis]:
+        return [self.examine(sample, values, most, most) for sample, values in samples]
+
+    def examine(self, sample: Sample, values: dict[str, float], explained: int, most: int | None = None) -> Diagnosis:
+        """Give evidence for the `explained` likeliest genes and reactions, and keep the `most` likeliest reactions."""
+        reactions, other, nothing = self._by_routes(self.of_reactions, sample, values, explained)
+        genes = None
+        if self.of_genes:
+            genes, other, nothing = self._by_routes(self.of_genes, sample, values, explained)
+        if self.patterns and sample.logs[self.free].any():
+            reactions = self._by_pattern(sample, values, explained)
+            if genes:
+                genes = self._through_genes(reactions, 1 - other - nothing)
+                other = max(1 - nothing - genes.chances.sum(), 0)
+        listed = tuple(self._genes(genes)) if genes else ()
+        return Diagnosis(self._candidates(reactions, most), listed, nothing, other, values, self.kind)
+
+    def _by_routes(
+        self, panel: Panel, sample: Sample, values: dict[str, float], explained: int
+    ) -> tuple[_Ranked, float, float]:
+        chances, other, nothing = weigh(panel, sample, self.direction)
+        ranked = _Ranked(chances, {})
+        best, moved = ranked.order[:explained], np.abs(sample.surprises) > SURPRISE
+        for side, seen in enumerate((sample.mirrored(), sample)):
+            if len(causes := best[chances[:, best].argmax(0) == side]):
+                for cause, *evidence in zip(causes, *(one.T for one in panel.evidence(seen, causes)), strict=True):
+                    ranked.clues[cause] = self._clues(self.names, values, moved, *evidence)
+        return ranked, other, nothing
+
+    def _by_pattern(self, sample: Sample, values: dict[str, float], explained: int) -> _Ranked:
+        assert self.patterns
+        rows = np.flatnonzero(sample.present & self.free)
+        found = self.patterns.rank(rows, sample.logs[rows], self.direction)
+        ranked, names = _Ranked(found.chances, {}, found.alike), [self.names[row] for row in rows]
+        moved, places = np.abs(sample.logs[rows]) > patterns.CLEAR_CHANGE, np.full(len(rows), -1)
+        for cause in ranked.order[:explained]:
+            side = found.chances[:, cause].argmax()
+            weights, agreement = found.weights[:, side, cause], found.agreement[:, side, cause]
+            ranked.clues[cause] = self._clues(names, values, moved, weights, agreement, places)
+        return ranked
+
+    def _through_genes(self, reactions: _Ranked, total: float) -> _Ranked:
+        """Share each reaction's probability among its genes. A gene's evidence is that of its likeliest reaction."""
+        shares = self.gene_shares / self.gene_shares.sum(0).clip(min=1e-9)
+        main = (shares * reactions.chances.sum(0)).argmax(1).tolist()
+        clues = {
+            gene: reactions.clues[at] for gene, at in enumerate(main) if at in reactions.clues and shares[gene, at]
+        }
+        return _Ranked(total * reactions.chances @ shares.T, clues)
+
+    @staticmethod
+    def _clues(
+        names: Sequence[str], values: dict[str, float], moved: Mask, weights: Floats, agreement: Floats, ways: Indices
+    ) -> Clues:
+        def strongest(chosen: Mask) -> tuple[Clue, ...]:
+            rows = sorted(np.flatnonzero(chosen).tolist(), key=lambda row: -abs(weights[row]))[:_MOST_CLUES]
+            sizes = np.array([agreement[rows], weights[rows]], float).T.round(3).tolist()
+            return tuple(
+                Clue(names[row], values[names[row]], share, weight, _PLACES[ways[row]])
+                for row, (share, weight) in zip(rows, sizes, strict=True)
+            )
+
+        return strongest(moved & (weights > _TELLING)), strongest(weights < -_TELLING)
+
+    def _genes(self, ranked: _Ranked) -> list[GeneCandidate]:
+        genes, chances, falls = list(self.genes.items()), ranked.chances.sum(0).tolist(), ranked.chances.argmax(0)
+        directions = np.where(falls, "down", "up").tolist()
+        return [
+            GeneCandidate(genes[at][0], chances[at], genes[at][1], directions[at], *ranked.clues.get(at, ((), ())))
+            for at in ranked.order.tolist()
+        ]
+
+    def _candidates(self, ranked: _Ranked, most: int | None) -> tuple[Candidate, ...]:
+        chances, found = ranked.chances / ranked.chances.sum(), []
+        for rank, at in enumerate(ranked.order[:most].tolist(), 1):
+            up, down = chances[:, at].tolist()
+            if not up + down:
+                break
+            one = Candidate(rank, self.reactions[at], "up" if up > down else "down", up + down, up, down)
+            if at in ranked.clues:
+                alike = np.isclose(chances.sum(0), up + down, 1e-6, 0) if ranked.alike is None else ranked.alike[at]
+                twins = tuple(self.reactions[other] for other in np.flatnonzero(alike)[:50] if other != at)
+                one = one._replace(
+                    supporting=ranked.clues[at][0], opposing=ranked.clues[at][1], indistinguishable=twins
+                )
+            found.append(one)
+        return tuple(found)
+
+
+def _is_small(pathway: Pathway, measured: Measured) -> bool:
+    return (
+        measured.kind == "folds"
+        and len(pathway.reactions) <= patterns.MOST_REACTIONS
+        and len(measured.names) <= patterns.MOST_MEASUREMENTS
+        and all(name in pathway.species_index for name in measured.names)
+        and not describes_a_cell(pathway)
+    )
