@@ -20,6 +20,9 @@ _COLLECTIONS = {
     "chebi": "chebi/CHEBI:",
     "ec": "ec-code/",
     "pubchem": "pubchem.compound/",
+    "locus": "refseq_locus_tag/",
+    "symbol": "refseq_name/",
+    "synonym": "refseq_synonym/",
     **{name: f"{name}/" for name in ("uniprot", "hmdb", "inchikey", "ncbigene", "ensembl")},
 }
 _KEGG_COLLECTIONS = {"C": "compound", "R": "reaction", "G": "glycan", "D": "drug", "K": "orthology"}

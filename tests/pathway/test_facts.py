@@ -17,7 +17,7 @@ gene_ids = st.lists(ids, max_size=3, unique=True)
 numbers = st.floats(1e-12, 1e12) | st.integers(1, 3)
 descriptions = {
     "name": texts,
-    "annotations": st.sampled_from([(), ("kegg:C00092", "chebi:4170", "bigg:g6p"), ("ec:1.1.1.-", "own:a b")]),
+    "annotations": st.sampled_from([(), ("kegg:C00092", "chebi:4170", "bigg:g6p"), ("own:a b", "ec:1.1.1.-")]),
     "position": st.none() | st.tuples(st.floats(-1e3, 1e3), numbers),
 }
 

@@ -26,4 +26,4 @@ def read_annotations(annotation: Element | None, of_gene: bool = False) -> tuple
         for item in qualifier.iter(_ITEM)
     ]
     others = [other.get("value", "") for other in annotation.iter(OWN + "annotation")]
-    return tuple(dict.fromkeys([*filter(None, map(reference_at, addresses)), *others]))
+    return tuple(dict.fromkeys([*others, *filter(None, map(reference_at, addresses))]))

@@ -159,7 +159,8 @@ def _describe(element: Element, item: Species | Reaction | Gene, key: str, ids: 
         )
         bag = SubElement(SubElement(description, BIOLOGY + "is"), RDF + "Bag")
         bag.extend(Element(RDF + "li", {RDF + "resource": address}) for address in resources.values() if address)
-    extras = item_extras(item, key, ids, [text for text, address in resources.items() if not address])
+    # If one has no address, symbio's own annotation lists them all, which keeps their order.
+    extras = item_extras(item, key, ids, [] if all(resources.values()) else list(resources))
     if len(extras) or extras.attrib:
         annotation.append(extras)
     if len(annotation):
