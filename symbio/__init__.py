@@ -41,6 +41,12 @@ if TYPE_CHECKING:
     from symbio.measurements import Measurements as Measurements
     from symbio.measurements import match as match
     from symbio.measurements import read_measurements as read_measurements
+    from symbio.mechanisms import Claim as Claim
+    from symbio.mechanisms import Discovery as Discovery
+    from symbio.mechanisms import Weighing as Weighing
+    from symbio.mechanisms import discover as discover
+    from symbio.mechanisms import held_out_error as held_out_error
+    from symbio.mechanisms import weigh as weigh
     from symbio.overview import Overview as Overview
     from symbio.overview import survey as survey
     from symbio.pathway import Pathway as Pathway
@@ -80,12 +86,14 @@ _HOMES = {
     "Batch": "symbio.simulation",
     "CheckedPerturbation": "symbio.crosscheck.perturbation",
     "CheckedRobustness": "symbio.crosscheck.robustness",
+    "Claim": "symbio.mechanisms",
     "Cohort": "symbio.perturbation",
     "Comparison": "symbio.graphlets",
     "ContradictionError": "symbio.errors",
     "CrossCheck": "symbio.crosscheck.abduction",
     "Diagnosis": "symbio.perturbation",
     "Difference": "symbio.knowledge",
+    "Discovery": "symbio.mechanisms",
     "Discretization": "symbio.discretization",
     "DownloadError": "symbio.pathway.remote.client",
     "Explanation": "symbio.abduction",
@@ -110,6 +118,7 @@ _HOMES = {
     "Summary": "symbio.pathway.summary",
     "SymbioError": "symbio.errors",
     "UndeterminedError": "symbio.simulation",
+    "Weighing": "symbio.mechanisms",
     "abduce": "symbio.abduction",
     "check_encoding": "symbio.abduction.catalogue",
     "check_perturbation": "symbio.crosscheck.perturbation",
@@ -118,10 +127,12 @@ _HOMES = {
     "copy_encoding": "symbio.abduction.catalogue",
     "cross_check": "symbio.crosscheck.abduction",
     "diagnose": "symbio.perturbation",
+    "discover": "symbio.mechanisms",
     "discretize": "symbio.discretization",
     "explain": "symbio.abduction",
     "export_program": "symbio.abduction",
     "find_levels": "symbio.discretization.analysis",
+    "held_out_error": "symbio.mechanisms",
     "label": "symbio.simulation",
     "list_encodings": "symbio.abduction.catalogue",
     "load": "symbio.pathway",
@@ -137,6 +148,7 @@ _HOMES = {
     "suggest_measurement": "symbio.suggest",
     "summarize": "symbio.pathway.summary",
     "survey": "symbio.overview",
+    "weigh": "symbio.mechanisms",
     "write_report": "symbio.report",
 }
 

@@ -16,7 +16,7 @@ PACKAGE = Path(symbio.__file__).parent
 COLUMNS = [
     {"chemistry", "files", "learned", "wording", "pathway", "measurements"},
     {"discretization", "encoding", "linear_response", "reference", "simulation"},
-    {"abduction", "perturbation", "robustness", "graphlets"},
+    {"abduction", "perturbation", "robustness", "graphlets", "mechanisms"},
     {"knowledge", "crosscheck", "suggest"},
     {"overview"},
     {"presentation"},

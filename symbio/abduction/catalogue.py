@@ -35,7 +35,7 @@ def list_encodings() -> Encodings:
         encoding = read_encoding(path)
         noisy = any(rule.head and rule.head.name == "noisy" for rule in encoding.outline.rules)
         summary = encoding.files[0].text.partition("\n")[0].strip("% ")
-        kind = "noisy" if noisy else "monotone"
+        kind = "for discover" if encoding.outline.lists_mechanisms else "noisy" if noisy else "monotone"
         entries.append({"name": name, "kind": kind, "scale": encoding.needs_scale or "either", "summary": summary})
     return Encodings(tuple(entries))
 
@@ -63,7 +63,7 @@ class Checked(Result):
     rules: int
     abducibles: tuple[str, ...]
     monotone: bool | None
-    """None when the trial ended in a contradiction."""
+    """None when the trial ended in a contradiction, or the rules are not about levels."""
     tried_on: str
     warnings: tuple[str, ...]
     notes: tuple[str, ...] = ()
@@ -85,14 +85,14 @@ def check_encoding(
     trial = pathway if pathway and (measurements or (pathway.observed and not needs_data)) else load(_TRIAL)
     if needs_data and measurements is None:
         measurements = read_measurements(f"{_TRIAL}/pulse.csv")
+    monotone = None
     try:
-        result = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={})
-        monotone = result.monotone
-        if trial is pathway:
-            places = tuple(f"{file.name}:" for file in encoding.files)
-            warnings += [note for note in result.notes if note.startswith(places) and note not in warnings]
+        if not encoding.outline.lists_mechanisms:
+            result = solve(prepare(trial, measurements, encoding=encoding), top=0, parameters={})
+            monotone, places = result.monotone, tuple(f"{file.name}:" for file in encoding.files)
+            if trial is pathway:
+                warnings += [note for note in result.notes if note.startswith(places) and note not in warnings]
     except ContradictionError as error:
-        monotone = None
         warnings.append(f"on {trial.name}: {error}")
     outline = encoding.outline
     abducibles = tuple(f"{name}/{arity}" for name, arity in sorted(outline.abducibles))

@@ -54,7 +54,8 @@ def incomplete(outline: Outline) -> Iterator[Finding]:
     if outline.is_fragment:
         advice = "If they add to an encoding such as kinetic, name that too."
         yield Finding(first, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
-    if LEVEL not in {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles:
+    derives = {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles
+    if LEVEL not in derives and not outline.lists_mechanisms:
         yield Finding(first, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
 
 

@@ -228,6 +228,11 @@ class Outline:
     def is_fragment(self) -> bool:
         return not any(rule.declared for rule in self.rules)
 
+    @property
+    def lists_mechanisms(self) -> bool:
+        """Whether these are the candidates of `discover`, and not rules about levels."""
+        return any(rule.head and str(rule.head).startswith("prior(mechanism,nothing,") for rule in self.rules)
+
     @cached_property
     def dependents(self) -> dict[Signature, set[Signature]]:
         """The predicates that are derived directly from each one."""

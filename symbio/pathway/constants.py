@@ -28,7 +28,7 @@ from symbio.wording.remarks import Remarks, Routine
 
 WIDEST_GIBBS_SD = 100
 """kJ/mol. Estimators give a huge deviation for a reaction that they cannot estimate."""
-_ROLES = {"activators": r"activat\w+|stimulat\w+|positive|\+1?|1", "inhibitors": r"inhibit\w+|negative|[-−]1?"}
+ROLES = {"activators": r"activat\w+|stimulat\w+|positive|\+1?|1", "inhibitors": r"inhibit\w+|negative|[-−]1?"}
 _ANSWERS = {True: r"yes|y|true|1(\.0)?|reversible", False: r"no|n|false|0(\.0)?|irreversible"}
 _ROUNDING = 1e-6
 
@@ -150,13 +150,13 @@ class _Additions:
         return found[0] if len(found) == 1 else name
 
     def with_regulators(self, row: int, reaction: Reaction) -> Reaction:
-        for role in _ROLES:
+        for role in ROLES:
             for name in items(self.cell(row, role).replace(";", ",")):
                 reaction = self.regulated(row, reaction, role, name.strip())
         said = self.cell(row, "role")
         if not said or word(said) in ("substrate", "product", "km"):
             return reaction
-        roles = [role for role, words in _ROLES.items() if re.fullmatch(words, said, re.IGNORECASE)]
+        roles = [role for role, words in ROLES.items() if re.fullmatch(words, said, re.IGNORECASE)]
         if not roles or not self.cell(row, "species"):
             cause = 'a role is "activator" or "inhibitor", beside the name of a species.'
             raise self.error(row, "role", cause, _MisfitError)
@@ -164,8 +164,8 @@ class _Additions:
 
     def regulated(self, row: int, reaction: Reaction, role: str, name: str) -> Reaction:
         species = self.participant(reaction, name) or self.regulator(row, reaction, name)
-        lists = {one: getattr(reaction, one) for one in _ROLES}
-        (other,) = _ROLES.keys() - {role}
+        lists = {one: getattr(reaction, one) for one in ROLES}
+        (other,) = ROLES.keys() - {role}
         if species in getattr(self.pathway.get_reaction(reaction.id), other) and species in lists[other]:
             self.remarks.about(f"{species} in {reaction.id}", f"{self.table.source} replaces the pathway's sign of")
             lists[other] = tuple(one for one in lists[other] if one != species)

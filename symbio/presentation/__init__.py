@@ -36,6 +36,7 @@ _PRESENTERS = {
     "Dataset": ("Training data", "training:dataset"),
     "Diagnosis": ("Which gene or reaction changed", "diagnosis:diagnosis"),
     "Difference": ("Difference between rounds", "knowledge:difference"),
+    "Discovery": ("What is missing", "mechanisms:discovery"),
     "Discretization": ("Levels of the data", "discretization:discretization"),
     "Encodings": ("Bundled encodings", "encodings:bundled"),
     "Examples": ("Bundled pathways", "pathway:examples"),
@@ -52,6 +53,7 @@ _PRESENTERS = {
     "Suggestions": ("What to measure next", "suggestions:suggestions"),
     "Summary": ("Pathway", "pathway:summary"),
     "Training": ("Training", "training:training"),
+    "Weighing": ("What the data say of the claims", "mechanisms:weighing"),
 }
 
 

@@ -116,7 +116,7 @@ def test_a_script_is_not_run(cli, tmp_path):
 def test_list_copy_and_check(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     listed = {each["name"]: each["kind"] for each in cli("encoding", "list", "--json").json["encodings"]}
-    assert listed == {"kinetic": "noisy", "michaelis_menten": "monotone"}
+    assert listed == {"kinetic": "noisy", "mechanisms": "for discover", "michaelis_menten": "monotone"}
     assert cli("encoding", "copy", "michaelis_menten").status == 0
     assert cli("encoding", "check", "michaelis_menten.lp", "--json").json["monotone"] is True
     (tmp_path / "michaelis_menten.lp").write_text("% mine\n")

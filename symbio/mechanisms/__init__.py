@@ -1,0 +1,15 @@
+"""Do the data support a mechanism, and which one is missing?
+
+Saturating rate laws of the pathway's structure are fitted to all conditions at once, with and without the mechanism.
+
+>>> from symbio.measurements import read_measurements
+>>> pulse = read_measurements("yeast_glycolysis/pulse.csv")
+>>> weigh("yeast_glycolysis", pulse, 'inhibitor("HXK","f26bp")', stimulus="glc_ext").claims[0].verdict
+'undecided'
+"""
+
+from symbio.mechanisms.discovery import discover
+from symbio.mechanisms.results import Claim, Course, Discovery, Evidence, Experiment, Weighing
+from symbio.mechanisms.weighing import held_out_error, weigh
+
+__all__ = ["Claim", "Course", "Discovery", "Evidence", "Experiment", "Weighing", "discover", "held_out_error", "weigh"]

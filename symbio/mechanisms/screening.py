@@ -1,0 +1,138 @@
+"""Score every candidate at once, from one fit.
+
+To first order a mechanism adds strength x effect to the step equations, where the effect is a course of rates along
+one reaction. With all courses and constants integrated out, the data give that strength a Gaussian likelihood, whose
+precision is effect' P effect, with P = S^-1 - S^-1 B H^-1 B' S^-1. Against a half-normal prior the Bayes factor then
+has a closed form. It misses whatever needs the constants to move far, so the best candidates are fitted again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from symbio.mechanisms.courses import Floats
+from symbio.mechanisms.fitting import Fit
+from symbio.mechanisms.mechanism import ENZYME_CHANGES, REGULATORS, Mechanism
+
+_SHAPES = (np.expm1, np.positive, lambda y: -np.expm1(-y), lambda y: 2 * np.tanh(y / 2), lambda y: np.expm1(2 * y) / 2)
+"""How a rate may follow a regulator's log fold: linear, logarithmic, reciprocal, saturating and cooperative."""
+_SHAPE_PRIORS = {"activator": (0.45, 0.2, 0.05, 0.2, 0.1), "inhibitor": (0.1, 0.25, 0.25, 0.35, 0.05)}
+_USUAL_STRENGTH, _GREAT_STRENGTH, _P_GREAT = 0.7, 5.0, 0.15
+_SLOW = np.exp(-2)
+"""A slow reaction, against the centre of the prior on its flux."""
+
+
+class Screen:
+    def __init__(self, fit: Fit) -> None:
+        self._fit, self._laws, self._courses = fit, fit.laws, fit.courses
+        absorbed, gradient = fit.absorbed
+        count = len(self._courses.species)
+        self._precisions, parts = [], []
+        for span in self._courses.spans:
+            shape = (span.stop - span.start, count)
+            inverse = fit.whiten(np.eye(shape[0] * count).reshape(*shape, -1), span.start)
+            scaled = inverse * fit.steps[span].ravel()
+            self._precisions.append((scaled.T @ scaled).reshape(*shape, *shape))
+            parts.append((scaled.T @ absorbed[span.start * count : span.stop * count]).reshape(*shape, -1))
+        self._absorbed = np.concatenate(parts)
+        self._pulls = fit.steps * fit.multipliers - self._absorbed @ gradient
+
+        self._changes = fit.best_changes
+        self._rates = self._laws.rates(fit.constants, self._changes)[0].net
+        self._effects = self._laws.effects(fit.constants)
+
+    def log_bayes_factors(self, mechanisms: Sequence[Mechanism]) -> Floats:
+        index, reactions = self._courses.index, self._laws.hypothesis.pathway.reaction_index
+        tables = self._of_reactions()
+        conversions = self._of_conversions() if any(each.kind == "reaction" for each in mechanisms) else np.zeros(0)
+
+        def look_up(each: Mechanism) -> float:
+            if each.kind == "reaction":
+                return conversions[index[each.species or ""], index[each.product] if each.product else -1]
+            column = index[each.species] if each.species else self._courses.conditions.index(each.condition or "")
+            return tables[each.kind][reactions[each.reaction], column]
+
+        return np.nan_to_num([look_up(each) for each in mechanisms])
+
+    def _of_reactions(self) -> dict[str, Floats]:
+        """Return [reaction, species] for each kind of regulator, and [reaction, condition] for each enzyme change."""
+        courses, shapes = self._courses, np.stack([shape(self._changes) for shape in _SHAPES], 2)
+        drives = np.hstack([shapes.reshape(len(shapes), -1), np.eye(len(courses.conditions))[courses.condition]])
+        precisions, pulls = np.zeros((2, self._rates.shape[1], drives.shape[1]))
+        for column, effect in enumerate(self._effects.T):
+            rows, rates = np.flatnonzero(effect), drives * self._rates[:, column, None]
+            for span, whole in zip(courses.spans, self._precisions, strict=True):
+                along = effect[rows] @ (whole[:, rows][..., rows] @ effect[rows])
+                precisions[column] += (rates[span] * (along @ rates[span])).sum(0)
+            precisions[column] -= ((rates.T @ (effect[rows] @ self._absorbed[:, rows])) ** 2).sum(1)
+            pulls[column] = self._pulls @ effect @ rates
+
+        # Where a regulator is missing the fit may have all but stopped its reaction, so it must be able to restart it.
+        fluxes = self._laws.parts["forward"]
+        great = np.maximum(_GREAT_STRENGTH, _SLOW * np.exp(self._laws.centres - self._fit.constants)[fluxes])[:, None]
+        tables, regulating = {}, shapes[0].size
+        for kinds, columns in ((REGULATORS, slice(regulating)), (ENZYME_CHANGES, slice(regulating, None))):
+            for kind, sign in zip(kinds, (1, -1), strict=True):
+                found = _evidence(precisions[:, columns], sign * pulls[:, columns], great)
+                if kind in REGULATORS:
+                    found = np.logaddexp.reduce(found.reshape(-1, *shapes.shape[1:]) + np.log(_SHAPE_PRIORS[kind]), 2)
+                tables[kind] = found
+        return tables
+
+    def _of_conversions(self) -> Floats:
+        """Return [substrate, product]. The last column is for a drain."""
+        courses, count = self._courses, len(self._courses.species)
+        precisions, pulls = np.zeros((2, count, count + 1))
+        for source in range(count):
+            rate, directions = self._conversion(source)
+            absorbed = np.tensordot(rate, self._absorbed, 1)
+            gram = -absorbed @ absorbed.T
+            for span, whole in zip(courses.spans, self._precisions, strict=True):
+                gram += rate[span] @ np.tensordot(rate[span], whole, 1)
+            precisions[source] = (directions * (gram @ directions)).sum(0)
+            pulls[source] = rate @ self._pulls @ directions
+        return _evidence(precisions, pulls, np.array(10 * _GREAT_STRENGTH))
+
+    def _conversion(self, source: int) -> tuple[Floats, Floats]:
+        """Return the course of a slow first-order rate, and [species, product]: what each such reaction changes."""
+        pools = np.exp(self._fit.constants[self._laws.parts["pool"]])
+        stoichiometry = np.eye(len(pools), len(pools) + 1)
+        stoichiometry[source] -= 1
+        fluxes = _SLOW * self._laws.turnover * np.minimum(pools[source], [*pools, np.inf])
+        return np.exp(self._changes[:, source]) - self._courses.at_rest, stoichiometry * fluxes / pools[:, None]
+
+    def likeness(self, mechanisms: Sequence[Mechanism]) -> Floats:
+        """Return the cosine between each two effects, of what is left once the constants have taken up their share."""
+        effects = np.array([self._effect(each) for each in mechanisms])
+        absorbed = np.tensordot(effects, self._absorbed, 2)
+        gram = -absorbed @ absorbed.T
+        for span, whole in zip(self._courses.spans, self._precisions, strict=True):
+            gram += np.tensordot(np.tensordot(effects[:, span], whole, 2), effects[:, span], ((1, 2), (1, 2)))
+        sizes = np.sqrt(gram.diagonal().clip(1e-300))
+        return gram / sizes / sizes[:, None]
+
+    def _effect(self, each: Mechanism) -> Floats:
+        index = self._courses.index
+        if each.kind == "reaction":
+            rate, directions = self._conversion(index[each.species or ""])
+            return np.outer(rate, directions[:, index[each.product] if each.product else -1])
+        column = self._laws.hypothesis.pathway.reaction_index[each.reaction]
+        if each.species:
+            drive = self._changes[:, index[each.species]]
+        else:
+            drive = self._courses.condition == self._courses.conditions.index(each.condition or "")
+        sign = 1 if each.kind in ("activator", "enzyme_up") else -1
+        return np.outer(sign * self._rates[:, column] * drive, self._effects[:, column])
+
+
+def _evidence(precisions: Floats, pulls: Floats, great: Floats) -> Floats:
+    """Return the log Bayes factor of a positive strength, which is either usual or great."""
+    parts = []
+    for scale, probability in ((_USUAL_STRENGTH, 1 - _P_GREAT), (great, _P_GREAT)):
+        sharpening = 1 + precisions.clip(0) * scale**2
+        z = pulls * scale / np.sqrt(sharpening)
+        parts.append(np.log(2 * probability) + z**2 / 2 + log_ndtr(z) - np.log(sharpening) / 2)
+    return np.logaddexp(*parts)
