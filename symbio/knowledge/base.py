@@ -21,6 +21,7 @@ from symbio.files.documents import Document
 from symbio.knowledge.drafts import Draft
 from symbio.knowledge.enhancement import enhance
 from symbio.knowledge.facts import Ask, Fact, Proposal, rounded, term
+from symbio.knowledge.mechanisms import study
 from symbio.knowledge.merging import merge, other_folder
 from symbio.knowledge.replay import replay
 from symbio.knowledge.results import Difference, Replay, Rounds, Status
@@ -286,6 +287,16 @@ class KnowledgeBase:
         problem = revision.problem
         notes += [*session.unsaved_notes(), *problem.notes]
         return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), revision.state.known, revision.state)
+
+    def study(self, **additions: Any) -> dict[str, Any]:
+        """Return the arguments of `discover` and `weigh`: the pathway with its rules and mechanisms, and the data.
+
+        `additions` are tried out as by `add`, and not stored.
+        """
+        state = Additions(**additions).apply(Draft(self._read().current.state)).state
+        if not state.has_data:
+            raise InputError(f"{self.path} holds no measured values to weigh a mechanism on. Add some with `data=`.")
+        return study(state)
 
     def files(self) -> dict[str, Path]:
         """Return the files of the present state, for a run's provenance."""

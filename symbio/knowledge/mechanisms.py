@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from clingo import Symbol
 
-from symbio.errors import InputError
+from symbio.errors import SymbioError
 from symbio.knowledge.facts import Fact, facts_in, rounded, term
 from symbio.knowledge.state import State
 from symbio.progress import Progress
@@ -26,10 +26,11 @@ _KINDS = ("activator", "inhibitor", "reaction")
 
 def can_weigh(state: State) -> bool:
     """Mechanisms are weighed on measured values, and matter only to rules that read regulators."""
-    return False
+    return state.has_data and ("inhibitor", 2) in state.encoding.outline.read
 
 
-def _experiment(state: State) -> dict[str, Any]:
+def study(state: State) -> dict[str, Any]:
+    """Return the arguments of `discover` and `weigh`."""
     return {
         "pathway": state.whole_pathway,
         "measurements": state.courses,
@@ -43,9 +44,10 @@ def score(state: State) -> float | None:
     from symbio.mechanisms import held_out_error
 
     try:
-        return rounded(held_out_error(**_experiment(state))) if can_weigh(state) else None
-    except InputError:
+        error = held_out_error(**study(state)) if can_weigh(state) else None
+    except SymbioError:
         return None
+    return error and rounded(error)
 
 
 def promising(
@@ -54,10 +56,10 @@ def promising(
     """Yield the likely mechanisms that would lower the held-out error, each with its rank. `notes` tell of the rest."""
     from symbio.mechanisms import discover, weigh
 
-    least, experiment = LIKELY if least is None else least, _experiment(state)
+    least, given = LIKELY if least is None else least, study(state)
     try:
-        claims = [claim for claim in discover(**experiment, progress=progress).claims if claim.kind in _KINDS]
-    except InputError as error:
+        claims = [claim for claim in discover(**given, progress=progress).claims if claim.kind in _KINDS]
+    except SymbioError as error:
         notes.append(f"No mechanism was looked for: {error}")
         return
     for rank, claim in enumerate(claims[:_MOST_WEIGHED], 1):
@@ -68,12 +70,12 @@ def promising(
                 f"{percent(claim.probability)}. `min_probability=` would lower the bar of {percent(least)}."
             )
             return
-        (weighed,) = weigh(**experiment, claims=[claim]).claims
-        if _helps(weighed) and weighed.verdict != "refuted":
+        (weighed,) = weigh(**given, claims=[claim]).claims
+        if weighed.verdict == "supported" and _helps(weighed):
             rivals = [other for other in claims if other.group == claim.group and other is not claim]
             yield rank, replace(fact, support=(*fact.support, *_support(weighed, rivals)))
         else:
-            notes.append(f"{fact.atom} stayed out: {_errors(weighed)}.")
+            notes.append(f"{fact.atom} stayed out, as its test was {weighed.verdict}: {_errors(weighed)}.")
 
 
 def objection(state: State, fact: Fact) -> str | None:
@@ -86,8 +88,8 @@ def objection(state: State, fact: Fact) -> str | None:
     if without.whole_pathway == state.whole_pathway:
         return "it no longer adds anything to the pathway"
     try:
-        (weighed,) = weigh(**_experiment(without), claims=[fact.statement]).claims
-    except InputError as error:
+        (weighed,) = weigh(**study(without), claims=[fact.statement]).claims
+    except SymbioError as error:
         return f"it can no longer be weighed: {error}".rstrip(".")
     if weighed.verdict == "refuted" or (weighed.verdict == "undecided" and not _helps(weighed)):
         return f"the data now speak against it: {_errors(weighed)}"
