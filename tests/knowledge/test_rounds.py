@@ -200,7 +200,7 @@ def test_noisy_rules_accept_only_sure_levels_and_give_them_up_to_measurements(kb
     plain = abduce(load("ecoli_glycolysis"), data, **options)
     kb.init("ecoli_glycolysis", data=data, settings=Settings(**options))
     assert kb.abduce().marginals == plain.marginals
-    assert set(kb.enhance().atoms("added")) == set(map(str, plain.enhancement.symbols)) != set()
+    assert set(kb.enhance(mechanisms=False).atoms("added")) == set(map(str, plain.enhancement.symbols)) != set()
     guess = next(row for row in kb.status().rows() if row["origin"] == "abduced" and row["step"] == 1)
     value = 0.001 if guess["level"] else 100
     text = f"time (s),{guess['species']} (mM)\n0,1\n{plain.problem.times[1]},{value}\n"
