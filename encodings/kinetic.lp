@@ -2,7 +2,7 @@
 %
 % Reads: species/1, fixed/1, currency/1, stimulus/1, reaction/1, substrate/3, product/3, reversible/1,
 %        activator/2, inhibitor/2, km_level/3, observed/3, observed_change/3, baseline/2, moves/4,
-%        net_change/3, forecast/4, exempt/1, band/1, level/1, step/1.
+%        net_change/3, forecast/4, unforeseen/1, exempt/1, band/1, level/1, step/1.
 %
 % change(S,D,T) says that S lies D bands above its baseline at step T; step 0 is the baseline. Unmeasured changes
 % are abduced, and a world stands only if these rules account for every change, measured or not.
@@ -160,7 +160,10 @@ remedy(buffered(S,yes,T), ignores(R,X)) :- drives(X,R,S,Way,T), not drives(_,_,S
 
 unused(R, "it has over 10 substrates") :- lumped(R).
 unused(R, "it changes only fixed species, currency or the stimulus") :-
-    reaction(R), not balanced(S) : makes(R,S); not balanced(S) : uses(R,S).
+    reaction(R), not balanced(S) : net_change(R,S,_); not exempt(S) : net_change(R,S,_).
+
+% The less that kinetics foresaw of the measurements, the likelier is a cause outside the pathway: up to one in four.
+prior(cause, outside, 30 * Percent) :- unforeseen(Percent), Percent > 0.
 
 % The default probabilities, in ten-thousandths. `python -m experiments.training.kinetic_defaults --write` learns them.
 prior(buffer, no, 6344). prior(buffer, yes, 3656).

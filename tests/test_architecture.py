@@ -15,7 +15,8 @@ from symbio.cli.main import build_app
 PACKAGE = Path(symbio.__file__).parent
 COLUMNS = [
     {"chemistry", "files", "learned", "wording", "pathway", "measurements"},
-    {"discretization", "encoding", "linear_response", "reference", "simulation"},
+    {"reference"},
+    {"discretization", "encoding", "linear_response", "simulation"},
     {"abduction", "perturbation", "robustness", "graphlets", "mechanisms"},
     {"knowledge", "crosscheck", "suggest"},
     {"overview"},

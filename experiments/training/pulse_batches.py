@@ -13,7 +13,7 @@ from experiments.training.pulse_synthetic import courses, rewire
 from symbio.learned import stacked
 from symbio.linear_response.forecast.features import ROLES, Wiring, describe, likely_sources
 from symbio.linear_response.forecast.network import LENGTHS
-from symbio.linear_response.forecast.prediction import pad
+from symbio.linear_response.forecast.pulse import pad
 from symbio.linear_response.structure import Floats
 from symbio.pathway import Pathway
 

@@ -7,30 +7,33 @@ from pathlib import Path
 
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import Selection
-from symbio.abduction.preparation import Table, prepare
+from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Scale
 from symbio.abduction.ranking import Ranking
 from symbio.abduction.result import Abduction
 from symbio.abduction.solver import solve
 from symbio.encoding import Sources
-from symbio.pathway import Pathway
+from symbio.measurements import Data
+from symbio.pathway import PathwayLike
 
 
 def abduce(
-    pathway: Pathway,
-    measurements: Table | None = None,
+    pathway: PathwayLike,
+    measurements: Data | None = None,
     *,
     encoding: Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
-    baseline: Table | Mapping[str, float] | None = None,
+    baseline: Data | None = None,
     levels: int | None = None,
     steps: int = 10,
     name_map: Path | Mapping[str, str] | None = None,
     unit: str | None = None,
+    compartment: str | None = None,
     experiment: str | None = None,
     currency: Sequence[str] = (),
     not_currency: Sequence[str] = (),
+    focus: Sequence[str] = (),
     top: int = 10,
     learn: bool = True,
     ranking: Ranking = "tied",
@@ -41,7 +44,7 @@ def abduce(
 ) -> Abduction:
     """Infer the levels that were not measured. `Abduction` describes the result and its columns.
 
-    measurements  A table, or its file. With none, the pathway's own observed/3 facts are used.
+    measurements  Time courses, conditions or fold changes. With none, the pathway's own observed/3 facts are used.
     encoding      Bundled names or files, read as one program. By default "kinetic", which a file
                   of further rules adds to.
     scale         "absolute" levels of concentration, or "relative" ones of fold change. By default the units decide.
@@ -51,8 +54,10 @@ def abduce(
     steps         The most time steps. Further times are pooled.
     name_map      The species for each of the table's names, where matching fails.
     unit          The unit of the values that name none.
-    experiment    The condition to answer for, if the table has several.
+    compartment   Where the names that give no compartment were measured. By default, in the whole cell.
+    experiment    The one condition to answer for. By default all are answered.
     currency      Species to treat as currency; `not_currency` are those not to.
+    focus         In a large pathway, further species to apply the rules to; ["all"] for every one.
     top           How many hypotheses to list.
     learn         Whether to fit the rules' probabilities to the data, or keep the encoding's priors.
     ranking       "tied", or the paper's "independent" atoms, averaged over `restarts` random starts.
@@ -72,9 +77,11 @@ def abduce(
         steps=steps,
         name_map=name_map,
         unit=unit,
+        compartment=compartment,
         experiment=experiment,
         currency=currency,
         not_currency=not_currency,
+        focus=focus,
         seed=seed,
         deadline=deadline,
     )

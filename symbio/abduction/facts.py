@@ -2,42 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from symbio.abduction.focus import MOST_SPECIES_WHOLE, Part, part_around
 from symbio.abduction.problem import Problem
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote
+from symbio.wording.remarks import Routine
 
+EVERYTHING = "all"
 _FORECAST_SCALE = 1_000_000
 
 
-def with_facts(problem: Problem, seed: int) -> Problem:
-    """Return the problem with its baselines and its facts."""
-    notes: list[str] = []
-    changes = problem.changes
-    if problem.encoding.reads_changes:
-        problem = replace(problem, baselines=_baselines(problem, notes))
+def with_baselines(problem: Problem) -> Problem:
+    if not problem.encoding.reads_changes:
+        return problem
+    notes = list(problem.notes)
+    return replace(problem, baselines=_baselines(problem, notes), notes=tuple(notes))
+
+
+def with_facts(problem: Problem, focus: Collection[str] = ()) -> Problem:
+    """Return the problem with its facts. Those of a large pathway hold only a part, which takes in `focus`."""
+    changes, part = problem.changes, _part(problem, focus)
+    pathway = part.pathway if part else problem.pathway
+    species, known = pathway.species_index, problem.baseline_levels
     lines = [
-        *problem.encoding.facts_of(problem.pathway),
+        *problem.encoding.facts_of(pathway),
         f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
-        *(f"observed({quote(species)},{level},{step})." for species, level, step in problem.observed),
+        *(f"observed({quote(key)},{level},{step})." for key, level, step in problem.observed),
+        *(f"baseline({quote(key)},{known[key]})." for key in species if key in known),
+        *(f"exempt({quote(key)})." for key in species if _is_exempt(problem, part, key)),
     ]
-    lines += [f"baseline({quote(species)},{level})." for species, level in _baseline_levels(problem).items()]
     if problem.discretization:
         lines.append("discretized.")
     if problem.stimulus is not None:
         lines.append(f"stimulus({quote(problem.stimulus)}).")
     if problem.encoding.reads_changes:
-        lines += _band_facts(problem, changes) if changes else _level_facts(problem)
-    if changes and problem.encoding.mentions("forecast"):
-        lines += _forecast_facts(problem, changes, seed, notes)
+        lines += _band_facts(problem, changes, species) if changes else _level_facts(problem)
+    if changes and problem.forecast:
+        lines += _forecast_facts(problem, changes, species)
     # Sorted, so that ties never depend on the order of a file.
-    return replace(problem, facts="\n".join(sorted(lines)) + "\n", notes=(*problem.notes, *notes))
+    facts = "\n".join(sorted(lines)) + "\n"
+    return replace(problem, facts=facts, part=part and frozenset(species), focus=frozenset(focus))
+
+
+def focused(problem: Problem, species: Collection[str]) -> Problem:
+    """Return the problem with the rules applied to these species too, if they were left out."""
+    if problem.part is None or problem.focus >= {*species}:
+        return problem
+    return with_facts(problem, {*problem.focus, *species})
+
+
+def _part(problem: Problem, focus: Collection[str]) -> Part | None:
+    """Only rules that can exempt a species from its balance can be given a part."""
+    large = len(problem.pathway.species) > MOST_SPECIES_WHOLE and EVERYTHING not in focus
+    if not (large and problem.forecast and problem.encoding.mentions("exempt")):
+        return None
+    given = [*problem.measured, *filter(None, [problem.stimulus])]
+    return part_around(problem.pathway, given, {*focus, *problem.encoding.outline.named_ids})
+
+
+def _is_exempt(problem: Problem, part: Part | None, species: str) -> bool:
+    """Whether the rules cannot hold a species to a balance. In a batch, none starts from one."""
+    if not problem.forecast or problem.pathway.get_species(species).fixed:
+        return False
+    return (
+        problem.forecast.batch
+        or species in problem.assumed
+        or species in problem.pooled
+        or bool(part and species in part.edge)
+    )
 
 
 def _bands(levels: Levels) -> range:
@@ -52,18 +90,14 @@ def _level_facts(problem: Problem) -> Iterator[str]:
         yield from (f"moves({species},{start},{end - start},{end})." for start in levels for end in levels)
 
 
-def _band_facts(problem: Problem, changes: Discretization) -> Iterator[str]:
-    assert problem.levels is not None
-    levels, bands = problem.levels, _bands(changes.levels)
+def _band_facts(problem: Problem, changes: Discretization, species: Collection[str]) -> Iterator[str]:
+    bands = _bands(changes.levels)
     yield f"band({bands[0]}..{bands[-1]})."
     for each in problem.observed_changes:
         yield f"observed_change({quote(each.species)},{bands[each.level]},{each.step})."
-    known = _baseline_levels(problem)
-    for species in problem.pathway.species_index:
-        starts = {known[species]: problem.baselines[species]} if species in known else dict(enumerate(levels.centres))
-        for start, value in starts.items():
-            for band, fold in zip(bands, problem.own_bands.get(species, changes.levels).centres, strict=True):
-                yield f"moves({quote(species)},{start},{band},{levels.level_of(value * fold) if band else start})."
+    for key in species:
+        for start, ends in problem.moves(key).items():
+            yield from (f"moves({quote(key)},{start},{band},{end})." for band, end in zip(bands, ends, strict=True))
 
 
 def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
@@ -81,7 +115,7 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
     given = measured.keys() | {species for species, _, step in problem.observed if step == 0}
     initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
     if initial:
-        notes.append(f"The pathway's initial concentrations are taken as the baseline of {len(initial)} species.")
+        notes.append(Routine(f"The pathway's initial concentrations are the baseline of {len(initial)} species."))
     if changes and (unknown := len(pathway.species) - len(initial | measured)):
         notes.append(
             f"For {unknown} species no baseline is known, so the data tell their fold change only. "
@@ -90,30 +124,13 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
     return initial | measured
 
 
-def _baseline_levels(problem: Problem) -> dict[str, int]:
-    levels, measured = problem.levels, {species: level for species, level, step in problem.observed if step == 0}
-    return {s: measured.get(s, levels.level_of(value)) for s, value in problem.baselines.items()} if levels else {}
-
-
-def log_changes(problem: Problem) -> dict[str, NDArray[np.float64]]:
-    """Return each measured species' log fold change at each step, with NaN for a gap."""
-    measured: dict[str, NDArray[np.float64]] = {}
-    for each in problem.observed_changes:
-        measured.setdefault(each.species, np.full(len(problem.times), np.nan))[each.step] = np.log(each.value)
-    return measured
-
-
-def _forecast_facts(problem: Problem, changes: Discretization, seed: int, notes: list[str]) -> Iterator[str]:
-    from symbio.linear_response import predict_changes
-
-    measured = log_changes(problem)
-    forecast = predict_changes(problem.pathway, changes.times, measured, stimulus=problem.stimulus, seed=seed)
-    notes += forecast.notes
-    edges = np.log(changes.levels.edges).tolist()
-    weights = 1 + np.rint(forecast.band_probabilities(edges) * _FORECAST_SCALE).astype(int)
-    seen = {(species, step) for species, _, step in problem.observed}
-    for species, rows in zip(problem.pathway.species_index, weights.tolist(), strict=True):
-        for step, row in enumerate(rows):
-            if step and (species, step) not in seen:
+def _forecast_facts(problem: Problem, changes: Discretization, species: Collection[str]) -> Iterator[str]:
+    assert problem.forecast is not None
+    yield f"unforeseen({round(100 * (1 - problem.forecast.weights.get('kinetics', 0)))})."
+    seen = {(key, step) for key, _, step in problem.observed}
+    for key in species:
+        weights = 1 + np.rint(problem.forecast_bands[problem.pathway.species_index[key]] * _FORECAST_SCALE).astype(int)
+        for step, row in enumerate(weights.tolist()):
+            if step and (key, step) not in seen:
                 pairs = zip(_bands(changes.levels), row, strict=True)
-                yield from (f"forecast({quote(species)},{band},{step},{weight})." for band, weight in pairs)
+                yield from (f"forecast({quote(key)},{band},{step},{weight})." for band, weight in pairs)

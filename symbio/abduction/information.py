@@ -28,7 +28,10 @@ class Gain(NamedTuple):
     """What measuring one species is expected to tell of the others, divided up in two ways."""
 
     by_step: Floats
+    """In bits."""
     by_species: Floats
+    error_removed: Floats | None = None
+    """By step, the share of the others' error that it is expected to remove, where that is known."""
 
     @classmethod
     def none(cls, problem: Problem) -> Gain:

@@ -2,53 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+from typing import Any, get_args
 
-from symbio.abduction.facts import with_facts
-from symbio.abduction.problem import Problem, Scale
+import numpy as np
+
+from symbio.abduction.facts import EVERYTHING, with_baselines, with_facts
+from symbio.abduction.problem import Problem, Scale, Setup
 from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale
 from symbio.chemistry import units
-from symbio.discretization import Discretization, Levels, TimeSteps
+from symbio.discretization import Levels, Observation, TimeSteps
 from symbio.encoding import Encoding, Sources, apply_rules, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
-from symbio.measurements import Measurements, match, match_names, read_baseline, read_measurements
+from symbio.measurements import Data, Measurements, as_courses, match, match_names, read_baseline, read_measurements
 from symbio.measurements.matching import NameMap
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Deadline
+from symbio.wording.phrases import listed
+from symbio.wording.remarks import Routine
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Table: TypeAlias = "Measurements | pd.DataFrame | str | Path"
+_FOLD_OF_ONE_Z, _FOLD_OF_A_HIT = 1.3, 2.0
 
 
 def prepare(
-    pathway: Pathway,
-    measurements: Table | None = None,
+    pathway: PathwayLike,
+    measurements: Data | None = None,
     *,
     encoding: Sources | None = None,
     scale: Scale | None = None,
     stimulus: str | None = None,
-    baseline: Table | Mapping[str, float] | None = None,
+    baseline: Data | None = None,
     levels: int | Levels | None = None,
     steps: int = 10,
     time_steps: TimeSteps | None = None,
     name_map: NameMap = None,
     unit: str | None = None,
+    compartment: str | None = None,
     experiment: str | None = None,
     currency: Sequence[str] = (),
     not_currency: Sequence[str] = (),
+    focus: Sequence[str] = (),
+    forecast: bool = True,
     seed: int = 0,
     deadline: Deadline | None = None,
 ) -> Problem:
     """Set up a problem, from the arguments that `abduce` describes.
 
-    `time_steps` from an earlier problem are kept for as long as they hold every sampled time.
+    `time_steps` from an earlier problem are kept for as long as they hold every sampled time. Without `forecast` the
+    data are only matched and put on levels, which is quick.
     """
     require_choice("scale", scale, (None, *get_args(Scale)))
+    pathway = as_pathway(pathway)
     encoding = whole_encoding(encoding, pathway, has_data=measurements is not None)
     if scale and encoding.needs_scale not in (None, scale):
         raise InputError(f"{encoding.name} needs the {encoding.needs_scale} scale. Leave out `scale=`, or `encoding=`.")
@@ -60,39 +66,105 @@ def prepare(
         if baseline is not None or experiment:
             raise InputError("`baseline=` and `experiment=` describe time courses. Give those with `measurements=`.")
         count = levels.count if isinstance(levels, Levels) else levels
-        return with_facts(from_levels(pathway, encoding, scale, count, stimulus), seed)
+        return with_facts(with_baselines(from_levels(pathway, encoding, scale, count, stimulus)))
 
-    matching = match(_read(measurements, unit, read_measurements), pathway, name_map).require_any()
+    table = _with_sizes(_read(measurements, unit, read_measurements))
+    matching = match(as_courses(table), pathway, name_map, compartment=compartment).require_any()
     notes = [*_reader_notes(as_read), *(note for note in pathway.notes if note not in as_read.notes), *matching.notes]
     if pathway.observed:
-        notes.append(replaced_levels_note(pathway))
+        notes.append(Routine(replaced_levels_note(pathway)))
     if scale is None:
         scale, why = choose_scale(pathway, matching.measurements, encoding)
-        notes.append(f"The scale is {scale}, because {why}.")
+        notes.append(Routine(f"The scale is {scale}, because {why}."))
     before = None
     if baseline is not None:
-        before = match(_read(baseline, unit, read_baseline), pathway, name_map).require_any().measurements
-    scaled = put_on_scale(pathway, matching.measurements, before, stimulus, encoding, scale, levels, steps, time_steps)
+        before = (
+            match(_read(baseline, unit, read_baseline), pathway, name_map, compartment=compartment)
+            .require_any()
+            .measurements
+        )
     names = matching.measurements.experiments
-    experiment, choice = _choose_experiment(names, experiment)
-    notes += [*scaled.notes, *choice, *scaled.discretization.notes]
+    if experiment not in (None, *names):
+        raise unknown_name("experiment", str(experiment), "the data", names)
+    stimuli = {name: species_named(pathway, table.stimuli.get(name), name_map) or stimulus for name in names}
+    wanted = [key if key == EVERYTHING else pathway.get_species(key).id for key in focus]
+    setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, wanted, seed, notes)
+    return _posed(setup, time_steps, forecast)
+
+
+def without(problem: Problem, hidden: Collection[str]) -> Problem:
+    """Return the problem as if these species had been measured in no condition. Only the time steps are kept.
+
+    The other conditions inform the forecast, and are then dropped. In a large pathway the rules take in the same kind
+    of part as they would for such data.
+    """
+    if not (setup := problem.setup) or not problem.discretization:
+        left = tuple(each for each in problem.observed if each[0] not in hidden)
+        return with_facts(
+            with_baselines(replace(problem, observed=left, pathway=replace(problem.pathway, observed=left)))
+        )
+
+    def rest(table: Measurements) -> Measurements:
+        return replace(table, series=tuple(series for series in table.series if series.name not in hidden))
+
+    matches = tuple(one for one in setup.matching.matches if one.species not in hidden)
+    matching = replace(setup.matching, measurements=rest(setup.matching.measurements), matches=matches)
+    baseline = setup.baseline and rest(setup.baseline)
+    setup = replace(setup, matching=matching, baseline=baseline, experiment=problem.experiment)
+    return replace(_posed(setup, problem.discretization.time_steps), others=())
+
+
+def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) -> Problem:
+    """Put the data on levels, and make a problem of each condition. The one to answer for holds the others."""
+    table, stimulus = setup.matching.measurements, next(filter(None, setup.stimuli.values()), None)
+    scaled = put_on_scale(
+        setup.pathway,
+        table,
+        setup.baseline,
+        stimulus,
+        setup.encoding,
+        setup.scale,
+        setup.levels,
+        setup.steps,
+        time_steps,
+    )
+    found, names = scaled.discretization, table.experiments
+    chosen = names[0] if setup.experiment is None else setup.experiment
+    notes = [*setup.notes, *scaled.notes, *found.notes]
+    if setup.matching.pools and not setup.encoding.mentions("forecast"):
+        notes.append(
+            f"These rules cannot use a sum of compounds: {listed(pool.name for pool in setup.matching.pools)}."
+        )
+    if len(names) > 1 and setup.experiment is None:
+        notes.append(
+            f'The data hold {len(names)} conditions. Whatever is shown for only one is for "{chosen}"; '
+            "`experiment=` chooses another."
+        )
     shared = Problem(
         pathway=scaled.pathway,
-        encoding=encoding,
+        encoding=setup.encoding,
         facts="",
-        scale=scale,
-        level_count=scaled.discretization.levels.count,
-        levels=scaled.discretization.levels,
-        times=tuple(scaled.discretization.times),
+        scale=setup.scale,
+        level_count=found.levels.count,
+        levels=found.levels,
+        times=(None, None) if table.steady else tuple(found.times),
         observed=(),
-        stimulus=stimulus,
-        matching=matching,
-        discretization=scaled.discretization,
+        matching=setup.matching,
+        discretization=found,
         changes=scaled.changes,
+        setup=setup,
         notes=tuple(dict.fromkeys(notes)),
     )
-    problems = {name: with_facts(_observing(shared, scaled.discretization, name), seed) for name in names}
-    return replace(problems.pop(experiment), other_facts=tuple(other.facts for other in problems.values()))
+    observations = defaultdict(list)
+    for each in found.observations:
+        observations[each.experiment].append(each)
+    problems = [with_baselines(_observing(shared, name, setup.stimuli[name], observations[name])) for name in names]
+    if forecast and scaled.changes and setup.encoding.mentions("forecast"):
+        from symbio.abduction.forecasting import with_forecasts
+
+        problems = with_forecasts(problems, setup.seed)
+    problems = [with_facts(problem, setup.focus) for problem in problems]
+    return replace(problems.pop(names.index(chosen)), others=tuple(problems))
 
 
 def _read(table: Any, unit: str | None, reader: Callable[..., Measurements]) -> Measurements:
@@ -104,25 +176,27 @@ def _read(table: Any, unit: str | None, reader: Callable[..., Measurements]) -> 
     return replace(table, series=tuple(replace(s, unit=s.unit or units.canonical(unit)) for s in table.series))
 
 
-def _choose_experiment(names: Sequence[str], experiment: str | None) -> tuple[str, list[str]]:
-    """Return the experiment to answer for, and a note if there was a choice."""
-    if experiment is None:
-        experiment = names[0]
-    elif experiment not in names:
-        raise unknown_name("experiment", experiment, "the data", names)
-    if len(names) == 1:
-        return experiment, []
-    return experiment, [
-        f'The answer is for "{experiment}", one of the experiments {", ".join(names)}. '
-        "The others serve only to learn the rules' probabilities; `experiment=` chooses one."
-    ]
+def _with_sizes(table: Measurements) -> Measurements:
+    """Give z-scores and hits the size of a usual change, since the rules work with fold changes."""
+    if table.kind == "z-scores":
+        note = f"A z-score has no size, so one of 1 is taken as a {_FOLD_OF_ONE_Z}-fold change. Trust directions only."
+        folds = [_FOLD_OF_ONE_Z ** (2 * np.arcsinh(series.values / 2)) for series in table.series]
+    elif table.kind == "hits":
+        if not all(series.values.all() for series in table.series):
+            raise InputError("A list of hits must say which rose and which fell, or no level follows from it.")
+        note = f"A hit has no size, so each is taken as a {_FOLD_OF_A_HIT}-fold change. Trust directions only."
+        folds = [_FOLD_OF_A_HIT**series.values for series in table.series]
+    else:
+        return table
+    series = tuple(replace(one, values=own, sd=None, unit=None) for one, own in zip(table.series, folds, strict=True))
+    return replace(table, series=series, kind="folds", notes=(*table.notes, note))
 
 
-def _observing(problem: Problem, discretization: Discretization, experiment: str) -> Problem:
-    seen = [each for each in discretization.observations if each.experiment == experiment]
+def _observing(problem: Problem, experiment: str, stimulus: str | None, seen: Sequence[Observation]) -> Problem:
     return replace(
         problem,
         experiment=experiment,
+        stimulus=stimulus,
         observed=tuple((each.species, each.level, each.step) for each in seen),
         values={(each.species, each.step): each.value for each in seen},
     )

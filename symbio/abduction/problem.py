@@ -3,20 +3,45 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from symbio.encoding import Encoding
 from symbio.pathway import Pathway
+from symbio.wording.phrases import when
 
 if TYPE_CHECKING:
     from symbio.discretization import Discretization, Levels, Observation
-    from symbio.measurements import Matching
+    from symbio.linear_response import ChangeForecast, HeldOut
+    from symbio.measurements import Matching, Measurements
 
 Scale = Literal["absolute", "relative"]
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The matched data and the settings from which a problem is posed."""
+
+    pathway: Pathway
+    encoding: Encoding
+    matching: Matching
+    baseline: Measurements | None
+    stimuli: Mapping[str, str | None]
+    """For each condition."""
+    experiment: str | None
+    """The condition that was chosen. With none, all are answered."""
+    scale: Scale
+    levels: int | Levels | None
+    steps: int
+    focus: Sequence[str]
+    seed: int
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +61,53 @@ class Problem:
     """The concentration or fold change behind each observed level, by species and step."""
     stimulus: str | None = None
     experiment: str = ""
-    other_facts: tuple[str, ...] = field(default=(), repr=False)
-    """The facts of each other experiment, from which EM learns too."""
+    others: tuple[Problem, ...] = field(default=(), repr=False)
+    """The table's other conditions, from which the forecast and EM learn too."""
+    setup: Setup | None = field(default=None, repr=False)
     matching: Matching | None = None
     discretization: Discretization | None = None
     changes: Discretization | None = None
     """The measurements as bands of fold change, on either scale, when the encoding reads those."""
     baselines: Mapping[str, float] = field(default_factory=dict)
     """Each species' value before the stimulus, on this problem's scale, where it is known."""
+    forecast: ChangeForecast | None = field(default=None, repr=False)
+    """The prior of each unmeasured change, when the encoding reads one."""
+    errors: Mapping[str, ArrayLike] = field(default_factory=dict, repr=False)
+    """By species, the standard error of each step's log fold change, where replicates give one."""
+    part: frozenset[str] | None = field(default=None, repr=False)
+    """The species that `facts` hold, when that is only a part of a large pathway."""
+    focus: frozenset[str] = frozenset()
+    """The species that the part was asked to take in."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def steps(self) -> range:
+        return range(len(self.times))
+
+    @property
+    def timed(self) -> bool:
+        """False when the data compare two conditions, so that the one later step has no time."""
+        return self.discretization is None or self.times[-1] is not None
+
+    @property
+    def held_out(self) -> HeldOut | None:
+        """How well the forecast recovers each measured species while it is hidden."""
+        return self.forecast.held_out if self.forecast else None
+
+    @cached_property
+    def grounded(self) -> frozenset[str]:
+        """The species that the rules are applied to."""
+        return frozenset(self.pathway.species_index) if self.part is None else self.part
+
+    def step_label(self, step: int) -> str:
+        """Return "5 s", "20 to 60 s" for a step that pools several times, or the condition's name."""
+        if not self.timed:
+            return (self.experiment or "changed") if step else "reference"
+        first, last = self.discretization.windows[step] if self.discretization else (0, 0)
+        if first == last or last <= 0:
+            return when(step, self.times[step], self.time_unit)
+        end = when(step, last, self.time_unit)
+        return f"{first:.4g} to {end}" if self.time_unit else f"times {first:.4g} to {last:.4g}"
 
     @property
     def currency(self) -> list[str]:
@@ -82,6 +145,46 @@ class Problem:
             found[species] = replace(bands, centres=tuple(centres))
         return found
 
+    @cached_property
+    def pooled(self) -> frozenset[str]:
+        """The species that were measured only as part of a pool of several compounds."""
+        pools = self.matching.pools if self.matching and self.forecast else ()
+        return frozenset(species for pool in pools for forms in pool.members for species in forms) - {*self.measured}
+
+    @cached_property
+    def assumed(self) -> dict[str, str]:
+        """The species whose change is assumed and not inferred, each with the reason."""
+        if self.changes is None or self.matching is None:
+            return {}
+        moving = {species for species, _, step in self.observed if step}
+        fixed = (one.id for one in self.pathway.species if one.fixed and one.id != self.stimulus)
+        forms = (form for main in moving for form in self.matching.covers.get(main, ()) if self.forecast)
+        reasons = dict.fromkeys(forms, "follow the whole cell") | dict.fromkeys(fixed, "be held fixed")
+        return {species: reason for species, reason in reasons.items() if species not in moving}
+
+    @cached_property
+    def forecast_bands(self) -> NDArray[np.float64]:
+        """[species, step, band]: the forecast's probabilities."""
+        assert self.forecast is not None and self.changes is not None
+        return self.forecast.band_probabilities(np.log(self.changes.levels.edges).tolist())
+
+    @cached_property
+    def baseline_levels(self) -> dict[str, int]:
+        """The level before the stimulus, where it is known."""
+        levels, measured = self.levels, {species: level for species, level, step in self.observed if step == 0}
+        return {s: measured.get(s, levels.level_of(value)) for s, value in self.baselines.items()} if levels else {}
+
+    def moves(self, species: str) -> dict[int, list[int]]:
+        """For each level that a species may start at, return the level to which each band of change takes it."""
+        assert self.levels is not None and self.changes is not None
+        levels, folds = self.levels, self.own_bands.get(species, self.changes.levels).centres
+        known = species in self.baseline_levels
+        starts = {self.baseline_levels[species]: self.baselines[species]} if known else dict(enumerate(levels.centres))
+        return {
+            start: [start if fold == 1 else levels.level_of(value * fold) for fold in folds]
+            for start, value in starts.items()
+        }
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "pathway": self.pathway.name,
@@ -91,5 +194,8 @@ class Problem:
             "stimulus": self.stimulus,
             "currency": self.currency,
             "levels": self.levels.rows() if self.levels else None,
+            "windows": self.discretization.windows if self.discretization and self.timed else None,
+            "held_out": self.held_out and self.held_out.to_dict(),
+            "predictors": self.forecast and self.forecast.weights,
             "matching": self.matching.to_dict() if self.matching else None,
         }

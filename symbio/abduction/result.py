@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clingo import Symbol
 
@@ -22,6 +22,9 @@ from symbio.abduction.wording import level_atom
 from symbio.errors import LimitError
 from symbio.results import Result
 
+if TYPE_CHECKING:
+    from symbio.linear_response import HeldOut
+
 MOST_CONFLICTS = 3
 MOST_RULES_FOR_CONFLICTS = 5_000
 """`explain` gives the conflict of any observation, in a problem of any size."""
@@ -31,9 +34,10 @@ MOST_RULES_FOR_CONFLICTS = 5_000
 class Abduction(Result):
     """The answer to a problem.
 
-    `to_frame()` has a row for each species and step: `species`, `step`, `time`, `measured`, the likeliest `level`, its
-    `status`, the `estimate`, and each level's probability as `p_level_0` and so on. Under rules that work with changes
-    it also has `p_up`, `p_down` and `fold`. `Marginal` says what each means.
+    `to_frame()` has a row for each species and step: `species`, `step`, `time`, `measured`, `level`, `status`, the
+    `estimate` with its 80% interval from `low` to `high`, and each level's probability as `p_level_0` and so on. Under
+    rules that work with changes it also has `p_up`, `p_down`, `fold`, `fold_low` and `fold_high`. `Marginal` says what
+    each means. When several conditions are answered, it has them all, under `condition`.
     """
 
     problem: Problem = field(repr=False)
@@ -54,6 +58,13 @@ class Abduction(Result):
     notes: tuple[str, ...]
     seconds_left: float | None = field(default=None, repr=False)
     """What the time limit leaves for the search for conflicts."""
+    others: tuple[Abduction, ...] = field(default=(), repr=False)
+    """The answers for the table's other conditions, without hypotheses, unless one condition was chosen."""
+
+    @property
+    def held_out(self) -> HeldOut | None:
+        """How well the forecast recovered each measured species while it was hidden."""
+        return self.problem.held_out
 
     @property
     def explains_nothing(self) -> bool:
@@ -131,13 +142,20 @@ class Abduction(Result):
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
         entry = dict(vars(marginal))
         if self.problem.changes is None:
-            del entry["p_up"], entry["p_down"], entry["fold"]
+            del entry["p_up"], entry["p_down"], entry["fold"], entry["fold_interval"]
         return entry
 
     def rows(self) -> list[dict[str, Any]]:
-        rows = [self._marginal(marginal) for marginal in self.marginals]
-        for row in rows:
-            row.update({f"p_level_{level}": p for level, p in enumerate(row.pop("probabilities"))})
+        rows = []
+        for answer in (self, *self.others):
+            condition = {"condition": answer.problem.experiment} if self.others else {}
+            for marginal in answer.marginals:
+                row = condition | answer._marginal(marginal)
+                for prefix in ("", "fold_"):
+                    if f"{prefix}interval" in row:
+                        row[f"{prefix}low"], row[f"{prefix}high"] = row.pop(f"{prefix}interval") or (None, None)
+                row.update({f"p_level_{level}": p for level, p in enumerate(row.pop("probabilities"))})
+                rows.append(row)
         return rows
 
     def to_dict(self) -> dict[str, Any]:
@@ -147,6 +165,15 @@ class Abduction(Result):
             "exact": self.exact,
             "hypotheses": [h.to_dict() for h in self.hypotheses],
             "marginals": [self._marginal(marginal) for marginal in self.marginals],
+            "other_conditions": [
+                {
+                    "experiment": other.problem.experiment,
+                    "stimulus": other.problem.stimulus,
+                    "held_out": other.held_out and other.held_out.to_dict(),
+                    "marginals": [other._marginal(marginal) for marginal in other.marginals],
+                }
+                for other in self.others
+            ],
             "unexplained": [vars(observation) for observation in self.unexplained],
             "surprises": [surprise.to_dict() for surprise in self.surprises],
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],

@@ -15,27 +15,27 @@ from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import SURE as SURE
 from symbio.abduction.enhancement import Selection, enhancement_of
+from symbio.abduction.facts import focused
 from symbio.abduction.findings import assumptions_of, idle_rules, unexplained_of, unused_of
 from symbio.abduction.marginals import marginals_of
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Ranker, Ranking
 from symbio.abduction.result import Abduction
-from symbio.abduction.wording import level_atom
+from symbio.abduction.wording import cell_of, level_atom
 from symbio.encoding.model import size_of
 from symbio.errors import InputError, LimitError, require_choice
 
 
-def compile_worlds(problem: Problem, deadline: Deadline, facts: str | None = None, approximate: bool = False) -> Worlds:
-    """Ground and compile the problem, or its encoding with other facts."""
+def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = False) -> Worlds:
+    """Ground and compile the problem."""
     size = size_of(problem.pathway) * len(problem.times) * problem.level_count
     try:
-        program = ground(problem.encoding.statements, facts or problem.facts, size, deadline)
+        program = ground(problem.encoding.statements, problem.facts, size, deadline)
         return Worlds(program, deadline, approximate)
     except BrokenContract as error:
         raise problem.encoding.located(error) from None
     except Unsatisfiable:
-        broken = replace(problem, facts=facts or problem.facts)
-        raise deadline.run(lambda: contradiction(broken, program.monotone), STAGE) from None
+        raise deadline.run(lambda: contradiction(problem, program.monotone), STAGE) from None
     except (TooWide, RecursionError):
         raise LimitError(
             "The rules for one species read too many others at once. Set hubs aside with `currency=`."
@@ -65,14 +65,22 @@ def solve(
     if top < 0 or restarts < 1:
         raise InputError("`top=` must be 0 or more, and `restarts=` 1 or more.")
     deadline = deadline or Deadline()
-    worlds = compile_worlds(problem, deadline, approximate=approximate)
+    problem = focused(problem, {cell[0] for atom in known if (cell := cell_of(atom))})
+    worlds = compile_worlds(problem, deadline, approximate)
+    answer_all = problem.setup is not None and problem.setup.experiment is None
+    others = [
+        compile_worlds(each, deadline, approximate) for each in problem.others if answer_all or parameters is None
+    ]
     if parameters is None:
-        others = [compile_worlds(problem, deadline, facts, approximate=approximate) for facts in problem.other_facts]
         fit = learn([(each.program.groups, each.inference) for each in (worlds, *others)], deadline)
     else:
         fit = Fit(parameters, (), True)
     worlds = _knowing(problem, worlds, known, deadline)
-    return _answer(problem, worlds, fit, Ranker(top, ranking, restarts, seed), selection, deadline)
+    result = _answer(problem, worlds, fit, Ranker(top, ranking, restarts, seed), selection, deadline)
+    if not answer_all:
+        return result
+    pairs = zip(problem.others, others, strict=True)
+    return replace(result, others=tuple(_answer(*pair, fit, Ranker(0), selection, deadline) for pair in pairs))
 
 
 def solve_knowing(
@@ -99,6 +107,11 @@ def _answer(
     marginals = marginals_of(problem, worlds, weights, probabilities)
     notes = [*problem.notes, *problem.encoding.check(problem.pathway)]
     notes += [*_stray_levels(problem, worlds), *idle_rules(problem, worlds.program), *_inference_notes(worlds, fit)]
+    if problem.part is not None:
+        notes.append(
+            f"The rules were applied to {len(problem.part)} of the {len(problem.pathway.species)} species, around the "
+            'measured ones. The others have the forecast alone. `focus=` adds species, and `focus=["all"]` takes all.'
+        )
     pool = ranker.rank(problem, worlds, weights, probabilities, marginals, deadline)
     if pool.doubt:
         notes.append(pool.doubt)

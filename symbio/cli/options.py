@@ -47,3 +47,6 @@ NotCurrency = Annotated[
 TimeLimit = Annotated[
     float, typer.Option("--time-limit", metavar="SECONDS", help="The processor time that one simulation may take.")
 ]
+Compartment = Annotated[
+    str | None, typer.Option(help="Where the names that give no compartment were measured. Default: the whole cell.")
+]

@@ -46,9 +46,7 @@ class SetupOptions:
     unit: options.Unit = None
     samples: options.Samples = None
     reference: options.Reference = None
-    experiment: Annotated[str | None, typer.Option(help="The condition to answer for, if the data have several.")] = (
-        None
-    )
+    experiment: Annotated[str | None, typer.Option(help="The one condition to answer for. Default: all.")] = None
     currency: options.Currency = None
     not_currency: options.NotCurrency = None
     seed: options.Seed = 0
@@ -85,17 +83,24 @@ class ProblemOptions(SetupOptions):
         Path | None,
         typer.Option(metavar="DIR", help="Work on a knowledge base. --data and --encoding are then tried out on top."),
     ] = None
+    compartment: options.Compartment = None
+    focus: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPECIES|all", help="In a large pathway, apply the rules to this species too."),
+    ] = None
 
     def prepare(self, deadline: "Deadline | None" = None) -> "Problem":
         if self.kb is not None:
+            if self.compartment or self.focus:
+                raise InputError("--compartment and --focus do not apply to a knowledge base.")
             return self._from_knowledge_base[0]
         from symbio.abduction import prepare
 
         if not self.data and (self.baseline or self.experiment):
             raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
         pathway, tables = self.load(), self.tables()
-        settings = {name: getattr(self, name) for name in SETTINGS}
-        return prepare(pathway, tables.pop("data"), **tables, **settings, deadline=deadline)
+        settings = {name: getattr(self, name) for name in (*SETTINGS, "compartment")}
+        return prepare(pathway, tables.pop("data"), **tables, **settings, focus=self.focus or (), deadline=deadline)
 
     @property
     def known(self) -> "Sequence[Symbol]":

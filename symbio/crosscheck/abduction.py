@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 from symbio.abduction import Abduction, Deadline, Problem, prepare, solve
-from symbio.abduction.facts import with_facts
-from symbio.crosscheck.recovery import Comparison, Reading, Score, compare, measured_readings, score, scores
+from symbio.abduction.preparation import without
+from symbio.crosscheck.recovery import (
+    Comparison,
+    Reading,
+    Score,
+    Verdict,
+    compare,
+    measured_readings,
+    score,
+    scores,
+    verdict,
+)
 from symbio.errors import InputError
-from symbio.measurements import Measurements, Series
-from symbio.pathway import Pathway
+from symbio.measurements import Data
+from symbio.pathway import PathwayLike
 from symbio.progress import Progress
 from symbio.results import Result
 from symbio.wording.phrases import listed
+from symbio.wording.remarks import Routine
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from symbio.discretization import Levels
-
-_SPECIES_TURNS = 5000
-"""By default turns times species stay below this, or the cost would grow with the square of the size."""
-_FEWEST_TURNS = 5
+_CELL_TURNS = 1000
+"""By default turns times species times steps stay below this, so that a cross-check costs a few abductions."""
+_FEWEST_TURNS = 4
 
 
 @dataclass(frozen=True)
@@ -73,14 +80,20 @@ class CrossCheck(Result):
         return scores(self.comparisons)
 
     @property
+    def verdict(self) -> Verdict | None:
+        """Abduction against the better of the simple guesses. None when nothing could be hidden."""
+        return verdict(self.comparisons) if self.comparisons else None
+
+    @property
     def by_species(self) -> dict[str, dict[str, Score]]:
-        return {name: scores([each for each in self.comparisons if each.species == name]) for name in self.hidden}
+        return {name: scores(list(own)) for name, own in groupby(self.comparisons, lambda each: each.species)}
 
     def rows(self) -> list[dict[str, Any]]:
         return [each.row("measured") for each in self.comparisons]
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "verdict": self.verdict and self.verdict._asdict(),
             "overall": _plain(self.overall),
             "metabolites": [{"species": name, **_plain(own)} for name, own in self.by_species.items()],
             "values": self.rows(),
@@ -95,8 +108,8 @@ def _plain(by_method: dict[str, Score]) -> dict[str, Any]:
 
 
 def cross_check(
-    pathway: Pathway | Problem,
-    measurements: Measurements | pd.DataFrame | None = None,
+    pathway: PathwayLike | Problem,
+    measurements: Data | None = None,
     *,
     groups: int | None = None,
     simulate: bool = True,
@@ -111,7 +124,7 @@ def cross_check(
 
     `groups` hides the species in that many turns, rather than one at a time. The simulation takes the stimulus to be
     the model's own from the time `start`, or a pulse of size `fold`, and stops after `time_limit` seconds. `settings`
-    are those of `abduce`; of a prepared problem, only `levels` and `seed` are still read from them.
+    are those of `abduce`; of a prepared problem, only `seed` is still read from them.
 
     The result has a row for each hidden species and step, with what was measured beside each method's guess.
     """
@@ -133,7 +146,7 @@ def cross_check(
     turns = _hidden_together(problem, groups, seed, notes)
     comparisons, exact = list[Comparison](), True
     for done, group in enumerate(turns, 1):
-        result = abduced(without(problem, group, settings.get("levels"), seed))
+        result = abduced(without(problem, group))
         comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group})
         exact &= result.exact
         del result  # or its compiled worlds would stay in memory beside the next turn's
@@ -148,7 +161,7 @@ def cross_check(
         run, remarks = replay(problem, start, fold, time_limit)
         notes += remarks
         if run:
-            result = abduced(problem)
+            result = abduced(replace(problem, others=()))
             simulated, exact = _beside(result, run.experiment, dict(run.readings), notes), exact and result.exact
     elif simulate and (start is not None or fold is not None):
         raise InputError("`start=` and `fold=` need `measurements=`, and an SBML pathway with rate laws.")
@@ -158,35 +171,8 @@ def cross_check(
             "stimulus, and another one to recover it from."
         )
     if not exact:
-        notes.append("The probabilities are approximate: they come from belief propagation.")
+        notes.append(Routine("The probabilities are approximate: they come from belief propagation."))
     return CrossCheck(problem, tuple(comparisons), simulated, exact, tuple(dict.fromkeys(notes)))
-
-
-def without(problem: Problem, hidden: Collection[str], levels: int | Levels | None = None, seed: int = 0) -> Problem:
-    """Return the problem as if these species had been measured in no experiment. Only the time steps are kept."""
-    if not problem.matching or not problem.discretization:
-        left = tuple(each for each in problem.observed if each[0] not in hidden)
-        return with_facts(replace(problem, observed=left, pathway=replace(problem.pathway, observed=left)), seed)
-    measurements = problem.matching.measurements
-    kept = tuple(series for series in measurements.series if series.name not in hidden)
-    before = tuple(
-        Series(each.species, np.zeros(1), np.array([each.value]), each.unit, each.experiment)
-        for each in (problem.changes.baseline.values if problem.changes and problem.changes.baseline else ())
-        if each.source == "baseline file" and each.species not in hidden
-    )
-    return prepare(
-        problem.pathway,
-        replace(measurements, series=kept),
-        encoding=problem.encoding,
-        scale=problem.scale,
-        stimulus=problem.stimulus,
-        baseline=Measurements(before) if before else None,
-        levels=problem.levels if problem.scale == "relative" else levels,
-        time_steps=problem.discretization.time_steps,
-        name_map={series.name: series.name for series in kept},
-        experiment=problem.experiment,
-        seed=seed,
-    )
 
 
 def _is_input(problem: Problem, species: str) -> bool:
@@ -202,10 +188,10 @@ def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[
         group_of |= dict.fromkeys(joined, joined)
     inputs = [species for species in measured if any(_is_input(problem, other) for other in group_of[species])]
     if inputs:
-        notes.append(f"Never hidden, being fixed or the stimulus: {listed(inputs)}.")
+        notes.append(Routine(f"Never hidden, being fixed or the stimulus: {listed(inputs)}."))
     scored = {species for species, _ in measured_readings(problem)}.difference(inputs)
     groups = list({min(group_of[species]): group_of[species] for species in sorted(scored)}.values())
-    most = most or max(_FEWEST_TURNS, _SPECIES_TURNS // len(problem.pathway.species))
+    most = most or max(_FEWEST_TURNS, _CELL_TURNS // (len(problem.pathway.species) * len(problem.times)))
     if most < len(groups):
         order = np.random.default_rng(seed).permutation(len(groups))
         groups = [set[str]().union(*(groups[index] for index in order[first::most])) for first in range(most)]

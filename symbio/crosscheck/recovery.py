@@ -1,17 +1,21 @@
-"""Abduced levels beside the truth and two simple guesses, and how well each of the three does."""
+"""Abduced levels beside the truth and three simple guesses, how well each does, and the verdict."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import fmean, median
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean, median, stdev
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from symbio.abduction import Abduction, Marginal, Problem
 from symbio.abduction.wording import Cell
+from symbio.arrays import NO_PATH, path_lengths
 from symbio.pathway import Pathway
 
-METHODS = ("abduced", "no_change", "nearest_measured")
+METHODS = ("abduced", "no_change", "nearest_measured", "median_measured")
 MOVED = 0.1
 """A smaller change counts as none."""
 
@@ -25,6 +29,8 @@ class Reading(NamedTuple):
     change: float | None = None
     """Since the step `origin`: the log of the fold change or, with no values, the difference in levels."""
     origin: int = 0
+    interval: tuple[float, float] | None = None
+    """The central 80% of `change`."""
 
     @property
     def way(self) -> str | None:
@@ -49,6 +55,15 @@ class Comparison(NamedTuple):
             row |= {name: reading.value, f"{name}_level": reading.level, f"{name}_direction": reading.way}
         return row | {"probability": self.probability}
 
+    def miss(self, method: str) -> float | None:
+        """Return how far off a guess is: in logs of the change or of the value, or else in levels."""
+        truth, guess = self.truth, self.guesses[method]
+        if truth.change is not None and truth.value:
+            return abs(truth.change - (guess.change or 0))
+        if truth.value and guess.value:
+            return abs(math.log(guess.value / truth.value))
+        return None if truth.level is None else 1.0 if guess.level is None else abs(truth.level - guess.level)
+
 
 class Score(NamedTuple):
     """A share is None where it has nothing to count. A missing guess is wrong, or for `direction` a coin toss."""
@@ -63,6 +78,8 @@ class Score(NamedTuple):
     fold_error: float | None
     """The median factor between guess and truth, over the values that have both."""
     answered: float | None
+    covered: float | None
+    """The share of the values that lie in the guess's 80% interval."""
 
 
 def score(pairs: Iterable[tuple[Reading, Reading]]) -> Score:
@@ -78,11 +95,41 @@ def score(pairs: Iterable[tuple[Reading, Reading]]) -> Score:
         level=_mean(guess.level == truth.level for truth, guess in pairs if truth.level is not None),
         fold_error=math.exp(median(errors)) if errors else None,
         answered=_mean(guess.level is not None for _, guess in pairs),
+        covered=_mean(
+            guess.interval[0] <= truth.change <= guess.interval[1]
+            for truth, guess in pairs
+            if guess.interval and truth.change is not None
+        ),
     )
 
 
 def scores(comparisons: Sequence[Comparison]) -> dict[str, Score]:
     return {method: score((each.truth, each.guesses[method]) for each in comparisons) for method in METHODS}
+
+
+class Verdict(NamedTuple):
+    outcome: Literal["better", "worse", "undecided"]
+    """It is decided when the mean difference over metabolites exceeds its standard error."""
+    rival: str
+    """The simple guess with the least error."""
+    error: float
+    rival_error: float
+    """Means over metabolites, of `Comparison.miss`."""
+    wins: int
+    """For how many metabolites abduction was closer than the rival."""
+
+
+def verdict(comparisons: Sequence[Comparison]) -> Verdict:
+    misses: dict[str, dict[str, list[float]]] = {method: defaultdict(list) for method in METHODS}
+    for each in comparisons:
+        for method in METHODS:
+            misses[method][each.species].append(each.miss(method) or 0)
+    errors = {method: list(map(fmean, own.values())) for method, own in misses.items()}
+    rival = min(METHODS[1:], key=lambda method: fmean(errors[method]))
+    leads = [theirs - ours for ours, theirs in zip(errors["abduced"], errors[rival], strict=True)]
+    decided = len(leads) > 2 and abs(fmean(leads)) > stdev(leads) / math.sqrt(len(leads)) + 1e-9
+    outcome: Any = "undecided" if not decided else "better" if fmean(leads) > 0 else "worse"
+    return Verdict(outcome, rival, fmean(errors["abduced"]), fmean(errors[rival]), sum(lead > 0 for lead in leads))
 
 
 def _mean(numbers: Iterable[float]) -> float | None:
@@ -120,7 +167,12 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
     """Set each truth beside the guesses. A truth that has a value is put on this problem's levels."""
     problem, seen = result.problem, measured_readings(result.problem)
     marginals = {(each.species, each.step): each for each in result.marginals}
-    rings = {species: _rings(problem.pathway, species) for species in {species for species, _ in truths}}
+    rings = _rings(problem.pathway, {species for species, _ in truths}, problem.measured)
+    responding = {cell: reading for cell, reading in seen.items() if cell[0] != problem.stimulus}
+    medians = [
+        _average(problem, [reading for cell, reading in responding.items() if cell[1] == step], median)
+        for step in problem.steps
+    ]
     for (species, step), truth in truths.items():
         if truth.value and problem.levels:
             truth = truth._replace(level=problem.levels.level_of(truth.value))
@@ -130,6 +182,7 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
             _abduced(marginal, marginals[species, truth.origin]),
             _unchanged(problem, truth),
             _average(problem, next(filter(None, nearby), [])),
+            medians[step],
         )
         probability = None if truth.level is None else marginal.probabilities[truth.level]
         yield Comparison(species, step, marginal.time, truth, dict(zip(METHODS, guesses, strict=True)), probability)
@@ -137,7 +190,8 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
 
 def _abduced(now: Marginal, start: Marginal) -> Reading:
     if now.fold and not start.step:
-        return Reading(now.level, now.estimate, math.log(now.fold))
+        interval = now.fold_interval and (math.log(now.fold_interval[0]), math.log(now.fold_interval[1]))
+        return Reading(now.level, now.estimate, math.log(now.fold), interval=interval)
     if now.level is None or start.level is None:
         return Reading(now.level, now.estimate)
     if now.estimate and start.estimate:
@@ -156,27 +210,34 @@ def _unchanged(problem: Problem, truth: Reading) -> Reading:
     return Reading(None if truth.level is None else truth.level - round(truth.change), None, 0.0)
 
 
-def _average(problem: Problem, readings: Sequence[Reading]) -> Reading:
-    change = _mean(each.change for each in readings if each.change is not None)
-    logarithm = _mean(math.log(each.value) for each in readings if each.value)
-    if logarithm is not None and problem.levels:
-        return Reading(problem.levels.level_of(math.exp(logarithm)), math.exp(logarithm), change)
-    level = _mean(each.level for each in readings if each.level is not None)
-    return Reading(None if level is None else round(level), None, change)
+def _average(problem: Problem, readings: Sequence[Reading], centre: Callable[[list[float]], float] = fmean) -> Reading:
+    changes = [each.change for each in readings if each.change is not None]
+    change = centre(changes) if changes else None
+    if problem.levels and (logarithms := [math.log(each.value) for each in readings if each.value]):
+        value = math.exp(centre(logarithms))
+        return Reading(problem.levels.level_of(value), value, change)
+    levels: list[float] = [each.level for each in readings if each.level is not None]
+    return Reading(round(centre(levels)) if levels else None, None, change)
 
 
-def _rings(pathway: Pathway, species: str) -> list[list[str]]:
-    """Return the species that are one reaction away, then two, and so on. Currency leads nowhere, and comes last."""
-    influence, ids = pathway.influence, list(pathway.species_index)
-    ring, currency = [species], pathway.currency
-    rings, reached, set_aside = [], {species}, []
-    while ring:
-        rows = [pathway.species_index[each] for each in ring]
-        reactions = {column for row in rows for column in (*influence.acts_on[row], *influence.changed_by[row])}
-        touched = {row for column in reactions for row in (*influence.rates[column], *influence.changes[column])}
-        found = [ids[row] for row in sorted(touched) if ids[row] not in reached]
-        reached.update(found)
-        ring = [each for each in found if each not in currency]
-        rings.append(found if species in currency else ring)
-        set_aside.append([each for each in found if each in currency])
-    return rings + set_aside
+def _rings(pathway: Pathway, hidden: Collection[str], measured: Sequence[str]) -> dict[str, list[list[str]]]:
+    """Group the measured species by their distance from each hidden one. Currency leads nowhere, and comes last."""
+    influence, index = pathway.influence, pathway.species_index
+    currency = np.isin(list(index), list(pathway.currency))
+    arcs = [(row, len(index) + column) for column, own in enumerate(influence.rates) for row in own]
+    arcs += [(row, len(index) + column) for column, own in enumerate(influence.changes) for row in own]
+    rows, reactions = np.array(arcs, np.intp).reshape(-1, 2).T
+    origins = np.array([index[species] for species in hidden], np.intp)
+    starts = np.zeros((len(index) + len(pathway.reactions), len(origins)), bool)
+    arc, search = np.nonzero(rows[:, None] == origins)
+    starts[reactions[arc], search] = True
+    leads = ~currency[rows]
+    lengths = path_lengths(np.append(rows[leads], reactions), np.append(reactions[leads], rows), starts)
+    rings = {}
+    for species, own in zip(hidden, lengths.T, strict=True):
+        found = defaultdict(list)
+        for other in measured:
+            if own[index[other]] < NO_PATH:
+                found[currency[index[other]] and not currency[index[species]], own[index[other]]].append(other)
+        rings[species] = [found[key] for key in sorted(found)]
+    return rings

@@ -10,12 +10,13 @@ _FROM_DATA = {
     "discretized": (),  # the observed levels come from measured values, and were not given as facts
     "net_change": ("Reaction", "Species", "Sign"),  # clingo cannot subtract fractional coefficients
     "stimulus": ("Species",),
+    "unforeseen": ("Percent",),  # the share of the forecast that the data give to predictors other than kinetics
     "exempt": ("Species",),  # not held to a balance: at the edge of what is grounded, part of a pool, or in a batch
     "band": ("Band",),  # of fold change: 0 is no change, and negative bands are falls
     "observed_change": ("Species", "Band", "Step"),
     "baseline": ("Species", "Level"),  # the level before the stimulus, where it is known
     "moves": ("Species", "Level", "Band", "Level"),  # a change of this band takes the first level to the second
-    "forecast": ("Species", "Band", "Step", "Weight"),  # what sampled kinetics expect, in millionths
+    "forecast": ("Species", "Band", "Step", "Weight"),  # what the forecast expects, in millionths
 }
 
 _KINDS = {name: PREDICATES[name] for name in _FROM_PATHWAY.split()} | _FROM_DATA

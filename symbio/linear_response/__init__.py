@@ -7,11 +7,23 @@
 [[1.0, 0.0]]
 """
 
-from symbio.linear_response.forecast.prediction import predict_changes
+from symbio.linear_response.forecast.experiment import Experiment
+from symbio.linear_response.forecast.held_out import HeldOut
+from symbio.linear_response.forecast.prediction import predict_changes, predict_experiments
 from symbio.linear_response.forecast.result import ChangeForecast
 from symbio.linear_response.kinetics import Kinetics
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.sampling import sample_kinetics
 from symbio.linear_response.structure import Structure
 
-__all__ = ["ChangeForecast", "Kinetics", "Priors", "Structure", "predict_changes", "sample_kinetics"]
+__all__ = [
+    "ChangeForecast",
+    "Experiment",
+    "HeldOut",
+    "Kinetics",
+    "Priors",
+    "Structure",
+    "predict_changes",
+    "predict_experiments",
+    "sample_kinetics",
+]

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from symbio.abduction import Problem
 from symbio.crosscheck.abduction import CrossCheck, Simulated
-from symbio.crosscheck.recovery import Comparison, Reading, Score
+from symbio.crosscheck.recovery import METHODS, Comparison, Reading, Score
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.estimates import moment
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, fold, percent
 
 _SHARES = {"direction": "right direction", "three_way": "right up, same or down", "level": "right level"}
+_GUESSES = {
+    "no_change": '"no change"',
+    "nearest_measured": "the nearest measured metabolite",
+    "median_measured": "the median of the measured metabolites",
+}
 
 
 def cross_check(result: CrossCheck, names: Names) -> Iterator[Block]:
@@ -24,13 +30,14 @@ def cross_check(result: CrossCheck, names: Names) -> Iterator[Block]:
             (
                 names.species(key),
                 scores["abduced"].values,
-                scores["abduced"].moved,
-                *(" / ".join(_share(getattr(each, share)) for each in scores.values()) for share in _SHARES),
+                _share(scores["abduced"].direction),
+                *(_error(each) or _share(each.level) for each in scores.values()),
             )
             for key, scores in result.by_species.items()
         ]
-        header = ("hidden", "values", "moved", *_SHARES.values())
-        yield Table("Each metabolite (abduced / no change / nearest measured)", header, rows)
+        header = ("hidden", "values", "right direction", *(method.replace("_", " ") for method in METHODS))
+        figure = "typical error" if result.problem.discretization else "share of right levels"
+        yield Table("Each metabolite", header, rows, f"The last four columns give each guess's {figure}.", most=30)
     else:
         yield Finding("No measurement could be hidden, so only a simulation judges the abduction.")
     if result.simulated:
@@ -40,18 +47,26 @@ def cross_check(result: CrossCheck, names: Names) -> Iterator[Block]:
 
 
 def _verdict(result: CrossCheck) -> Finding:
-    abduced, *_ = (scores := result.overall).values()
-    judged = [share for share in _SHARES if getattr(abduced, share) is not None]
-    best = {share: max(getattr(each, share) or 0 for each in list(scores.values())[1:]) for share in judged}
-    wins = sum(getattr(abduced, share) > best[share] for share in judged)
-    how = (
-        "better than" if wins == len(judged) else "no better than" if wins <= len(judged) / 2 else "mostly better than"
+    verdict, hidden = result.verdict, len(result.hidden)
+    assert verdict is not None
+    rival = _GUESSES[verdict.rival]
+    said = {
+        "better": f"Abduction recovers your measurements better than any simple guess, the best of which is {rival}.",
+        "worse": f"Do not rely on abduction here: it recovers your measurements worse than {rival} does.",
+        "undecided": f"These data do not show that abduction does better than a simple guess, {rival}.",
+    }[verdict.outcome]
+    ours, theirs = (
+        f"{math.exp(error):.2f}-fold" if result.problem.discretization else f"{error:.2f} levels"
+        for error in (verdict.error, verdict.rival_error)
     )
-    return Finding(
-        f"With each measured metabolite hidden in turn, abduction recovers it {how} a simple guess: "
-        f"it leads on {wins} of {counted(len(judged), 'score')}.",
-        f"This rests on {counted(len(result.hidden), 'metabolite')}.",
-    )
+    trust = f"It was the closer for {verdict.wins} of {counted(hidden, 'metabolite')}."
+    if (covered := result.overall["abduced"].covered) is not None:
+        trust += f" Its 80% intervals held {percent(covered)} of the values."
+    return Finding(f"{said} With a metabolite hidden, it is off by {ours} on average, against {theirs}.", trust)
+
+
+def _error(score: Score) -> str | None:
+    return f"{score.fold_error:.2f}-fold" if score.fold_error else None
 
 
 def _share(share: float | None) -> str:
@@ -67,7 +82,7 @@ def _scores(title: str, scores: Mapping[str, Score]) -> Table:
         (
             method.replace("_", " "),
             *(_share(getattr(each, share)) for share in _SHARES),
-            each.fold_error and f"{each.fold_error:.2f}-fold",
+            _error(each),
         )
         for method, each in scores.items()
     ]

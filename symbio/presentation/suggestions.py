@@ -17,21 +17,25 @@ def suggestions(result: Suggestions, names: Names) -> Iterator[Block]:
         return
     best, step = useful[0]
     yield Finding(
-        f"Measure {names.species(best.species)} next. If only once, then at {moment(problem, step)}.",
-        "The gain is what the rules expect, so it is only as good as the abduction itself.",
+        f"Measure {names.species(best.species)} next."
+        + (f" If only once, then at {moment(problem, step)}." if problem.timed else ""),
+        "This is what the abduction expects, so it is only as good as that. "
+        + (problem.held_out.sentence if problem.held_out else ""),
     )
     rows = [
         (
             each.rank,
             names.species(each.species),
+            None if each.error_removed is None else f"{each.error_removed:.1%}",
             each.gain,
-            moment(problem, step),
-            each.step_gains[step],
+            moment(problem, step) if problem.timed else None,
             tuple(map(names.species, each.informs)),
         )
         for each, step in useful
     ]
     caption = "The gain is the doubt that it removes from the other levels. One bit settles one yes-or-no question."
+    if best.error_removed is not None:
+        caption = f"The error removed is a share of the other metabolites' expected error. {caption}"
     yield Table(
-        "Ranking", ("rank", "metabolite", "gain (bits)", "best at", "gain then", "tells most of"), rows, caption
+        "Ranking", ("rank", "metabolite", "error removed", "gain (bits)", "best at", "tells most of"), rows, caption
     )

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 import numpy as np
 from clingo import Symbol
 
 from symbio.abduction import Deadline, Problem, prepare, solve
+from symbio.abduction.facts import focused
 from symbio.abduction.information import Gain, conditioned_gains
 from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError, require_choice
-from symbio.measurements import Measurements
-from symbio.pathway import Pathway
+from symbio.measurements import Data
+from symbio.pathway import PathwayLike
 from symbio.progress import Progress, silently
 from symbio.results import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
+from symbio.suggest.forecasting import forecast_gains
+from symbio.wording.remarks import Routine
 
 Method = Literal["worlds", "forecast"]
 
 _DIGITS = 6
 _MOST_INFORMED = 5
+_PANEL = 5
+"""This many species in `among` are taken for all that the user cares about."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Suggestion:
     step_gains: tuple[float, ...]
     informs: tuple[str, ...]
     """The few species of which it tells most."""
+    error_removed: float | None = None
+    """The share of the other species' error that it is expected to remove. Only the forecast gives this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ class Suggestions(Result):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {"rank": each.rank, "species": each.species, "gain": each.gain, "step": each.step, "time": each.time}
-            | {"informs": "; ".join(each.informs)}
+            | {"error_removed": each.error_removed, "informs": "; ".join(each.informs)}
             | {f"gain_step_{step}": gain for step, gain in enumerate(each.step_gains)}
             for each in self.suggestions
         ]
@@ -75,10 +79,11 @@ class Suggestions(Result):
 
 
 def suggest_measurement(
-    pathway: Pathway | Problem,
-    measurements: Measurements | pd.DataFrame | None = None,
+    pathway: PathwayLike | Problem,
+    measurements: Data | None = None,
     *,
     among: Iterable[str] | None = None,
+    about: Iterable[str] | None = None,
     method: Method | None = None,
     known: Sequence[Symbol] = (),
     seed: int = 0,
@@ -86,37 +91,45 @@ def suggest_measurement(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Suggestions:
-    """Rank the species that lack a measurement by expected information gain.
+    """Rank the species that lack a measurement by what they are expected to tell of the others.
 
-    `among` limits the species that are weighed. `method` conditions the "forecast" or the rules' "worlds" on each
-    outcome. `known` are a knowledge base's accepted atoms. The other arguments are those of `abduce`.
+    among    The species that can be measured.
+    about    The species whose levels matter, under the forecast. By default those of `among` if they are five or more,
+             and otherwise all.
+    method   "forecast" uses the forecast's intervals and correlations. "worlds" conditions the rules on each outcome.
+    known    A knowledge base's accepted atoms.
 
-    The result's columns are `rank`, `species`, its `gain` in bits, its best `step` and `time`, the species that it
-    `informs` of most, and the gain at each step as `gain_step_0` and so on.
+    The other arguments are those of `abduce`. The result's columns are `rank`, `species`, its `gain` in bits, its best
+    `step` and `time`, the share of the others' `error_removed`, the species that it `informs` of most, and the gain at
+    each step as `gain_step_0` and so on.
     """
+    require_choice("method", method, (None, *get_args(Method)))
     deadline, advance = Deadline(timeout), progress or silently
     problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, seed=seed, **settings)
-    has_forecast = problem.changes is not None and problem.encoding.mentions("forecast")
-    method = method or ("forecast" if has_forecast else "worlds")
-    require_choice("method", method, get_args(Method))
-    if method == "forecast" and not has_forecast:
+    method = method or ("forecast" if problem.forecast else "worlds")
+    if method == "forecast" and not problem.forecast:
         raise InputError('`method="forecast"` needs `measurements=`, and rules that read forecast/4.')
+    if method == "worlds" and about:
+        raise InputError('`about=` needs `method="forecast"`.')
 
-    wanted = {species_named(problem.pathway, name, None) for name in among} if among else problem.pathway.species_index
+    offered, wanted = ({species_named(problem.pathway, name, None) for name in own or ()} for own in (among, about))
     settled = {(name, step) for name, _, step in (*problem.observed, *filter(None, map(level_in, known)))}
     steps = range(1 if problem.scale == "relative" else 0, len(problem.times))
     unknown = [(name, step) for name in problem.pathway.species_index for step in steps if (name, step) not in settled]
-    cells = [cell for cell in unknown if cell[0] in wanted]
+    cells = [cell for cell in unknown if cell[0] in offered or not offered]
 
     notes, exact = list(problem.notes), False
     if method == "worlds":
-        result = solve(problem, top=0, known=known, seed=seed, deadline=deadline)
+        problem = focused(problem, set(filter(None, offered)))
+        result = solve(replace(problem, others=()), top=0, known=known, seed=seed, deadline=deadline)
         gains, exact, notes = conditioned_gains(result, cells, deadline, advance), result.exact, list(result.notes)
     else:
-        from symbio.suggest.forecasting import forecast_gains
-
         notes += problem.encoding.check(problem.pathway)
-        gains = forecast_gains(problem, cells, unknown, seed, deadline, advance, notes)
+        if not wanted and len(offered) >= _PANEL:
+            wanted = offered
+            notes.append(Routine("The gains are about the species of `among=` alone; `about=` names others."))
+        targets = [cell for cell in unknown if cell[0] in wanted or not (wanted or cell[0] in problem.assumed)]
+        gains = dict(forecast_gains(problem, cells, targets))
     if left_out := len({name for name, _ in cells}) - len(gains):
         exact = False
         notes.append(
@@ -132,13 +145,27 @@ def suggest_measurement(
 
 
 def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
+    """Rank by the error removed, where that is known, and else by information."""
     names, ranked = list(problem.pathway.species_index), list[Suggestion]()
-    totals = {species: round(float(gain.by_step.sum()), _DIGITS) for species, gain in gains.items()}
-    for rank, species in enumerate(sorted(gains, key=lambda name: (-totals[name], name)), 1):
-        by_step, by_species = (part.round(_DIGITS) for part in gains[species])
-        step = int(by_step.argmax()) if by_step.any() else None
+    merits = {
+        species: (gain.by_step if gain.error_removed is None else gain.error_removed).round(_DIGITS + 2)
+        for species, gain in gains.items()
+    }
+    for rank, species in enumerate(sorted(gains, key=lambda name: (-round(merits[name].sum(), _DIGITS), name)), 1):
+        gain, merit = gains[species], merits[species]
+        by_step, by_species = gain.by_step.round(_DIGITS), gain.by_species.round(_DIGITS)
+        step = int(merit.round(_DIGITS).argmax()) if by_step.any() else None
         most = np.argsort(-by_species, kind="stable")[:_MOST_INFORMED]
-        informs = tuple(names[row] for row in most if by_species[row] > by_species.max() / 10)
-        time = None if step is None else problem.times[step]
-        ranked.append(Suggestion(rank, species, totals[species], step, time, tuple(by_step.tolist()), informs))
+        ranked.append(
+            Suggestion(
+                rank,
+                species,
+                round(float(gain.by_step.sum()), _DIGITS),
+                step,
+                None if step is None else problem.times[step],
+                tuple(by_step.tolist()),
+                tuple(names[row] for row in most if by_species[row] > by_species.max() / 10),
+                None if gain.error_removed is None else float(merit.sum()),
+            )
+        )
     return tuple(ranked)

@@ -39,9 +39,11 @@ def test_a_derivation_reads_as_biology_and_says_what_the_forecast_gave(pulse):
 
 def test_on_the_absolute_scale_it_is_the_shown_change_that_is_explained():
     result = abduce(load("ecoli_glycolysis"), "ecoli_glycolysis/pulse.csv", steps=3, top=0)
-    bands, checked = result.problem.changes.levels, 0
+    bands, moves, checked = result.problem.changes.levels, result.problem.moves, 0
     for found in derivations(result).values():
         marginal = found.marginal
+        if not any(ends[bands.level_of(marginal.fold)] == marginal.level for ends in moves(marginal.species).values()):
+            continue  # the band lies across an edge between levels, and its centre on the other side
         own = (
             [s.atom for s in found.root.walk() if s.how == "assumed" and s.atom.name == "change"] if found.root else []
         )

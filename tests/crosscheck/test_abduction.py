@@ -7,7 +7,7 @@ import pytest
 
 import symbio
 from symbio.abduction import prepare
-from symbio.crosscheck.abduction import without
+from symbio.abduction.preparation import without
 from symbio.crosscheck.recovery import Reading, score
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series
@@ -41,7 +41,7 @@ def test_a_hidden_metabolite_leaks_into_no_fact_of_any_experiment(settings):
 
     (full, first), (other, second) = hidden([0.3, 0.2, 0.3]), hidden([90, 700, 0.001])
     assert full.facts != other.facts
-    assert (first.facts, first.other_facts, first.levels) == (second.facts, second.other_facts, second.levels)
+    assert (first.facts, first.levels) == (second.facts, second.levels)
 
 
 def test_hiding_is_abduction_without_the_column():
@@ -89,7 +89,7 @@ def test_groups_hide_every_metabolite_once_in_fewer_turns():
 
 
 def test_a_large_pathway_is_hidden_in_groups_by_default_and_says_so(monkeypatch):
-    monkeypatch.setattr("symbio.crosscheck.abduction._SPECIES_TURNS", 3 * len(CHAIN.species))
+    monkeypatch.setattr("symbio.crosscheck.abduction._CELL_TURNS", 3 * len(TIMES) * len(CHAIN.species))
     monkeypatch.setattr("symbio.crosscheck.abduction._FEWEST_TURNS", 2)
     result = symbio.cross_check(CHAIN, DATA, scale="relative")
     assert result.hidden == ("A", "B", "C", "D") and any("in 3 random groups" in note for note in result.notes)
@@ -98,7 +98,7 @@ def test_a_large_pathway_is_hidden_in_groups_by_default_and_says_so(monkeypatch)
 def test_scores():
     up, down, same = Reading(2, 2.0, 0.7), Reading(0, 0.5, -0.7), Reading(1, 1.0, 0.0)
     found = score([(up, up), (up, down), (down, Reading()), (same, same), (up, Reading(1, 1.0, 0.01))])
-    assert found == pytest.approx((5, 4, 2.5 / 4, 2 / 5, 2 / 5, math.sqrt(2), 4 / 5))
+    assert found == pytest.approx((5, 4, 2.5 / 4, 2 / 5, 2 / 5, math.sqrt(2), 4 / 5, None))
 
 
 @pytest.mark.parametrize(

@@ -131,10 +131,10 @@ def test_km_is_placed_only_in_a_unit_that_converts(unit, placed):
     [
         (Measurements(()), {}, "no values"),
         (table([1, 2]), {"levels": 0}, "at least 1"),
-        (table([1, 2]), {"method": "aic"}, "Choose vb"),
-        (table([1, 2, 3]), {"steps": 1}, "--steps 2"),
-        (table([1, 2], unit=None), {"levels": Levels.from_edges([1], "mM")}, "--unit"),
-        (Measurements(table([1]).series + table([1], unit="peak area").series), {}, "--scale relative"),
+        (table([1, 2]), {"method": "aic"}, 'one of "vb"'),
+        (table([1, 2, 3]), {"steps": 1}, "steps=2"),
+        (table([1, 2], unit=None), {"levels": Levels.from_edges([1], "mM")}, "unit="),
+        (Measurements(table([1]).series + table([1], unit="peak area").series), {}, 'scale="relative"'),
     ],
 )
 def test_bad_input(measurements, options, message):

@@ -89,7 +89,7 @@ def test_bands_quantiles_and_samples_describe_one_distribution():
     assert bands.sum(2) == pytest.approx(1)
     assert (forecast.samples[..., None] < edges).mean(0) == pytest.approx(bands.cumsum(2)[..., :-1], abs=0.1)
     assert forecast.band_probabilities([forecast.median[1, 2]])[1, 2] == pytest.approx([0.5, 0.5], abs=1e-4)
-    assert np.corrcoef(forecast.samples[:, 1, 2:4].T)[0, 1] > 0.5
+    assert np.corrcoef(np.sign(forecast.samples[:, 1, 2:4] - forecast.median[1, 2:4]).T)[0, 1] > 0.4
     assert forecast.to_frame().set_index(["species", "time"]).loc[("B", 1), "estimate"] == np.exp(forecast.median[1, 2])
 
 
@@ -115,7 +115,7 @@ def test_nothing_to_go_on():
         ([], {}, None, "baseline first"),
         ([0, 1], {"A": [0]}, None, "1 values for 2 times"),
         ([0, 1], {"A": [0, -np.inf]}, None, "infinite"),
-        ([0, 1], {"a": [0, 1]}, None, 'Did you mean "A"'),
+        ([0, 1], {"outsid": [0, 1]}, None, 'Did you mean "outside"'),
         ([0, 1], {}, "outsde", 'Did you mean "outside"'),
     ],
 )

@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbio
-from symbio.abduction import Encoding, RuleFile, information
+from symbio.abduction import Encoding, RuleFile, information, prepare
 from symbio.abduction.wording import level_atom
 from symbio.errors import InputError
 from symbio.measurements import Measurements, read_measurements
 from symbio.pathway import Pathway, Reaction, Species
-from symbio.suggest import forecasting
 
 NAMES = "ABCDE"
 PRIOR = (1, 2, 3)
@@ -87,16 +86,20 @@ def yeast():
     return {"pathway": symbio.load("yeast_glycolysis"), "measurements": Measurements(tuple(series)), "steps": 3}
 
 
-@pytest.mark.parametrize("work", [forecasting._WORK, 0], ids=["conditioned", "gaussian"])
-def test_the_middle_of_an_unmeasured_stretch_tells_most(yeast, monkeypatch, work):
-    monkeypatch.setattr(forecasting, "_WORK", work)
+def test_the_middle_of_an_unmeasured_stretch_tells_most(yeast):
     result = symbio.suggest_measurement(**yeast, stimulus="glc_ext", among=["glycerol", "pg2", "f26bp", "g6p"])
     best, *_, last = result.suggestions
     assert [each.species for each in result.suggestions] == ["pg2", "glycerol", "f26bp"]
     assert {"pg3", "pep"} <= set(best.informs)
     assert best.gain == pytest.approx(sum(best.step_gains), abs=1e-4)
     assert (last.gain, last.step, result.exact) == (0, None, False)
-    assert ("Gaussian" in result.notes[-1]) == (not work)
+    assert 0 < best.error_removed < 1
+
+
+def test_the_pick_depends_on_what_matters(yeast):
+    problem = prepare(**yeast, stimulus="glc_ext")
+    picks = [symbio.suggest_measurement(problem, among=["pg2", "glycerol"], about=[key]) for key in ("pep", "glyc3p")]
+    assert [each.suggestions[0].species for each in picks] == ["pg2", "glycerol"]
 
 
 def test_refusals():

@@ -14,6 +14,9 @@ def suggest(
     among: Annotated[
         list[str] | None, typer.Option(metavar="SPECIES", help="A species that you can measure. Repeat it for several.")
     ] = None,
+    about: Annotated[
+        list[str] | None, typer.Option(metavar="SPECIES", help="A species whose level matters. Repeat it for several.")
+    ] = None,
     method: Annotated[
         Literal["worlds", "forecast"] | None,
         typer.Option(help="Condition the rules' worlds, or the forecast. Default: the forecast, if the rules read it."),
@@ -29,10 +32,20 @@ def suggest(
 
     problem = setup.prepare()
     ids = problem.pathway.species_index
-    names = [name.strip() for word in among or () for name in ([word] if word in ids else word.split(","))]
+    among, about = (
+        [name.strip() for word in words or () for name in ([word] if word in ids else word.split(","))]
+        for words in (among, about)
+    )
     with progress("Weighing measurements") as advance:
         result = suggest_measurement(
-            problem, among=names, method=method, known=setup.known, seed=setup.seed, timeout=timeout, progress=advance
+            problem,
+            among=among,
+            about=about,
+            method=method,
+            known=setup.known,
+            seed=setup.seed,
+            timeout=timeout,
+            progress=advance,
         )
     return Answer(result, problem.pathway, setup.inputs(problem), most=top)
 

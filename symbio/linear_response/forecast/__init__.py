@@ -1,1 +1,1 @@
-"""The network that predicts every species' change from the measured ones. Its evidence comes from the sampler."""
+"""Predicts every species' change from the measured ones, by predictors that the measurements themselves weigh."""

@@ -42,8 +42,8 @@ class Wiring:
     to_reaction: Floats
 
     @classmethod
-    def of(cls, pathway: Pathway, seed: int = 0) -> Wiring:
-        kinetics = sample_kinetics(pathway, DRAWS, priors=WIDE, seed=seed)
+    def of(cls, pathway: Pathway, seed: int = 0, draws: int = DRAWS) -> Wiring:
+        kinetics = sample_kinetics(pathway, draws, priors=WIDE, seed=seed)
         structure, index = kinetics.structure, pathway.species_index
         terms = np.column_stack(
             [structure.term_species, structure.term_reaction, structure.term_role, structure.term_order]

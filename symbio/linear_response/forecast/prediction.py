@@ -1,8 +1,14 @@
-"""Predicts unmeasured changes from measured ones."""
+"""Predicts unmeasured changes from measured ones, by a mixture of three predictors.
+
+"kinetics" reasons from rate laws that fit the structure, "chemistry" smooths over all kinds of likeness, and "wiring"
+over the reactions alone. Each measured species is hidden in turn, and the mixture's shares are those under which the
+hidden values are likeliest (stacking).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,18 +16,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbio.errors import InputError
-from symbio.learned import Features, NumpyBackend, Tensor, Weights, shipped
-from symbio.linear_response.forecast.features import PRIORS, ROLES, Wiring, condition, describe, likely_sources
-from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
-from symbio.linear_response.forecast.result import KNOTS, ChangeForecast
+from symbio.learned import Weights, shipped
+from symbio.linear_response.forecast import distributions, features, smoother
+from symbio.linear_response.forecast.experiment import Experiment, Readings
+from symbio.linear_response.forecast.held_out import HeldOut, median_of_the_others
+from symbio.linear_response.forecast.kinetic import Kinetic
+from symbio.linear_response.forecast.likeness import Likeness
+from symbio.linear_response.forecast.result import ChangeForecast
+from symbio.linear_response.forecast.smoother import Covariance, Smoothed, smooth
 from symbio.linear_response.structure import Floats, Indices
-from symbio.pathway import Pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
+from symbio.reference import oriented
 
-_NO_CHANGE = (1 + np.sign(KNOTS.round(9))) / 2
+_MOST_SPECIES_FOR_KINETICS = 300
+"""A larger pathway of known chemicals gets the smoothers alone. On measured cells the data give kinetics no share."""
+_PRIOR_SHARES = {"kinetics": 0.9, "chemistry": 0.07, "wiring": 0.03}
+_PRIOR_SHARES_OF_CONTRASTS = {"kinetics": 0.2, "chemistry": 0.7, "wiring": 0.1}
+_PRIOR_READINGS = 1.0
+_INDEPENDENT_TIMES = 2.0
+"""A species' times are far from independent, so together they count as at most this many values."""
+_ROUNDS = 50
 
 
 def predict_changes(
-    pathway: Pathway,
+    pathway: PathwayLike,
     times: ArrayLike,
     measured: Mapping[str, ArrayLike],
     *,
@@ -32,111 +50,156 @@ def predict_changes(
     """Predict the natural log of every species' fold change, from the measured ones.
 
     Args:
-        pathway: Only its structure is read.
+        pathway: Its structure, formulas, bounds and Gibbs energies are read.
         times: In any unit. The first is the baseline: the state just before the stimulus.
         measured: For each species, its log fold change at each time, with NaN for a gap.
         stimulus: The species whose rise set off the changes.
         seed: Of the sampled kinetics.
-        weights: A file to use in place of the shipped weights.
+        weights: A file to use in place of the kinetic network's shipped weights.
 
     Returns:
-        A distribution for each species and time. Its table has `species`, `time`, `estimate` (the median fold change),
-        and `p_down` and `p_up`, of a change of over a tenth.
+        A distribution for each species and time, and how well the measured ones are recovered.
     """
-    model = Weights.open(weights, "forecast", PRIORS) if weights else shipped("forecast", PRIORS)
-    clock, changes = _table(pathway, times, measured)
-    source = None if stimulus is None else pathway.species_index[pathway.get_species(stimulus).id]
-    wiring = _wiring(pathway, seed)
-    responses = _responses(wiring, tuple(likely_sources(changes, source, len(wiring.kinetics))))
-    elapsed, seen = clock[1:] - clock[0], np.isfinite(changes).sum(1) > 0
-
-    below = np.tile(_NO_CHANGE.astype(np.float32), (len(changes), len(clock), 1))
-    moves = ~wiring.fixed | seen | (np.arange(len(changes)) == source)
-    groups = -(-len(elapsed) // LENGTHS[-1])
-    notes = [*wiring.kinetics.notes]
-    if groups > 1:
-        changes = _bridge_gaps(elapsed, changes)
-        notes.append(f"The {len(elapsed)} times are predicted in {groups} interleaved groups, with gaps interpolated.")
-    for first in range(groups):
-        group = np.arange(first, len(elapsed), groups)
-        padded = pad(group)
-        features = describe(wiring, responses, elapsed[padded], changes[:, padded], source)
-        mixture = _run_network(model, wiring, features)[moves, : len(group)]
-        below[np.ix_(moves, group + 1)] = cumulative(NumpyBackend(model.arrays), mixture, KNOTS.astype(np.float32))
-
-    if source is None and seen.any():
-        notes.append("No stimulus is named, so what set off the changes is inferred from the measured species.")
-    elif source is not None and not seen[source]:
-        notes.append(f'The stimulus "{stimulus}" is not measured; a rise of a few fold is assumed likeliest.')
-    left_open = condition(responses.reshape(-1, len(changes)), changes)[1]
-    return ChangeForecast(tuple(pathway.species_index), clock, below, left_open, seed, tuple(notes))
+    return predict_experiments(pathway, [Experiment(times, measured, stimulus)], seed=seed, weights=weights)[0]
 
 
-# Hiding or adding one measurement at a time asks about the same pathway again and again.
-_wiring = lru_cache(maxsize=1)(Wiring.of)
+def predict_experiments(
+    pathway: PathwayLike,
+    experiments: Sequence[Experiment],
+    *,
+    seed: int = 0,
+    weights: Path | None = None,
+) -> list[ChangeForecast]:
+    """Forecast several conditions together. They weigh the predictors as one, and fill each other's gaps.
+
+    The other arguments are those of `predict_changes`.
+    """
+    given = as_pathway(pathway)
+    if not given.species:
+        raise InputError(f"{given.name} has no species to predict.")
+    likeness, notes = _likeness_of(given)
+    pathway, kinetic = likeness.pathway, _has_kinetics(likeness)
+    readings = [Readings.of(pathway, experiment) for experiment in experiments]
+    chemistry = Covariance.learned(likeness, shipped("smoother", smoother.PRIORS))
+    smoothed = {"chemistry": smooth(chemistry, readings), "wiring": smooth(chemistry.wiring_alone(), readings)}
+    conditions = []
+    for number, own in enumerate(readings):
+        predictors: dict[str, Kinetic | Smoothed] = {name: fits[number] for name, fits in smoothed.items()}
+        if kinetic:
+            model = (
+                Weights.open(weights, "forecast", features.PRIORS) if weights else shipped("forecast", features.PRIORS)
+            )
+            predictors["kinetics"] = Kinetic.of(pathway, own, model, seed)
+        conditions.append(_Condition(pathway, own, predictors))
+
+    shares, held_out = _weighed(conditions)
+    order = np.array([pathway.species_index[species] for species in given.species_index])
+    return [
+        condition.forecast(shares, recovered, order, seed, notes)
+        for condition, recovered in zip(conditions, held_out, strict=True)
+    ]
+
+
+def _has_kinetics(likeness: Likeness) -> bool:
+    return len(likeness.pathway.species) <= _MOST_SPECIES_FOR_KINETICS or likeness.is_chemical.mean() < 0.3
 
 
 @lru_cache(maxsize=1)
-def _responses(wiring: Wiring, sources: tuple[int, ...]) -> Floats:
-    """Return [draw, delay, species], after a pulse of each draw's source."""
-    start = np.equal.outer(sources, np.arange(len(wiring.fixed)))
-    return wiring.responses(start[:, :, None] * 1.0)[..., 0]
+def _likeness_of(pathway: Pathway) -> tuple[Likeness, tuple[str, ...]]:
+    """Sampled kinetics need the pathway in one order and direction, however it was written. The smoothers do not."""
+    likeness = Likeness.of(pathway)
+    if not _has_kinetics(likeness):
+        return likeness, ()
+    settled = oriented(pathway)
+    return Likeness.of(settled.pathway), settled.notes
 
 
-def pad(columns: Indices) -> Indices:
-    length = next(length for length in LENGTHS if length >= len(columns))
-    return columns[np.minimum(np.arange(length), len(columns) - 1)]
+@dataclass(frozen=True, eq=False)
+class _Condition:
+    pathway: Pathway
+    readings: Readings
+    predictors: Mapping[str, Kinetic | Smoothed]
+
+    @property
+    def is_batch(self) -> bool:
+        return isinstance(kinetic := self.predictors.get("kinetics"), Kinetic) and kinetic.fitted is not None
+
+    @property
+    def hideable(self) -> Indices:
+        """The readings of single compounds that respond: not the stimulus, a batch's substrate, nor a fixed species."""
+        readings = self.readings
+        index, species = self.pathway.species_index, self.pathway.species
+        responds = np.array([name in index and not species[index[name]].fixed for name in readings.names], bool)
+        responds &= readings.main != readings.stimulus
+        if self.is_batch and isinstance(kinetic := self.predictors["kinetics"], Kinetic):
+            responds &= ~kinetic.substrates
+        return np.flatnonzero(responds) if len(readings.names) > 1 else np.zeros(0, np.intp)
+
+    def forecast(
+        self, shares: Mapping[str, float], held_out: HeldOut | None, order: Indices, seed: int, notes: Sequence[str]
+    ) -> ChangeForecast:
+        """`order` has the row of each species of the pathway as it was given."""
+        readings, species = self.readings, self.pathway.species
+        moves = np.array([not one.fixed for one in species]) | readings.seen
+        moves[readings.stimulus if readings.stimulus is not None else []] = True
+        below = np.tile(distributions.NO_CHANGE, (len(species), len(readings.clock), 1))
+        below[moves, 1:] = sum(shares[name] * one.distributions()[moves] for name, one in self.predictors.items())
+
+        def correlations(rows: Indices, columns: Indices) -> Floats:
+            parts = (
+                shares[name] * one.correlations(order[rows], order[columns]) for name, one in self.predictors.items()
+            )
+            return np.sum(list(parts), axis=0)
+
+        if isinstance(kinetic := self.predictors.get("kinetics"), Kinetic):
+            notes = [*notes, *kinetic.notes]
+        ids = tuple(species[row].id for row in order)
+        return ChangeForecast(
+            ids, readings.clock, below[order], dict(shares), held_out, correlations, self.is_batch, seed, tuple(notes)
+        )
 
 
-def _table(pathway: Pathway, times: ArrayLike, measured: Mapping[str, ArrayLike]) -> tuple[Floats, Floats]:
-    """Return the times, and the changes after the baseline as [species, time]."""
-    if not pathway.species:
-        raise InputError(f"{pathway.name} has no species to predict.")
-    clock = np.asarray(times, float)
-    if clock.ndim != 1 or not len(clock) or not np.isfinite(clock).all() or (np.diff(clock) <= 0).any():
-        raise InputError("`times=` must be finite numbers in rising order, the baseline first. Average any replicates.")
-    changes = np.full((len(pathway.species), len(clock)), np.nan)
-    for species, values in measured.items():
-        row, course = pathway.species_index[pathway.get_species(species).id], np.asarray(values, float)
-        if course.shape != clock.shape:
-            raise InputError(f'"{species}" has {course.size} values for {len(clock)} times. Mark a gap with NaN.')
-        if np.isinf(course).any():
-            raise InputError(f'"{species}" has an infinite log fold change. Give a limit of detection for a zero.')
-        changes[row] = course
-    return clock, changes[:, 1:]
+def _weighed(conditions: Sequence[_Condition]) -> tuple[dict[str, float], list[HeldOut | None]]:
+    """Return the predictors' shares, and what each condition's mixture made of its hidden readings."""
+    names = list(conditions[0].predictors)
+    usual = _PRIOR_SHARES if conditions[0].readings.timed else _PRIOR_SHARES_OF_CONTRASTS
+    prior = np.array([usual[name] for name in names])
+    prior *= _PRIOR_READINGS / prior.sum()
+    tables, likelihoods = [], []
+    for condition in conditions:
+        hidden = condition.hideable
+        tables.append(np.array([one.while_hidden(hidden, len(conditions)) for one in condition.predictors.values()]))
+        likelihoods.append(_likelihoods(tables[-1], condition.readings.changes[hidden]))
+    pooled, shares = np.vstack(likelihoods), prior / prior.sum()
+    for _ in range(_ROUNDS):
+        total = prior + _credit(pooled, shares).sum(0)
+        shares = total / total.sum()
+    held_out = [
+        _held_out(condition, table, _credit(own, shares), total) if len(own) else None
+        for condition, table, own in zip(conditions, tables, likelihoods, strict=True)
+    ]
+    return dict(zip(names, shares.tolist(), strict=True)), held_out
 
 
-def _bridge_gaps(elapsed: Floats, changes: Floats) -> Floats:
-    """Interpolate within each series, so that every group of times sees every measured species."""
-    bridged = changes.copy()
-    for row in np.flatnonzero(np.isfinite(changes).any(1)):
-        seen = np.isfinite(changes[row])
-        bridged[row] = np.interp(elapsed, elapsed[seen], changes[row, seen], np.nan, np.nan)
-    return bridged
+def _likelihoods(tables: Floats, measured: Floats) -> Floats:
+    """Take [predictor, reading, time, knot], and return [reading, predictor]."""
+    taken = np.isfinite(measured)
+    logs = (np.log(distributions.density(tables, np.nan_to_num(measured))) * taken).sum(2)
+    return np.exp(logs * np.minimum(1, _INDEPENDENT_TIMES / taken.sum(1))).T
 
 
-def _run_network(weights: Weights, wiring: Wiring, features: dict[str, Features]) -> Tensor:
-    inputs = {group: weights.inputs(group, named) for group, named in features.items()}
-    counts = len(inputs["species"]), len(inputs["reactions"])
-    to_species = wiring.to_species, wiring.arc_species * ROLES + wiring.arc_role, wiring.arc_reaction
-    to_reactions = wiring.to_reaction, wiring.arc_reaction * ROLES + wiring.arc_role, wiring.arc_species
-    dense = wiring.kinetics.structure.dense
-    species = _side(inputs["species"], _arcs(*to_species, counts, dense), features["species"]["measured"])
-    reactions = _side(inputs["reactions"], _arcs(*to_reactions, counts[::-1], dense), np.ones(counts[1]))
-    return forward(NumpyBackend(weights.arrays), species, reactions, inputs["courses"], inputs["times"][None])
+def _credit(likelihoods: Floats, shares: Floats) -> Floats:
+    return likelihoods * shares / (likelihoods @ shares)[:, None]
 
 
-def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, ...], dense: bool) -> Tensor:
-    shape = counts[0] * ROLES, counts[1]
-    if dense:
-        matrix = np.zeros(shape, np.float32)
-        matrix[rows, columns] = weights
-        return matrix
-    from scipy.sparse import csr_array
-
-    return csr_array((weights.astype(np.float32), (rows, columns)), shape)
-
-
-def _side(features: Tensor, arcs: Tensor, pooled: Tensor) -> Side:
-    pool = (pooled / max(pooled.sum(), 1)).astype(np.float32)
-    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32))
+def _held_out(condition: _Condition, tables: Floats, credit: Floats, total: Floats) -> HeldOut:
+    """Each reading is predicted under the shares that the others give."""
+    readings, hidden = condition.readings, condition.hideable
+    shares = (total - credit) / (total.sum() - 1)
+    below, measured = np.einsum("rp,prtk->rtk", shares, tables), readings.changes[hidden]
+    low, predicted, high = (distributions.quantile(below, share) for share in (0.1, 0.5, 0.9))
+    log_density = np.log(distributions.density(below, np.nan_to_num(measured))) + 0 * measured
+    others = np.union1d(hidden, np.flatnonzero(readings.main != readings.stimulus))
+    guess = median_of_the_others(readings.changes[others])[np.searchsorted(others, hidden)]
+    species = tuple(readings.names[reading] for reading in hidden)
+    return HeldOut(species, readings.clock[1:], measured, predicted, low, high, log_density, guess)

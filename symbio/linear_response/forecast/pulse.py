@@ -1,0 +1,102 @@
+"""The kinetic network's prediction for one experiment."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from symbio.learned import Features, NumpyBackend, Tensor, Weights
+from symbio.linear_response.forecast.distributions import KNOTS
+from symbio.linear_response.forecast.experiment import Readings
+from symbio.linear_response.forecast.features import DRAWS, ROLES, Wiring, condition, describe, likely_sources
+from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
+from symbio.linear_response.structure import Floats, Indices
+from symbio.pathway import Pathway
+
+_MOST_DRAWS, _DRAWS_TIMES_SPECIES = 512, 16_000
+"""The network learned from few draws of kinetics. Its features are means, so more draws only take the seed out."""
+
+
+@lru_cache(maxsize=1)  # hiding one measurement at a time asks about the same pathway again and again
+def wiring_of(pathway: Pathway, seed: int) -> Wiring:
+    return Wiring.of(pathway, seed, int(np.clip(_DRAWS_TIMES_SPECIES // len(pathway.species), DRAWS, _MOST_DRAWS)))
+
+
+def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indices) -> Floats:
+    """Return the distributions of the wanted species, [species, time, knot]."""
+    changes, elapsed = readings.by_species(), readings.elapsed
+    responses = _responses_to(wiring, readings)
+    below = np.empty((len(wanted), len(elapsed), len(KNOTS)), np.float32)
+    groups = interleaved_groups(readings)
+    if groups > 1:
+        changes = _bridge_gaps(elapsed, changes)
+    for first in range(groups):
+        group = np.arange(first, len(elapsed), groups)
+        padded = pad(group)
+        features = describe(wiring, responses, elapsed[padded], changes[:, padded], readings.stimulus)
+        mixture = _run_network(model, wiring, features)[wanted, : len(group)]
+        below[:, group] = cumulative(NumpyBackend(model.arrays), mixture, KNOTS)
+    return below
+
+
+def left_open(wiring: Wiring, readings: Readings) -> Floats:
+    """Return [member, species]: the sampled responses, less what the readings tell of them."""
+    responses = _responses_to(wiring, readings)
+    return condition(responses.reshape(-1, responses.shape[-1]), readings.by_species())[1]
+
+
+def interleaved_groups(readings: Readings) -> int:
+    return -(-len(readings.elapsed) // LENGTHS[-1])
+
+
+def pad(columns: Indices) -> Indices:
+    length = next(length for length in LENGTHS if length >= len(columns))
+    return columns[np.minimum(np.arange(length), len(columns) - 1)]
+
+
+def _responses_to(wiring: Wiring, readings: Readings) -> Floats:
+    return _responses(wiring, tuple(likely_sources(readings.by_species(), readings.stimulus, len(wiring.kinetics))))
+
+
+@lru_cache(maxsize=2)
+def _responses(wiring: Wiring, sources: tuple[int, ...]) -> Floats:
+    """Return [draw, delay, species], after a pulse of each draw's source."""
+    start = np.equal.outer(sources, np.arange(len(wiring.fixed)))
+    return wiring.responses(start[:, :, None] * 1.0)[..., 0]
+
+
+def _bridge_gaps(elapsed: Floats, changes: Floats) -> Floats:
+    """Interpolate within each series, so that every group of times sees every measured species."""
+    bridged = changes.copy()
+    for row in np.flatnonzero(np.isfinite(changes).any(1)):
+        seen = np.isfinite(changes[row])
+        bridged[row] = np.interp(elapsed, elapsed[seen], changes[row, seen], np.nan, np.nan)
+    return bridged
+
+
+def _run_network(weights: Weights, wiring: Wiring, features: dict[str, Features]) -> Tensor:
+    inputs = {group: weights.inputs(group, named) for group, named in features.items()}
+    counts = len(inputs["species"]), len(inputs["reactions"])
+    to_species = wiring.to_species, wiring.arc_species * ROLES + wiring.arc_role, wiring.arc_reaction
+    to_reactions = wiring.to_reaction, wiring.arc_reaction * ROLES + wiring.arc_role, wiring.arc_species
+    dense = wiring.kinetics.structure.dense
+    species = _side(inputs["species"], _arcs(*to_species, counts, dense), features["species"]["measured"])
+    reactions = _side(inputs["reactions"], _arcs(*to_reactions, counts[::-1], dense), np.ones(counts[1]))
+    return forward(NumpyBackend(weights.arrays), species, reactions, inputs["courses"], inputs["times"][None])
+
+
+def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, ...], dense: bool) -> Tensor:
+    shape = counts[0] * ROLES, counts[1]
+    if dense:
+        matrix = np.zeros(shape, np.float32)
+        matrix[rows, columns] = weights
+        return matrix
+    from scipy.sparse import csr_array
+
+    return csr_array((weights.astype(np.float32), (rows, columns)), shape)
+
+
+def _side(features: Tensor, arcs: Tensor, pooled: Tensor) -> Side:
+    pool = (pooled / max(pooled.sum(), 1)).astype(np.float32)
+    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32))
