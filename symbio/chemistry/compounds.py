@@ -113,15 +113,15 @@ def _by_name() -> dict[str, list[tuple[Spelling, Compound]]]:
 @cache
 def _pools() -> dict[str, list[Compound]]:
     return {
-        _pool_key(name): [_by_id()[f"bigg:{member}"] for member in members.split()]
+        _pool_key(name, spelling(name)): [_by_id()[f"bigg:{member}"] for member in members.split()]
         for names, members in table_rows("pools.tsv")
         for name in names.split("; ")
     }
 
 
-def _pool_key(name: str) -> str:
+def _pool_key(name: str, spelt: Spelling) -> str:
     """Brackets count here, as they alone tell NAD(H) from NADH."""
-    return name.casefold().replace(" ", "") if name.upper().startswith("NAD") else spelling(name).skeleton.rstrip("s")
+    return name.casefold().replace(" ", "") if name.upper().startswith("NAD") else spelt.skeleton.rstrip("s")
 
 
 def all_compounds() -> list[Compound]:
@@ -159,9 +159,9 @@ def compounds_perhaps(name: str, spelt: Spelling | None = None) -> list[Compound
     return [compound for marks, compound in _by_name().get(f"?{spelt.skeleton}", ()) if marks.allows(spelt)]
 
 
-def pool_named(name: str) -> list[Compound]:
+def pool_named(name: str, spelt: Spelling) -> list[Compound]:
     """Return the compounds that a name such as hexose-P or NAD(H) may sum."""
-    return _pools().get(_pool_key(name), [])
+    return _pools().get(_pool_key(name, spelt), [])
 
 
 def without_anomer(name: str) -> str:

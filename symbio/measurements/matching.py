@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from symbio.chemistry.spelling import without_method
 from symbio.chemistry.units import conversion
 from symbio.errors import InputError
@@ -19,6 +21,7 @@ from symbio.measurements.merging import converted, join_replicates
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.name_map import SUM, Choices, read_map
 from symbio.measurements.names import ABSENT, HOWS, ONLY_CANDIDATE, Match, Matcher, Pool, Unmatched
+from symbio.measurements.repeats import disagreeing
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.results import Result
 from symbio.wording.phrases import listed
@@ -140,18 +143,22 @@ def _as_chosen(name: str, sums: list[tuple[str, ...]], matcher: Matcher) -> list
     return [Match(name, summed[0], "map", summed) for summed in sums] or Unmatched(name, LEFT_OUT)
 
 
-def _numbered_replicates(found: _Findings, matcher: Matcher, choices: Choices) -> dict[str, list[Match]]:
-    """G6P_1 and G6P_2 are replicates of G6P, if they are nothing themselves."""
-    stems = {name: numbered_stem(name) for name, one in found.items() if isinstance(one, Unmatched)}
-    siblings = Counter([*stems.values(), *found])
-    of_stem = {
-        stem: _find(_Name(stem), matcher, choices) for stem in set(stems.values()) if stem and siblings[stem] > 1
-    }
-    return {
-        name: [replace(one, name=name) for one in matches]
-        for name, stem in stems.items()
-        if isinstance(matches := of_stem.get(stem or ""), list) and choices.of(name) is None
-    }
+def _numbered(found: _Findings, matcher: Matcher, choices: Choices, values: _Values) -> _Findings:
+    """G6P_1 and G6P_2 are replicates of G6P, if they are nothing themselves and their values agree."""
+    siblings, numbered = defaultdict(list), _Findings()
+    for name, one in found.items():
+        if isinstance(one, Unmatched) and choices.of(name) is None and (stem := numbered_stem(name)):
+            siblings[stem].append(name)
+    for stem, names in siblings.items():
+        if len(names) + (stem in found) == 1 or not isinstance(matches := _find(_Name(stem), matcher, choices), list):
+            continue
+        rows = [values(name) for name in names]
+        if len(set(map(len, rows))) == 1 and disagreeing([stem] * len(rows), np.array(rows)):
+            reason = "too far from its namesakes to be a replicate"
+            numbered |= {name: Unmatched(name, reason, (matches[0].species,)) for name in names}
+        else:
+            numbered |= {name: [replace(one, name=name) for one in matches] for name in names}
+    return numbered
 
 
 def _losers(names: Iterable[_Name], found: _Findings, values: _Values, by_size: bool) -> dict[str, Unmatched]:
@@ -186,15 +193,15 @@ def _match(
     unique = {name.name: name for name in names}
     matcher, choices = Matcher(pathway, compartment, list(unique)), read_map(name_map, pathway)
     found: _Findings = {key: _find(name, matcher, choices) for key, name in unique.items()}
-    replicates = _numbered_replicates(found, matcher, choices)
+    numbered = _numbered(found, matcher, choices, values)
     found.update(_losers(names, found, values, by_size))
-    found.update(replicates)
+    found.update(numbered)
 
     matched = tuple(one for matches in found.values() if isinstance(matches, list) for one in matches)
     pools = tuple(one for one in found.values() if isinstance(one, Pool))
     unmatched = tuple(matcher.with_suggestions([one for one in found.values() if isinstance(one, Unmatched)]))
     remarks = Remarks()
-    for name in replicates:
+    for name in (name for name, one in numbered.items() if isinstance(one, list)):
         remarks.about(name, "Numbered names are read as replicates")
     for name, matches in found.items():
         if isinstance(matches, list) and len(matches) > 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symbio.chemistry import compounds
@@ -145,7 +146,7 @@ class Matcher:
 
         spelt = self._spelling(stem := stem.removeprefix("M_"))
         meant, doubted = compounds.compounds_named(stem, spelt), compounds.compounds_perhaps(stem, spelt)
-        rivals, pooled = index.being(doubted), compounds.pool_named(stem)
+        rivals, pooled = index.being(doubted), compounds.pool_named(stem, spelt)
         for found, how in ((index.by_id.get(name.casefold()), "id"), (index.by_name.get(normalise(name)), "name")):
             if found and len(found) == 1 and not set(rivals) - set(found) and not (pooled and "(" in name):
                 only_one = how == "id" or len(index.being(meant)) < 2 or split_compartment(name)[1]
@@ -340,6 +341,7 @@ class Matcher:
         return Unmatched(name, reason, tuple(unique[:_MOST_SUGGESTIONS]))
 
 
+@lru_cache(maxsize=20_000)
 def _plain(name: str) -> str:
     return without_formula(without_method(name))
 

@@ -155,6 +155,11 @@ def test_of_two_derivatives_the_stronger_stands(file):
     assert match(read, pathway("ala")).measurements.series[0].values.tolist() == [50, 70]
 
 
+def test_numbered_peaks_far_apart_are_not_averaged(file):
+    read = read_measurements(file("t,Glucose_1,Glucose_2,pyr | 0,100,5,1 | 5,200,11,2"))
+    assert [one.name for one in match(read, pathway("glucose", "pyr")).unmatched] == ["Glucose_1", "Glucose_2"]
+
+
 def test_a_written_map_means_what_the_matching_did(tmp_path):
     cell, names = pathway("M_cit_c", "M_cit_m", "M_g6p_c", "M_f6p_c"), ["citrate", "G6P/F6P"]
     first = match_names(names, cell)
