@@ -142,6 +142,8 @@ evidence(accounted(S,T)) :- measured(S,T), later(T).
 
 % ---- What might account for a measurement that the pathway does not
 
+% say higher(S): {S} lies far above what the other measurements predict
+% say lower(S): {S} lies far below what the other measurements predict
 % say faster(R): {R} runs faster than the pathway says
 % say slower(R): {R} runs more slowly than the pathway says
 remedy(higher(S), faster(R)) :- measured(S,_), balanced(S), makes(R,S).
@@ -151,10 +153,10 @@ remedy(lower(S), faster(R)) :- measured(S,_), balanced(S), uses(R,S).
 remedy(cause(S,outside,T), Way) :- remedy(higher(S), Way), observed_change(S,D,T), D > 0.
 remedy(cause(S,outside,T), Way) :- remedy(lower(S), Way), observed_change(S,D,T), D < 0.
 
-% A species that stays put is a surprise only when the measured species all drive it one way.
+% A species that stays put for a whole step is a surprise when the measured species all drive it one way.
 drives(X,R,S,N*D/|D|,T) :- speeds(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
 drives(X,R,S,-N*D/|D|,T) :- slows(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
-acts(R,S,N,T) :- observed_change(S,0,T), later(T), balanced(S), net_change(R,S,N).
+acts(R,S,N,T) :- observed_change(S,0,T), observed_change(S,0,T-1), balanced(S), net_change(R,S,N).
 % say ignores(R,X): {R} does not follow {X}
 remedy(buffered(S,yes,T), ignores(R,X)) :- drives(X,R,S,Way,T), not drives(_,_,S,-Way,T).
 

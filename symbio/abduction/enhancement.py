@@ -43,9 +43,19 @@ def enhancement_of(
     chosen = _select(worlds, hypotheses, selection, deadline)
     added = list(dict.fromkeys(atom for index in chosen for atom in hypotheses[index].atoms))
     if not worlds.program.monotone:  # a whole assignment is never likely, so only its sure levels are offered
-        sure = {(m.species, level, m.step) for m in marginals for level, p in enumerate(m.probabilities) if p >= SURE}
+        sure = {
+            (m.species, level, m.step)
+            for m in filter(is_finding, marginals)
+            for level, p in enumerate(m.probabilities)
+            if p >= SURE
+        }
         added = [atom for atom in added if as_level(atom) in sure]
     return Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(hypotheses))
+
+
+def is_finding(marginal: Marginal) -> bool:
+    """A species that stays put only because it is held fixed or cut off from the data is no knowledge to accept."""
+    return marginal.p_up is None or marginal.status not in ("assumed", "unconstrained")
 
 
 def _select(worlds: Worlds, hypotheses: Sequence[Ranked], selection: Selection, deadline: Deadline) -> list[int]:

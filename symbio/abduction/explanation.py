@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from typing import Any, Literal
 from clingo import Function, Number, String, Symbol
 
 from symbio.abduction.conflicts import Conflict, Switchboard, conflicts_of
+from symbio.abduction.findings import Surprise
 from symbio.abduction.marginals import Marginal
 from symbio.abduction.preparation import species_named
 from symbio.abduction.problem import Problem
@@ -31,10 +32,12 @@ from symbio.errors import InputError
 from symbio.results import Result
 from symbio.wording.phrases import percent
 
+_MOST_FURTHER = 2
+
 
 @dataclass(frozen=True)
 class Alternative:
-    """A level other than the likeliest."""
+    """A level other than the one that is shown."""
 
     level: int
     probability: float
@@ -69,6 +72,7 @@ class Derivation:
     """The derivation in the encoding's own words, causes first."""
     reliance: Reliance | None = None
     """None where the forecast plays no part."""
+    surprises: tuple[Surprise, ...] = ()
 
     def lines(self) -> list[str]:
         """Return the derivation as atoms and rule lines."""
@@ -147,13 +151,11 @@ def uses_in(tracer: Tracer, world: World) -> dict[Symbol, list[Symbol]]:
     return uses
 
 
-def _sentences(speaker: Speaker, root: Step) -> tuple[Sentence, ...]:
-    said = []
+def _sentences(speaker: Speaker, root: Step) -> Iterator[Sentence]:
     for step in root.reasons_first():
         if step.rule and (template := step.rule.template) and len(step.values) == len(template.terms):
             values = dict(zip(template.terms, step.values, strict=True))
-            said.append(speaker.fill(template, values, [each.atom for each in step.walk() if each.how != "absent"]))
-    return tuple(dict.fromkeys(said))
+            yield speaker.fill(template, values, [each.atom for each in step.walk() if each.how != "absent"])
 
 
 def _shown_change(tracer: Tracer, marginal: Marginal) -> list[Symbol]:
@@ -166,24 +168,18 @@ def _shown_change(tracer: Tracer, marginal: Marginal) -> list[Symbol]:
     return [atom] if atom in tracer.chances else []
 
 
-def _forecast_bands(result: Abduction) -> dict[Cell, Sequence[float]]:
-    """Return the weight of each band of change before the rules have their say."""
-    if result.problem.changes is None or not result.problem.encoding.mentions("forecast"):
-        return {}
-    groups = (group for group in result.worlds.program.groups if group.symbols[0].name == "change")
-    return {cell: group.prior for group in groups if (cell := cell_of(group.symbols[0]))}
-
-
-def _reliance(marginal: Marginal, weights: Sequence[float] | None) -> Reliance | None:
-    if weights is None or marginal.p_up is None or marginal.p_down is None or marginal.fold is None:
+def _reliance(problem: Problem, marginal: Marginal) -> Reliance | None:
+    inferred = marginal.step and marginal.status not in ("measured", "accepted", "assumed")
+    if not inferred or problem.forecast is None or marginal.p_up is None or marginal.p_down is None:
         return None
-    middle, total = len(weights) // 2, sum(weights)
+    bands = problem.forecast_bands[problem.pathway.species_index[marginal.species], marginal.step].tolist()
+    middle = len(bands) // 2
     after = {"up": marginal.p_up, "down": marginal.p_down, "same": 1 - marginal.p_up - marginal.p_down}
-    before = {"up": sum(weights[middle + 1 :]), "down": sum(weights[:middle]), "same": weights[middle]}
+    before = {"up": sum(bands[middle + 1 :]), "down": sum(bands[:middle]), "same": bands[middle]}
     direction: Any = max(after, key=after.__getitem__)
-    even, alone, both = (_log_odds(p) for p in (1 / 3, before[direction] / total, after[direction]))
+    even, alone, both = (_log_odds(p) for p in (1 / 3, before[direction], after[direction]))
     share = min(1.0, max(0.0, (alone - even) / (both - even))) if both > even else 1.0
-    return Reliance(direction, before[direction] / total, after[direction], share)
+    return Reliance(direction, before[direction], after[direction], share)
 
 
 def _log_odds(probability: float) -> float:
@@ -197,11 +193,15 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
     measurement = as_measurements(problem, tracer.evidence)
     reasons = {(each.species, each.step): each.reason for each in result.unexplained}
     kept, found, wishes, beside = set(tracer.evidence), {}, {}, {}
-    speaker, priors = Speaker(problem, result.marginals), _forecast_bands(result)
+    speaker = Speaker(problem, result.marginals)
     for marginal in sorted(marginals, key=lambda each: -max(each.probabilities)):
         cell, remark = (marginal.species, marginal.step), ""
         if marginal.level is None:
             remark = "No rule derives one in any world that fits the data."
+        elif marginal.status == "assumed":
+            remark = f"This is no finding: it is assumed to {problem.assumed[marginal.species]}."
+        elif marginal.species not in problem.grounded:
+            remark = "In a pathway this large the rules are applied only near the measurements, and not here."
         elif not marginal.measured or cell not in evidence:
             atom = level_atom(marginal.species, marginal.level, marginal.step)
             wishes[atom], beside[atom] = cell, _shown_change(tracer, marginal)
@@ -209,7 +209,9 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
             wishes[evidence[cell]] = cell
         else:
             remark = f"It was set aside: {reasons.get(cell, 'the rules cannot explain it')}."
-        found[cell] = Derivation(problem, marginal, None, remark=remark, reliance=_reliance(marginal, priors.get(cell)))
+        surprises = tuple(each for each in result.surprises if each.species == cell[0] and cell[1] in each.steps)
+        reliance = _reliance(problem, marginal)
+        found[cell] = Derivation(problem, marginal, None, remark=remark, reliance=reliance, surprises=surprises)
     for world, atoms in tracer.worlds({atom: beside.get(atom, ()) for atom in wishes}):
         uses = uses_in(tracer, world)
         for atom in atoms:
@@ -219,21 +221,21 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
             behind = [s.atom for s in world.steps[atom].walk() if s.how == "assumed"] if atom in world.steps else []
             own += [e for each in behind if cell_of(each) == cell for e in uses[each] if cell_of(e) != cell]
             helps = tuple(dict.fromkeys(measurement[each] for each in own))
-            root = world.steps.get(atom)
-            found[cell] = replace(
-                found[cell], root=root, helps=helps, sentences=_sentences(speaker, root) if root else ()
-            )
+            if root := world.steps.get(atom):
+                further = [] if result.monotone else world.further_reasons(atom)[:_MOST_FURTHER]
+                said = (sentence for step in (root, *further) for sentence in _sentences(speaker, step))
+                found[cell] = replace(found[cell], root=root, helps=helps, sentences=tuple(dict.fromkeys(said)))
     return {(marginal.species, marginal.step): found[marginal.species, marginal.step] for marginal in marginals}
 
 
 def derivations(result: Abduction, marginals: Sequence[Marginal] | None = None) -> dict[Cell, Derivation]:
-    """Return a derivation of the likeliest level of every species at every step where it has one, or of some."""
+    """Return a derivation of the shown level of every species at every step where it has one, or of some."""
     wanted = result.marginals if marginals is None else marginals
     return _derive(Tracer(result), [marginal for marginal in wanted if marginal.level is not None])
 
 
 def explain(result: Abduction, species: str, step: int | None = None) -> Explanation:
-    """Say why a species has its likeliest level, and why not each other level.
+    """Say why a species has the level that is shown, and why not each other level.
 
     `result` is what `abduce` returned, and `species` an id or a name. `step` picks one time step; by default all.
     """
@@ -249,7 +251,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     others = {
         level_atom(species, level, marginal.step): (marginal.step, level, chance)
         for marginal in marginals
-        if not marginal.measured and marginal.status != "baseline"
+        if not marginal.measured and marginal.status not in ("baseline", "assumed")
         for level, chance in enumerate(marginal.probabilities)
         if level != marginal.level
     }

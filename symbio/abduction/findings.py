@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from clingo import Symbol
+from clingo import Function, String, Symbol
 
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.grounding import GroundProgram
@@ -18,6 +18,8 @@ from symbio.abduction.sentences import Sentence, Speaker
 from symbio.abduction.wording import as_level, cell_of, text_of
 
 _SUPPORTED = 0.7
+_GROSS, _INTERVALS = np.log(2), 2.5
+"""A miss is gross when it is over two-fold, and this many times as far out as the end of its 80% interval."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Surprise:
 def surprises_of(
     problem: Problem, program: GroundProgram, assumptions: Sequence[tuple[Symbol, float]]
 ) -> tuple[Surprise, ...]:
-    """Return the likely assumptions for which the rules know a remedy/2, the likeliest first."""
+    """Return the forecast's gross misses, and then the likely assumptions, for which the rules know a remedy/2."""
     speaker, remedies = Speaker(problem), defaultdict(list)
     for subject, way in sorted(program.facts("remedy", 2)):
         remedies[subject].append(way)
@@ -57,7 +59,11 @@ def surprises_of(
     for atom, chance in sorted(assumptions, key=lambda each: -each[1]):
         if atom in remedies and (cell := cell_of(atom)):
             found[cell[0], speaker.about(atom)].append((cell[1], chance, atom))
-    surprises = []
+    surprises = [
+        Surprise(species, steps, speaker.about(atom), None, tuple(map(speaker.about, remedies[atom])))
+        for species, steps, side in _misses(problem)
+        if (atom := Function(side, [String(species)])) in remedies
+    ]
     for (species, sentence), cases in found.items():
         steps, chances, atoms = zip(*cases, strict=True)
         ways = dict.fromkeys(way for atom in atoms for way in remedies[atom])
@@ -65,6 +71,21 @@ def surprises_of(
             Surprise(species, tuple(sorted(steps)), sentence, max(chances), tuple(map(speaker.about, ways)))
         )
     return tuple(surprises)
+
+
+def _misses(problem: Problem) -> list[tuple[str, tuple[int, ...], str]]:
+    """Return the species that lie far outside what is predicted while they are hidden, the worst first."""
+    if (held := problem.held_out) is None:
+        return []
+    errors = np.nan_to_num(held.measured - held.predicted)
+    reach = np.where(errors > 0, held.high - held.predicted, held.predicted - held.low)
+    far = (np.abs(errors) > _GROSS) & (np.abs(errors) > _INTERVALS * reach)
+    found = []
+    for row in np.argsort(-np.abs(errors * far).sum(1), kind="stable")[: far.any(1).sum()]:
+        sign = np.sign(errors[row] @ far[row])
+        steps = tuple((1 + np.flatnonzero(far[row] & (errors[row] * sign > 0))).tolist())
+        found.append((held.species[row], steps, "higher" if sign > 0 else "lower"))
+    return found
 
 
 def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[tuple[Symbol, float], ...]:

@@ -12,7 +12,7 @@ from symbio.abduction.marginals import Marginal
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import as_level, text_of
 from symbio.encoding.templates import FIELD, Template
-from symbio.wording.phrases import fold_change, percent, when
+from symbio.wording.phrases import fold_change, joined, percent
 
 
 class Name(NamedTuple):
@@ -70,8 +70,7 @@ class Speaker:
         return Sentence((*parts, template.text[position:]))
 
     def moment(self, step: int) -> str:
-        times = self._problem.times
-        return when(step, times[step] if 0 <= step < len(times) else None, self._problem.time_unit)
+        return self._problem.step_label(step) if step in self._problem.steps else f"step {step}"
 
     def _name(self, variable: str, key: str) -> Name | str:
         pathway = self._problem.pathway
@@ -102,7 +101,12 @@ class Speaker:
         how = f"inferred, {percent(marginal.probabilities[level])} sure"
         if marginal.status in ("measured", "baseline", "accepted"):
             how = marginal.status
-        return f"is {level_words(self._problem, level)} at {self.moment(marginal.step)} ({how})"
+        return f"is {level_words(self._problem, level)} {occasion(self._problem, [marginal.step])} ({how})"
+
+
+def occasion(problem: Problem, steps: Iterable[int]) -> str:
+    """Return "at 5 s and 15 s", or "in mutant" where the data compare conditions."""
+    return f"{'at' if problem.timed else 'in'} {joined(map(problem.step_label, steps))}"
 
 
 def level_words(problem: Problem, level: int) -> str:

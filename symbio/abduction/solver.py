@@ -28,7 +28,8 @@ from symbio.errors import InputError, LimitError, require_choice
 
 def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = False) -> Worlds:
     """Ground and compile the problem."""
-    size = size_of(problem.pathway) * len(problem.times) * problem.level_count
+    share = len(problem.grounded) / max(len(problem.pathway.species), 1)
+    size = round(share * size_of(problem.pathway)) * len(problem.times) * problem.level_count
     try:
         program = ground(problem.encoding.statements, problem.facts, size, deadline)
         return Worlds(program, deadline, approximate)

@@ -24,6 +24,7 @@ How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "a
 
 _STEP_COST = 0.001
 """Of two derivations that are equally likely, the shorter is shown."""
+_NEARLY = -math.log(0.8)
 
 
 @dataclass(frozen=True)
@@ -234,6 +235,7 @@ class World:
     def __init__(self, tracer: Tracer, firings: Sequence[_Firing], wanted: Iterable[Symbol] | None) -> None:
         self._tracer = tracer
         self.steps: dict[Symbol, Step] = {}
+        self._ways: dict[Symbol, list[_Firing]] = defaultdict(list)
         self._assumed = {firing.head for firing in firings if firing.rule < 0}
         if wanted is not None:
             firings = self._behind(wanted, firings)
@@ -264,12 +266,26 @@ class World:
                 offer(index)
         while ready:
             cost, _, _, index = heapq.heappop(ready)
-            if (head := fired[index].head) not in costs:
+            head = fired[index].head
+            if head not in costs or (cost < costs[head] + _NEARLY and fired[index].rule == self._ways[head][0].rule):
+                self._ways[head].append(fired[index])
+            if head not in costs:
                 costs[head], self.steps[head] = cost, self._step(fired[index])
                 for other in waiting[head]:
                     missing[other] -= 1
                     if not missing[other]:
                         offer(other)
+
+    def further_reasons(self, atom: Symbol) -> list[Step]:
+        """Return other, nearly as likely, firings of the rules in an atom's derivation: a second push, for instance."""
+        found, seen, pending = list[Step](), {atom}, [atom]
+        while pending:
+            best, *others = self._ways[pending.pop()]
+            found += map(self._step, others)
+            below = [each for each in best.premises if each not in seen and not self._tracer.leaf(each)]
+            seen.update(below)
+            pending += below
+        return found
 
     def _behind(self, wanted: Iterable[Symbol], firings: Sequence[_Firing]) -> list[_Firing]:
         """Return, in their order, the firings that a derivation of these atoms might use."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from clingo import Symbol
 
 from symbio.abduction import SURE, Abduction
-from symbio.abduction.enhancement import Selection
+from symbio.abduction.enhancement import Selection, is_finding
 from symbio.abduction.explanation import derivations
 from symbio.abduction.solver import solve_knowing
 from symbio.abduction.tracing import Step, Tracer
@@ -164,7 +164,8 @@ def _hypotheses(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Sym
 
 
 def _levels(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]], revision: Revision) -> _Offers:
-    atoms = likely(atom for hypothesis in result.hypotheses for atom in hypothesis.symbols)
+    findings = {(each.species, each.step) for each in result.marginals if is_finding(each)}
+    atoms = likely(atom for hypothesis in result.hypotheses for atom in hypothesis.symbols if cell_of(atom) in findings)
     if not atoms:
         return
     wanted = {level.cell: level.level for atom in atoms if (level := level_in(atom))}

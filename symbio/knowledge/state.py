@@ -163,6 +163,8 @@ class State:
                 common["experiment"] = scale.experiment
             if len(scale.steps.times) <= settings.steps:
                 common["time_steps"] = scale.steps
+        named = {level.species for atom in self.known if (level := level_in(atom))}
+        common |= {"forecast": forecast, "focus": sorted(named.intersection(self.whole_pathway.species_index))}
         return prepare(pathway, self.courses, baseline=self.baseline, steps=settings.steps, **common)
 
     def files(self) -> dict[str, str]:

@@ -10,10 +10,11 @@ from clingo import Symbol
 
 from symbio.abduction import SURE, Abduction, Hypothesis, Problem
 from symbio.abduction.alternatives import differing
-from symbio.abduction.sentences import Speaker, level_words
+from symbio.abduction.sentences import Speaker, level_words, occasion
 from symbio.abduction.wording import as_level, cell_of
 from symbio.presentation import estimates
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+from symbio.presentation.explanation import surprise
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, joined, listed, percent, power_of_ten
 
@@ -52,13 +53,7 @@ def _unaccounted(result: Abduction, names: Names) -> Iterator[str]:
 
 
 def _surprises(result: Abduction, names: Names) -> Text:
-    lines = []
-    for each in result.surprises[:_MOST_SURPRISES]:
-        times = joined(estimates.moment(result.problem, step) for step in each.steps)
-        ways = [way.text(names.species, names.reaction) for way in each.remedies]
-        more = f", or {len(ways) - 3} more ways" if len(ways) > 4 else ""
-        remedy = f" It would fit if {', or if '.join(ways[:3] if more else ways)}{more}." if ways else ""
-        lines.append(f"At {times}, {each.sentence.text(names.species, names.reaction)}.{remedy}")
+    lines = [surprise(each, result.problem, names) for each in result.surprises[:_MOST_SURPRISES]]
     if len(result.surprises) > _MOST_SURPRISES:
         lines.append(f"--json lists {len(result.surprises) - _MOST_SURPRISES} more.")
     if lines:
@@ -79,7 +74,7 @@ def _alternatives(result: Abduction, names: Names) -> Iterator[Block]:
             what += " markedly" if abs(nearest - baseline) > 1 else ""
         along = joined((names.species(key) for key, _ in changed if key != species), 4)
         lines.append(
-            f"{names.species(species)} at {estimates.moment(problem, step)} may instead {what} "
+            f"{names.species(species)} {occasion(problem, [step])} may instead {what} "
             f"(probability {percent(chance)})." + (f" That would change {along} too." if along else "")
         )
     yield Text("Alternatives that differ in substance", lines)

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 
 from clingo import Symbol
 
-from symbio.abduction import Derivation, Explanation, Problem
+from symbio.abduction import Derivation, Explanation, Problem, Surprise
 from symbio.abduction.explanation import Alternative, Reliance
-from symbio.abduction.sentences import level_words
+from symbio.abduction.sentences import level_words, occasion
 from symbio.abduction.wording import cell_of
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Text
-from symbio.presentation.estimates import moment
 from symbio.presentation.names import Names
 from symbio.wording.phrases import fold_change, joined, percent
 
 _TRUST = "Each account is one likely way to the level that is shown. A probability sums over all ways."
+_MOST_WAYS = 3
 _DIRECTIONS = {"up": "a rise", "down": "a fall", "same": "no change"}
 
 
@@ -44,7 +44,7 @@ def _as_atoms(derivation: Derivation) -> Text:
 
 def heading(derivation: Derivation, names: Names) -> str:
     marginal, problem = derivation.marginal, derivation.problem
-    subject = f"{names.species(marginal.species)} at {moment(problem, marginal.step)}"
+    subject = f"{names.species(marginal.species)} {occasion(problem, [marginal.step])}"
     if marginal.level is None:
         return f"{subject} has no level"
     how: str = marginal.status
@@ -69,6 +69,7 @@ def in_words(derivation: Derivation, names: Names) -> list[str]:
         lines.append(derivation.remark)
     if derivation.sentences:
         lines.append(" ".join(each.text(names.species, names.reaction) for each in derivation.sentences))
+    lines += [surprise(each, problem, names) for each in derivation.surprises]
     if derivation.helps:
         lines.append(f"It helps to explain the measured {_cells(derivation.helps, problem, names)}.")
     if derivation.reliance:
@@ -77,11 +78,18 @@ def in_words(derivation: Derivation, names: Names) -> list[str]:
     return lines or ["The rules neither derive it from another level nor need it for one."]
 
 
+def surprise(found: Surprise, problem: Problem, names: Names) -> str:
+    when, what = occasion(problem, found.steps), found.sentence.text(names.species, names.reaction)
+    ways = [way.text(names.species, names.reaction) for way in found.remedies]
+    more = f", among {len(ways)} ways" if len(ways) > _MOST_WAYS else ""
+    return f"{when[0].upper()}{when[1:]}, {what}. It would fit if {', or if '.join(ways[:_MOST_WAYS])}{more}."
+
+
 def _cells(atoms: Iterable[Symbol], problem: Problem, names: Names) -> str:
     by_step = defaultdict(list)
     for species, step in filter(None, map(cell_of, atoms)):
         by_step[step].append(names.species(species))
-    return "; ".join(f"{joined(by_step[step], 5)} at {moment(problem, step)}" for step in sorted(by_step))
+    return "; ".join(f"{joined(by_step[step], 5)} {occasion(problem, [step])}" for step in sorted(by_step))
 
 
 def _reliance(reliance: Reliance) -> str:

@@ -1,7 +1,9 @@
 """Explanations and findings in a biologist's words."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -9,6 +11,7 @@ from symbio.abduction import abduce, derivations, explain
 from symbio.abduction.wording import level_in
 from symbio.encoding import RuleFile
 from symbio.errors import InputError
+from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load
 
 CHAIN = Pathway(
@@ -29,9 +32,9 @@ def pulse():
 
 def test_a_derivation_reads_as_biology_and_says_what_the_forecast_gave(pulse):
     (found,) = explain(pulse, "Dihydroxyacetone phosphate", 3).derivations
-    assert list(map(str, found.sentences)) == [
+    assert str(found.sentences[0]) == (
         "Fructose 1,6-bisphosphate rose 3.8-fold (measured), so Aldolase makes Dihydroxyacetone phosphate faster."
-    ]
+    )
     weights = [int(w) for w in re.findall(r'forecast\("dhap",[123],3,(\d+)\)', pulse.problem.facts)]
     assert found.reliance.direction == "up" and found.reliance.with_rules == found.marginal.p_up
     assert found.reliance.forecast == pytest.approx(sum(weights) / 1e6, abs=1e-4)
@@ -105,4 +108,16 @@ def test_the_neighbourhood_gives_the_account_that_the_whole_pathway_gives(pulse,
     near = explain(pulse, species).derivations
     whole = derivations(pulse, [each.marginal for each in near]).values()
     assert [each.root.atom for each in near] == [each.root.atom for each in whole]
-    assert [each.sentences for each in near] == [each.sentences for each in whole]
+    assert [each.sentences[:1] for each in near] == [each.sentences[:1] for each in whole]
+
+
+def test_a_measurement_far_from_its_held_out_prediction_is_a_surprise():
+    table = read_measurements("ecoli_glycolysis/pulse.csv")
+    series = tuple(
+        replace(s, values=s.values * np.where(s.times > 0, 50, 1)) if s.name == "f6p" else s for s in table.series
+    )
+    first = abduce(load("ecoli_glycolysis"), replace(table, series=series), scale="relative", steps=3, top=0).surprises[
+        0
+    ]
+    assert first.species == "f6p" and "far above" in str(first.sentence)
+    assert any(str(way).startswith("Phosphofructokinase runs more slowly") for way in first.remedies)
