@@ -67,8 +67,7 @@ def in_words(derivation: Derivation, names: Names) -> list[str]:
         lines += [f"The smallest repairs: {'; or '.join(map(str, derivation.conflict.repairs))}."]
     elif derivation.remark:
         lines.append(derivation.remark)
-    if derivation.sentences:
-        lines.append(" ".join(each.text(names.species, names.reaction) for each in derivation.sentences))
+    lines += [each.text(names.species, names.reaction) for each in derivation.sentences]
     lines += [surprise(each, problem, names) for each in derivation.surprises]
     if derivation.helps:
         lines.append(f"It helps to explain the measured {_cells(derivation.helps, problem, names)}.")
