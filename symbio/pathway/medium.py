@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from symbio.chemistry.compounds import compounds_named, database_id
-from symbio.chemistry.units import is_concentration, split_unit
+from symbio.chemistry.units import kind, split_unit
 from symbio.errors import InputError
 from symbio.files.grids import read_grids, read_pairs
 from symbio.files.tables import Source, Table, expected_header, is_gap, looks_numeric, with_header, word
@@ -119,9 +119,8 @@ def uptakes(pathway: Pathway) -> dict[str, float]:
 def _table(source: Pairs, quantity: str, names: Sequence[str]) -> Table:
     """Read names and numbers, which may have no header."""
     if hasattr(source, "items") and not hasattr(source, "columns"):
-        return replace(
-            read_pairs(dict(source.items()), ("reaction", quantity)).headed(0), source=f"the {quantity} values"
-        )
+        pairs = read_pairs(dict(source.items()), ("reaction", quantity)).headed(0)
+        return replace(pairs, source=f"the {quantity} values")
     if isinstance(source, list | tuple | set):
         return _table(dict.fromkeys(source), quantity, names)
     grid = read_grids(source)[0]
@@ -144,24 +143,24 @@ def _entries(table: Table) -> list[tuple[str, str, float | None]]:
     names = table.column(*_NAMES) or 0
     rates = table.column(*_RATES)
     others = [n for n, cells in enumerate(table.columns) if n != names and any(map(looks_numeric, cells))]
-    amounts = [n for n in others if is_concentration(split_unit(table.header[n])[1]) or "conc" in table.words[n]]
+    amounts = [n for n in others if _is_amount(table.header[n])]
     if rates is None and len(others := [n for n in others if n not in amounts]) > 1:
         raise InputError(f'{table.source}: which of {listed(table.header[n] for n in others)} is the "uptake"?')
     if rates is None and others:
         rates = others[0]
-    entries = []
-    for row, cells in enumerate(table.rows):
-        rate = (
-            None
-            if rates is None
-            else math.inf
-            if cells[rates].lower().strip("+-") == "inf"
-            else table.number(row, rates)
-        )
-        if rates is None and amounts and table.number(row, amounts[0]) == 0:
-            rate = 0.0
-        entries.append((table.place(row), cells[names], rate and abs(rate)))
-    return entries
+
+    def rate(row: int) -> float | None:
+        if rates is None:
+            return 0.0 if amounts and table.number(row, amounts[0]) == 0 else None
+        number = math.inf if word(table.rows[row][rates]) == "inf" else table.number(row, rates)
+        return number and abs(number)
+
+    return [(table.place(row), cells[names], rate(row)) for row, cells in enumerate(table.rows)]
+
+
+def _is_amount(header: str) -> bool:
+    """A recipe says how much there is of a compound, which is no rate of uptake."""
+    return "concentration" in kind(split_unit(header)[1] or header) or bool(re.search("conc|amount|%", header.lower()))
 
 
 def _exchanges_named(pathway: Pathway, name: str, place: str, long: bool) -> tuple[list[str], Species | None]:
@@ -179,9 +178,7 @@ def _exchanges_named(pathway: Pathway, name: str, place: str, long: bool) -> tup
         species = pathway.get_species(name)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    forms = pathway.forms[species.id]
-    found = [key for key, (end, _) in exchanges.items() if end in forms]
-    return found, species
+    return [key for key, (end, _) in exchanges.items() if end in pathway.forms[species.id]], species
 
 
 def _is_inorganic(species: Species) -> bool:

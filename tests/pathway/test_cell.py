@@ -114,6 +114,8 @@ def test_a_medium_replaces_the_organic_uptakes(tmp_path, text):
 
 def test_a_medium_with_no_rates_and_one_with_no_oxygen():
     assert written_bounds(with_medium(CELL, ["acetate", "glucose"])) == [(-10, 0), (-10, 0), (-20, 9)]
+    recipe = pd.DataFrame({"component": ["acetate", "glucose"], "g/L": [4, 0]})
+    assert written_bounds(with_medium(CELL, recipe)) == [(0, 0), (-10, 0), (-20, 9)]
     assert written_bounds(with_medium(CELL, pd.Series({"glucose": 3, "oxygen": 0}))) == [(-3, 0), (0, 0), (0, 9)]
     with pytest.raises(InputError, match='No species "glucse"'):
         with_medium(CELL, {"glucse": 3})
