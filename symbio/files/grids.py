@@ -12,11 +12,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from symbio.errors import InputError
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document
+from symbio.files.long_rows import LongRow
 from symbio.files.tables import (
     HEADER_SEARCH_ROWS,
     MAX_CELLS,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WIDE, _SPLIT_AT_ONCE = 50, 2 * HEADER_SEARCH_ROWS
 _FULL_WIDTH_DIGIT = re.compile("[０-９．]")
 
 
@@ -54,7 +56,7 @@ def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "
     lines, rows, width, seen = [], [], 0, 0
     for line, cells in numbered:
         seen += len(cells) or 1
-        if any(cells):
+        if cells and (cells[0] or cells[len(cells) > 1] or any(cells)):
             lines.append(line)
             rows.append(cells)
             width = width if width > len(cells) else len(cells)
@@ -62,7 +64,8 @@ def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "
             raise too_many_cells(source)
     margin = next((column for column in range(width) if any(any(cells[column : column + 1]) for cells in rows)), 0)
     if margin or len(set(map(len, rows))) > 1:
-        rows = [cells[margin:] + [""] * (width - max(margin, len(cells))) for cells in rows]
+        whole = width * (not margin)
+        rows = [c if len(c) == whole else c[margin:] + [""] * (width - max(margin, len(c))) for c in rows]
     return Table(source, rows, lines, sheet=sheet, separator=separator)
 
 
@@ -124,8 +127,15 @@ def _read_text(source: str, text: str) -> Table:
 @no_collection()
 def _split(text: str, separator: str) -> list[tuple[int, list[str]]]:
     """Return the stripped cells of each row, with the number of its last line."""
+    lines, later = text.split("\n"), []
+    width = max(line.count(separator) for line in lines[:HEADER_SEARCH_ROWS])
+    if width >= _WIDE and separator != " " and not any(line.count('"') % 2 for line in lines if '"' in line):
+        lines, later = lines[:_SPLIT_AT_ONCE], lines[_SPLIT_AT_ONCE:]
+        text = "\n".join(lines) + "\n" if later else text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
+    rows: list[tuple[int, Any]] = [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
+    numbered = enumerate(later, reader.line_num + 1)
+    return rows + [(number, LongRow(line.removesuffix("\r"), separator)) for number, line in numbered if line]
 
 
 def _with_corner(rows: list[tuple[int, list[str]]], separator: str | None) -> list[tuple[int, list[str]]]:

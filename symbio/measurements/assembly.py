@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -241,14 +242,14 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     ids, column_groups = down.ids | across.ids, _groups(across, bool(clock))
     for (row_name, row_condition, row_unit, row_statistic), rows in _groups(down, bool(clock)).items():
         for (name, condition, column_unit, statistic), columns in column_groups.items():
-            at = rows[:, None], columns
+            at = rows, columns
             places = (row_places[rows, None] + column_places[columns]).ravel()
             statistic = row_statistic if statistic == "value" else statistic
             unit = combined(row_unit, column_unit) or None
             series = Series(
                 name or row_name,
                 places if clock else np.zeros(len(places)),
-                block.values[at].ravel(),
+                _taken(block.values, at),
                 combined(unit, layout.unit) if statistic == "value" else unit,
                 _joined(condition, row_condition),
                 _if_any(block.sd, at),
@@ -265,10 +266,15 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     return part
 
 
-def _if_any(array: NDArray | None, at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray | None:
+def _taken(array: NDArray[Any], at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray[Any]:
+    rows, columns = at
+    return array[rows[0]].take(columns) if len(rows) == 1 else array[rows[:, None], columns].ravel()
+
+
+def _if_any(array: NDArray[Any] | None, at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray[Any] | None:
     if array is None:
         return None
-    found = array[at].ravel()
+    found = _taken(array, at)
     return found if np.nan_to_num(found).any() else None
 
 

@@ -53,7 +53,7 @@ def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], rema
         ignored = {label for label, line in layout.samples.items() if line.role == "ignored"}
         unwanted.update(row for row, cells in enumerate(table.rows) if cells[sample] in ignored)
     for row, cells in enumerate(table.rows):
-        plain = cells[columns[-1]] and (time is None or cells[time][:1].isdigit())
+        plain = cells[columns[0]] and (time is None or cells[time][:1].isdigit())
         if not plain and not _measures(cells, time, columns):
             unwanted.add(row)
     if name is not None:

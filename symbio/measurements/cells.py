@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion
 from symbio.errors import InputError
-from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric
+from symbio.files.long_rows import LongRow
+from symbio.files.tables import HEADER_SEARCH_ROWS, NumberStyle, Table, is_gap, looks_numeric
 from symbio.measurements.headers import lone_unit
 from symbio.wording.remarks import Remarks
 
@@ -73,12 +74,51 @@ def read_block(
 
     `context` is the table's other numbers, which may show its decimal mark.
     """
+    context = [cell for cell in context if not cell.isdigit()]
+    shape = (len(table.rows), len(columns))
+    values, quick = np.empty(shape), np.zeros(len(table.rows), bool)
+    if table.rows and isinstance(table.rows[len(table.rows) // 2], LongRow) and list(columns) == sorted(columns):
+        first_rows = (row[column] for row in table.rows[:HEADER_SEARCH_ROWS] for column in columns)
+        quick = _read_long_rows(table, columns, NumberStyle(chain(first_rows, context), table.separator), values)
+    if not quick.any():
+        return _read_cells(table, columns, units, remarks, context)
+    others = np.flatnonzero(~quick)
+    block = _read_cells(table.keep(others.tolist()), columns, units, remarks, context)
+    values[others], sd, below = block.values, None, None
+    if block.sd is not None:
+        sd = np.full(shape, np.nan)
+        sd[others] = block.sd
+    if block.below is not None:
+        below = np.zeros(shape, bool)
+        below[others] = block.below
+    return Block(values, sd, below, block.units)
+
+
+def _read_long_rows(
+    table: Table, columns: Sequence[int], style: NumberStyle, values: NDArray[np.float64]
+) -> NDArray[np.bool_]:
+    """Fill in the rows that hold only plain numbers and gaps, and say which they are."""
+    done = np.zeros(len(table.rows), bool)
+    if style.points_may_group or (style.decimal_comma and (style.decimal_point or table.separator == ",")):
+        return done
+    span = np.empty(columns[-1] - columns[0] + 1)
+    chosen = np.array(columns) - columns[0]
+    for n, row in enumerate(table.rows):
+        if isinstance(row, LongRow) and (numbers := row.numbers(columns[0], columns[-1], style.decimal_comma)):
+            span[:] = numbers
+            values[n], done[n] = span[chosen], True
+    return done
+
+
+def _read_cells(
+    table: Table, columns: Sequence[int], units: Sequence[str | None], remarks: Remarks, context: Sequence[str]
+) -> Block:
     first, width = columns[0], len(columns)
     if list(columns) == list(range(first, first + width)):
         cells = list(chain.from_iterable(row[first : first + width] for row in table.rows))
     else:
         cells = [row[column] for row in table.rows for column in columns]
-    style = NumberStyle(chain(cells, (cell for cell in context if not cell.isdigit())), table.separator)
+    style = NumberStyle(chain(cells, context), table.separator)
     values, odd = _plain_numbers(cells, style)
     sd, below, units = np.full(len(cells), np.nan), np.zeros(len(cells), bool), list(units)
     known: dict[str, _Cell] = {}

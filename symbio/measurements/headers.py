@@ -72,7 +72,7 @@ _STATISTICS: dict[Statistic, str] = {
 _ALONE = {name: re.compile(pattern, re.I) for name, pattern in _STATISTICS.items()}
 _AFTER = {name: re.compile(rf"(.*?\S)[ _.,:±-]*[ _.:(\[-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
 _BEFORE = {name: re.compile(rf"(?:{it})[ _.:]+(?:of )?(.+)", re.I) for name, it in _STATISTICS.items() if it != "n"}
-_ANY_STATISTIC = re.compile("|".join(rf"(?<![a-z])(?:{it})(?![a-z])" for it in _STATISTICS.values()), re.I)
+_ANY_STATISTIC = re.compile(rf"(?<![a-z])(?:{'|'.join(_STATISTICS.values())})(?![a-z])", re.I)
 
 _TEST = re.compile(
     r"\b((adj|raw|neg)? ?[pq] ?(val|value|adj|adjusted)s?|(adj|adjusted|raw) p|fdr|bh|bonferroni|[tfz] ?(stat|val|test)"
@@ -124,7 +124,8 @@ def role_of(header: str) -> Role | None:
 
 
 def rank_among(patterns: tuple[str, ...], header: str) -> int | None:
-    return next((rank for rank, pattern in enumerate(patterns) if re.fullmatch(pattern, word(header))), None)
+    text = word(header)
+    return next((rank for rank, pattern in enumerate(patterns) if re.fullmatch(pattern, text)), None)
 
 
 def is_annotation(header: str) -> bool:

@@ -97,7 +97,7 @@ def joined(parts: Sequence[Series]) -> Series:
         arrays = {name: _concatenated(parts, name) for name in PER_VALUE}
         first = replace(first, **arrays, ids=tuple(dict.fromkeys(one for part in parts for one in part.ids)))
     places, given = _places(first), ~np.isnan(first.values)
-    if (places[1:] > places[:-1]).all():
+    if (places[1:] > places[:-1] if first.conditions is None else places[1:] >= places[:-1]).all():
         return first if given.all() else first.take(given)
     order = np.lexsort((first.values, places))
     return first.take(order[given[order]])

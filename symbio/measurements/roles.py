@@ -89,9 +89,11 @@ def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
     numeric = [header[n] for n in free if frame.numeric[n]]
     if not numeric or (any(map(_names_values, numeric[:50])) and (headed or len(unheaded) == 1 or not timed)):
         return best
+    if rank[best] in (0, 1) and (timed or not _are_samples(frame.cells(best, _SAMPLED))):
+        return best
     down, across = count_compounds(frame.cells(best, _SAMPLED)), count_compounds(numeric[:_SAMPLED])
     if rank[best] in (0, 1):
-        return None if across > 1 and not down and not timed and _are_samples(frame.cells(best, _SAMPLED)) else best
+        return None if across > 1 and not down else best
     if headed and not timed and not down and not _are_samples(frame.cells(best, _SAMPLED)) and across < 3:
         return best
     if down != across and not (timed and not headed):  # with times, glucose and acetate may as well be media
