@@ -41,6 +41,8 @@ class Answer:
     """How many rows of each table the terminal prints, in place of the table's own limit."""
     view: Presenter = present
     """Words the result for the terminal."""
+    document: Callable[[], Mapping[str, Any]] | None = None
+    """In place of the result's `to_dict`, where that would be too large to build."""
 
 
 def _option(
@@ -110,7 +112,7 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
         finally:  # a figure that cannot be drawn does not cost the answer
             if as_json:
                 notes = [as_flags(text) for text in answer.result.notes]
-                print_json({**answer.result.to_dict(), "notes": notes, "provenance": record})
+                print_json({**(answer.document or answer.result.to_dict)(), "notes": notes, "provenance": record})
             else:
                 show(answer.view(answer.result, names_for(answer.result, answer.pathway, files.labels)), answer.most)
         raise typer.Exit(answer.status)
@@ -123,8 +125,16 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
 
 
 def print_json(document: Mapping[str, Any]) -> None:
+    """Print one document. An iterator in it is a long list, and yields its items as JSON text, many at a time."""
     sys.set_int_max_str_digits(0)  # an exact count of hypotheses can be longer than Python's default allows
-    print(json.dumps(document, allow_nan=False, default=str))
+    lists = {key: value for key, value in document.items() if isinstance(value, Iterator)}
+    rest = {key: value for key, value in document.items() if key not in lists}
+    print(json.dumps(rest, allow_nan=False, default=str)[:-1], end="")
+    for key, items in lists.items():
+        print(f', "{key}": [{next(items, "")}', end="")
+        sys.stdout.writelines(f", {text}" for text in items)
+        print("]", end="")
+    print("}")
 
 
 def note(text: str) -> None:

@@ -44,7 +44,7 @@ class Part:
                 place * (with_times and not self.conditions),
             )
             for one in self.series
-            for place in set(_places(one).tolist())
+            for place in set(one.places.tolist())
         }
 
     def in_unit(self, unit: str | None) -> Part:
@@ -96,7 +96,7 @@ def joined(parts: Sequence[Series]) -> Series:
         parts = [first, *(converted(part, first.unit) for part in parts[1:])]
         arrays = {name: _concatenated(parts, name) for name in PER_VALUE}
         first = replace(first, **arrays, ids=tuple(dict.fromkeys(one for part in parts for one in part.ids)))
-    places, given = _places(first), ~np.isnan(first.values)
+    places, given = first.places, ~np.isnan(first.values)
     if (places[1:] > places[:-1] if first.conditions is None else places[1:] >= places[:-1]).all():
         return first if given.all() else first.take(given)
     order = np.lexsort((first.values, places))
@@ -172,10 +172,6 @@ def _one_list_of_conditions(parts: list[Part]) -> tuple[list[Part], tuple[str, .
     return list(map(recoded, parts)), tuple(index)
 
 
-def _places(series: Series) -> NDArray[Any]:
-    return series.times if series.conditions is None else series.conditions
-
-
 def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
     """Give each series the standard deviations and counts that follow it, in its table or in another."""
     series = [one for part in parts for one in part.series]
@@ -199,8 +195,8 @@ def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
         n = min(waiting, key=lambda n: (series[n].source != extra.source, not _in_step(series[n], extra)))
         given = converted(extra, series[n].unit).values
         if not _in_step(series[n], extra):
-            at = dict(zip(_places(extra).tolist(), given.tolist(), strict=True))
-            given = np.array([at.get(place, np.nan) for place in _places(series[n]).tolist()])
+            at = dict(zip(extra.places.tolist(), given.tolist(), strict=True))
+            given = np.array([at.get(place, np.nan) for place in series[n].places.tolist()])
         series[n] = replace(series[n], counts=given) if statistic == "count" else replace(series[n], sd=given)
         if statistic == "spread":
             with_deviations.add(n)
@@ -208,7 +204,7 @@ def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
 
 
 def _in_step(one: Series, other: Series) -> bool:
-    return np.array_equal(_places(one), _places(other))
+    return np.array_equal(one.places, other.places)
 
 
 def _fewest_units(series: list[Series], remarks: Remarks) -> list[Series]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import add
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +21,7 @@ Role = Literal[
 ]  # fmt: skip
 PER_VALUE = ("times", "values", "sd", "counts", "below", "conditions")
 """The fields of a series that have an entry for each value."""
+_BELOW_DETECTION = (', "below_detection": false', ', "below_detection": true')
 
 
 @dataclass
@@ -75,6 +79,11 @@ class Series:
     counts: NDArray[np.float64] | None = None
     """The number of replicates behind each mean and `sd`; NaN where the table gives none."""
 
+    @property
+    def places(self) -> NDArray[Any]:
+        """What replicates share: each value's time or, where there are none, its condition."""
+        return self.times if self.conditions is None else self.conditions
+
     def take(self, index: NDArray[Any] | slice) -> Series:
         """Return some of the values, each with all that is known of it."""
         arrays = {name: array[index] for name in PER_VALUE if (array := getattr(self, name)) is not None}
@@ -130,6 +139,29 @@ class Measurements(Result):
                 row["below_detection"] = series.below is not None and bool(series.below[n])
             found += rows
         return found
+
+    def json_rows(self) -> Iterator[str]:
+        """Yield `rows` as JSON, a series at a time. For millions of values this is several times quicker."""
+        import orjson
+
+        censored = any(series.below is not None for series in self.series)
+
+        @cache
+        def labels(experiment: str) -> Callable[[Any], str]:
+            def label(place: Any) -> str:
+                condition, time = (experiment, place) if self.timed else (self.conditions[place], None)
+                return f'"condition": {json.dumps(condition)}, "time": {json.dumps(time)}, "value": '
+
+            return cache(label)
+
+        for series in self.series:
+            places = map(labels(series.experiment), series.places.tolist())
+            values = orjson.dumps(series.values.tolist()).decode()[1:-1].split(",")
+            if censored:
+                below = [False] * len(values) if series.below is None else series.below.tolist()
+                values = list(map(add, values, map(_BELOW_DETECTION.__getitem__, below)))
+            start = f'{{"name": {json.dumps(series.name)}, '
+            yield start + f"}}, {start}".join(map(add, places, values)) + "}"
 
     def to_dict(self) -> dict[str, Any]:
         roles = [vars(line) for line in self.roles]

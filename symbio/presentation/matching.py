@@ -98,7 +98,7 @@ def _values(parts: Sequence[Series], groups: Sequence[_Group]) -> Iterator[objec
     yield parts[0].unit if parts else None
     for condition, place in groups:
         found = [
-            series.values[(series.times if series.conditions is None else series.conditions) == place]
+            series.values[series.places == place]
             for series in parts
             if series.conditions is not None or series.experiment == condition
         ]

@@ -48,7 +48,8 @@ def match(
         write_map(matching.rows(), output)
         note(f'Wrote {output}. Edit its "species" column, then pass it as --map.')
     inputs = source_files(pathway) | measurements.data_files([*(data or ()), name_map, samples])
-    return Answer(matching, loaded, inputs)
+    without_values = replace(matching, read=replace(read, series=()))
+    return Answer(matching, loaded, inputs, document=lambda: {**without_values.to_dict(), "values": read.json_rows()})
 
 
 def register(app: typer.Typer) -> None:
