@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
@@ -16,10 +15,18 @@ from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric
 from symbio.measurements import headers, repeats
 from symbio.measurements.axes import Axis, column_axis, measured_rows, row_axis
 from symbio.measurements.cells import Block, read_block
+from symbio.measurements.directions import heed_directions
 from symbio.measurements.layout import NUMBER_ROLES, SHEET_WAY_OUT, Layout
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
-from symbio.measurements.scales import FOLD, combined, inverted, is_log, kind_of, require_plain, without_codes
+from symbio.measurements.scales import (
+    combined,
+    inverted,
+    is_log,
+    kind_of,
+    require_plain,
+    without_codes,
+)
 from symbio.wording.remarks import Remarks, Routine
 
 Floats = NDArray[np.float64]
@@ -72,7 +79,7 @@ def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Rem
         if layout.columns[column].role == "inverse":
             values[:, n] = inverted(values[:, n], unit)
         if kind_of(unit) != "amounts" and across.statistics[n] == "value":
-            _heed_directions(layout, table, values[:, n], unit)
+            heed_directions(layout, table, values[:, n], unit)
     if layout.first("name") is None:
         _settle_repeats(layout, across, values.T, _column_slots(layout, across, columns), None, plain, remarks)
     elif len(set(down.names)) < len(down.names):
@@ -106,32 +113,6 @@ def _stimuli(table: Table, column: int, conditions: Sequence[str]) -> dict[str, 
                 f'"{cell}". Give each stimulus a condition of its own.'
             )
     return found
-
-
-def _heed_directions(layout: Layout, table: Table, values: Floats, unit: str | None) -> None:
-    """Some tools write only the size of a change, and "DOWN" or a negative t beside it."""
-    unchanged = 1 if unit == FOLD else 0
-    sizes_only = not (values < unchanged).any()
-    if (column := layout.first("direction")) is None:
-        tests = [n for n in layout.having("ignored") if headers.key(table.header[n]) in ("t", "tstat", "tval")]
-        telling = [n for n in tests if any(row[n].startswith("-") for row in table.rows)]
-        telling += [n for n in layout.having("ignored") if re.match("(high|low)(er|est)", headers.key(table.header[n]))]
-        if sizes_only and telling:
-            raise InputError(
-                f'{table.source}: no change is a fall, and "{table.header[telling[0]]}" seems to give the directions. '
-                'Add a column "direction" of up and down.'
-            )
-        return
-    directions = np.array([headers.direction_of(row[column]) or 0 for row in table.rows])
-    if sizes_only:
-        values[directions < 0] = inverted(values[directions < 0], unit)
-    elif unit == FOLD and not (np.abs(values) < 1).any():  # -3 for a threefold fall
-        values[values < 0] = -1 / values[values < 0]
-    for row in np.flatnonzero(directions * (values - unchanged) < 0).tolist():
-        raise InputError(
-            f'{table.place(row, column)}: "{table.rows[row][column]}" contradicts the change beside it. '
-            "Correct one of them, or delete the column of directions."
-        )
 
 
 def _column_slots(layout: Layout, axis: Axis, columns: Sequence[int]) -> list[Hashable]:

@@ -127,6 +127,10 @@ def _as_role(statistic: headers.Statistic) -> str:
 def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
     id_columns = layout.having("id")
     axis.headers = _cells(layout, table, "name")
+    if headers.role_of(label := table.header[layout.having("name")[0]]) == "id":
+        axis.headers = [
+            next(iter(database_ids(cell, label)), cell) if cell.isdigit() else cell for cell in axis.headers
+        ]
     for row, cells in enumerate(table.rows if id_columns else ()):
         found = [one for n in id_columns if cells[n] for one in database_ids(cells[n], table.header[n])]
         if is_gap(axis.headers[row]):

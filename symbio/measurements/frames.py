@@ -157,7 +157,7 @@ def _is_header_row(cells: list[str], header: list[str], timed: int | None) -> bo
     if not _has_values(cells):
         worded = any(not is_gap(cell) for cell in (others if cells[0] else [corner, *others]))
         return worded or (timed is not None and bool(time_unit(cells[timed].strip("()[]"))))
-    if all(map(looks_like_time, others)) and time_rank(corner) > 1 and timed is None:
+    if all(map(looks_like_time, others)) and time_rank(corner) > 1 and not looks_like_time(corner) and timed is None:
         return True
     if not cells[0] and looks_like_time(corner) and all(map(looks_like_time, others)):
         return len(set(header[1:]) - {""}) < len(header) - 1 or (len(header) == 3 and not header[2])
@@ -175,6 +175,12 @@ def _is_header_row(cells: list[str], header: list[str], timed: int | None) -> bo
 
 
 def frame(grid: Table, row: int) -> Frame:
+    corner, label, *rest = [*grid.rows[row], ""]
+    beneath = grid.rows[row + 1] if row + 1 < len(grid.rows) else [corner]
+    if time_rank(label) and not any(rest) and not beneath[0] and all(map(looks_like_time, beneath[1:])):
+        # "Time (min)" is merged over the times, and the corner over both rows.
+        rows = [*grid.rows[:row], ["", *grid.rows[row][1:]], [corner, *beneath[1:]], *grid.rows[row + 2 :]]
+        grid, row = replace(grid, rows=rows), row + 1
     body = grid.below(row)
     column = time_column(body.header)
     timed = time_rank(body.header[column]) and any(looks_like_time(cells[column]) for cells in body.rows[:40])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -14,7 +14,7 @@ from symbio.measurements.frames import HeaderRow
 from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line, Role
 from symbio.measurements.naming import count_compounds, database_ids, read_names
-from symbio.measurements.samples import is_no_sample
+from symbio.measurements.samples import NO_SAMPLE, is_no_sample
 from symbio.measurements.scales import split_scale
 from symbio.measurements.times import looks_like_time, time_rank
 
@@ -52,7 +52,9 @@ def read_layers(layout: Layout, columns: Sequence[int]) -> tuple[list[Layer], li
         if is_main:
             name = layout.first("name")
             corner = row.cells[name] if name is not None and headers.role_of(row.cells[name]) != "name" else ""
-        cells = _spread(layout, row, columns)
+        cells = {column: row.cells[column] for column in columns}
+        if not all(cells.values()) and not _holds_ids(corner, cells.values()):
+            cells = _spread(layout, row, cells)
         if any(not is_gap(cell) for cell in cells.values()) or is_main:
             layers += _layers(layout, row.number, corner, cells, is_main)
         for time in layout.having("time") if not is_main else ():
@@ -71,14 +73,18 @@ def _heads_columns(cells: list[str], columns: Sequence[int]) -> bool:
     corners = [cell for cell in cells[: columns[0]] if cell]
     if not corners:
         return any(over)
-    return filled(over) > 1 and (all(over) or headers.role_of(corners[-1]) is not None)
+    role = headers.role_of(corners[-1])
+    return filled(over) > (role != "id") and (all(over) or role is not None)
 
 
-def _spread(layout: Layout, row: HeaderRow, columns: Sequence[int]) -> dict[int, str]:
+def _holds_ids(corner: str, cells: Iterable[str]) -> bool:
+    return headers.role_of(corner) == "id" or all(database_ids(cell, "") for cell in cells if not is_gap(cell))
+
+
+def _spread(layout: Layout, row: HeaderRow, cells: dict[int, str]) -> dict[int, str]:
     """Carry each label rightwards over the empty cells that merging leaves."""
-    cells = {column: row.cells[column] for column in columns}
     repeated = any(left and left == right for left, right in pairwise(cells.values()))
-    if all(cells.values()) or repeated or any(map(headers.lone_unit, list(cells.values())[1:])):
+    if repeated or any(map(headers.lone_unit, list(cells.values())[1:])):
         return cells
     label = ""
     for column, cell in enumerate(row.cells):
@@ -120,7 +126,7 @@ def _role(corner: str, cells: Sequence[str], is_main: bool) -> Role:
         return "condition"
     if not is_main and role in ("ignored", "ion", "time"):
         return "ignored" if role != "time" or time_rank(corner) == 1 else "condition"
-    if not is_main and kinds and all(database_ids(cell, corner) for cell in kinds if not is_gap(cell)):
+    if not is_main and _holds_ids(corner, kinds):
         return "id"
     if kinds and all(map(headers.lone_unit, kinds)):
         return "unit"
@@ -136,9 +142,7 @@ def _qualifies(cell: str) -> bool:
     heading = headers.read_heading(split_scale(cell)[0])
     if not heading.stem or headers.lone_unit(cell) or headers.is_replicate_label(cell):
         return True
-    return (
-        headers.rank_among(headers.QUANTITIES, heading.stem) is not None or headers.is_annotation(cell) or cell == "p"
-    )
+    return headers.rank_among(headers.QUANTITIES, heading.stem) is not None or headers.is_annotation(cell)
 
 
 def composed(layers: Sequence[Layer], labels: Layer | None, column: int, replicate: str = "") -> str:
@@ -210,4 +214,4 @@ def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
             elif layer.line.role == "condition" and not distinct:
                 line.condition = " / ".join(filter(None, (line.condition, cell)))
                 if is_no_sample(cell):
-                    line.leave_out("it is a blank or a quality control")
+                    line.leave_out(NO_SAMPLE)

@@ -16,7 +16,7 @@ from symbio.files.tables import word
 from symbio.measurements.model import Role
 from symbio.measurements.times import time_rank
 
-_COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance)"
+_COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance|component)"
 NAME_HEADERS = (
     rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|.+compoundname",
     rf"{_COMPOUND}s?|observable(id)?|variable|hits?",
@@ -38,13 +38,13 @@ _ROLES: dict[Role, str] = {
     "stimulus": r"stimulus",
     "condition": r"(simulation|experimental|sample|study|treatment)?(condition|group)(s|ing|id|name|desc(ription)?"
     r"|label|number)?|experiment|strain|genotype|treatment|medium|dose|cell(line|type)|class|label|factors?"
-    r"|phenotype|diagnosis|disease|diet|tissue|mutant|knock(out|down)|perturbation|comparison|contrast",
+    r"|phenotype|diagnosis|disease|diet|tissue|mutant|knock(out|down)|perturbation|comparison|contrast|numerator|denominator",
     "type": r"(sample|isotopelabel|injection)type",
     "sample": r"(parent|client)?samples?(id|name|no|number|identifier|code)?|replicatename|(data|raw)?file(name)?"
     r"|clientidentifier",
     "replicate": r"(bio(logical)?|tech(nical)?)?rep(licate|eat)?s?(no|number|id)?"
     r"|(flask|well|run|reactor|culture|mouse|rat|animal|subject|patient|donor|individual)(id|no|number)?",
-    "isotope": r"isotop.*|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
+    "isotope": r"isotop(?!eratio).*|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
     r"|label(l?ed|ling).*|massshift",
     "ion": rf"{_MEASURE}(mz|masstocharge|adduct)(name|type)?|(fragment)?ion|ion(ization)?mode|transition|polarity"
     r"|mode|platform|derivative",
@@ -56,7 +56,9 @@ _ROLES: dict[Role, str] = {
     r"|(run|injection)order|(injection|acqui(red|sition)|run)(time|date|volume)|cas|chemspider|smiles|inchi|taxid"
     r"|.*(?<!z)(score|quality|rating|pathway|sortorder|formula)s?|.*peakcount|n?peaks|reliability|databaseversion"
     r"|smallmoleculeabundance.*|(area|height|intensity)(max|min)|ms2|fill|purity|recovery|tailing|a?symmetry"
-    r"|(detection|missing)(rate|values?|frequency)?|l?lo[dq]|uloq",
+    r"|(detection|missing)(rate|values?|frequency)?|l?lo[dq]|uloq"
+    r"|(odds|hazard|isotope|ion|qual(ifier)?|12c13c)ratio.*|(is|istd|internalstandard)(peak)?(area|height|response)"
+    r"|(actual|expected|nominal)conc(entration)?",
 }
 _ROLE = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
@@ -70,7 +72,7 @@ _STATISTICS: dict[Statistic, str] = {
     "count": r"n",
 }
 _ALONE = {name: re.compile(pattern, re.I) for name, pattern in _STATISTICS.items()}
-_AFTER = {name: re.compile(rf"(.*?\S)[ _.,:±-]*[ _.:(\[-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
+_AFTER = {name: re.compile(rf"(.*?\S)[ _.,:±+-]*[ _.:(\[+-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
 _BEFORE = {name: re.compile(rf"(?:{it})[ _.:]+(?:of )?(.+)", re.I) for name, it in _STATISTICS.items() if it != "n"}
 _ANY_STATISTIC = re.compile(rf"(?<![a-z])(?:{'|'.join(_STATISTICS.values())})(?![a-z])", re.I)
 
@@ -81,7 +83,7 @@ _TEST = re.compile(
 QUANTITIES = (
     r"(calculated|final|absolute)?(conc|concentrations?|quantity|quantification)|values?|measurement|amount|level",
     r"norm(ali[sz]ed)?(peak)?(area|abundance|intensity)|(area)?ratiotostandard|arearatio",
-    r"(total|raw|peak|relative)?(areas?(top)?|abundances?|intensit(y|ies)|signal|response)",
+    r"(analyte)?(total|raw|peak|relative)?(areas?(top)?|abundances?|intensit(y|ies)|signal|response)",
     r"(peak)?height",
     r"grouparea",
 )
@@ -131,11 +133,12 @@ def rank_among(patterns: tuple[str, ...], header: str) -> int | None:
 def is_annotation(header: str) -> bool:
     """Tell a column that describes each compound, or tests its change, from a sample."""
     words = tokens(header)
-    return role_of(header) in ("ignored", "ion", "id") or words[-1:] == ["id"] or bool(_TEST.search(" ".join(words)))
+    is_test = header == "p" or _TEST.search(" ".join(words))
+    return role_of(header) in ("ignored", "ion", "id") or words[-1:] == ["id"] or bool(is_test)
 
 
 def statistic_of(text: str) -> Statistic | None:
-    return next((name for name, pattern in _ALONE.items() if pattern.fullmatch(text.strip("± "))), None)
+    return next((name for name, pattern in _ALONE.items() if pattern.fullmatch(text.strip("±+- "))), None)
 
 
 def read_heading(header: str) -> Heading:

@@ -15,7 +15,7 @@ from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.model import Line
 from symbio.measurements.roles import label_columns
 from symbio.measurements.sample_columns import read_sample_columns
-from symbio.measurements.samples import is_no_sample, read_samples, refines, without_time
+from symbio.measurements.samples import NO_SAMPLE, is_no_sample, read_samples, refines, without_time
 from symbio.measurements.scales import combined, contrast, kind_of, title_unit
 from symbio.measurements.sheet import Sheet
 from symbio.measurements.times import time_rank
@@ -94,7 +94,7 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     type_of = {} if types is None else dict(zip(cells, frame.cells(types), strict=True))
     for label, line in layout.samples.items():
         if is_no_sample(f"{label} {condition_of[label]}") or is_no_sample(type_of.get(label, "")):
-            line.leave_out("it is a blank, a standard or a quality control")
+            line.leave_out(NO_SAMPLE)
     labels = [label for label, line in layout.samples.items() if line.role == "value"]
     if not labels:
         return
@@ -148,8 +148,6 @@ def _doubt_whole(layout: Layout, at_start: bool) -> None:
                 'Head one "time", "metabolite" or "condition"'
             )
     elif not layout.having(*NUMBER_ROLES, "unclear"):
-        has_numbers = any(frame.numeric[n] and any(frame.cells(n)) for n in layout.having("ignored", "time"))
-        if has_numbers:
-            layout.doubt = (
-                'has names but no column of values. Head one "value" or "fold", or list only the names of hits'
-            )
+        others = layout.having("ignored", "time")
+        if any(cell.lstrip("<+-.")[:1].isdigit() for column in others for cell in frame.cells(column, 100)):
+            layout.doubt = 'has names but no column of values. Head plain numbers "value" or "fold"'

@@ -10,6 +10,8 @@ from symbio.measurements.model import Line, Role
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
 NUMBER_ROLES: tuple[Role, ...] = ("value", "inverse", "spread", "sem", "count")
+EXTRA_ROLES: dict[str, Role] = {"spread": "spread", "sem": "sem", "count": "count"}
+"""The statistics that go with a value."""
 
 
 @dataclass
@@ -55,8 +57,8 @@ class Layout:
         return any(line.role == "time" or (line.time and line.role != "ignored") for line in self.lines)
 
     def require_clear(self) -> None:
+        if self.doubt:
+            raise InputError(f"{self.source} {self.doubt}. Or {SHEET_WAY_OUT}.")
         for line in (line for line in self.lines if line.role == "unclear"):
             what = f'{line.place} "{line.label}"' if line.label else f"{line.place} {line.number}"
             raise InputError(f"{self.source}: {what} {line.why}. Or {SHEET_WAY_OUT}.")
-        if self.doubt:
-            raise InputError(f"{self.source} {self.doubt}. Or {SHEET_WAY_OUT}.")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError

@@ -89,7 +89,7 @@ def read_names(cells: Sequence[str]) -> list[Heading]:
     for n, one in enumerate(found):
         if not one.stem and one.statistic in extras and n:
             found[n] = one._replace(stem=found[n - 1].stem)
-        if one.statistic in ("spread", "sem"):
+        if one.statistic in ("spread", "sem", "other"):
             with_errors.add(found[n].stem)
         owners = with_errors & measured if one.statistic == "count" else measured
         if not found[n].stem or found[n].stem not in owners or (not one.stem and _is_species_like(cells, n)):

@@ -17,6 +17,7 @@ from symbio.measurements.frames import Frame
 from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line, Role
 from symbio.measurements.naming import count_compounds, database_ids, isotope_shift
+from symbio.measurements.samples import name_times
 from symbio.measurements.scales import split_scale
 from symbio.measurements.times import looks_like_time, time_rank
 
@@ -55,6 +56,8 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
         for column in sorted(layout.having(role), key=lambda n: n not in given)[1:]:
             layout.columns[column].leave_out()
     _find_conditions(layout, [n for n in unknown if layout.columns[n].role == "ignored"], free)
+    if not given:
+        _find_times_in_conditions(layout)
     return layout
 
 
@@ -77,7 +80,7 @@ def _names_values(header: str) -> bool:
 def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
     """Return the column of names, or None when they are in the header."""
     header = frame.main.cells
-    texts = [n for n in free if not frame.numeric[n]]
+    texts = [n for n in free if not frame.numeric[n]] or [n for n in free[:1] if headers.role_of(header[n]) == "id"]
     rank = {n: headers.rank_among(headers.NAME_HEADERS, split_unit(header[n])[0]) for n in texts}
     headed = [n for n in texts if rank[n] is not None]
     unheaded = [n for n in texts if headers.role_of(header[n]) in (None, "id") or (n == 0 and not timed)]
@@ -85,25 +88,21 @@ def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
         return None
     if len(candidates) > 1:
         candidates.sort(key=lambda n: (-count_compounds(frame.cells(n, _SAMPLED), ids=False), rank[n] or 0))
-    best = candidates[0]
-    numeric = [header[n] for n in free if frame.numeric[n]]
-    if not numeric or (any(map(_names_values, numeric[:50])) and (headed or len(unheaded) == 1 or not timed)):
+    best, cells = candidates[0], frame.cells(candidates[0], _SAMPLED)
+    numeric = [header[n] for n in free if frame.numeric[n] and n != best][:_SAMPLED]
+    if not numeric or (rank[best] in (0, 1) and (timed or not _are_samples(cells))):
         return best
-    if rank[best] in (0, 1) and (timed or not _are_samples(frame.cells(best, _SAMPLED))):
+    down, across = count_compounds(cells), count_compounds(numeric)
+    if across > down and (across > 1 or rank[best] not in (0, 1)):
+        return None
+    if any(map(_names_values, numeric)) and (headed or len(unheaded) == 1 or not timed):
         return best
-    down, across = count_compounds(frame.cells(best, _SAMPLED)), count_compounds(numeric[:_SAMPLED])
-    if rank[best] in (0, 1):
-        return None if across > 1 and not down else best
-    if headed and not timed and not down and not _are_samples(frame.cells(best, _SAMPLED)) and across < 3:
+    if timed:  # beside times, a column of glucose and acetate may as well hold the media
+        return best if headed and (down or (rank[best] == 3 and len(set(cells)) > 1)) else None
+    if down or rank[best] in (0, 1) or frame.below or _are_samples(numeric):
         return best
-    if down != across and not (timed and not headed):  # with times, glucose and acetate may as well be media
-        return best if down > across else None
-    if timed:
-        return best if rank[best] == 3 and len(set(frame.cells(best))) > 1 else None
-    if frame.below or _mostly(looks_like_time(cell) or headers.names_a_group(cell) for cell in numeric[:_SAMPLED]):
-        return best
-    of_samples = any(headers.role_of(header[n]) in _OF_SAMPLES for n in texts if rank[n] is None and not headed)
-    return None if of_samples or _are_samples(frame.cells(best, _SAMPLED)) else best
+    of_samples = any(headers.role_of(header[n]) in _OF_SAMPLES for n in texts)
+    return None if of_samples or _are_samples(cells) else best
 
 
 def _are_samples(cells: Sequence[str]) -> bool:
@@ -226,7 +225,9 @@ def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, 
     if layout.having("sample"):
         return
     for column in (n for n in layout.having("replicate") if n not in given):
-        numbered = all(map(headers.is_replicate_label, set(frame.cells(column))))
+        numbered = all(
+            headers.is_replicate_label(cell) and cell[0] not in "sS" for cell in set(frame.cells(column)) - {""}
+        )
         if headers.key(frame.main.cells[column]).startswith("rep"):
             is_sample = not numbered
         else:
@@ -240,6 +241,15 @@ def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, 
             return
 
 
+def _find_times_in_conditions(layout: Layout) -> None:
+    """Groups such as WT_0h and WT_1h are read as the names of samples are."""
+    columns = layout.having("condition")
+    if len(columns) == 1 and not layout.having("time") and name_times(layout.frame.cells(columns[0])):
+        for column in layout.having("sample"):
+            layout.columns[column].role = "replicate"
+        layout.columns[columns[0]].role = "sample"
+
+
 def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]) -> None:
     """Look for conditions under unknown headers, so that no two strains or temperatures pass for replicates."""
     frame, name, sample = layout.frame, layout.first("name"), layout.first("sample")
@@ -247,45 +257,56 @@ def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]
     known = list(zip(*map(frame.cells, keys), strict=True)) or [()] * len(frame.body.rows)
     if len(set(known)) == len(known):
         return
-    values = [n for n in layout.having("value") if n in free]
+    # Samples that are sorted into groups already often come with their age, site and so on.
+    covariates = sample is not None and layout.having("condition") and not layout.having("time")
+    values = [n for n in layout.having("value") if n in free and not covariates]
     numeric = [n for n in values if len(values) > 1 and _may_be_setting(frame, n)]
     for column in (*unknown, *numeric):
         cells, line = frame.cells(column), layout.columns[column]
-        kinds, finer = Counter(cells), set(zip(known, cells, strict=True))
-        if len(finer) == len(set(known)) or (name is not None and not _crosses(cells, frame.cells(name))):
+        parts = len(set(zip(known, cells, strict=True))) > len(set(known))
+        if not parts or (name is not None and not _crosses(cells, frame.cells(name))):
             continue
-        if sample is not None and len(set(zip(frame.cells(sample), cells, strict=True))) == len(kinds) > 2:
+        if sample is not None and len(set(zip(frame.cells(sample), cells, strict=True))) == len(set(cells)) > 2:
             continue  # another name for each sample
-        if column in numeric:
-            if len(finer) < len(set(known)) * len(kinds) or len(set(known)) < 2:
-                continue  # what was set has every time and name
-            if not _SETTING.fullmatch(headers.key(line.label)):
-                line.doubt('tells apart rows that are otherwise alike. Head it "condition", "replicate" or "time"')
-                continue
-        elif "" in kinds:
-            if cells[0] and len(kinds) > 2 and len(cells) == (len(kinds) - 1) * len(set(known)):
-                line.doubt("seems to name a condition in the first row of each only. Give it in every row")
-            continue
-        elif all(re.fullmatch(r"(?i)(bio)?r(ep(licate)?)?[ _.#-]*\d+", cell) for cell in kinds):
-            line.role = "replicate"
-            continue
-        elif 2 * sum(count for count in kinds.values() if count > 1) <= len(cells) and name is None:
-            continue
-        line.role, line.why = "condition", "it tells apart rows that are otherwise alike"
-        known = [(*key, cell) for key, cell in zip(known, cells, strict=True)]
+        if covariates and not any(map(headers.names_a_group, set(cells))):
+            line.leave_out("another column gives the condition")
+        elif column in numeric:
+            _judge_numbers(line, cells, known)
+        else:
+            _judge_words(line, cells, known, in_long_table=name is not None)
+        if line.role == "condition":
+            line.why = "it tells apart rows that are otherwise alike"
+            known = [(*key, cell) for key, cell in zip(known, cells, strict=True)]
+
+
+def _judge_numbers(line: Line, cells: Sequence[str], known: Sequence[tuple[str, ...]]) -> None:
+    """What was set has every time and name, or is a whole number that leaves no two rows alike."""
+    kinds, places = len(set(known)), len(set(zip(known, cells, strict=True)))
+    is_code = places == len(cells) and all(map(str.isdigit, cells))
+    if kinds > 1 and (places == kinds * len(set(cells)) or is_code):
+        if _SETTING.fullmatch(headers.key(line.label)):
+            line.role = "condition"
+        else:
+            line.doubt('tells apart rows that are otherwise alike. Head it "condition", "replicate" or "time"')
+
+
+def _judge_words(line: Line, cells: Sequence[str], known: Sequence[tuple[str, ...]], in_long_table: bool) -> None:
+    kinds = Counter(cells)
+    if "" in kinds:
+        if cells[0] and len(kinds) > 2 and len(cells) == (len(kinds) - 1) * len(set(known)):
+            line.doubt("seems to name a condition in the first row of each only. Give it in every row")
+    elif all(re.fullmatch(r"(?i)(bio)?r(ep(licate)?)?[ _.#-]*\d+", cell) for cell in kinds):
+        line.role = "replicate"
+    elif in_long_table or _mostly(kinds[cell] > 1 for cell in cells):
+        line.role = "condition"
 
 
 def _may_be_setting(frame: Frame, column: int) -> bool:
     header, cells = frame.main.cells[column], frame.cells(column, 40)
     if _SETTING.fullmatch(headers.key(header)):
         return True
-    is_count = headers.read_heading(header).statistic != "value" or _names_values(header)
-    if (
-        not header
-        or is_count
-        or looks_like_time(header)
-        or not all(map(looks_numeric, cells))
-        or len(set(cells)) > len(cells) / 2
-    ):
+    if not header or looks_like_time(header) or _names_values(header) or len(set(cells)) > len(cells) / 2:
         return False
-    return not headers.names_a_group(header) and not count_compounds([header])
+    is_sample = any(map(headers.reference_share, frame.main.cells)) and headers.names_a_group(header)
+    is_statistic = headers.read_heading(header).statistic != "value"
+    return all(map(looks_numeric, cells)) and not (is_sample or is_statistic or count_compounds([header]))

@@ -8,7 +8,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from symbio.chemistry.units import time_unit
@@ -16,6 +16,7 @@ from symbio.files.tables import looks_numeric
 from symbio.measurements import headers
 from symbio.measurements.times import looks_like_time
 
+NO_SAMPLE = "it is a blank, a standard or a quality control"
 _EDGE, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NUMBER = r"(?P<number>(?:(?<![^\s_=:(])[-−])?\d+(?:[.,p]\d+)?)"
 _LONG_UNIT = r"(?:msec|sec(?:ond)?|min(?:ute)?|hr|hour|day)s?"
@@ -31,8 +32,10 @@ _REPLICATE = re.compile(
     rf"{_EDGE}(?:(?:bio|tech)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|[bt]?r\d{{1,2}}$|(?:value|y)\d+$){_END}|#\d+$", re.I
 )
 _NUMBERED = re.compile(r"(.*?)([ _.-]*)\(?(\d+)\)?|(.*?)(^|[ _.-]+)([a-hA-H])")
-_INDIVIDUAL = re.compile(r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual)", re.I)
-_NO_SAMPLE = re.compile(
+_INDIVIDUAL = re.compile(
+    r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level)", re.I
+)
+_BLANK = re.compile(
     r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent|wash|calibrant"
     r"|(std|standard|cal)[ _-]?\d+)(?![a-z])",
     re.I,
@@ -49,7 +52,7 @@ class Sample(NamedTuple):
 
 def is_no_sample(label: str) -> bool:
     """Tell blanks, quality controls and standards by their names."""
-    return _NO_SAMPLE.search(label) is not None
+    return _BLANK.search(label) is not None
 
 
 def without_ending(label: str) -> str:
@@ -74,6 +77,12 @@ def read_samples(labels: Sequence[str], *, timed: bool = False, numbered: bool =
     return [
         Sample(group.condition, one.time, one.doubt or group.doubt) for one, group in zip(found, groups, strict=True)
     ]
+
+
+def name_times(labels: Iterable[str]) -> bool:
+    """Say whether labels, blanks aside, all hold a time that is more than a bare number."""
+    distinct = [label for label in dict.fromkeys(labels) if not is_no_sample(label)]
+    return not all(map(looks_numeric, distinct)) and all(one.time for one in _take_times(distinct))
 
 
 def without_time(label: str, time: str) -> str:
@@ -124,8 +133,12 @@ def _times_with_units(labels: Sequence[str]) -> list[Sample]:
     matches = [list(_TIMES.finditer(label)) for label in labels]
     everywhere = set.intersection(*({one[0] for one in found} for found in matches))
     letters = {one["letter"] for found in matches for one in found} - {None}
-    if not any(matches) or (len(letters) > 1 and all(map(str.isupper, letters))):
-        return []  # 1D and 1H are wells
+    lettered = {one["n"] for found in matches for one in found if one[0] not in everywhere}
+    wells = len(letters) > 1 and all(map(str.isupper, letters))  # 1D, 1H
+    cultures = letters in ({"d"}, {"D"}) and lettered == {"2", "3"}
+    months = letters == {"m"} and not lettered & {None, "0"}
+    if not any(matches) or wells or cultures or months:
+        return []
     samples = []
     for label, found in zip(labels, matches, strict=True):
         found = [one for one in found if one[0] not in everywhere]

@@ -22,7 +22,7 @@ from symbio.measurements import headers
 from symbio.measurements.model import Kind, Series
 from symbio.wording.remarks import Remarks
 
-FOLD, PERCENT_CHANGE, Z = "fold", "% change", "z"
+FOLD, PERCENT_CHANGE, PERCENT_OF, Z = "fold", "% change", "% of control", "z"
 _BASES = {"log2": 2.0, "log10": 10.0, "ln": math.e, "log": math.nan}
 _LARGEST_LOG = 100
 _CHANGE = r"fold[ _.-]?changes?|fold|fc|ratios?"
@@ -34,8 +34,9 @@ _LOG = re.compile(
 )
 _FOLD = re.compile(rf"(?<![a-z])(?:{_CHANGE})(?![a-z])", re.I)
 _PERCENT = re.compile(r"(%|percent(age)?|pct)[\W_]*change|change[\W_]*?(%|percent|pct)", re.I)
+_PERCENT_OF = re.compile(r"(%|percent)\s*(of )?(control|ctrl|wt|wild.?type|baseline|initial|untreated)\b", re.I)
 _Z = re.compile(r"(?<![a-z])z[ _.-]?scores?(?![a-z])|^z$", re.I)
-_ANY = re.compile(r"log|ln|fold|fc|ratio|change|z", re.I)
+_ANY = re.compile(r"log|ln|fold|fc|ratio|change|z|%|percent", re.I)
 _AGAINST = re.compile(r"(.*?)(?:^|[ _.])(vs?\.?|versus|over|relative to|compared (?:to|with)|against)[ _.](.+)", re.I)
 _DIVIDED = re.compile(r"(.+?)\s*((?<![+-])/|/(?![+-])|:| - )\s*(.+)")
 
@@ -50,7 +51,7 @@ def split_scale(text: str) -> tuple[str, str | None]:
     rest = text if text.isascii() else unicodedata.normalize("NFKC", text)
     if not _ANY.search(rest):
         return text, None
-    for pattern, unit in ((_Z, Z), (_PERCENT, PERCENT_CHANGE)):
+    for pattern, unit in ((_Z, Z), (_PERCENT, PERCENT_CHANGE), (_PERCENT_OF, PERCENT_OF)):
         if pattern.search(rest):
             return _tidy(pattern.sub(" ", rest)), unit
     base = ""
@@ -79,7 +80,7 @@ def _parts(unit: str | None) -> tuple[str, str]:
 
 def kind_of(unit: str | None) -> Kind:
     rest = _parts(unit)[1]
-    return "z-scores" if rest == Z else "folds" if rest in (FOLD, PERCENT_CHANGE) else "amounts"
+    return "z-scores" if rest == Z else "folds" if rest in (FOLD, PERCENT_CHANGE, PERCENT_OF) else "amounts"
 
 
 def is_log(unit: str | None) -> bool:
@@ -93,7 +94,7 @@ def combined(own: str | None, general: str | None) -> str | None:
         return general
     if kind_of(general) == "z-scores" and kind_of(own) == "amounts":
         return general
-    if base == "log" or (not base and rest not in (Z, PERCENT_CHANGE)):
+    if base == "log" or (not base and rest not in (Z, PERCENT_CHANGE, PERCENT_OF)):
         alike = not general_rest or kind_of(own) == kind_of(general)
         base = (general_base if alike or base else "") or base
     return f"{base} {rest or general_rest}".strip()
@@ -130,8 +131,8 @@ def linear(series: Series, remarks: Remarks) -> Series:
             raise InputError(f"{where}: {values[large][0]:g} is too large for a logarithm. Correct the header or unit.")
         values = _BASES[base] ** values
         sd = None if sd is None else sd * values * math.log(_BASES[base])
-    elif unit == PERCENT_CHANGE:
-        values, sd, unit = 1 + values / 100, None if sd is None else sd / 100, FOLD
+    elif unit in (PERCENT_CHANGE, PERCENT_OF):
+        values, sd, unit = (unit == PERCENT_CHANGE) + values / 100, None if sd is None else sd / 100, FOLD
     if np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
         remarks.about(series.name, "Infinite values are left out")
@@ -160,6 +161,8 @@ class Contrast(NamedTuple):
 
 def contrast(label: str, reference: str | None = None) -> Contrast:
     """Read what a change compares. A slash says which way; "WT vs KO" is written for both."""
+    if headers.direction_of(label) == -1 or label.lower() in ("reduction", "neg", "negative"):
+        return Contrast("", doubt='may hold the sizes of falls. Write a halving as 0.5, under the header "fold"')
     found = _AGAINST.fullmatch(label) or _DIVIDED.fullmatch(label)
     if found:
         top, sign, bottom = _tidy(found[1]), found[2].lower(), _tidy(found[3])
@@ -185,7 +188,7 @@ def inverted(values: NDArray[np.float64], unit: str | None) -> NDArray[np.float6
     with np.errstate(divide="ignore"):
         if unit == PERCENT_CHANGE:
             return 100 / (1 + values / 100) - 100
-        return 1 / values if unit == FOLD else -values
+        return 1 / values if unit == FOLD else 100**2 / values if unit == PERCENT_OF else -values
 
 
 def without_codes(values: NDArray[np.float64], are_amounts: bool, source: str, remarks: Remarks) -> None:

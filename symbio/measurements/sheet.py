@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from symbio.chemistry.units import time_unit
 from symbio.errors import InputError
 from symbio.files.grids import read_grids
 from symbio.files.tables import Source, Table, is_gap, looks_numeric, with_header, word
@@ -20,7 +23,7 @@ from symbio.measurements.scales import stated_unit
 from symbio.measurements.times import header_time_unit, time_rank
 from symbio.wording.phrases import listed
 
-_LABELS = ("label", "sample", "sample name", "sample id", "samples", "file name", "file", "column", "name", "id")
+_LABELS = ("sample", "sample name", "sample id", "samples", "file name", "file", "column", "name", "id")
 _ROLES: dict[str, Role] = {word(role): role for role in get_args(Role)}
 _ROLES |= {"sd": "spread", "n": "count", "ignore": "ignored", "skip": "ignored", "blank": "ignored", "qc": "ignored"}
 
@@ -125,70 +128,59 @@ def _overrule(line: Line, entry: _Entry) -> None:
     for name, text in entry.settings.items():
         if text or name in ("condition", "time"):
             setattr(line, name, text)
-    line.name = line.name or (line.label if line.place == "column" and entry.settings.get("name") is None else "")
 
 
 def _find_table(source: Source) -> tuple[Table, int]:
+    """Return the first sheet that describes samples, and its column of labels."""
     for grid in read_grids(source):
-        table = with_header(grid, _LABELS)
-        label = table.column(*_LABELS[not {"role", "column"} & set(table.words) :])
-        label = (
-            next((n for n, cell in enumerate(table.header) if headers.role_of(cell) == "sample"), 0)
-            if label is None
-            else label
-        )
-        if "role" in table.words or _condition_columns(table, label) or any(map(time_rank, table.header)):
+        table = with_header(grid, ("role", *_LABELS))
+        # MetaboLights heads its columns "Factor Value[Genotype]". Any factor but a time is a condition.
+        factors = [re.fullmatch(r"Factor Value\[(.+)\]", cell) for cell in table.header]
+        header = [
+            cell if not factor else factor[1] if time_rank(factor[1]) else "condition"
+            for cell, factor in zip(table.header, factors, strict=True)
+        ]
+        table = replace(table, header=header)
+        label = table.column("label") if "role" in table.words else table.column(*_LABELS) or 0
+        roles = {headers.role_of(cell) for n, cell in enumerate(header) if n != label}
+        if label is not None and ("role" in table.words or roles & {"condition", "time"}):
             return table, label
     raise InputError(f'{grid.source} is no sample sheet. It needs a column "sample", and a "condition" or a "time".')
-
-
-def _condition_columns(table: Table, label: int) -> list[int]:
-    """MetaboLights heads each "Factor Value[...]"."""
-    return [
-        n
-        for n, cell in enumerate(table.header)
-        if n != label
-        and (headers.role_of(cell) == "condition" or (cell.startswith("Factor Value[") and not _is_time(cell)))
-    ]
-
-
-def _is_time(header: str) -> bool:
-    return time_rank(header.removeprefix("Factor Value")) > 1
 
 
 def read_sheet(source: Source) -> Sheet:
     """Read a sheet that `write_sheet` wrote, or a lab's own list of samples with their conditions and times."""
     table, label = _find_table(source)
-    conditions = _condition_columns(table, label)
-    time = next((n for n, cell in enumerate(table.header) if _is_time(cell)), None)
-    written = "role" in table.words
+    conditions = [n for n, cell in enumerate(table.header) if n != label and headers.role_of(cell) == "condition"]
+    time = next((n for n, cell in enumerate(table.header) if time_rank(cell) > 1), None)
     entries, references = [], set()
     for row, raw in enumerate(table.rows):
         cells = list(map(as_typed, raw))
-        own = {name: cells[n] for n, name in enumerate(table.words) if n != label}
-        settings = {name: own[name] for name in ("name", "unit") if written and name in own}
-        if settings.get("unit"):
-            settings["unit"] = stated_unit(settings["unit"])
+        own = defaultdict(str, {name: cells[n] for n, name in enumerate(table.words) if n != label})
+        settings = {"name": own["name"], "unit": own["unit"] and stated_unit(own["unit"])} if "role" in own else {}
         if conditions:
             settings["condition"] = " / ".join(cells[n] for n in conditions if cells[n])
         if time is not None:
-            unit = header_time_unit(table.header[time]) or "".join(
-                (table.words[time + 1 : time + 2] == ["unit"] and not written and cells[time + 1]) or ""
-            )
-            given = "" if is_gap(cells[time]) else cells[time]
-            settings["time"] = f"{given} {unit}".strip() if looks_numeric(given) else given
-        if own.get("role") and word(own["role"]) not in _ROLES:
-            raise InputError(
-                f'{table.place(row)}: "{own["role"]}" is no role. Choose one of {", ".join(get_args(Role)[:-1])}.'
-            )
-        if word(own.get("reference", "")) in ("yes", "y", "x", "true", "1"):
+            settings["time"] = _time(table, cells, time)
+        if own["role"] and word(own["role"]) not in _ROLES:
+            roles = ", ".join(role for role in get_args(Role) if role != "unclear")
+            raise InputError(f'{table.place(row)}: "{own["role"]}" is no role. Choose one of {roles}.')
+        if word(own["reference"]) in ("yes", "y", "x", "true", "1"):
             references.add(settings.get("condition", ""))
-        number = int(own["column"][:9]) - 1 if own.get("column", "").isdigit() and int(own["column"][:9]) else None
-        role = _ROLES.get(word(own.get("role", "")))
-        entries.append(_Entry(table.place(row), own.get("table", ""), number, cells[label], role, settings))
+        column = int(own["column"]) - 1 if re.fullmatch(r"[1-9]\d{0,8}", own["column"]) and own["role"] else None
+        role = _ROLES.get(word(own["role"]))
+        entries.append(_Entry(table.place(row), own["table"], column, cells[label], role, settings))
     if len(references) > 1:
         raise InputError(f"{table.source} marks {listed(sorted(references))} as the reference. Mark one condition.")
     return Sheet(table.source, entries, references.pop() if references else None)
+
+
+def _time(table: Table, cells: Sequence[str], column: int) -> str:
+    """Return a time with the unit that its header gives, or the cell after it."""
+    if not looks_numeric(cells[column]):
+        return "" if is_gap(cells[column]) else cells[column]
+    unit = header_time_unit(table.header[column]) or time_unit("".join(cells[column + 1 : column + 2]))
+    return f"{cells[column]} {unit or ''}".strip()
 
 
 def write_sheet(lines: Sequence[Line], reference: str | None, path: Path) -> None:

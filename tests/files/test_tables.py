@@ -2,10 +2,11 @@ import csv
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbio.errors import InputError
@@ -99,3 +100,36 @@ def test_limits(numbers, monkeypatch):
         archive.writestr("xl/sharedStrings.xml", " " * 20_000)
     with pytest.raises(InputError, match="unpacks to more"):
         numbers(stream.getvalue(), "t.xlsx")
+
+
+@settings(max_examples=30, deadline=None)
+@given(
+    words=st.lists(st.sampled_from(["µM", "é", "± ", "°C ", "ß", "– ", "™ ", "’s", "g6p"]), min_size=1, max_size=6),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_excels_encodings(tmp_path_factory, words, encoding):
+    path, name = tmp_path_factory.getbasetemp() / "encoded.csv", "x" + " ".join(words).strip()
+    path.write_text(f"name,km\n{name},1\n", encoding)
+    assert read_table(path).rows == [[name, "1"]]
+
+
+@pytest.mark.parametrize("name", ["pulse.xls", "pulse.ods"])
+def test_other_workbooks(name):
+    (grid,) = grids.read_grids(Path(__file__).with_name(name))
+    assert grid.rows == [["time (min)", "pyruvate (µM)"], ["0", "1.5"], ["5", "2"]]
+
+
+def test_a_small_workbook_that_spans_too_many_cells(numbers):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["CZ900000"] = "km", 1
+    book.save(stream)
+    with pytest.raises(InputError, match="cells, which is the limit"):
+        numbers(stream.getvalue(), "t.xlsx")
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table-row table:number-rows-repeated="90000">'
+            '<table:table-cell table:number-columns-repeated="1000" office:value="1"/></table:table-row>',
+        )
+    with pytest.raises(InputError, match="cells, which is the limit"):
+        numbers(stream.getvalue(), "t.ods")

@@ -60,3 +60,28 @@ def test_provenance_hashes_every_file_of_a_problem(cli, problem, file, name):
 def test_broken_problems(file, text, message):
     with pytest.raises(InputError, match=message):
         read_measurements(file(text, "problem.yaml"))
+
+
+@pytest.fixture
+def version_2(file):
+    def write(experiments):
+        tables = {
+            "observables": "observableId,observableFormula,observablePlaceholders | a,gain * k * A,gain",
+            "conditions": "conditionId,targetId,targetValue | rest,k,1 | pulse,k,2",
+            "experiments": f"experimentId,time,conditionId | {experiments}",
+            "measurements": "observableId,experimentId,measurement,time,observableParameters"
+            " | a,e,2,10,1 | a,e,40,15,10",
+        }
+        for name, text in tables.items():
+            file(text.replace(",", "\t"), f"{name}.tsv")
+        file('<sbml><species id="A"/></sbml>', "model.xml")
+        files = " | ".join(f"{name[:-1]}_files: [{name}.tsv]" for name in tables)
+        return file(f"model_files: {{m: {{location: model.xml}}}} | {files}", "problem.yaml")
+
+    return write
+
+
+def test_an_experiment_starts_at_its_one_change_and_sets_the_scale(version_2, values):
+    assert values(version_2("e,10,pulse | e,-inf,rest"), "A") == {("e", 0): [1], ("e", 5): [2]}
+    with pytest.raises(InputError, match="at 2 times"):
+        read_measurements(version_2("e,0,rest | e,12,pulse"))

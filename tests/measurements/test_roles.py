@@ -1,0 +1,262 @@
+"""Each kind of table that could be misread is read rightly, or refused with its cause."""
+
+import math
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symbio.errors import InputError
+from symbio.measurements import as_changes, read_measurements
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Columns of quality
+        "name,Ion ratio,Ctrl 1,Ctrl 2,Drug 1,Drug 2 | pyruvate,0.5,1,1,4,4 | pep,0.7,2,2,1,1",
+        "name,Signal/Noise,RSD (%),Fill %,VIP,control,treated | pyruvate,5,5,9,2,1,4 | pep,1,6,8,1,2,1",
+        "name,Dilution fold,Ratio,control,treated | pyruvate,55,3,1,4 | pep,12,5,2,1",
+        "name,Isotope ratio,Fold change | pyruvate,55,4 | pep,12,0.5",
+        "sample,name,ISTD Area,Peak Area | WT,pyruvate,5,1 | KO,pyruvate,6,4 | WT,pep,5,2 | KO,pep,7,1",
+        "name,KO (% of WT) | pyruvate,400 | pep,50",
+        "name,m/z,Xcorr,WT_1,WT_2,KO_1,KO_2 | pyruvate,87,3,1,1,4,4 | pep,167,5,2,2,1,1",
+        "Compound,WT-1,WT-2,dpgi-1,dpgi-2,QC1,QC2,Blank | pyruvate,1,1,4,4,2,2,0 | pep,2,2,1,1,2,2,0",
+        "metabolite,Class,WT,KO | pyruvate,Organic acids,1,4 | pep,Phosphates,2,1",
+        # Direction
+        "name,FC (untreated/treated) | pyruvate,0.25 | pep,2",
+        "name,log2(ctrl/mut),p | pyruvate,-2,0.01 | pep,1,0.02",
+        "name,WT/KO | pyruvate,0.25 | pep,2",
+        "name,WT_over_KO_log2FC | pyruvate,-2 | pep,1",
+        "name,log2FC KO vs WT | pyruvate,2 | pep,-1",
+        "name,Log2 Fold Change: (Control) / (pgi),Group Area: Control,Group Area: pgi | pyruvate,-2,1,4 | pep,1,2,1",
+        "name,WT,KO,FC | pyruvate,1,4,0.25 | pep,2,1,2",
+        "name,log2FC,Direction | pyruvate,2,Increased | pep,1,Decreased",
+        "name,FC,Regulation | pyruvate,4,up | pep,-2,down",
+        "name,precursor,control | pyruvate,4,1 | pep,1,2",
+        "name,0 uM,10 uM | pyruvate,1,4 | pep,2,1",
+        # Logarithms
+        "# log2-transformed intensities | metabolite,WT,KO | pyruvate,5,7 | pep,6,5",
+        "metabolite,WT_log2,KO_log2 | pyruvate,5,7 | pep,6,5",
+        "time,log2(pyruvate),pep (log2) | 0,5,6 | 5,7,5",
+        "time,metabolite,value,unit | 0,pyruvate,5,log2 | 5,pyruvate,7,log2 | 0,pep,2,mM | 5,pep,1,mM",
+        # Lines that are no replicates
+        "metabolite,WT,KO | pyruvate M+0,90,50 | pyruvate M+3,10,350 | pep,2,1",
+        "time,metabolite,isotopologue,area | 0,pyruvate,0,9 | 0,pyruvate,3,1 | 5,pyruvate,0,5 | 5,pyruvate,3,35"
+        " | 0,pep,0,2 | 5,pep,0,1",
+        "Compound,Polarity,WT,KO | pyruvate,pos,10,9 | pyruvate,neg,100,400 | pep,neg,2,1",
+        "Compound,Method,WT,KO | pyruvate,GC,90,90 | pyruvate,LC,100,400 | pep,LC,2,1",
+        "Sample,Type,time,pyruvate,pep | a,QC,0,5,5 | b,Sample,0,1,2 | c,Sample,5,4,1 | d,Standard,5,99,99",
+        "time,pyruvate,pep | blank,0.01,0.01 | 0,1,2 | 5,4,1",
+        "metabolite,WT_1,WT_2,WT mean,WT SD,KO_1,KO_2,KO mean,KO SD | pyruvate,1,3,9,9,7,9,9,9 | pep,2,2,9,9,1,1,9,9",
+        # Prism
+        ",control,,,treated,, | pyruvate,1,1.1,0.9,4,4.1,3.9 | pep,2,2.1,1.9,1,1.1,0.9",
+        ",control,,,treated,, | ,Mean,SEM,N,Mean,SEM,N | pyruvate,1,0.1,3,4,0.2,3 | pep,2,0.1,3,1,0.2,3",
+        "Minutes,pyruvate:Y1,pyruvate:Y2,pep:Y1,pep:Y2 | 0,0.9,1.1,2,2 | 5,4,4,1,1",
+        # Skyline: transitions, a pivoted report, and labelled standards
+        "Molecule Name,Replicate Name,Product Mz,Retention Time,Area,Background | pyruvate,WT,43.0,3.2,100,5"
+        " | pyruvate,WT,59.0,3.2,9,5 | pyruvate,KO,43.0,3.3,400,5 | pyruvate,KO,59.0,3.2,9,5 | pep,WT,79,8,2,5"
+        " | pep,KO,79,8,1,5",
+        "Molecule,WT Retention Time,WT Total Area,KO Retention Time,KO Total Area | pyruvate,3,1,3,4 | pep,8,2,8,1",
+        "Molecule,Replicate,Isotope Label Type,Total Area | pyruvate,ctrl,light,1 | pyruvate,ctrl,heavy,50"
+        " | pyruvate,drug,light,4 | pyruvate,drug,heavy,50 | pep,ctrl,light,2 | pep,drug,light,1",
+        # MZmine 3, Compound Discoverer and MS-DIAL
+        "id,area,mz,compound_db_identity:compound_name,datafile:0min.mzML:height,datafile:0min.mzML:area,"
+        "datafile:5min.mzML:height,datafile:5min.mzML:area | 1,4,87,pyruvate,1,1,1,4"
+        " | 2,9,99,,1,2,1,3 | 3,2,167,pep,1,2,1,1",
+        "Checked,Name,Calc. MW,Area (Max.),Area: Blank.raw (F1),Area: WT.raw (F2),Area: KO.raw (F3),"
+        "Peak Rating: WT.raw (F2) | FALSE,pyruvate,88,4,0,1,4,7.5 | FALSE,pep,168,2,0,2,1,6",
+        ",,Class,WT,WT,KO,KO | ,,Injection order,1,2,3,4 | Alignment ID,Metabolite name,MS/MS spectrum,a1,a2,b1,b2"
+        " | 0,pyruvate,43:100,1,1,4,4 | 1,pep,,2,2,1,1",
+        # Samples in rows
+        "Patient ID,Muscle loss,pyruvate,pep | P7,cachexic,4,1 | P3,cachexic,4,1 | N5,control,1,2 | N6,control,1,2",
+        "Name,Label,Site,pyruvate,pep | a,WT,x,1,2 | b,WT,y,1,2 | c,KO,x,4,1 | d,KO,y,4,1",
+        "Sample,Label,pyruvate,pep | a,0 min,1,2 | b,0 min,1,2 | c,5 min,4,1 | d,5 min,4,1",
+        "Sample,a,b,c,d | Label,WT_0h,WT_0h,WT_1h,WT_1h | pyruvate,1,1,4,4 | pep,2,2,1,1",
+        "Metabolite,Time (min), | ,0,5 | pyruvate,1,4 | pep,2,1",
+        ",pyruvate,pep | WT_1,1,2 | WT_2,1,2 | KO_1,4,1 | KO_2,4,1",
+        "Sample,Tissue,pyruvate,pep | WT_1,liver,1,2 | WT_2,liver,1,2 | KO_1,liver,4,1 | KO_2,liver,4,1",
+        "WT\tKO | pyruvate\t1\t4 | pep\t2\t1",
+    ],
+)
+def test_a_fourfold_rise_and_a_halving(file, text):
+    changes = as_changes(read_measurements(file(text)))
+    assert len(changes.conditions) == 1
+    assert changes.column(0) == pytest.approx({"pyruvate": math.log(4), "pep": math.log(0.5)})
+
+
+@pytest.mark.parametrize(
+    ("labels", "places"),
+    [
+        ("Time 0,Time 5,Time 10,Time 20", [0, 5, 10, 20]),
+        ("baseline,5 min,10 min,1 h", [0, 5, 10, 60]),
+        ("D0,D3,D7,D14", [0, 3, 7, 14]),
+        ("0s_1,0s_2,2min_1,2min_2", [0, 0, 2, 2]),
+        ("WT_t0_a,WT_t0_b,WT_t30_a,WT_t30_b", [("WT", 0), ("WT", 0), ("WT", 30), ("WT", 30)]),
+        ("Glc 0h R1,Glc 0p5h R1,Ac day0 R1,Ac 2hr R1", [("Glc", 0), ("Glc", 0.5), ("Ac", 0), ("Ac", 2)]),
+        (
+            "20240101_WT_0min_01.raw,20240102_WT_5min_02.raw,KO_0min_03,KO_5min_04",
+            [("WT", 0), ("WT", 5), ("KO", 0), ("KO", 5)],
+        ),
+        ("C1,C2,T1,T2", ["C", "C", "T", "T"]),
+        ("D1,D2,D3,D4", ["D1", "D2", "D3", "D4"]),
+        ("1D,2D,1H,2H", ["1D", "2D", "1H", "2H"]),
+        ("2D_1,2D_2,3D_1,3D_2", ["2D", "2D", "3D", "3D"]),
+        ("pfk1,pfk2,hxk1,hxk2", ["pfk1", "pfk2", "hxk1", "hxk2"]),
+        ("YPD_1,YPD_2,SD_1,SD_2", ["YPD", "YPD", "SD", "SD"]),
+        ("control 1,control 2,patient 1,patient 2", ["control", "control", "patient 1", "patient 2"]),
+        ("WT,WT.1,KO,KO.1", ["WT", "WT", "KO", "KO"]),
+        ("ctrl,ctrl,treatment1,treatment2", ["ctrl", "ctrl", "treatment1", "treatment2"]),
+        ("01_WT_24h,02_WT_24h,03_KO_24h,04_KO_24h", ["WT", "WT", "KO", "KO"]),
+    ],
+)
+def test_names_of_samples(file, values, labels, places):
+    expected = {place: [n for n, other in enumerate(places, 1) if other == place] for place in places}
+    assert values(file(f"metabolite,{labels} | pyruvate,1,2,3,4")) == expected
+    rows = " | ".join(f"{label},{n}" for n, label in enumerate(labels.split(","), 1))
+    assert values(file(f"sample,pyruvate | {rows}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,Fold change (WT vs KO) | A,4", "or the inverse"),
+        ("name,log2FC_WT_KO | A,4", "or the inverse"),
+        ("Fold changes are WT/KO | name,FC | A,4", "may run backwards"),
+        ("name,fold,tstat | A,4,5 | B,3,-4", "seems to give the directions"),
+        ("name,fold,direction | A,0.5,up | B,0.5,down", "contradicts"),
+        ("time\tA\tB | 0\t1.234\t15.321 | 5\t1.456\t900", "thousands mark"),
+        ("time,metabolite,log intensity | 0,A,5 | 5,A,6", "which logarithm"),
+        ("metabolite,P1,P2,P3 | A,3.1,-0.5,1 | B,-2,1,0", "many values are negative"),
+        ("name,WT,KO | " + " | ".join(f"m{n},{14 + n / 2},{14.5 + n / 2}" for n in range(20)), "as logarithms are"),
+        ("Compound,Isotopologue,0 min,5 min | A,M+0,0.97,0.3 | A,M+3,0.03,0.7", "as fractions"),
+        ("Compound,WT,KO | A,10,9 | A,1000,4000", "not seem to be replicates"),
+        ("Time,A,,,B,, | 0,1,0.1,3,30,3.1,3 | 5,2,0.1,3,40,4.1,3", "not seem to be replicates"),
+        ("time,A | 0,1 | 5,2 | 10,3 | 0,30 | 5,20 | 10,10", "not seem to be replicates"),
+        ("time,variant,A | 0,1,1.5 | 5,1,2.5 | 0,2,3.5 | 5,2,4.5", "tells apart rows"),
+        ("time,line,A | 0,x,1 | 5,,2 | 0,y,3 | 5,,4", "first row of each"),
+        ("metabolite,1,2,3,4 | A,1,2,3,4", "a time or the number of a sample"),
+        ("metabolite,WT_0,WT_5,WT_15,KO_0,KO_5,KO_15 | A,1,2,3,4,5,6", "a time, a dose or a replicate"),
+        ("metabolite,WT_T1,WT_T2,KO_T1,KO_T2 | A,1,2,3,4", "a time, a treatment or a replicate"),
+        ("metabolite,WT_0min,WT_0_5min,WT_1min | A,1,2,3", "two ways"),
+        ("time,A | 0,1,5 | 5,2,5", "has values but no name"),
+        ("name,p-value | A,0.01", "no column of values"),
+        ("name,comparison,log2FC | A,WT vs KO,2", "may run backwards"),
+        ("name,fold decrease | A,2", "sizes of falls"),
+        ("name,WT,KO | A,1 (0.1),4 (0.2)", "no column of values"),
+        ("time,clone,A | 0,1,1 | 5,1,2 | 10,1,2 | 0,2,1.3 | 5,2,2.4", "tells apart rows"),
+        ("condition,stimulus,time,name,value | x,A,0,A,1 | x,B,5,A,2", "has the stimuli"),
+        ("A,4 | B,0.3", "no header"),
+    ],
+)
+def test_what_is_unclear_is_refused(file, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_measurements(file(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "hits"),
+    [
+        ("citric acid | fructose 1,6-bisphosphate", {"citric acid": 0, "fructose 1,6-bisphosphate": 0}),
+        ("metabolite | pyruvate | PEP", {"pyruvate": 0, "PEP": 0}),
+        ("pyruvate, citrate", {"pyruvate": 0, "citrate": 0}),
+        ("metabolite,direction | pyruvate,up | PEP,down | ATP,ns", {"pyruvate": 1, "PEP": -1}),
+        ("pyruvate up | citric acid down", {"pyruvate": 1, "citric acid": -1}),
+        ("up,down | pyruvate,PEP | citrate,", {"pyruvate": 1, "PEP": -1, "citrate": 1}),
+    ],
+)
+def test_lists_of_hits(file, text, hits):
+    changes = as_changes(read_measurements(file(text)))
+    assert (changes.kind, changes.column(0)) == ("hits", hits)
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("z-scores | metabolite,IEM_1,IEM_2,REF_1,REF_2 | A,3,-1,0.1,0.2", None),
+        ("metabolite,IEM_1,IEM_2,REF_1,REF_2 | A,3,-1,0.1,0.2", "z"),
+        ("sample,metabolite,zscore | IEM_1,A,3 | IEM_2,A,-1 | REF_1,A,0.1 | REF_2,A,0.2", None),
+    ],
+)
+def test_the_z_scores_of_a_cohort_are_not_averaged(file, text, unit):
+    changes = as_changes(read_measurements(file(text), unit=unit))
+    assert (changes.kind, changes.values.tolist()) == ("z-scores", [[3, -1, 0.1, 0.2]])
+
+
+def test_each_conditions_stimulus(file):
+    read = read_measurements(file("condition,stimulus,time,metabolite,value | p 1,T,0,T,1 | p 1,T,5,T,2 | p 2,N,0,N,3"))
+    assert (read.stimuli, read.experiments) == ({"p 1": "T", "p 2": "N"}, ("p 1", "p 2"))
+
+
+def test_files_of_changes_are_conditions(file, values):
+    files = [file("name,fold | pyruvate,4", "pgi.csv"), file("name,log2FC | pyruvate,-1", "zwf.csv")]
+    assert values(files) == {"pgi": [4], "zwf": [0.5]}
+    with pytest.raises(InputError, match=r"has times and .* has none"):
+        read_measurements([files[0], file("time,A | 0,1")])
+
+
+def test_metabolons_three_sheets(tmp_path, values):
+    book = openpyxl.Workbook()
+    sheets = {
+        "Chemical Annotation": [
+            ["CHEM_ID", "CHEMICAL_NAME", "HMDB"],
+            [35, "pep", None],
+            [823, "pyruvate", "HMDB0000243"],
+        ],
+        "Sample Meta Data": [["PARENT_SAMPLE_NAME", "GROUP_NUMBER", "GROUP_NAME"], ["X-2", 2, "KO"], ["X-1", 1, "WT"]],
+        "Peak Area Data": [["PARENT_SAMPLE_NAME", 823, 35], ["X-1", 100, 7], ["X-2", 400, 8]],
+        "Log Transformed Data": [["PARENT_SAMPLE_NAME", 823, 35], ["X-1", -0.7, 0], ["X-2", 0.7, 0]],
+    }
+    for name, rows in sheets.items():
+        list(map(book.create_sheet(name).append, rows))
+    book.save(tmp_path / "book.xlsx")
+    assert values(tmp_path / "book.xlsx") == {"WT": [100], "KO": [400]}
+    assert read_measurements(tmp_path / "book.xlsx").series[0].ids == ("HMDB0000243",)
+
+
+@settings(max_examples=15, deadline=None)
+@given(
+    conditions=st.lists(
+        st.sampled_from(["WT", "pgi", "high salt", "786-O", "drug B"]), min_size=2, max_size=3, unique=True
+    ),
+    times=st.sampled_from([[None], [0, 5], [0, 0.5, 30]]),
+    replicates=st.integers(2, 3),
+    mark=st.sampled_from("_ -"),
+    seed=st.integers(0, 99),
+)
+def test_one_study_in_every_layout(conditions, times, replicates, mark, seed):
+    cells = [
+        (name, condition, time, n, mark.join([condition, *[f"{time}min"] * (time is not None), str(n)]))
+        for name in ("pyruvate", "citrate")
+        for condition in conditions
+        for time in times
+        for n in range(1, replicates + 1)
+    ]
+    long = pd.DataFrame(cells, columns=["metabolite", "condition", "time", "replicate", "sample"])
+    long = long.assign(value=np.random.default_rng(seed).uniform(1, 2, len(long))).sample(frac=1, random_state=seed)
+    expected = sorted(long[["metabolite", "condition", "time", "value"]].itertuples(index=False, name=None), key=str)
+    long = long.dropna(axis=1)
+    design = [column for column in ("condition", "time", "replicate") if column in long]
+    by_name = long.pivot(index="metabolite", columns="sample", values="value").rename_axis(columns=None)
+    by_design = long.pivot(index=design, columns="metabolite", values="value")
+    layouts = (long, long.drop(columns=design), by_name, by_name.T.rename_axis(columns=None), by_design, by_design.T)
+    for layout in layouts:
+        found = [tuple(row.values()) for row in read_measurements(layout).rows()]
+        assert sorted(found, key=lambda row: row[3]) == sorted(expected, key=lambda row: row[3])
+
+
+@pytest.mark.parametrize(("separator", "mark", "gap"), [(",", ".", ""), ("\t", ".", "NA"), (";", ",", "")])
+def test_a_wide_table_agrees_with_pandas(tmp_path, separator, mark, gap):
+    numbers = np.random.default_rng(0).lognormal(size=(500, 60))
+    numbers[numbers < 0.2] = np.nan
+    table = pd.DataFrame(numbers, [f'm{n}, "{n}"' for n in range(500)], [f"{n} min" for n in range(60)])
+    table.insert(30, "Blank", 0.5)
+    text = table.rename_axis("name").to_csv(sep=separator, decimal=mark, na_rep=gap, lineterminator="\r\n")
+    (tmp_path / "wide.csv").write_text(text + separator.join(["odd", "<LOD", *"1" * 60]) + "\n", newline="")
+    *read, odd = read_measurements(tmp_path / "wide.csv").series
+    assert [series.name for series in read] == list(table.index)
+    assert all(np.array_equal(series.values, row[~np.isnan(row)]) for series, row in zip(read, numbers, strict=True))
+    assert (odd.values.sum(), odd.below.sum(), odd.below[0]) == (59, 1, True)
