@@ -1,92 +1,72 @@
-"""How well names are matched, and how fast tables are read. The argument "names" or "speed" runs one part."""
+"""Whether every species id is read back from a table's header, and how fast large tables are read and matched.
+
+The argument "ids" or "speed" runs one part.
+"""
 
 import contextlib
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from experiments.data import PUBLIC
-from experiments.timing import cpu_seconds, run_process
-from symbio.chemistry.compounds import all_compounds, compound_with_id
+from experiments.timing import run_process
 from symbio.errors import InputError
-from symbio.measurements import match, match_names, read_measurements
-from symbio.pathway import Pathway, Species, load
+from symbio.files.writing import write_csv
+from symbio.measurements import match, read_measurements
+from symbio.pathway import load
+
+NAMES, SAMPLES = 5000, 500
 
 
-def curated_models():
+def ids(folder):
+    outcomes = Counter()
     for path in sorted((PUBLIC / "biomodels").glob("*.xml.gz")):
         with contextlib.suppress(InputError):
-            yield load(path)
+            model = load(path)
+            expected = {species.id: [n + 0.5, n + 1.5] for n, species in enumerate(model.species)}
+            rows = [{"time (s)": 5 * row} | {key: values[row] for key, values in expected.items()} for row in (0, 1)]
+            write_csv(rows, table := folder / "ids.csv")
+            found = {}
+            with contextlib.suppress(InputError):
+                found = {
+                    one.name: one.values.tolist() for one in match(read_measurements(table), model).measurements.series
+                }
+            if lost := [key for key, values in expected.items() if found.get(key) != values]:
+                print(path.name, lost[:8])
+            outcomes.update(right=len(expected) - len(lost), all=len(expected), models=1)
+    print(f"Columns headed by a species id, read back as that species: {dict(outcomes)}")
 
 
-def annotated_as(species):
-    return {compound.name for compound in map(compound_with_id, species.annotations) if compound}
-
-
-def names(models, folder):
-    """Score the matching against the curators' annotations, which are hidden from it."""
-    ids, common, wrong = Counter(), Counter(), []
-    every_name = [compound.name for compound in all_compounds()]
-    for model in models:
-        header = [species.id for species in model.species]
-        if not header:
-            continue
-        table = folder / "ids.csv"
-        rows = [["time", *header], *([time, *(f"{n + time}.5" for n in range(len(header)))] for time in (0, 1))]
-        table.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
-        found = {s.name: s.values.tolist() for s in match(read_measurements(table), model).measurements.series}
-        for n, name in enumerate(header):
-            ids[found.get(name) == [n + 0.5, n + 1.5]] += 1
-            if found.get(name) != [n + 0.5, n + 1.5]:
-                wrong.append(f"{model.name}: the column {name} was not read as that species")
-
-        truth = {species.id: annotated_as(species) for species in model.species}
-        bare = replace(model, species=tuple(replace(species, annotations=()) for species in model.species))
-        present = {name for own in truth.values() if len(own) == 1 for name in own}
-        if not present:
-            continue
-        matching = match_names(every_name, bare)
-        for one in matching.matches:
-            verdict = "right" if one.name in truth[one.species] else "other" if truth[one.species] else "unannotated"
-            common[verdict] += 1
-            if verdict != "right":
-                species = model.get_species(one.species)
-                wrong.append(f"{model.name}: {one.name} -> {species.id} ({species.name}) {truth[species.id] or ''}")
-        for one in (one for one in matching.unmatched if one.name in present):
-            common["suggested" if any(one.name in truth[other] for other in one.suggestions) else "missed"] += 1
-    print("\n".join(wrong))
-    print(f"Columns headed by a species id, read back as that species: {ids[True]} of {ids.total()}")
-    print(f"Common names, against species with their annotations hidden ({common.total()}): {dict(common)}")
+def large_tables():
+    random = np.random.default_rng(0)
+    values = random.lognormal(size=(NAMES, SAMPLES))
+    names = pd.Index(["pyruvate", "PEP", "citrate", *(f"compound {n}" for n in range(NAMES - 3))], name="metabolite")
+    yield "names by times", pd.DataFrame(values.round(4), names, [f"{n} min" for n in range(SAMPLES)])
+    yield "times by names", pd.DataFrame(values.round(4), columns=list(names[:SAMPLES])).rename_axis("time")
+    groups = [f"{group}_{n + 1}" for group in ("WT", "KO") for n in range(SAMPLES // 2)]
+    gappy = np.where(random.random(values.shape) < 0.1, np.nan, values)
+    yield "two groups, 17 digits, gaps", pd.DataFrame(gappy, names, groups)
 
 
 def speed(folder):
-    import pandas as pd
+    def seconds(*words):
+        return min(run_process(sys.executable, *words).seconds for _ in range(2))
 
-    print("layout  names  times  symbio (s)  pandas.read_csv (s)  process, symbio (s)  process, pandas (s)")
-    for layout in ("wide", "long", "transposed"):
-        for width, length in ((20, 15), (200, 50), (2000, 50), (200, 5000)):
-            values = np.random.default_rng(0).lognormal(size=(length, width)).round(4)
-            frame = pd.DataFrame(values, columns=[f"m{n}" for n in range(width)]).rename_axis("time")
-            frame = {"wide": frame, "transposed": frame.T}.get(layout, frame.melt(ignore_index=False))
-            frame.to_csv(path := folder / "table.csv")
-            calls = [cpu_seconds(lambda read=read: read(path), 2)[0] for read in (read_measurements, pd.read_csv)]
-            programs = ("import symbio; symbio.read_measurements(%r)", "import pandas; pandas.read_csv(%r)")
-            whole = [run_process(sys.executable, "-c", program % str(path)).seconds for program in programs]
-            print(f"{layout:10} {width:5} {length:5}", *(f"{seconds:10.3f}" for seconds in (*calls, *whole)))
-    for size in (1000, 10_000):
-        pathway = Pathway("large", tuple(Species(f"M_s{n}_c", f"Compound {n}") for n in range(size)), ())
-        asked = [f"compound-{n}" if n % 2 else f"unknown {n}" for n in range(size)]
-        seconds, _ = cpu_seconds(lambda asked=asked, pathway=pathway: match_names(asked, pathway))
-        print(f"Matching {size} names, half of them unknown, to {size} species: {seconds:.2f} s")
+    print(f"{'layout':30} pandas.read_csv (s)  match / pandas  match --json / pandas")
+    for layout, frame in large_tables():
+        frame.to_csv(path := folder / "table.csv")
+        peer = seconds("-c", f"import pandas; pandas.read_csv({str(path)!r})")
+        command = ("-m", "symbio", "match", "--pathway", PUBLIC / "genome_scale" / "e_coli_core.xml", "--data", path)
+        print(f"{layout:30} {peer:19.2f} {seconds(*command) / peer:15.1f} {seconds(*command, '--json') / peer:22.1f}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         if "speed" not in sys.argv:
-            names(curated_models(), Path(scratch))
-        if "names" not in sys.argv:
+            ids(Path(scratch))
+        if "ids" not in sys.argv:
             speed(Path(scratch))

@@ -12,7 +12,8 @@ from symbio.files.documents import MAX_BYTES
 from symbio.files.tables import MAX_CELLS, too_many_cells
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_ROW_NUMBER = re.compile(rb'\br="(\d{1,15})"')
+_COLUMN_LETTERS = re.compile(rb'\br="([A-Z]{1,8})')
 _ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^>]*)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,15})"')
 
@@ -69,22 +70,27 @@ def _refuse_bare_formulas(source: str, xml: bytes) -> None:
 
 
 def _xlsx_size(xml: bytes) -> int:
-    """Return the size of the rectangle around a sheet's filled cells, or any number past the limit."""
-    if (written := xml.count(b"</c>")) > MAX_CELLS:
-        return written
-    height = width = 0
-    for start in range(0, len(xml), 2**22):
-        if found := _XLSX_CELL.findall(xml, start, start + 2**22 + 1000):
-            letters, rows = map(set, zip(*found, strict=True))
-            height = max(height, *(int(row[:15]) for row in rows))
-            width = max(width, *map(_column_number, letters))
-        if height * width > MAX_CELLS:
-            break
-    return max(height * width, written)
+    """Return the size of the rectangle around a sheet's filled cells, or any number past the limit.
+
+    A row or a cell gives its place, or else follows the one before it.
+    """
+    prefix = found[1] if (found := re.search(rb"<(\w+:|)sheetData", xml)) else b""
+    cell, cell_end = b"<%bc" % prefix, b"</%bc>" % prefix
+    number = height = width = 0
+    for row in re.finditer(rb"<%brow\b([^>]*)>" % prefix, xml):
+        number = int(given[1]) if (given := _ROW_NUMBER.search(row[1])) else number + 1
+        end = row.end() if row[1].endswith(b"/") else xml.find(b"</%brow>" % prefix, row.end())
+        if (last := xml.rfind(cell_end, row.end(), end)) > 0:
+            cells = xml[row.end() : last]
+            place = _COLUMN_LETTERS.search(cells, cells.rfind(cell))
+            height, width = max(height, number), max(width, cells.count(cell), _column_number(place[1]) if place else 0)
+        if height * width > MAX_CELLS or number > MAX_CELLS or end < 0:
+            return max(height * width, number)
+    return height * width
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _ods_sizes(xml: bytes) -> Iterator[int]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbio.errors import InputError
@@ -14,13 +13,12 @@ from symbio.measurements import headers
 from symbio.measurements.layout import SHEET_WAY_OUT, Layout
 from symbio.measurements.model import Role
 from symbio.measurements.naming import database_ids, read_names, split_isotopes
-from symbio.measurements.samples import is_no_sample
+from symbio.measurements.samples import is_no_sample, is_unwanted_type
 from symbio.measurements.scales import stated_unit
 from symbio.measurements.times import Times, looks_like_time, parse_times
 from symbio.wording.phrases import counted
 from symbio.wording.remarks import Remarks
 
-_LEFT_OUT_TYPES = re.compile(r"b|heavy|standard|quality ?control|cal(ibration)?|internal standard", re.I)
 _TOTALS = ("total", "totals", "sum")
 
 
@@ -108,16 +106,16 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
     if layout.first("statistic") is not None:
         known = {cell: headers.statistic_of(cell) for cell in set(_cells(layout, table, "statistic"))}
         axis.statistics = [_as_role(known[cell] or "other") for cell in _cells(layout, table, "statistic")]
-    for labels in (_cells(layout, table, "type"), [] if layout.samples else axis.conditions):
-        unwanted = {cell for cell in set(labels) if is_no_sample(cell)}
-        if labels is not axis.conditions:
-            unwanted |= set(filter(_LEFT_OUT_TYPES.fullmatch, set(labels)))
-        for row in (row for row, cell in enumerate(labels) if cell in unwanted) if unwanted else ():
-            axis.statistics[row] = "ignored"
-            remarks.about(
-                labels[row], "Rows marked as a blank, a standard, a control of quality or a bad peak are left out"
-            )
+    _leave_out_marked(axis, _cells(layout, table, "type"), is_unwanted_type, remarks)
+    if not layout.samples:  # which are judged one by one, and which a sheet can keep
+        _leave_out_marked(axis, axis.conditions, is_no_sample, remarks)
     return axis
+
+
+def _leave_out_marked(axis: Axis, marks: Sequence[str], is_unwanted: Callable[[str], bool], remarks: Remarks) -> None:
+    for mark in filter(is_unwanted, dict.fromkeys(marks)):
+        axis.statistics = ["ignored" if one == mark else own for one, own in zip(marks, axis.statistics, strict=True)]
+        remarks.about(mark, "Rows marked as a blank, a standard, a quality control or a bad peak are left out")
 
 
 def _as_role(statistic: headers.Statistic) -> str:
@@ -173,11 +171,6 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
         if "" in cells and any(cells) and not any(named) and column not in stimulus:
             raise InputError(f"{table.place(cells.index(''), column)}: the condition is missing. Give it in every row.")
         parts.append(_one_spelling(cells))
-    types = _cells(layout, table, "type")
-    kinds = {
-        cell for cell in set(types) if len(cell) > 1 and not is_no_sample(cell) and not _LEFT_OUT_TYPES.fullmatch(cell)
-    }
-    parts += [types] * (len(kinds) > 1)
     if layout.sheet_conditions and parts:
         stated = list(map(" / ".join, zip(*parts, strict=True)))
         return [own or other for own, other in zip(named, stated, strict=True)]

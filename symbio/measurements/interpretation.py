@@ -15,7 +15,7 @@ from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.model import Line
 from symbio.measurements.roles import label_columns
 from symbio.measurements.sample_columns import read_sample_columns
-from symbio.measurements.samples import NO_SAMPLE, is_no_sample, read_samples, refines, without_time
+from symbio.measurements.samples import NO_SAMPLE, is_no_sample, is_unwanted_type, read_samples, refines, without_time
 from symbio.measurements.scales import combined, contrast, kind_of, title_unit
 from symbio.measurements.sheet import Sheet
 from symbio.measurements.times import time_rank
@@ -91,9 +91,10 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     condition_of = dict(zip(cells, stated or [""] * len(cells), strict=True))
     layout.samples = {label: Line(layout.source, "sample", 0, label, "value") for label in condition_of if label}
     types = layout.first("type")
-    type_of = {} if types is None else dict(zip(cells, frame.cells(types), strict=True))
+    by_sample = types is not None and layout.first("name") is None  # in a long table, types may differ by row
+    type_of = dict(zip(cells, frame.cells(types or 0), strict=True)) if by_sample else {}
     for label, line in layout.samples.items():
-        if is_no_sample(f"{label} {condition_of[label]}") or is_no_sample(type_of.get(label, "")):
+        if is_no_sample(f"{label} {condition_of[label]}") or is_unwanted_type(type_of.get(label, "")):
             line.leave_out(NO_SAMPLE)
     labels = [label for label, line in layout.samples.items() if line.role == "value"]
     if not labels:

@@ -45,12 +45,16 @@ def weaker_ions(names: Sequence[str], ions: Sequence[Hashable], values: Floats) 
     return [line for line, (name, ion) in enumerate(zip(names, ions, strict=True)) if ion != best[name]]
 
 
+def _positive(values: Floats) -> NDArray[np.bool_]:
+    return (values > 0) & (values < np.inf)
+
+
 def scatter(keys: Sequence[Hashable], values: Floats) -> float:
     """Return the median factor between a line and the first one with its key."""
     first: dict[Hashable, int] = {}
     others = np.array([first.setdefault(key, line) for line, key in enumerate(keys)])
     later = others != np.arange(len(others))
-    both = (values[later] > 0) & (values[others[later]] > 0)
+    both = _positive(values[later]) & _positive(values[others[later]])
     logs = np.log(values[later][both] / values[others[later]][both])
     return float(np.exp(np.median(np.abs(logs)))) if len(logs) > 2 else 1.0
 
@@ -60,7 +64,7 @@ def disagreeing(keys: Sequence[Hashable], values: Floats) -> tuple[int, int, flo
     first: dict[Hashable, int] = {}
     for line, key in enumerate(keys):
         if (other := first.setdefault(key, line)) != line:
-            both = (values[line] > 0) & (values[other] > 0)
+            both = _positive(values[line]) & _positive(values[other])
             logs = np.log(values[line, both] / values[other, both])
             factor = float(np.exp(abs(np.median(logs)))) if len(logs) else 1.0
             if factor > (APART if len(logs) > 1 else APART**2):

@@ -17,7 +17,7 @@ from symbio.measurements.frames import Frame
 from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line, Role
 from symbio.measurements.naming import count_compounds, database_ids, isotope_shift
-from symbio.measurements.samples import name_times
+from symbio.measurements.samples import is_unwanted_type, name_times
 from symbio.measurements.scales import split_scale
 from symbio.measurements.times import looks_like_time, time_rank
 
@@ -51,6 +51,10 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
         role = _among_names(frame, column) if name is None else _beside_names(frame, column, name)
         layout.columns[column].role = role or "ignored"
         unknown += [column] * (role is None)
+    for column in (n for n in layout.having("type") if n not in given):
+        kinds = {cell for cell in frame.cells(column) if cell}
+        if sum(not is_unwanted_type(cell) for cell in kinds) > 1:  # plasma and urine
+            layout.columns[column].role = "condition"
     _settle_samples(layout, unknown, given)
     for role in _ONLY_ONE:
         for column in sorted(layout.having(role), key=lambda n: n not in given)[1:]:

@@ -55,6 +55,11 @@ def is_no_sample(label: str) -> bool:
     return _BLANK.search(label) is not None
 
 
+def is_unwanted_type(cell: str) -> bool:
+    """Tell, in a column of types, also Skyline's heavy standards and El-MAVEN's "b" for a bad peak."""
+    return is_no_sample(cell) or bool(re.fullmatch(r"(?i)b|heavy|(internal )?standard|quality ?control|cal\w*", cell))
+
+
 def without_ending(label: str) -> str:
     return _FILE_ENDING.sub("", label)
 
