@@ -18,7 +18,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from numpy.typing import ArrayLike
 
 from symbio.presentation.blocks import Table
-from symbio.report.colours import BLUE, FAINT, GREY, INK, WHITE, Scale, ink_on
+from symbio.report.colours import BLUE, FAINT, GREY, INK, ORANGE, WHITE, Scale, ink_on
 from symbio.report.maps.labels import text_width
 from symbio.wording.phrases import shortened
 
@@ -27,6 +27,7 @@ MOST_CELLS = 60
 """Along one side of a heat map."""
 MOST_BARS = 25
 _LONGEST_BAR_LABEL = 56
+_LEAST_FOLD = 1e-6
 
 
 def _inches(texts: Sequence[str], size: float = 9) -> float:
@@ -86,10 +87,10 @@ def panels(
     return figure, found
 
 
-def logarithmic(axes: Axes, low: float, high: float) -> None:
-    """Put the vertical axis on a log scale, with a few plain numbers whatever its range."""
-    axes.set(yscale="log", ylim=(low, high))
-    axis, span = axes.yaxis, high / low
+def logarithmic(axes: Axes, low: float, high: float, along: str = "y") -> None:
+    """Put an axis on a log scale, with a few plain numbers whatever its range."""
+    axes.set(**{f"{along}scale": "log", f"{along}lim": (low, high)})
+    axis, span = axes.yaxis if along == "y" else axes.xaxis, high / low
     axis.set_major_locator(
         MaxNLocator(4) if span < 6 else LogLocator(subs=(1, 2, 5) if span < 80 else (1,), numticks=5)
     )
@@ -183,6 +184,54 @@ def scatter(
         xs, ys = np.reshape(points, (-1, 2)).T
         axes.plot(xs, ys, marker, color=colour, markersize=4, alpha=0.65, rasterized=len(points) > 3000)
     return figure, axes
+
+
+def ranges(
+    names: Sequence[str],
+    spans: ArrayLike,
+    quantity: str,
+    others: Mapping[str, ArrayLike] | None = None,
+    log: bool = True,
+) -> Figure:
+    """Draw a row for each name, from its (estimate, low, high). `others` are further values to mark, by meaning."""
+    names, rows = [shortened(name, _LONGEST_BAR_LABEL) for name in names], np.arange(len(names))
+    estimate, low, high = np.array(spans, float).T
+    beside = {meaning: np.array(values, float) for meaning, values in (others or {}).items()}
+    styles = dict(zip(beside, (("D", ORANGE), ("x", INK)), strict=False))
+    marked = [meaning for meaning, values in beside.items() if np.isfinite(values).any()]
+    legend = [key("estimate and 80% interval", "o", "-", BLUE)]
+    legend += [key(meaning, styles[meaning][0], colour=styles[meaning][1]) for meaning in marked]
+    figure, box = sheet((4.5, 0.21 * len(names) + 0.1), _inches(names) + 0.25, 0.5, legend)
+    axes = figure.add_axes(box, xlabel=quantity, ylim=(len(names) - 0.4, -0.6))
+    axes.hlines(rows, low, high, color=BLUE, linewidth=1.4)
+    axes.plot(estimate, rows, "o", color=BLUE, markersize=4.5)
+    for meaning in marked:
+        axes.plot(beside[meaning], rows, styles[meaning][0], color=styles[meaning][1], markersize=4.5)
+    if log:
+        values = np.concatenate([low, high, *beside.values(), [1]])
+        values = values[values > 0]
+        logarithmic(axes, max(values.min(), _LEAST_FOLD) / 1.1, min(values.max(), 1 / _LEAST_FOLD) * 1.1, "x")
+        axes.axvline(1, color=FAINT, linewidth=0.8, zorder=0)
+    axes.set_yticks(rows, names)
+    axes.tick_params(axis="y", length=0)
+    return figure
+
+
+def agreement(truths: ArrayLike, spans: ArrayLike, x: str, y: str) -> Figure:
+    """Draw each predicted fold change, given as (estimate, low, high), against the true one."""
+    truth, (estimate, low, high) = np.array(truths, float), np.array(spans, float).T
+    inside, points = (low <= truth) & (truth <= high), np.column_stack([truth, estimate])
+    groups = {
+        ("inside its 80% interval", "o", BLUE): points[inside].tolist(),
+        ("outside it", "x", ORANGE): points[~inside].tolist(),
+    }
+    figure, axes = scatter(groups, x, y)
+    axes.vlines(truth, low, high, color=FAINT, linewidth=0.5, zorder=0, rasterized=len(truth) > 3000)
+    ends = max(min(points.min(), 0.5), _LEAST_FOLD) / 1.2, min(max(points.max(), 2), 1 / _LEAST_FOLD) * 1.2
+    axes.plot(ends, ends, color=GREY, linewidth=0.7, zorder=1)
+    logarithmic(axes, *ends)
+    logarithmic(axes, *ends, "x")
+    return figure
 
 
 def table_figure(table: Table) -> Figure:

@@ -38,6 +38,11 @@ def level_scale(levels: Levels | None, count: int = 0) -> Scale:
     return Scale.of("Level of change from baseline", meanings, DOWN_TO_UP)
 
 
+def fold_scale(levels: Levels) -> Scale:
+    """Return the scale of fold changes where the levels' numbers mean nothing to the reader."""
+    return Scale.of("Fold change", [levels.describe(level) for level in range(levels.count)], DOWN_TO_UP)
+
+
 def ink_on(colour: str) -> str:
     """Return the text colour with the better contrast."""
     red, green, blue = ((channel / 255) ** 2.2 for channel in _channels(colour))
