@@ -146,7 +146,7 @@ def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
     if isinstance(block, Map):
         from symbio.report.viewer import map_viewer
 
-        return map_viewer(block, part.title)
+        return ("" if block is part.figures[0] else "<h3>On the map</h3>") + map_viewer(block, part.title)
     if isinstance(block, Chart):
         image = base64.b64encode(chart_picture(block).svg().encode()).decode()
         return (

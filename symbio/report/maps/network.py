@@ -61,7 +61,10 @@ def network_of(plan: Map) -> Network:
     whole, seeds = len(joined) <= most[0] and len(joining) <= most[1] and not plan.around, _seeds(plan)
     if not whole:
         least = plan.around_size if plan.around or not plan.focus else plan.around_size // 2
-        joining, from_source = neighbourhood(joining, seeds, plan.focus, wanted, least, plan.around_size), False
+        # A compound's forms in other compartments say little, and bring their transporters with them.
+        interest = {key: -0.5 for key, forms in pathway.forms.items() if key != forms[0]}
+        interest |= {key: weight for key, weight in plan.focus.items() if weight}
+        joining, from_source = neighbourhood(joining, seeds, interest, wanted, least, plan.around_size), False
 
     compounds = {key: bigg_id(pathway.get_species(key)).rpartition("_")[0] for key in _species_of(joining)}
     route = [] if from_source else main_route(joining, compounds)
