@@ -6,7 +6,14 @@
 
 import re
 
-_RENAMED = {"measurements": "data", "changes": "data", "name_map": "map", "reactions": "reaction", "inputs": "input"}
+_RENAMED = {
+    "measurements": "data",
+    "changes": "data",
+    "name_map": "map",
+    "reactions": "reaction",
+    "inputs": "input",
+    "genes": "gene",
+}
 _ARGUMENT = re.compile(r'`([a-z_]+)=(?:"|&quot;)?([^`"&<]*)(?:"|&quot;)?`')  # on a page, a quote is escaped
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbio.abduction import Problem, prepare
+from symbio.encoding import apply_rules
 from symbio.errors import SymbioError
 from symbio.overview.result import Overview
 from symbio.pathway import Pathway, PathwayLike, as_pathway
@@ -16,11 +16,10 @@ from symbio.progress import Progress, silently
 from symbio.results import Result
 
 if TYPE_CHECKING:
-    import pandas as pd
     from clingo import Symbol
 
     from symbio.knowledge import KnowledgeBase
-    from symbio.measurements import Measurements
+    from symbio.measurements import Data
 
 FOLD = 2.0
 _MOST_REACTIONS, _MOST_SPECIES = 120, 150
@@ -29,12 +28,13 @@ _MOST_REACTIONS, _MOST_SPECIES = 120, 150
 
 def survey(
     pathway: PathwayLike | Problem,
-    measurements: Measurements | pd.DataFrame | None = None,
+    measurements: Data | None = None,
     *,
     reactions: Sequence[str] | None = None,
+    genes: Sequence[str] | None = None,
     fold: float = FOLD,
     inputs: Sequence[str] | None = None,
-    changes: Path | None = None,
+    changes: Data | None = None,
     kb: KnowledgeBase | None = None,
     known: Sequence[Symbol] = (),
     top: int = 10,
@@ -48,7 +48,7 @@ def survey(
     Args:
         pathway: A pathway, or a prepared problem.
         measurements: What `abduce`, `cross_check` and `suggest_measurement` work on.
-        reactions, fold: The changes for `perturb`. By default each reaction is doubled in turn.
+        reactions, genes, fold: The changes for `perturb`. By default each reaction is doubled in turn.
         inputs: The species whose initial amounts `check_robustness` varies. By default each.
         changes: Fold changes for `diagnose`.
         kb, known: A knowledge base whose history is added, and the atoms that it has accepted.
@@ -60,14 +60,17 @@ def survey(
     Returns:
         The `results` and the reasons for those `skipped`, by command. Its table has `analysis` and `outcome`.
     """
-
     problem = pathway if isinstance(pathway, Problem) else None
     network = problem.pathway if problem else as_pathway(pathway)
     if problem is None and (measurements is not None or network.observed):
         problem = prepare(network, measurements, **settings)
         network = problem.pathway
+    if problem is None:
+        network = apply_rules(network, settings.get("encoding"))
     for reaction in reactions or ():
         network.get_reaction(reaction)
+    for gene in genes or ():
+        network.get_gene(gene)
     network.species_ids(inputs)
 
     seed, simulating = settings.get("seed", 0), {"simulate": simulate, "time_limit": time_limit}
@@ -78,14 +81,14 @@ def survey(
         plan |= {"info": partial(summarize, network), "abduce": "it needs `measurements=`."}
     if kb:
         plan["kb log"] = kb.log
-    if changes:
+    if changes is not None:
         from symbio.perturbation import diagnose
 
         plan["diagnose"] = partial(diagnose, network, changes, name_map=settings.get("name_map"), seed=seed)
-    plan |= _of_structure(network, reactions, fold, inputs, seed, simulating)
+    plan |= _of_structure(network, reactions, genes, fold, inputs, seed, simulating)
     plan.setdefault("info", partial(summarize, network))
 
-    asked = {"abduce", "diagnose", *(["perturb"] if reactions or fold != FOLD else [])}
+    asked = {"abduce", "diagnose", *(["perturb"] if reactions or genes or fold != FOLD else [])}
     results, skipped = {}, {name: job for name, job in plan.items() if isinstance(job, str)}
     jobs = {name: job for name, job in plan.items() if not isinstance(job, str)}
     for done, (name, job) in enumerate(jobs.items()):
@@ -119,6 +122,7 @@ def _of_data(
 def _of_structure(
     pathway: Pathway,
     reactions: Sequence[str] | None,
+    genes: Sequence[str] | None,
     fold: float,
     inputs: Sequence[str] | None,
     seed: int,
@@ -129,14 +133,16 @@ def _of_structure(
     from symbio.perturbation import perturb
 
     def effects() -> Result:
-        return check_perturbation(perturb(pathway, reactions or None, fold, seed=seed), **simulating)
+        return check_perturbation(
+            perturb(pathway, reactions or None, fold, genes=genes or None, seed=seed), **simulating
+        )
 
     plan: dict[str, Callable[[], Result] | str] = {
         "perturb": effects,
         "robustness": partial(check_robustness, pathway, inputs, **simulating),
     }
-    if not reactions and fold == FOLD and len(pathway.reactions) > _MOST_REACTIONS:
-        plan["perturb"] = f"with over {_MOST_REACTIONS} reactions, choose some with `reactions=`."
+    if not (reactions or genes) and fold == FOLD and len(pathway.reactions) > _MOST_REACTIONS:
+        plan["perturb"] = f"with over {_MOST_REACTIONS} reactions, choose some with `genes=` or `reactions=`."
     if not inputs and len(pathway.species) > _MOST_SPECIES:
         plan["robustness"] = f"with over {_MOST_SPECIES} species, choose some with `inputs=`."
     return plan

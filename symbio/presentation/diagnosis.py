@@ -16,7 +16,7 @@ _TERMS = '"For" and "against" are the measurements that moved its rank most, the
 _RESEARCH = "This is for research, not for clinical use."
 
 
-class _Suspect(NamedTuple):
+class Suspect(NamedTuple):
     """A reaction, or genes that the data cannot tell apart, as they have the same reactions."""
 
     name: str
@@ -31,7 +31,7 @@ def diagnosis(result: Diagnosis, names: Names) -> Iterator[Block]:
     def clues(found: Sequence[Clue]) -> str:
         return joined((_clue(clue, result.kind, names) for clue in found), 3)
 
-    suspects = list(_suspects(result, names))
+    suspects = list(suspects_of(result, names))
     best, what = suspects[0], "gene" if result.genes else "reaction"
     lead = f"{best.name} is {'less' if best.direction == 'down' else 'more'} active"
     if result.p_nothing > max(result.p_other, 1 - result.p_nothing - result.p_other):
@@ -70,7 +70,7 @@ def cohort(result: Cohort, names: Names) -> Iterator[Block]:
     rows: list[tuple[float, tuple[str, ...]]] = []
     blamed = quiet = 0
     for sample, one in result.samples.items():
-        suspects = _suspects(one, names)
+        suspects = suspects_of(one, names)
         best, others = next(suspects), [each.name for _, each in zip(range(2), suspects, strict=False)]
         clues = joined((_clue(clue, one.kind, names) for clue in best.supporting), 2)
         chances = map(percent, (one.p_nothing, one.p_other))
@@ -91,24 +91,29 @@ def cohort(result: Cohort, names: Names) -> Iterator[Block]:
     )
 
 
-def _suspects(result: Diagnosis, names: Names) -> Iterator[_Suspect]:
+def suspects_of(result: Diagnosis, names: Names) -> Iterator[Suspect]:
     if not result.genes:
         explained = 1 - result.p_nothing - result.p_other
         for one in result.candidates:
             name = names.reaction(one.reaction)
-            yield _Suspect(name, one.probability * explained, one.direction, (), one.supporting, one.opposing)
+            yield Suspect(
+                name, one.probability * explained, one.direction, (one.reaction,), one.supporting, one.opposing
+            )
     for _, group in groupby(result.genes, lambda one: (one.reactions, f"{one.probability:.5g}")):
         first, *others = genes = list(group)
         name = "/".join(one.gene for one in genes[:4]) + (f"/{len(others) - 3} more" if len(others) > 3 else "")
         probability = sum(one.probability for one in genes)
-        yield _Suspect(name, probability, first.direction, first.reactions, first.supporting, first.opposing)
+        yield Suspect(name, probability, first.direction, first.reactions, first.supporting, first.opposing)
 
 
 def _clue(clue: Clue, kind: str, names: Names) -> str:
-    value = {"folds": fold(abs(clue.fold)), "z-scores": f"z={clue.fold:+.1f}"}.get(
-        kind, "up" if clue.fold > 0 else "down"
-    )
-    return f"{names.species(clue.species)} {value}"
+    return f"{names.species(clue.species)} {reading(clue.fold, kind)}"
+
+
+def reading(value: float, kind: str) -> str:
+    if kind == "hits":
+        return "up" if value > 0 else "down"
+    return fold(value) if kind == "folds" else f"z={value:+.1f}"
 
 
 def _alike(result: Diagnosis, names: Names) -> Iterator[str]:

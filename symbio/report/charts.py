@@ -217,10 +217,10 @@ def ranges(
     return figure
 
 
-def agreement(truths: ArrayLike, spans: ArrayLike, x: str, y: str) -> Figure:
-    """Draw each predicted fold change, given as (estimate, low, high), against the true one."""
+def agreement(truths: ArrayLike, spans: ArrayLike, x: str, y: str, noise: float = 1) -> Figure:
+    """Draw each predicted fold change, given as (estimate, low, high), against the true one, which may be noisy."""
     truth, (estimate, low, high) = np.array(truths, float), np.array(spans, float).T
-    inside, points = (low <= truth) & (truth <= high), np.column_stack([truth, estimate])
+    inside, points = (low / noise <= truth) & (truth <= high * noise), np.column_stack([truth, estimate])
     groups = {
         ("inside its 80% interval", "o", BLUE): points[inside].tolist(),
         ("outside it", "x", ORANGE): points[~inside].tolist(),

@@ -26,7 +26,6 @@ from symbio.wording.remarks import Routine
 if TYPE_CHECKING:
     from symbio.pathway import Pathway
 
-_OPEN_ROWS = 60
 _COMMAND, _CODE = re.compile("`(symbio [^`]*)`"), r"<code>\1</code>"
 
 
@@ -110,7 +109,7 @@ def _digest(parts: Sequence[Section]) -> str:
 
 
 def _section(part: Section, said: set[str]) -> Iterator[str]:
-    """The finding comes first, then the notes that bear on it, then the main figure. No note is given twice."""
+    """The finding comes first, then the notes that bear on it, the main figure and the map. No note is given twice."""
     notes = [note for note in dict.fromkeys(part.notes) if note not in said]
     said.update(notes)
     start = int(isinstance(part.blocks[0], Finding))
@@ -118,7 +117,9 @@ def _section(part: Section, said: set[str]) -> Iterator[str]:
     yield from (_block(block, part) for block in part.blocks[:start])
     if bearing := _each("li", (note for note in notes if not isinstance(note, Routine))):
         yield f'<aside class="notes"><h3>Keep in mind</h3><ul>{bearing}</ul></aside>'
-    yield from (_block(block, part) for block in (*part.figures[:1], *part.blocks[start:end], *part.figures[1:]))
+    leading = [plan for plan in part.figures if plan is part.figures[0] or isinstance(plan, Map)]
+    charts = [plan for plan in part.figures[1:] if isinstance(plan, Chart)]
+    yield from (_block(block, part) for block in (*leading, *part.blocks[start:end], *charts))
     routine = Text("Routine notes", [note for note in notes if isinstance(note, Routine)])
     yield from (_block(block, part, folded=True) for block in (*part.blocks[end + 1 :], routine))
 
@@ -158,7 +159,6 @@ def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
     elif isinstance(block, Table) and block.rows:
         titles = {frame.key: frame.title for plan in part.figures if isinstance(plan, Map) for frame in plan.frames}
         content = table_html(block, lambda key: titles.get(key) or part.names.species(part.names.reaction(key)))
-        folded |= len(block.rows) > _OPEN_ROWS and not block.frames and bool(block.title)
     else:
         return ""
     if folded:

@@ -9,7 +9,7 @@ from symbio.presentation.blocks import Table, side_by_side
 from symbio.report.maps.shapes import markup
 
 _MOST_ROWS, _MOST_OF_ALL_FRAMES = 3000, 20_000
-_FEW_ROWS, _MOST_COLUMNS = 12, 11
+_FEW_ROWS, _MOST_COLUMNS, _SHORT_CELL = 12, 11, 28
 
 
 def table_html(table: Table, frame_title: Callable[[str], str]) -> str:
@@ -47,9 +47,10 @@ def table_html(table: Table, frame_title: Callable[[str], str]) -> str:
 
 def _part(lines: list[list[str]], starts: list[str]) -> str:
     header = "".join(f"<th><button>{markup(text)}</button></th>" for text in lines[0])
-    rows = (
-        start + "".join(f"<td>{markup(text)}</td>" for text in row)
-        for start, row in zip(starts, lines[1:], strict=True)
-    )
+    rows = (start + "".join(map(_cell, row)) for start, row in zip(starts, lines[1:], strict=True))
     body = "</tr>\n".join(rows)
     return f'<div class="scroll"><table><thead><tr>{header}</tr></thead><tbody>{body}</tr></tbody></table></div>'
+
+
+def _cell(text: str) -> str:
+    return f"<td>{markup(text)}</td>" if len(text) <= _SHORT_CELL else f'<td class="long">{markup(text)}</td>'

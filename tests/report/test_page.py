@@ -40,7 +40,7 @@ def test_the_finding_comes_first_and_what_was_dropped_stands_above_the_map(cli, 
     cli("abduce", *ECOLI, "--data", data, "--scale", "relative", "--report", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8").partition("<main>")[2]
     assert page.index('class="finding"') < page.index("unobtainium") < page.index('class="map"')
-    assert "PosixPath" not in page and f"<td>{data}</td>" in page
+    assert "PosixPath" not in page and f">{data}</td>" in page
     assert not re.search(r"`\w+=", page)
 
 

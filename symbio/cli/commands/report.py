@@ -16,6 +16,7 @@ def report(
     reactions: Annotated[
         list[str] | None, typer.Option("--reaction", metavar="ID", help="A reaction to change. Default: each in turn.")
     ] = None,
+    genes: Annotated[list[str] | None, typer.Option("--gene", metavar="GENE", help="A gene to change.")] = None,
     fold: Annotated[float, typer.Option(help="What multiplies the rate: 2 doubles, 0.5 halves, 0 knocks out.")] = 2.0,
     inputs: Annotated[
         list[str] | None,
@@ -37,6 +38,7 @@ def report(
     Example: symbio report --pathway ecoli_glycolysis --data ecoli_glycolysis/pulse.csv -o pulse.html
     """
     from symbio.abduction import Abduction
+    from symbio.encoding import rule_paths
     from symbio.knowledge import KnowledgeBase
     from symbio.overview import survey
     from symbio.pathway import source_files
@@ -47,6 +49,7 @@ def report(
         result = survey(
             problem or pathway or setup.load(),
             reactions=reactions,
+            genes=genes,
             fold=fold,
             inputs=inputs,
             changes=changes,
@@ -56,12 +59,13 @@ def report(
             simulate=simulate,
             time_limit=time_limit,
             progress=advance,
+            encoding=setup.encoding,
             levels=setup.levels,
             name_map=setup.name_map,
             seed=setup.seed,
         )
     abduced = result.results.get("abduce")
-    files = setup.inputs(problem) if problem else source_files(setup.pathway or [])
+    files = setup.inputs(problem) if problem else source_files(setup.pathway or []) | rule_paths(setup.encoding)
     return Answer(result, result.pathway, files, int(isinstance(abduced, Abduction) and abduced.explains_nothing))
 
 

@@ -19,6 +19,7 @@ _UNPINNED = 1.2
 _HOT, _COLD = 3.0, 0.12
 _MOVES = 2500
 """For each node."""
+_MOST_STARTS = 4
 _WORK = 12_000
 """Starts times the square of the nodes."""
 
@@ -38,7 +39,7 @@ def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[i
     """
     generator, side = np.random.default_rng(0), 2 * math.isqrt(count) + len(column) + 8
     distances, found = _distances(count, arcs), []
-    for start in range(min(max(_WORK // count**2, 1 if firm or not column else 2), 12)):
+    for start in range(min(max(_WORK // count**2, 1 if firm or not column else 2), _MOST_STARTS)):
         held = column if firm or start % 2 == 0 else []
         pinned = np.column_stack([np.zeros(len(held)), np.arange(len(held)) - len(held) // 2]).astype(float)
         sketches = [_sketch(distances, held, pinned, generator) for _ in range(4)]

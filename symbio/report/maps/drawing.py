@@ -11,7 +11,7 @@ from symbio.report.colours import GREY, INK, WHITE, ink_on
 from symbio.report.maps.labels import enzyme_labels, text_width, wrapped
 from symbio.report.maps.layout import Node, lay_out
 from symbio.report.maps.legend import ROW, TEXT, legend
-from symbio.report.maps.network import Network, network_of
+from symbio.report.maps.network import Wiring, network_of, wiring_of
 from symbio.report.maps.routes import Junction
 from symbio.report.maps.shapes import Box, Group, Line, Scene, Shape, Words
 from symbio.report.maps.signs import ENZYME, HIGHLIGHT, STUB, WIRE, arrow, box_and_strip, regulator
@@ -27,11 +27,10 @@ MOST_PARTS = 8
 
 def drawings(plan: Map) -> list[Drawing]:
     """Return one drawing for all frames or, where each needs its own part of a large pathway, one for each."""
-    if all(frame.focus is None for frame in plan.frames) or plan.around:
-        return [Drawing(plan)]
-    if (network := network_of(plan)).whole:
-        return [Drawing(plan, network)]
-    return [Drawing(alone(plan, frame)) for frame in plan.frames[:MOST_PARTS]]
+    wiring = wiring_of(plan)
+    if wiring.whole or plan.around or all(frame.focus is None for frame in plan.frames):
+        return [Drawing(plan, wiring)]
+    return [Drawing(alone(plan, frame), wiring) for frame in plan.frames[:MOST_PARTS]]
 
 
 def alone(plan: Map, frame: Frame) -> Map:
@@ -41,9 +40,9 @@ def alone(plan: Map, frame: Frame) -> Map:
 class Drawing:
     """Lays a map out once, and draws any of its frames."""
 
-    def __init__(self, plan: Map, network: Network | None = None) -> None:
+    def __init__(self, plan: Map, wiring: Wiring | None = None) -> None:
         self.plan, self.pathway, self.names = plan, plan.pathway, plan.names
-        self.network = network = network or network_of(plan)
+        self.network = network = network_of(plan, wiring)
         self.species = (*network.species, *network.aside)
         self._enzymes = enzyme_labels([each.reactions[0] for each in network.junctions], plan.names)
         self.marks = [{key: frame.mark(key) for key in self.species} for frame in plan.frames]

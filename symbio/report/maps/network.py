@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from symbio.pathway import Reaction
 from symbio.report.escher import bigg_id
@@ -34,12 +35,17 @@ class Network:
     whole: bool
 
 
-def network_of(plan: Map) -> Network:
-    """Choose what to draw. Of a large pathway that is the reactions that stand out, and what matters most."""
-    pathway = plan.pathway
-    wanted = [key for key in plan.around if key in pathway.reaction_index]
-    wanted += [] if plan.around else [key for frame in plan.frames for key in frame.reactions]
-    standing_out = {*wanted, *(key for frame in plan.frames for key in frame.reactions)}
+class Wiring(NamedTuple):
+    """All that could be drawn. The parts of a large pathway are chosen from one wiring."""
+
+    joining: list[Junction]
+    ends: list[Junction]
+    from_source: bool
+    whole: bool
+
+
+def wiring_of(plan: Map) -> Wiring:
+    pathway, standing_out = plan.pathway, {*plan.around, *(key for frame in plan.frames for key in frame.reactions)}
     reactions = [reaction for reaction in pathway.reactions if not reaction.off or reaction.id in standing_out]
     junctions = [_junction(reaction, pathway.currency) for reaction in reactions]
     if not any(len(each.species) > 1 for each in junctions):
@@ -55,11 +61,17 @@ def network_of(plan: Map) -> Network:
     from_source = placed > 0.9 * len(joined) and len({pathway.get_species(key).position for key in joined}) > placed / 2
     most = _WHOLE_FROM_SOURCE if from_source else _WHOLE
     if not from_source or len(joined) > most[0] or len(joining) > most[1]:
-        joining = _without_carriers(joining)
+        joining = _without_carriers(joining, standing_out if len(joined) > most[0] else ())
     if len(joining) > (most[1] if from_source else _CROWDED):
         joining = _merged(joining, standing_out)
-    whole, seeds = len(joined) <= most[0] and len(joining) <= most[1] and not plan.around, _seeds(plan)
+    return Wiring(joining, ends, from_source, len(joined) <= most[0] and len(joining) <= most[1] and not plan.around)
+
+
+def network_of(plan: Map, wiring: Wiring | None = None) -> Network:
+    """Choose what to draw. Of a large pathway that is the reactions that stand out, and what matters most."""
+    (joining, ends, from_source, whole), pathway, seeds = wiring or wiring_of(plan), plan.pathway, _seeds(plan)
     if not whole:
+        wanted = plan.around or [key for frame in plan.frames for key in frame.reactions]
         least = plan.around_size if plan.around or not plan.focus else plan.around_size // 2
         # A compound's forms in other compartments say little, and bring their transporters with them.
         interest = {key: -0.5 for key, forms in pathway.forms.items() if key != forms[0]}
@@ -132,12 +144,12 @@ def _with_links(junctions: list[Junction]) -> list[Junction]:
     return [linked(each) for each in junctions if each.species]
 
 
-def _without_carriers(junctions: list[Junction]) -> list[Junction]:
+def _without_carriers(junctions: list[Junction], spared: Collection[str]) -> list[Junction]:
     """Set aside a pair of hubs that only hands a group over, as glutamate and 2-oxoglutarate do."""
     degree = Counter(key for each in junctions for key in each.species)
 
     def shorn(each: Junction) -> Junction:
-        if len(each.substrates) < 2 or len(each.products) < 2:
+        if len(each.substrates) < 2 or len(each.products) < 2 or each.reactions[0].id in spared:
             return each
         pair = [max(side, key=degree.__getitem__) for side in (each.substrates, each.products)]
         return each.without(pair) if min(degree[key] for key in pair) >= _HUB else each

@@ -17,7 +17,7 @@ _LEAST_WORTH, _LONGEST_ROUTE = 2.5, 14
 WORTH_DRAWING = 0.25
 """As a share of the interest of the most interesting species."""
 _LARGEST_JUNCTION = 5
-_CLOSE, _FARTHEST = 4.5, 12
+_CLOSE, _FARTHEST = 4.5, 6.5
 
 
 @dataclass(frozen=True, eq=False)
