@@ -26,12 +26,12 @@ MOST_PANELS = 16
 MOST_CELLS = 60
 """Along one side of a heat map."""
 MOST_BARS = 25
-_LONGEST_BAR_LABEL = 56
+_LONGEST_BAR_LABEL = 80
 _LEAST_FOLD = 1e-6
 
 
 def _inches(texts: Sequence[str], size: float = 9) -> float:
-    return max((text_width(text, size) for text in texts), default=0) / 72
+    return max((text_width(text, size) for text in texts), default=0) * 1.12 / 72  # DejaVu Sans, the fallback, is wider
 
 
 def swatches(scale: Scale, alpha: float = 1) -> list[Patch]:

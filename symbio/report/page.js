@@ -115,6 +115,10 @@ function setUpMap(figure, number) {
       follower.value = [...follower.options].some((option) => option.value === frame.key) ? frame.key : "";
       follower.dispatchEvent(new Event("input", { bubbles: true }));
     }
+    for (const table of all(figure.closest("section"), ".table[data-frame]")) {
+      const { frame: key } = table.dataset;
+      table.classList.toggle("elsewhere", key !== frame.key && frames.some((other) => other.key === key));
+    }
     const canvas = view.querySelector(".canvas");
     find(".zoom").hidden = !figure.classList.contains("fit") && canvas.scrollWidth <= canvas.clientWidth;
     describe();

@@ -154,13 +154,19 @@ def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
             f"<figure><h3>{markup(block.title)}</h3><figcaption>{markup(block.caption)}</figcaption>"
             f'<img alt="{markup(block.title)}" src="data:image/svg+xml;base64,{image}"></figure>\n'
         )
-    if isinstance(block, Text) and block.lines:
-        content = _each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines)
-    elif isinstance(block, Table) and block.rows:
-        titles = {frame.key: frame.title for plan in part.figures if isinstance(plan, Map) for frame in plan.frames}
-        content = table_html(block, lambda key: titles.get(key) or part.names.species(part.names.reaction(key)))
-    else:
+    assert isinstance(block, Text | Table)
+    if not (block.lines if isinstance(block, Text) else block.rows):
         return ""
-    if folded:
-        return f"<details><summary>{markup(block.title or 'More')}</summary>{content}</details>\n"
-    return _each("h3", filter(None, [block.title])) + content + "\n"
+    heading = "" if folded or not block.title else _each("h3", [block.title])
+    if isinstance(block, Text):
+        content = heading + (_each("pre", ["\n".join(block.lines)]) if block.verbatim else _each("p", block.lines))
+    else:
+        titles = {frame.key: frame.title for plan in part.figures if isinstance(plan, Map) for frame in plan.frames}
+        content = table_html(
+            block, lambda key: titles.get(key) or part.names.species(part.names.reaction(key)), heading
+        )
+    return (
+        f"<details><summary>{markup(block.title or 'More')}</summary>{content}</details>\n"
+        if folded
+        else f"{content}\n"
+    )

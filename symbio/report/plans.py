@@ -35,11 +35,16 @@ class Mark(NamedTuple):
     value: str = ""
 
     @classmethod
-    def inferred(cls, level: int | None, value: str, probability: float) -> Mark:
-        """Return the mark of a value that is not measured. Its look and its words both say how sure it is."""
+    def inferred(cls, level: int | None, value: str, probability: float, side: str = "") -> Mark:
+        """Return the mark of a value that is not measured. Its look and its words both say how sure it is.
+
+        The probability is that of `side`, where one is given. A side that is less likely than not goes unsaid.
+        """
+        if side and value and probability < 0.5:
+            return cls(level, "hollow", f"{value}, a guess")
         shown = round(probability, 2)
         outline: Outline = "plain" if shown >= SURE else "dashed" if shown >= LIKELY else "hollow"
-        return cls(level, outline, f"{value}, {percent(probability)} sure")
+        return cls(level, outline, f"{value} {side}".strip() + f", {percent(probability)} sure")
 
     def signed(self, sign: str) -> Mark:
         return self._replace(value=f"{self.value} {sign}")

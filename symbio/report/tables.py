@@ -12,7 +12,7 @@ _MOST_ROWS, _MOST_OF_ALL_FRAMES = 3000, 20_000
 _FEW_ROWS, _MOST_COLUMNS, _SHORT_CELL = 12, 11, 28
 
 
-def table_html(table: Table, frame_title: Callable[[str], str]) -> str:
+def table_html(table: Table, frame_title: Callable[[str], str], heading: str = "") -> str:
     """Where there are too many rows, each time or reaction keeps its own first ones."""
     frames, keys = table.frames or [""] * len(table.rows), list(dict.fromkeys(table.frames))
     most, seen, kept = min(_MOST_ROWS, max(_MOST_OF_ALL_FRAMES // (len(keys) or 1), 1)), Counter[str](), []
@@ -29,7 +29,7 @@ def table_html(table: Table, frame_title: Callable[[str], str]) -> str:
         _part(lines, starts) for lines in side_by_side(table.texts([table.rows[at] for at in kept]), _MOST_COLUMNS)
     )
 
-    controls = []
+    only, controls = f' data-frame="{markup(keys[0])}"' if len(keys) == 1 else "", []
     if len(keys) > 1:
         options = "".join(f'<option value="{markup(key)}">{markup(frame_title(key))}</option>' for key in keys)
         controls.append(
@@ -40,7 +40,7 @@ def table_html(table: Table, frame_title: Callable[[str], str]) -> str:
             '<input type="search" autocomplete="off" placeholder="Filter" aria-label="Filter"><output></output>'
         )
     return (
-        f'<div class="table"><p class="caption">{markup(caption)}</p><div class="tools">{"".join(controls)}</div>'
+        f'<div class="table"{only}>{heading}<p class="caption">{markup(caption)}</p><div class="tools">{"".join(controls)}</div>'
         f"{''.join(parts)}</div>"
     )
 

@@ -15,6 +15,7 @@ from symbio.presentation.explanation import in_words
 from symbio.presentation.names import Names
 from symbio.report.colours import level_scale
 from tests.report.chromium import CHROMIUM, started
+from tests.report.test_maps import chain
 
 pytestmark = pytest.mark.skipif(not CHROMIUM or os.name != "posix", reason="needs Chromium on PATH")
 NAMES = ("<script>", "$a^{$", "</script><img src=x onerror=window.broken=1>", "=A1 & <!--")
@@ -47,7 +48,9 @@ def test_the_slider_recolours_the_map(browser, page, pulse):
                 assert level_scale(levels).colours[each.level] in fills
                 assert (browser.box(each.species, "rx") == "0") == each.measured
                 value = browser.value(f"{browser.node(each.species)}.lastElementChild.textContent")
-                assert value.startswith(f"×{each.estimate:.2f}") and value.endswith("% sure") != each.measured
+                assert (
+                    value.startswith(f"×{each.estimate:.2f}") and value.endswith(("% sure", "a guess")) != each.measured
+                )
     assert browser.value("document.images.length && [...document.images].every(image => image.naturalWidth)")
     browser.assert_quiet(page)
 
@@ -204,3 +207,12 @@ def test_a_saved_map_has_a_telling_name_and_a_key_for_its_regulation(browser, pa
     shown = [each for each in ElementTree.parse(saved).getroot() if each.get("display") != "none"]
     words = {text.strip() for each in shown for text in each.itertext()}
     assert {"inhibits", "measured", "90% sure or more", "to a product"} <= words
+
+
+def test_each_change_in_a_large_pathway_has_its_own_part_and_table(browser, tmp_path):
+    symbio.write_report(symbio.perturb(chain(90), ["v10", "v70"], 0.5, method="propagation"), tmp_path / "large.html")
+    browser.open(tmp_path / "large.html")
+    for position, reaction in enumerate(("v10", "v70")):
+        browser.slide_to(position)
+        assert browser.texts(".reaction:has(.lit[display=inline]) text") == [reaction]
+        assert [text.split()[0] for text in browser.texts(".table h3")] == [reaction]

@@ -18,6 +18,7 @@ _FIGURES = {
     "Comparison": "comparison:comparison",
     "CrossCheck": "crosscheck:cross_check",
     "Diagnosis": "diagnosis:diagnosis",
+    "Discovery": "mechanisms:discovery",
     "Discretization": "discretization:discretization",
     "Explanation": "abduction:explanation",
     "Matching": "pathway:matching",
@@ -28,6 +29,7 @@ _FIGURES = {
     "Status": "knowledge:status",
     "Suggestions": "suggestions:suggestions",
     "Summary": "pathway:summary",
+    "Weighing": "mechanisms:weighing",
 }
 
 

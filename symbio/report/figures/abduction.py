@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,27 +16,27 @@ from symbio.presentation.estimates import SILENT, call, moment
 from symbio.presentation.explanation import heading, in_words
 from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.colours import BLUE, INK, WHITE, Scale, level_scale
-from symbio.report.figures.discretization import level_charts, quantity, value_axis, value_text
+from symbio.report.colours import BLUE, FAINT, INK, Scale, level_scale
+from symbio.report.figures.discretization import level_charts, quantity, value_text
 from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
-from symbio.wording.phrases import amount, fold, percent, with_unit
+from symbio.wording.phrases import fold, interval, percent, with_unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from symbio.abduction.explanation import Explanation
+    from symbio.linear_response import HeldOut
 
 Courses = Mapping[str, Sequence[Marginal]]
-_EVEN = 1.25
-"""Where no level has this many times an even share of the probability, a colour would claim too much."""
+_BAND, _MOST_CONDITIONS = 0.25, 12
 
 
 def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
-    problem, courses = result.problem, defaultdict(list)
-    for marginal in result.marginals:
-        courses[marginal.species].append(marginal)
-    yield _map(result, courses, names)
+    problem, courses = result.problem, _courses_of(result)
+    yield _map(result, names)
     yield from _over_time(problem, courses, names)
+    if held_out := result.held_out:
+        yield _held_out(held_out)
     if problem.discretization:
         yield from (replace(chart, on_page=False) for chart in level_charts(problem.discretization, names))
 
@@ -55,6 +56,13 @@ def explanation(result: Explanation, names: Names) -> Iterator[Plan]:
         )
 
 
+def _courses_of(result: Abduction) -> Courses:
+    courses = defaultdict(list)
+    for marginal in result.marginals:
+        courses[marginal.species].append(marginal)
+    return courses
+
+
 def _scale(problem: Problem) -> Scale:
     return level_scale(problem.levels, problem.level_count)
 
@@ -62,12 +70,12 @@ def _scale(problem: Problem) -> Scale:
 def _only_fold(problem: Problem, marginal: Marginal) -> bool:
     """With no baseline to start from, a fold change fixes no concentration."""
     unanchored = problem.changes is not None and marginal.species not in problem.baselines
-    return unanchored and problem.scale == "absolute" and marginal.status in ("uncertain", "likely")
+    return unanchored and problem.scale == "absolute" and marginal.status in ("uncertain", "likely", "forecast")
 
 
 def _mark(problem: Problem, marginal: Marginal) -> Mark:
     """The level and the probability are those that the tables give."""
-    level, estimate, levels, chances = marginal.level, marginal.estimate, problem.levels, marginal.probabilities
+    level, estimate, levels = marginal.level, marginal.estimate, problem.levels
     value = f"level {level}" if estimate is None or not levels else value_text(estimate, levels)
     if level is not None and marginal.measured:
         return Mark(level, "heavy", value)
@@ -75,13 +83,12 @@ def _mark(problem: Problem, marginal: Marginal) -> Mark:
         return Mark(value="assumed")
     if marginal.status == "baseline":
         return Mark(level, "none", value)
-    if _only_fold(problem, marginal):
-        return (
-            Mark.inferred(None, fold(marginal.fold), call(marginal)[1]) if marginal.step and marginal.fold else Mark()
-        )
-    if level is None or marginal.status in SILENT or max(chances) < min(_EVEN / len(chances), 0.5):
+    if level is None or marginal.status in SILENT:
         return Mark()
-    return Mark.inferred(level, value, call(marginal)[1])
+    side, chance = call(marginal)
+    if _only_fold(problem, marginal):
+        return Mark.inferred(None, fold(marginal.fold), chance, side) if marginal.step and marginal.fold else Mark()
+    return Mark.inferred(level, value, chance, "" if marginal.p_up is None else side)
 
 
 def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
@@ -93,120 +100,147 @@ def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
     return max(moves, default=0)
 
 
-def _map(result: Abduction, courses: Courses, names: Names) -> Map:
-    problem, scale = result.problem, _scale(result.problem)
-    aside = {(each.species, each.step) for each in result.unexplained}
+def _frames(answer: Abduction, names: Names, prefix: str, several: bool) -> dict[str, tuple[Frame, Abduction, int]]:
+    problem, courses = answer.problem, _courses_of(answer)
+    aside = {(each.species, each.step) for each in answer.unexplained}
 
-    def frame(step: int) -> Frame:
-        def mark(key: str) -> Mark:
-            found = _mark(problem, courses[key][step])
-            return found.signed("!") if (key, step) in aside else found
+    def mark(step: int, key: str) -> Mark:
+        found = _mark(problem, courses[key][step])
+        return found.signed("!") if (key, step) in aside else found
 
-        return Frame(str(step), moment(problem, step), mark)
+    frames = {}
+    for step in range(bool(prefix) and problem.scale == "relative", len(problem.times)):
+        title = (f"{problem.experiment}, " if several and problem.timed else "") + moment(problem, step)
+        frames[f"{prefix}{step}"] = Frame(f"{prefix}{step}", title, partial(mark, step)), answer, step
+    return frames
+
+
+def _map(result: Abduction, names: Names) -> Map:
+    problem, scale, others = result.problem, _scale(result.problem), result.others[: _MOST_CONDITIONS - 1]
+    frames = _frames(result, names, "", bool(others))
+    for other in others:
+        frames |= _frames(other, names, f"{other.problem.experiment}:", True)
 
     def details(drawn: Sequence[str], _: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
-        marginals = [marginal for key in drawn for marginal in courses[key]]
-        derived, found = derivations(result, marginals), {}
-        for each in marginals:
-            cell = each.species, each.step
-            bars = list(map(Bar, scale.meanings, each.probabilities, scale.colours))[::-1]
-            lines = (
-                [heading(derived[cell], names) + ".", *in_words(derived[cell], names)]
-                if cell in derived
-                else ["No rule derives a level."]
-            )
-            found[each.species, str(each.step)] = Detail(_summary(problem, each), bars, lines)
+        found, keys = {}, {(answer, step): key for key, (_, answer, step) in frames.items()}
+        for answer in (result, *others):
+            marginals = [each for each in answer.marginals if each.species in drawn and (answer, each.step) in keys]
+            derived = derivations(answer, marginals) if answer is result else {}
+            for each in marginals:
+                bars = list(map(Bar, scale.meanings, each.probabilities, scale.colours))[::-1]
+                reasons = derived.get((each.species, each.step))
+                lines = [heading(reasons, names) + ".", *in_words(reasons, names)] if reasons else []
+                found[each.species, keys[answer, each.step]] = Detail(_summary(answer.problem, each), bars, lines)
         return found
 
     value = "level" if None in problem.times and not problem.changes else "concentration"
-    caption = (
-        f"Each box gives a metabolite's {'fold change from its baseline' if problem.scale == 'relative' else value}. "
-    )
-    what = "direction (up, down or unchanged)" if problem.changes else "level"
-    caption += f'Where it was not measured, "sure" is the probability that the {what} is right.'
+    value = "fold change from its baseline" if problem.scale == "relative" else value
+    what = "direction (up, down or same)" if problem.changes else "level"
+    caption = f'Each box gives a metabolite\'s {value}. Where it was not measured, "sure" is the probability that the '
+    caption += f"{what} is right." + first_of(len(others) + 1, len(result.others) + 1, "conditions first")
     if any(_only_fold(problem, each) for each in result.marginals):
         caption += " One with no baseline shows its fold change alone."
-    steps = range(len(problem.times))
-    informative = [sum(_mark(problem, row[step]).outline in SURENESS for row in courses.values()) for step in steps]
+    inferred = Counter(each.step for each in result.marginals if _mark(problem, each).outline in SURENESS)
+    courses = _courses_of(result)
     return Map(
         caption,
         names,
-        list(map(frame, steps)),
+        [frame for frame, _, _ in frames.values()],
         scale,
         {"heavy": "measured", **SURENESS, "none": "not inferred"},
         details,
-        start=max(steps, key=lambda step: (informative[step] > max(informative) / 2, step)),
+        slider="Time" if problem.timed else "Condition",
+        start=max((step for step in inferred if inferred[step] > max(inferred.values()) / 2), default=0),
         focus={key: _interest(problem, course) for key, course in courses.items()},
         signs={"!": "the rules do not explain this measurement"},
     )
 
 
 def _summary(problem: Problem, marginal: Marginal) -> str:
-    parts = ["Measured" if marginal.measured else "Not measured"]
+    if marginal.status == "assumed":
+        return f"Not inferred, but assumed to {problem.assumed[marginal.species]}."
+    said = ["Measured." if marginal.measured else "Not measured."]
     if _only_fold(problem, marginal):
-        parts.append("With no baseline, its concentration is not known")
+        said.append("With no baseline, its concentration is not known.")
     elif marginal.estimate is not None:
-        parts[0] += (": " if marginal.measured else ". Estimate: ") + value_text(marginal.estimate, problem.levels)
+        unit = None if problem.scale == "relative" else (problem.levels and problem.levels.unit) or ""
+        ends = marginal.interval
+        spread = f"; 80% interval: {interval(*ends, unit)}" if ends and ends[0] < ends[1] else ""
+        said.append(
+            f"{'Value' if marginal.measured else 'Estimate'}: {value_text(marginal.estimate, problem.levels)}{spread}."
+        )
     if problem.scale == "absolute" and marginal.fold and marginal.step:
-        parts.append(f"Change from its baseline: {fold(marginal.fold)}")
+        said.append(f"Change from its baseline: {fold(marginal.fold)}.")
     if marginal.p_up is not None and marginal.p_down is not None and not marginal.measured:
-        parts.append(f"Above its baseline: {percent(marginal.p_up)}; below: {percent(marginal.p_down)}")
-    return ". ".join(parts) + "."
+        said.append(f"The probability of a rise is {percent(marginal.p_up)}, and of a fall {percent(marginal.p_down)}.")
+    return " ".join(said)
 
 
 def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Chart]:
     interest = {key: _interest(problem, row) for key, row in courses.items()}
-    measured = set(problem.measured)
+    ranked = sorted(courses, key=lambda key: -interest[key])
+    hidden = [
+        key for key in ranked if interest[key] and any(each.interval and not each.measured for each in courses[key][1:])
+    ]
+    if hidden and len(problem.times) > 2 and None not in problem.times:
+        chosen = {names.species(key): courses[key] for key in hidden[: charts.MOST_PANELS]}
+        caption = "Four times in five, the truth should lie in the band."
+        caption += first_of(len(chosen), len(hidden), "unmeasured that move most")
+        yield Chart("courses", "Inferred time courses", caption, lambda: _bands(problem, chosen))
+    elif last := [each for key in hidden if (each := courses[key][-1]).fold_interval][: charts.MOST_BARS]:
+        labels, spans = [names.species(e.species) for e in last], [(e.fold, *(e.fold_interval or ())) for e in last]
+        caption = "Four times in five, the truth should lie on the line."
+        caption += first_of(len(last), len(hidden), "unmeasured that move most")
+        yield Chart(
+            "courses", "Inferred changes", caption, lambda: charts.ranges(labels, spans, "Fold change from baseline")
+        )
 
-    def best(keys: Sequence[str], most: int) -> list[str]:
-        kept = set(sorted(keys, key=lambda key: (key not in measured, -interest[key]))[:most])
-        return [key for key in keys if key in kept]
-
-    rows = best(list(courses), charts.MOST_CELLS)
+    kept = set(ranked[: charts.MOST_CELLS])
+    rows = [key for key in courses if key in kept]
 
     def heat_map() -> Figure:
         marks = [[_mark(problem, each) for each in courses[key]] for key in rows]
         outlines = np.array([[mark.outline for mark in row] for row in marks])
-        times = [str(step) if time is None else amount(time, None) for step, time in enumerate(problem.times)]
         return charts.heat_map(
             [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
             _scale(problem),
-            ("", [names.species(key) for key in rows]),
-            ("Step" if None in problem.times else with_unit("Time", problem.time_unit), times),
+            ("", list(map(names.species, rows))),
+            ("", [moment(problem, step) for step in range(len(problem.times))]),
             {("o", "measured"): outlines == "heavy", ("_", SURENESS["hollow"]): outlines == "hollow"},
             "not inferred",
         )
 
-    cut = first_of(len(rows), len(courses), "species of which most is known")
-    yield Chart("levels", "Levels over time", f"The colours are the map's.{cut}", heat_map)
-    hidden = [key for key, row in courses.items() if interest[key] and not all(each.measured for each in row[1:])]
-    shown = best(hidden, charts.MOST_PANELS)
-    if shown and problem.levels and None not in problem.times:
-        caption = "The line is the estimate. The shading is each level's probability, and shows how sure that is."
-        caption += first_of(len(shown), len(hidden), "species of which most is known")
-        chosen = {names.species(key): courses[key] for key in shown}
-        yield Chart("courses", "Abduced time courses", caption, lambda: _courses(problem, chosen))
+    cut = first_of(len(rows), len(courses), "metabolites of most interest")
+    yield Chart("levels", "Levels at each step", f"The colours are the map's.{cut}", heat_map)
 
 
-def _courses(problem: Problem, courses: Courses) -> Figure:
-    from matplotlib.colors import LinearSegmentedColormap, to_hex
-
-    assert problem.levels
-    shade, marks = LinearSegmentedColormap.from_list("", [WHITE, BLUE]), (0.1, 0.25, 0.5, 1)
-    key = Scale("", tuple(f"{p:.0%}" for p in marks), tuple(to_hex(shade(float(p))) for p in marks))
-    legend = [*charts.swatches(key), charts.key("estimate", line="-"), charts.key("measured", "o")]
-    x = with_unit("Time", problem.time_unit) + ", steps evenly spaced"
-    figure, panels = charts.panels(list(courses), x, quantity(problem.levels), legend, "Probability of a level")
-    steps = np.arange(len(problem.times))
-    ticks = steps[:: math.ceil(len(steps) / 4)]
-    estimates = [each.estimate for row in courses.values() for each in row if each.estimate is not None]
+def _bands(problem: Problem, courses: Courses) -> Figure:
+    band = charts.swatches(Scale("", ("80% interval",), (BLUE,)), _BAND)
+    legend = [charts.key("estimate", line="-", colour=BLUE), *band, charts.key("measured", "o")]
+    folds = all(each.fold for row in courses.values() for each in row)
+    what = "Fold change from baseline" if folds or not problem.levels else quantity(problem.levels)
+    figure, panels = charts.panels(list(courses), with_unit("Time", problem.time_unit), what, legend)
+    times = np.array(problem.times, float)
     for axes, row in zip(panels, courses.values(), strict=True):
-        bounds = value_axis(axes, problem.levels, estimates)
-        chances = np.transpose([each.probabilities for each in row])
-        axes.pcolormesh(np.arange(len(steps) + 1) - 0.5, bounds, chances, cmap=shade, vmin=0, vmax=1)
-        line = np.array([each.estimate for each in row], float)
-        axes.plot(steps, line, "o-", color=INK, linewidth=1.2, ms=3.5, markevery=[e.step for e in row if e.measured])
-        if problem.scale == "absolute" and problem.levels.log:
-            charts.logarithmic(axes, max(np.nanmin(line) / 3, bounds[0]), min(np.nanmax(line) * 3, bounds[-1]))
-        axes.set_xticks(ticks, [amount(problem.times[step] or 0, None) for step in ticks])
+        sizes = ((each.fold, each.fold_interval) if folds else (each.estimate, each.interval) for each in row)
+        line, low, high = np.array([(size, *(ends or (size, size))) for size, ends in sizes], float).T
+        axes.fill_between(times, low, high, color=BLUE, alpha=_BAND, linewidth=0)
+        seen = [each.step for each in row if each.measured]
+        axes.plot(times, line, "o-", color=BLUE, mfc=INK, mec=INK, linewidth=1.3, ms=3.5, markevery=seen)
+        charts.time_axis(axes, times)
+        if folds:
+            axes.axhline(1, color=FAINT, linewidth=0.6, zorder=0)
+            charts.logarithmic(axes, min(low.min(), 0.7) / 1.1, max(high.max(), 1.4) * 1.1)
     return figure
+
+
+def _held_out(found: HeldOut) -> Chart:
+    taken = np.isfinite(found.measured)
+    measured, *spans = (np.exp(logs[taken]) for logs in (found.measured, found.predicted, found.low, found.high))
+    return Chart(
+        "held_out",
+        "How well your own measurements are recovered",
+        "Each measured metabolite was hidden in turn, and predicted from the others. A right prediction is on the "
+        "diagonal; the grey lines are the 80% intervals.",
+        lambda: charts.agreement(measured, np.transpose(spans), "Measured fold change", "Predicted while hidden"),
+    )

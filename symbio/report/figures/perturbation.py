@@ -37,7 +37,8 @@ class _Effects:
         else:
             levels, sizes = fold_levels(), prediction.sizes[..., 0]
             self.scale, self.classes = fold_scale(levels), np.searchsorted(levels.edges, sizes)
-            self.sides = 1 + (sizes > prediction.threshold).astype(int) - (sizes < 1 / prediction.threshold)
+            moved = np.sign(self.classes - levels.count // 2)
+            self.sides = np.where(moved, 1 + moved, chances.argmax(-1))
             weights = np.tanh(abs(np.log(np.maximum(sizes, 1e-9))))
         self.sure = np.take_along_axis(chances, self.sides[..., None], -1)[..., 0]
         # A prediction for the whole cell is the same in each compartment, so it counts once.
@@ -138,13 +139,9 @@ def _map(result: CheckedPerturbation, effects: _Effects, names: Names, wrong: se
         def mark(key: str) -> Mark:
             if not (effect := found.get((change.name, key))):
                 return Mark(value="held fixed")
-            cell, size = (
-                (row, pathway.species_index[key]),
-                "" if effect.estimate is None else f"{fold(effect.estimate)} ",
-            )
-            said = Mark.inferred(
-                int(effects.classes[cell]), size + _SIDES.meanings[effects.sides[cell]], effects.sure[cell]
-            )
+            cell, size = (row, pathway.species_index[key]), "" if effect.estimate is None else fold(effect.estimate)
+            side = _SIDES.meanings[effects.sides[cell]]
+            said = Mark.inferred(int(effects.classes[cell]), size, effects.sure[cell], side)
             return said.signed("✗") if (change.name, key) in wrong else said
 
         focus = dict(zip(pathway.species_index, effects.weights[row].tolist(), strict=True))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from symbio.pathway import Reaction
     from symbio.presentation.names import Names
 
-_PIECE = re.compile(r".{1,20}?(?:$|(?<=[ _/:])(?=[^ _])|(?<=..[a-z])(?=[A-Z])|(?<=[a-zA-Z]{3}-))|.{1,16}-|.{16}")
+_PIECE = re.compile(r".{1,26}?(?:$|(?<=[ _/:])(?=[^ _])|(?<=..[a-z])(?=[A-Z])|(?<=[a-zA-Z]{3}-))|.{1,16}-|.{16}")
 _LINE, _LONGEST_LABEL = 16, 72
 _ROOMY = 45
 """With more reactions than this, their full names would bury the metabolites."""
