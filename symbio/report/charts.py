@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from symbio.presentation.blocks import Table
 from symbio.report.colours import BLUE, FAINT, GREY, INK, ORANGE, WHITE, Scale, ink_on
@@ -188,7 +188,7 @@ def scatter(
 
 def ranges(
     names: Sequence[str],
-    spans: ArrayLike,
+    spans: NDArray | Sequence[Sequence[float | None]],
     quantity: str,
     others: Mapping[str, ArrayLike] | None = None,
     log: bool = True,

@@ -40,8 +40,8 @@ def table_html(table: Table, frame_title: Callable[[str], str], heading: str = "
             '<input type="search" autocomplete="off" placeholder="Filter" aria-label="Filter"><output></output>'
         )
     return (
-        f'<div class="table"{only}>{heading}<p class="caption">{markup(caption)}</p><div class="tools">{"".join(controls)}</div>'
-        f"{''.join(parts)}</div>"
+        f'<div class="table"{only}>{heading}<p class="caption">{markup(caption)}</p>'
+        f'<div class="tools">{"".join(controls)}</div>{"".join(parts)}</div>'
     )
 
 

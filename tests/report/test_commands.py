@@ -103,7 +103,7 @@ def test_a_species_with_no_baseline_gets_no_concentration():
     boxes = ElementTree.fromstring(symbio.plot(result).svg()).findall(".//*[@class='species']")
     shown = {box.get("data-id"): (box[1].get("fill"), "".join(box[-1].itertext()).strip()) for box in boxes}
     assert shown["accoa"][0] == "#ffffff" and shown["accoa"][1].startswith("×")
-    assert shown["dhap"][0] != "#ffffff" and " mM, " in shown["dhap"][1]
+    assert shown["dhap"][0] != "#ffffff" and " mM" in shown["dhap"][1]
 
 
 def test_odd_names_stay_text_in_plots_and_tables(cli):

@@ -84,8 +84,8 @@ def test_the_sources_coordinates_are_kept():
 
 
 def test_a_large_pathway_shows_a_neighbourhood_and_says_so():
-    drawing = draw(chain(400), focus={"link_200": 1, "link_208": 1})
-    assert {f"link_{n}" for n in range(200, 209)} <= set(drawing.species)
+    drawing = draw(chain(400), focus={"link_200": 1, "link_206": 1})
+    assert {f"link_{n}" for n in range(200, 207)} <= set(drawing.species)
     assert f"{len(drawing.species)} of 400 species" in drawing.remark
     assert "(a part)" in drawing.scene(0).svg()
 

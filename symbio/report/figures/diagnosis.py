@@ -68,7 +68,7 @@ def _map(result: Diagnosis, best: Sequence[Suspect], names: Names) -> Map:
     }
     marks = {key: Mark(level(value), "heavy", reading(value, result.kind)) for key, value in drawn.items()}
     sizes = {key: math.tanh(abs(math.log(value) if folds else value / 4)) for key, value in drawn.items()}
-    frames, details = [], {}
+    frames, details = list[Frame](), {}
     for rank, one in enumerate(best, 1):
         own, focus, key = dict(marks), {species: size / 5 for species, size in sizes.items()}, one.reactions[0]
         key = key if all(key != frame.key for frame in frames) else one.name

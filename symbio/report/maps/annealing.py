@@ -19,7 +19,7 @@ _UNPINNED = 1.2
 _HOT, _COLD = 3.0, 0.12
 _MOVES = 2500
 """For each node."""
-_MOST_STARTS = 4
+_MOST_STARTS = 10
 _WORK = 12_000
 """Starts times the square of the nodes."""
 
