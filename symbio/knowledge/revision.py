@@ -12,6 +12,7 @@ from clingo import Symbol
 
 from symbio.abduction import Abduction, Problem, solve
 from symbio.abduction.conflicts import Conflict, Switchboard, contradiction
+from symbio.abduction.recording import neighbourhood
 from symbio.abduction.solver import solve_knowing
 from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named
 from symbio.encoding import Encoding
@@ -25,6 +26,7 @@ from symbio.knowledge.storage import FACTS, MEASUREMENTS
 from symbio.wording.phrases import percent
 
 CERTAIN = 1 - 1e-9
+_LARGE, _FEW = 100, 20
 _KEPT_SHARE = 0.5
 """A guess is withdrawn once its probability is below this share of what it was when accepted."""
 
@@ -38,6 +40,8 @@ class Revision:
     notes: list[str] = field(default_factory=list)
     basis: State | None = None
     """The draft that poses the problem, while `state` is still being filled."""
+    sketch: Problem | None = None
+    """The problem without its forecast, which is quick to pose."""
 
     @cached_property
     def problem(self) -> Problem:
@@ -82,7 +86,7 @@ class Revision:
             self._pose_anew()
 
     def _pose_anew(self) -> None:
-        self.basis = None
+        self.basis = self.sketch = None
         for answer in ("problem", "unaided", "unbiased"):
             vars(self).pop(answer, None)
 
@@ -100,7 +104,10 @@ def revise(previous: State | None, draft: State, number: int, merging: bool = Fa
     scale = Scale.of(problem) if problem else None
     points = tuple(point if point.round else point._replace(round=number) for point in draft.points)
     revision = Revision(
-        replace(draft, scale=scale, points=points, facts=()), notes=list(problem.notes if problem else ()), basis=draft
+        replace(draft, scale=scale, points=points, facts=()),
+        notes=list(problem.notes if problem else ()),
+        basis=draft,
+        sketch=problem,
     )
     before = {(fact.atom, fact.origin): fact for fact in previous.facts} if previous else {}
     drafted = {(fact.atom, fact.origin) for fact in draft.facts}
@@ -213,11 +220,36 @@ def review(revision: Revision, new: Sequence[Fact], number: int) -> None:
             revision.drop(fact, "it is now assumed", "confirmed")
         elif not measured and fact not in new:
             revision.drop(fact, "no measurements are left")
+    if _stand_locally(revision, [*revision.of("assumed", "abduced"), *new]):
+        revision.add(new)
+        return
+    all_new = not revision.of("assumed", "abduced")
     if new:
         _admit(revision, new)
-    if revision.of("assumed", "abduced"):
+    if not all_new or revision.unaided.conflicting:
         _withdraw_contradicted(revision, number)
         _withdraw_unsupported(revision)
+
+
+def _stand_locally(revision: Revision, facts: Sequence[Fact]) -> bool:
+    """Check a few assumed levels of a large pathway on their neighbourhoods, which takes no forecast.
+
+    Under the bundled noisy rules only a species' own levels can exclude each other. The price is that an assumption
+    gets no probability.
+    """
+    if not facts:
+        return True
+    levels = [level for fact in facts if fact.origin == "assumed" and (level := level_in(fact.atom))]
+    if len(revision.state.pathway.species) < _LARGE or not len(facts) == len(levels) <= _FEW:
+        return False
+    if revision.sketch is None or _can_fail(revision.state.rules):
+        return False
+    for species in sorted({level.species for level in levels}):
+        nearby = replace(revision.sketch, facts=neighbourhood(revision.sketch, species)[0], others=())
+        own = [level_atom(*level) for level in levels if level.species == species]
+        if not solve(nearby, top=0, parameters={}).allows(own):
+            return False
+    return True
 
 
 def _admit(revision: Revision, new: Sequence[Fact]) -> None:

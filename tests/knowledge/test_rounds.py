@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from symbio.abduction import abduce
 from symbio.abduction.wording import level_in
 from symbio.errors import ContradictionError, InputError, SymbioError
-from symbio.knowledge import KnowledgeBase, Settings
+from symbio.knowledge import KnowledgeBase, Settings, revision
 from symbio.knowledge.storage import Folder
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load
@@ -306,3 +306,14 @@ class Undo(RuleBasedStateMachine):
 
 TestUndo = Undo.TestCase
 TestUndo.settings = settings(max_examples=6, stateful_step_count=12)
+
+
+def test_an_assumption_in_a_large_pathway_is_checked_on_its_neighbourhood(kb, monkeypatch):
+    monkeypatch.setattr(revision, "_LARGE", 5)
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
+    with monkeypatch.context() as patch:
+        patch.setattr("symbio.abduction.forecasting.predict_experiments", None)
+        assert kb.add(assumed=["dhap=0@1"]).changes[0].probability is None
+    assert kb.add(assumed=["dhap=6@1"]).atoms("withdrawn") == ['conc("dhap",0,1)']
+    with pytest.raises(InputError, match="no abducible"):
+        kb.add(assumed=["e4p=6@0"])
