@@ -1,7 +1,7 @@
 """Rewords the library's arguments as the command line's flags.
 
->>> as_flags('Give `name_map=`, `scale="relative"`, `replace=True` or `learn=False`.')
-'Give --map, --scale relative, --replace or --no-learn.'
+>>> as_flags('Give `name_map=`, `scale="relative"`, `focus=["all"]`, `replace=True` or `learn=False`.')
+'Give --map, --scale relative, --focus all, --replace or --no-learn.'
 """
 
 import re
@@ -14,7 +14,7 @@ _RENAMED = {
     "inputs": "input",
     "genes": "gene",
 }
-_ARGUMENT = re.compile(r'`([a-z_]+)=(?:"|&quot;)?([^`"&<]*)(?:"|&quot;)?`')  # on a page, a quote is escaped
+_ARGUMENT = re.compile(r'`([a-z_]+)=\[?(?:"|&quot;)?([^`"&<]*)(?:"|&quot;)?\]?`')  # on a page, a quote is escaped
 
 
 def as_flags(text: str) -> str:

@@ -14,6 +14,7 @@ from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.pathway.summary import summarize
 from symbio.progress import Progress, silently
 from symbio.results import Result
+from symbio.wording.remarks import Routine
 
 if TYPE_CHECKING:
     from clingo import Symbol
@@ -99,7 +100,9 @@ def survey(
             if name in asked:
                 raise
             skipped[name] = str(error)
-    notes = dict.fromkeys(note for result in results.values() for note in result.notes)
+    # The notes of the first analysis are about the input. Each other one's stand beside it on the page.
+    first, *others = (result.notes for result in results.values())
+    notes = dict.fromkeys((*first, *(Routine(note) for own in others for note in own)))
     return Overview(network, results, skipped, tuple(notes))
 
 

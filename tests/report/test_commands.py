@@ -66,7 +66,8 @@ def test_report_of_a_knowledge_base(cli):
     for command in (f"kb init study {ECOLI}", "kb enhance study", "kb status study --plot held.svg"):
         assert cli(*command.split()).status == 0
     assert "round 2" in words_in(Path("held.svg").read_text("utf-8"))
-    assert cli("report", "--kb", "study", "--reaction", "PFK", "--input", "g6p", "-o", "kb.html").status == 0
+    run = cli("report", "--kb", "study", "--reaction", "PFK", "--input", "g6p", "-o", "kb.html")
+    assert run.status == 0 and run.out.startswith("Abduced levels\n  ")
     titles = re.findall("<h2>(.*?)</h2>", Path("kb.html").read_text("utf-8"))
     assert {"Abduced levels", "How far the abduction can be trusted", "History of the knowledge base"} <= set(titles)
 

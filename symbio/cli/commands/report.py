@@ -1,14 +1,21 @@
 """`symbio report`: every analysis that applies to a pathway, on one page."""
 
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, progress
 from symbio.cli.problem import ProblemOptions
+from symbio.presentation import present, title_of
+from symbio.presentation.blocks import Block, Finding, Text
+from symbio.presentation.names import Names
+
+if TYPE_CHECKING:
+    from symbio.overview import Overview
 
 
 def report(
@@ -66,7 +73,16 @@ def report(
         )
     abduced = result.results.get("abduce")
     files = setup.inputs(problem) if problem else source_files(setup.pathway or []) | rule_paths(setup.encoding)
-    return Answer(result, result.pathway, files, int(isinstance(abduced, Abduction) and abduced.explains_nothing))
+    return Answer(
+        result, result.pathway, files, int(isinstance(abduced, Abduction) and abduced.explains_nothing), view=_in_short
+    )
+
+
+def _in_short(result: "Overview", names: Names) -> Iterator[Block]:
+    for part in result.results.values():
+        if isinstance(found := next(present(part, names)), Finding):
+            yield Text(title_of(part), [line for line in found if line])
+    yield from present(result, names)
 
 
 def _new_page() -> Path:
