@@ -20,7 +20,7 @@ from symbio.learned.torch_backend import TorchBackend, matrix_precision
 from symbio.robustness import published
 from symbio.robustness.dataset import Dataset
 from symbio.robustness.learner import DefaultLearner, Recipe
-from symbio.robustness.model import Model, probability
+from symbio.robustness.model import Model, calibrated, probability
 from symbio.robustness.network import Shape
 
 
@@ -100,7 +100,7 @@ def agreement(data, model: Model):
         learner.backend.load(model.weights)
         weights = list(learner.backend.weights.values())
         with matrix_precision(precision):
-            p = probability(learner.log_odds(data).mean(axis=0), model.calibration)
+            p = probability(calibrated(learner.log_odds(data)[..., 0].mean(axis=0), model.calibration))
             gradients = torch.autograd.grad(learner.loss(learner.batches(0)[0]), weights)
         found.append((p, torch.cat([one.flatten() for one in gradients]).cpu()))
         gap, drift = np.abs(p - found[0][0]).max(), (found[-1][1] - found[0][1]).norm() / found[0][1].norm()

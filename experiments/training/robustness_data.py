@@ -6,19 +6,28 @@ FOLDER/cases.npz holds the benchmark's cases. FOLDER/all.npz holds them too, aft
 """
 
 import sys
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from experiments.data import PUBLIC
 from experiments.training.pulse_cases import Record, read_records
+from symbio.pathway import load
 from symbio.robustness.dataset import Dataset, Example
 from symbio.robustness.graph import Graph
+from symbio.robustness.standard import in_standard_form
 from symbio.simulation import read_labels
 
 
 def example_of(case: Record) -> Example:
-    pathway = case["pathway"]
+    """A case has its structure and initial amounts. Its Km values are read from the model's own file, if it is here."""
+    pathway, file = case["pathway"], PUBLIC / "biomodels" / f"{case['name'].split('.')[0]}.xml.gz"
+    km = {reaction.id: reaction.km for reaction in load(file).reactions} if file.exists() else {}
+    species = tuple(replace(one, initial=case["initial"].get(one.id)) for one in pathway.species)
+    reactions = tuple(replace(one, km=km.get(one.id, ())) for one in pathway.reactions)
+    pathway = in_standard_form(replace(pathway, species=species, reactions=reactions))
     pairs = np.array([[pathway.species_index[key] for key in row[:2]] for row in case["truth"]])
     r = np.array([row[2:] for row in case["truth"]], np.float32)
     return Example(case["name"].split(".")[0], case["family"], Graph.of(pathway), pairs, r)

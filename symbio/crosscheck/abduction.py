@@ -9,9 +9,11 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from clingo import Symbol
 
 from symbio.abduction import Abduction, Deadline, Problem, prepare, solve
 from symbio.abduction.preparation import without
+from symbio.crosscheck.baselines import Reliance, resting_on_assumptions
 from symbio.crosscheck.recovery import (
     Comparison,
     Reading,
@@ -70,6 +72,8 @@ class CrossCheck(Result):
     simulated: Simulated | None
     exact: bool
     notes: tuple[str, ...]
+    reliances: tuple[Reliance, ...] = field(default=(), repr=False)
+    """The abduced levels and accepted facts that rest on a baseline which was only assumed."""
 
     @property
     def hidden(self) -> tuple[str, ...]:
@@ -98,6 +102,7 @@ class CrossCheck(Result):
             "metabolites": [{"species": name, **_plain(own)} for name, own in self.by_species.items()],
             "values": self.rows(),
             "simulation": self.simulated and self.simulated.to_dict(),
+            "assumed_baselines": [each._asdict() for each in self.reliances],
             "exact": self.exact,
             **self.problem.to_dict(),
         }
@@ -111,6 +116,7 @@ def cross_check(
     pathway: PathwayLike | Problem,
     measurements: Data | None = None,
     *,
+    known: Sequence[Symbol] = (),
     groups: int | None = None,
     simulate: bool = True,
     start: float | None = None,
@@ -126,7 +132,8 @@ def cross_check(
     the model's own from the time `start`, or a pulse of size `fold`, and stops after `time_limit` seconds. `settings`
     are those of `abduce`; of a prepared problem, only `seed` is still read from them.
 
-    The result has a row for each hidden species and step, with what was measured beside each method's guess.
+    The result has a row for each hidden species and step, with what was measured beside each method's guess. Its
+    `reliances` name the abduced levels, and the accepted atoms among `known`, that rest on an assumed baseline.
     """
     if groups is not None and groups < 2:
         raise InputError("`groups=` must be 2 or more, so that some measurements are always left.")
@@ -172,7 +179,8 @@ def cross_check(
         )
     if not exact:
         notes.append(Routine("The probabilities are approximate: they come from belief propagation."))
-    return CrossCheck(problem, tuple(comparisons), simulated, exact, tuple(dict.fromkeys(notes)))
+    reliances = resting_on_assumptions(problem, known, notes)
+    return CrossCheck(problem, tuple(comparisons), simulated, exact, tuple(dict.fromkeys(notes)), reliances)
 
 
 def _is_input(problem: Problem, species: str) -> bool:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.robustness import Model, Robustness, predict_robustness
+from symbio.robustness import Model, Prediction, Robustness, predict_robustness
 from symbio.robustness.dataset import ROBUST_ABOVE
-from symbio.robustness.prediction import NETWORK
+from symbio.robustness.prediction import NETWORK, as_row
 
 TRAINED_UNTIL = 250.0
 
@@ -27,6 +27,13 @@ class CheckedPair(NamedTuple):
     settled: bool | None = None
     reason: str | None = None
     """Why simulation gave no value."""
+    estimate: float | None = None
+    interval: tuple[float, float] | None = None
+    proof: str | None = None
+
+    @classmethod
+    def of(cls, predicted: Prediction, simulated: tuple[Any, Any, Any] = (None, None, None)) -> CheckedPair:
+        return cls(*predicted[:4], *simulated, *predicted[4:])
 
     @property
     def agrees(self) -> bool | None:
@@ -44,6 +51,10 @@ class CheckedRobustness(Result):
     settled: bool | None = None
     notes: tuple[str, ...] = ()
 
+    @classmethod
+    def unchecked(cls, prediction: Robustness) -> CheckedRobustness:
+        return cls(prediction, tuple(map(CheckedPair.of, prediction.pairs)), notes=prediction.notes)
+
     @property
     def disagreements(self) -> list[CheckedPair]:
         """The widest gaps first."""
@@ -51,13 +62,13 @@ class CheckedRobustness(Result):
         return sorted(wrong, key=lambda pair: -abs((pair.p_robust or 0) - (pair.simulated or 0)))
 
     def rows(self) -> list[dict[str, Any]]:
-        return [pair._asdict() for pair in self.pairs]
+        return list(map(as_row, self.pairs))
 
     def to_dict(self) -> dict[str, Any]:
         return self.prediction.about() | {
             "until": self.until,
             "settled": self.settled,
-            "pairs": self.rows(),
+            "pairs": [pair._asdict() for pair in self.pairs],
             "disagreements": [pair._asdict() for pair in self.disagreements],
         }
 
@@ -74,20 +85,40 @@ def check_robustness(
     time_limit: float = 120.0,
     progress: Progress | None = None,
 ) -> CheckedRobustness:
-    """Predict each pair's robustness, and simulate it too if the pathway has kinetics."""
+    """Predict each pair's robustness, and simulate it too if the pathway has kinetics.
+
+    Args:
+        pathway, inputs, outputs, model, explain, progress: As for `predict_robustness`.
+        simulate: False reads no rate law.
+        until: The time at which simulation reads the outputs.
+        time_limit: For simulation, in seconds of processor time.
+
+    Returns:
+        The rows of `predict_robustness`, with the `simulated` r, whether the output had `settled`, and the `reason`
+        where there is no value. `disagreements` are the pairs in which the two fall on opposite sides of 0.5.
+    """
     pathway = as_pathway(pathway)
     inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
-    prediction = predict_robustness(pathway, inputs, outputs, model=model, explain=explain, progress=progress)
-    if not (simulate and pathway.sbml):
-        return CheckedRobustness(
-            prediction, tuple(CheckedPair(*pair) for pair in prediction.pairs), notes=prediction.notes
-        )
+    complete = bool(simulate and pathway.sbml)
+    prediction = predict_robustness(
+        pathway,
+        inputs,
+        outputs,
+        model=model,
+        # Where every constant is known, no unknown is left to settle a pair.
+        explain=explain and not (complete and len(inputs) * len(outputs) > 1),
+        simulate=simulate,
+        time_limit=time_limit,
+        progress=progress,
+    )
+    if not complete:
+        return CheckedRobustness.unchecked(prediction)
 
     from symbio.simulation import robustness_values
 
     values = robustness_values(pathway, inputs, outputs, until, time_limit=time_limit, progress=progress)
     pairs = tuple(
-        CheckedPair(*predicted, simulated.r, simulated.settled, simulated.reason)
+        CheckedPair.of(predicted, (simulated.r, simulated.settled, simulated.reason))
         for predicted, simulated in zip(prediction.pairs, values.pairs, strict=True)
     )
     notes = list(prediction.notes)
@@ -98,4 +129,4 @@ def check_robustness(
             f"In {beyond} pair(s), simulation contradicts what the reactions alone imply. The model links them some "
             "other way, as by an event, an initial assignment or a changing volume. Trust the simulation there."
         )
-    return CheckedRobustness(prediction, pairs, until, values.settled, (*notes, *values.notes))
+    return CheckedRobustness(replace(prediction, unknowns=()), pairs, until, values.settled, (*notes, *values.notes))

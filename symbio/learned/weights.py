@@ -64,7 +64,9 @@ class Weights:
             weights = cls(arrays=arrays, **header)
             if weights.kind != kind or not all(np.isfinite(array).all() for array in arrays.values()):
                 raise ValueError(weights.kind)
-            if changed := [name for name, now in _plain(priors or {}).items() if weights.priors.get(name) != now]:
+            if changed := [
+                name for name, then in weights.priors.items() if priors and _plain(priors).get(name) != then
+            ]:
                 raise InputError(f"{path} was learned under other priors: {listed(changed)}. Train again.")
             return weights
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symbio.abduction import Problem
 from symbio.crosscheck.abduction import CrossCheck, Simulated
+from symbio.crosscheck.baselines import UNKNOWN
 from symbio.crosscheck.recovery import METHODS, Comparison, Reading, Score
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.estimates import moment
@@ -42,6 +43,7 @@ def cross_check(result: CrossCheck, names: Names) -> Iterator[Block]:
         yield Finding("No measurement could be hidden, so only a simulation judges the abduction.")
     if result.simulated:
         yield from _simulation(result.simulated, result.problem, names)
+    yield _reliances(result, names)
     yield APPENDIX
     yield _values("Every hidden value", "measured", result.comparisons, result.problem, names)
 
@@ -63,6 +65,25 @@ def _verdict(result: CrossCheck) -> Finding:
     if (covered := result.overall["abduced"].covered) is not None:
         trust += f" Its 80% intervals held {percent(covered)} of the values."
     return Finding(f"{said} With a metabolite hidden, it is off by {ours} on average, against {theirs}.", trust)
+
+
+def _reliances(result: CrossCheck, names: Names) -> Table:
+    rows = [
+        (
+            names.species(each.species),
+            "all"
+            if len(each.steps) >= len(result.problem.times) - 1 > 1
+            else [moment(result.problem, step) for step in each.steps],
+            "its own" if each.p_robust is None else names.species(each.baseline),
+            "any level alike" if each.source == UNKNOWN else f"the {each.source}",
+            None if each.p_robust is None else percent(each.p_robust),
+            each.accepted,
+        )
+        for each in result.reliances
+    ]
+    header = ("metabolite", "when", "baseline", "assumed to be", "probability of being robust to it", "accepted facts")
+    caption = "These baselines were not measured, and an error of 20% in one can change the level."
+    return Table("Levels that rest on an assumed baseline", header, rows, caption, most=10)
 
 
 def _error(score: Score) -> str | None:

@@ -1,10 +1,10 @@
-"""Predict from structure alone whether an output is robust to an input's initial concentration.
+"""Predict from structure, and any initial amounts, whether an output is robust to an input's initial concentration.
 
 Training needs the `gnn` extra, and is in `symbio.robustness.training`.
 
 >>> from symbio.pathway import load
->>> predict_robustness(load("bove_example"), "G", "A").pairs
-(Prediction(input='G', output='A', p_robust=1.0, basis='no path'),)
+>>> predict_robustness(load("bove_example"), "G", "A").pairs[0][:4]
+('G', 'A', 1.0, 'no path')
 """
 
 from symbio.robustness.dataset import Dataset

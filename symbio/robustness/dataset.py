@@ -14,11 +14,14 @@ from symbio.errors import InputError
 from symbio.learned.archive import read_archive, write_archive
 from symbio.results import Result
 from symbio.robustness.graph import Array, Graph
+from symbio.robustness.standard import in_standard_form
 
 if TYPE_CHECKING:
     from symbio.simulation import Labels
 
-_FORMAT = "symbio robustness data 1"
+_FORMAT = "symbio robustness data 2"
+_FORMAT_1 = "symbio robustness data 1"
+"""It held no initial amounts and no Km values."""
 ROBUST_ABOVE = 0.5
 LARGEST_PATHWAY = 150
 """In training, time grows with the cube of the number of species."""
@@ -58,8 +61,12 @@ class Dataset(Result):
         return np.repeat(values, np.diff(self.starts))
 
     @cached_property
+    def r(self) -> Array:
+        return np.concatenate([example.r[:, 0] for example in self.examples])
+
+    @cached_property
     def robust(self) -> Array:
-        return np.concatenate([example.r[:, 0] > ROBUST_ABOVE for example in self.examples])
+        return self.r > ROBUST_ABOVE
 
     @cached_property
     def families(self) -> Array:
@@ -96,7 +103,14 @@ class Dataset(Result):
 
     @classmethod
     def open(cls, path: str | Path) -> Dataset:
-        with read_archive(Path(path), [_FORMAT], "a data set from `symbio train --save-data`") as (header, arrays):
+        with read_archive(Path(path), [_FORMAT, _FORMAT_1], "a data set from `symbio train --save-data`") as (
+            header,
+            arrays,
+        ):
+            if header["format"] == _FORMAT_1:
+                for name, like in (("initial", "fixed"), ("km", "arcs")):
+                    arrays[f"{name}.shapes"] = arrays[f"{like}.shapes"][:, :1]
+                    arrays[name] = np.full(arrays[f"{name}.shapes"].sum(), np.nan)
 
             def parts(name: str) -> list[Array]:
                 shapes = arrays[f"{name}.shapes"]
@@ -122,7 +136,7 @@ class Dataset(Result):
             if len(own.species) > LARGEST_PATHWAY:
                 too_large += 1
             elif own.species:
-                pathway = own.pathway()
+                pathway = in_standard_form(own.pathway())
                 r = np.full((len(pathway.species), len(pathway.species), len(variants)), np.nan)
                 for number, variant in enumerate(variants):
                     for pair in variant.pairs():

@@ -1,17 +1,16 @@
-"""A pathway's structure as arrays. They hold no names and no kinetics, and do not depend on the order of the file."""
+"""A pathway as arrays, which hold no names."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.arrays import NO_PATH, occurrences, path_lengths
-
-if TYPE_CHECKING:
-    from symbio.pathway import Pathway
+from symbio.linear_response import Structure
+from symbio.pathway import Pathway, Reaction, Species
 
 Array = NDArray[Any]
 
@@ -34,16 +33,19 @@ class Graph:
     what it makes."""
     conserved: Array
     """[species, species]: the projection on the conservation laws."""
+    initial: Array
+    """NaN where it is unknown, as is `km`."""
+    km: Array
+    """For each arc."""
 
     @classmethod
     def of(cls, pathway: Pathway) -> Graph:
-        from symbio.linear_response import Structure
-
-        arcs, roles = [], []
+        arcs, roles, km = [], [], []
         for column, reaction in enumerate(pathway.reactions):
             used, made = dict(reaction.substrates), dict(reaction.products)
             for key in reaction.participants:
                 arcs.append((pathway.species_index[key], column))
+                km.append(dict(reaction.km).get(key))
                 roles.append(
                     (used.get(key, 0), made.get(key, 0), key in reaction.activators, key in reaction.inhibitors)
                 )
@@ -56,9 +58,28 @@ class Graph:
             np.array(roles, np.float32).reshape(-1, len(ROLES)),
             np.empty((3, count, count), np.uint8),
             (laws.T @ laws).astype(np.float32),
+            np.array([species.initial for species in pathway.species], float),
+            np.array(km, float),
         )
         graph.distances[:] = [distances(count, *links) for links in (structure.links, *graph._flows())]
         return graph
+
+    def pathway(self) -> Pathway:
+        """Return the pathway again, with numbers for names."""
+        amounts = [None if np.isnan(value) else value for value in self.initial.tolist()]
+        species = tuple(
+            Species(str(row), fixed=bool(self.fixed[row]), initial=amounts[row]) for row in range(self.size)
+        )
+        reactions = []
+        for column, reversible in enumerate(self.reversible.tolist()):
+            own = self.arcs[:, 1] == column
+            used, made, activators, inhibitors, km = (
+                {str(row): value for row, value in zip(self.arcs[own, 0], values.tolist(), strict=True) if value > 0}
+                for values in (*self.roles[own].T, self.km[own])
+            )
+            sides, regulators = (tuple(used.items()), tuple(made.items())), (tuple(activators), tuple(inhibitors))
+            reactions.append(Reaction(str(column), *sides, reversible, *regulators, km=tuple(km.items())))
+        return Pathway("graph", species, tuple(reactions))
 
     @property
     def size(self) -> int:

@@ -134,7 +134,7 @@ class DefaultLearner(Learner):
 
     @torch.no_grad()
     def log_odds(self, data: Dataset) -> Array:
-        """Return [member, pair]."""
+        """Return [member, pair, threshold]."""
         return torch.cat(list(self._log_odds(data)), 1).float().cpu().numpy()
 
     def _log_odds(self, data: Dataset) -> Iterator[Tensor]:
@@ -144,7 +144,7 @@ class DefaultLearner(Learner):
             inputs = [np.unique(example.pairs[:, 0]) for example in examples]
             layout = Layout([example.graph for example in examples])
             reading = self.network.read(on_device(layout.structure(), device))
-            odds = self.network.score(reading, on_device(layout.queries(inputs), device))[..., 0]
+            odds = self.network.score(reading, on_device(layout.queries(inputs), device))
             sizes = [len(chosen) * example.graph.size for example, chosen in zip(examples, inputs, strict=True)]
             for example, chosen, own in zip(examples, inputs, odds.split(sizes, 1), strict=True):
                 yield own[:, _places(example, chosen)]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +13,30 @@ from symbio.errors import InputError, import_extra
 from symbio.learned import NumpyBackend, Weights, shipped
 from symbio.linear_response.matrices import Matrices
 from symbio.linear_response.structure import DENSE_SPECIES
+from symbio.pathway import Pathway
 from symbio.progress import Progress
 from symbio.robustness.batches import Batch, Layout
+from symbio.robustness.evidence import EVIDENCE_PRIORS, MOST_SPECIES, evidence, known_share
 from symbio.robustness.features import feature_names, traits
 from symbio.robustness.graph import Array, Graph
-from symbio.robustness.network import Network, Shape
+from symbio.robustness.network import THRESHOLDS, Network, Shape
+from symbio.robustness.refiner import refine, with_verdict
 
 METHODS = ("default", "bove")
+_ABOUT = ("method", "shape", "calibration", "usual", "card")
 _ARCS_AT_ONCE = 6000
 """Inputs are scored in groups whose arrays stay in the processor's cache."""
+_REFINER = "refiner."
+"""In a file, this leads the names of the second stage's arrays and features."""
 
 
-def probability(odds: Array, calibration: tuple[float, float]) -> Array:
+def calibrated(odds: Array, calibration: tuple[float, float]) -> Array:
     slope, intercept = calibration
-    return (1 + np.tanh((slope * odds + intercept) / 2)) / 2
+    return slope * odds + intercept
+
+
+def probability(odds: Array) -> Array:
+    return (1 + np.tanh(odds / 2)) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,25 +50,32 @@ class Model:
     """For each trait, the range of nearly all pathways that it was trained on."""
     card: dict[str, Any]
     """Its data, split, scores, device and settings."""
+    refiner: Weights | None = None
+    """The second stage, if the training data had initial amounts."""
 
     def save(self, path: str | Path) -> None:
-        about = {name: value for name, value in vars(self).items() if name != "weights"}
-        arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
-        Weights("robustness", arrays, feature_names(), about=about).save(path)
+        about = {name: getattr(self, name) for name in _ABOUT}
+        second = self.refiner or Weights("refiner", {})
+        arrays = self.weights | {_REFINER + name: array for name, array in second.arrays.items()}
+        features = feature_names() | {_REFINER + group: tuple(names) for group, names in second.features.items()}
+        halved = {name: array.astype(np.float16) for name, array in arrays.items()}
+        Weights("robustness", halved, features, second.priors, about).save(path)
 
     @classmethod
     def open(cls, path: str | Path | None = None) -> Model:
         """Read a model that `symbio train` wrote; by default, the shipped one."""
-        stored = Weights.open(path, "robustness") if path else shipped("robustness")
+        stored = Weights.open(path, "robustness", EVIDENCE_PRIORS) if path else shipped("robustness", EVIDENCE_PRIORS)
+        (arrays, second), (features, evidence_names) = _parted(stored.arrays), _parted(stored.features)
         # Format 1 names no features, and has today's.
-        if any(tuple(names) != feature_names().get(group) for group, names in stored.features.items()):
+        if any(tuple(names) != feature_names().get(group) for group, names in features.items()):
             raise InputError(f"{path} was learned on other features than this version of symbio has. Train again.")
-        if (
-            stored.about.keys() != {one.name for one in fields(cls)} - {"weights"}
-            or stored.about["method"] not in METHODS
-        ):
+        if stored.about.keys() != set(_ABOUT) or stored.about["method"] not in METHODS:
             raise InputError(f"{path} is damaged, or is not a robustness model.")
-        return cls(weights=dict(stored.arrays), **stored.about)
+        refiner = Weights("refiner", second, evidence_names, stored.priors) if second else None
+        return cls(weights=arrays, refiner=refiner, **stored.about)
+
+    def refines(self, pathway: Pathway) -> bool:
+        return bool(self.refiner and len(pathway.species) <= MOST_SPECIES and known_share(pathway))
 
     def oddities(self, graph: Graph) -> list[str]:
         """Say how the pathway is unlike those that the model was trained on."""
@@ -69,10 +86,10 @@ class Model:
             if not low <= found[name] <= high
         ]
 
-    def predict(self, graph: Graph, wanted: Array, progress: Progress | None = None) -> Array:
-        """Return the probability of being robust for each row of `wanted`, an input and an output."""
+    def predict(self, pathway: Pathway, graph: Graph, wanted: Array, progress: Progress | None = None) -> Array:
+        """Return [row of `wanted`, threshold]: the probability that r is above it. The published network has one."""
         if not len(wanted):
-            return np.empty(0)
+            return np.empty((0, len(THRESHOLDS) if self.method == "default" else 1))
         try:
             if self.method == "default":
                 odds = self._log_odds(graph, wanted, progress)
@@ -80,10 +97,14 @@ class Model:
                 import_extra("torch_geometric", "gnn")
                 from symbio.robustness.published import published_log_odds
 
-                odds = published_log_odds(self.weights, self.shape, graph, wanted, progress)
+                odds = published_log_odds(self.weights, self.shape, graph, wanted, progress)[:, None]
+            odds = calibrated(odds, self.calibration).astype(np.float32)
+            if self.refiner and self.refines(pathway):
+                inputs, rows = np.unique(wanted[:, 0], return_inverse=True)
+                odds = refine(self.refiner, with_verdict(evidence(pathway, inputs), rows, wanted[:, 1], odds), odds)
         except KeyError as error:
             raise InputError(f"The model is damaged: it lacks {error}. Train it again.") from error
-        return probability(odds, self.calibration)
+        return probability(odds.astype(float))
 
     def _log_odds(self, graph: Graph, wanted: Array, progress: Progress | None) -> Array:
         layout = Layout([graph])
@@ -96,13 +117,17 @@ class Model:
         odds = []
         for group in groups:
             queries = layout.queries([group])
-            each = [
-                network.score(reading, queries)[0, :, 0] for network, reading in zip(networks, readings, strict=True)
-            ]
-            odds.append(np.mean(each, axis=0, dtype=float).reshape(len(group), graph.size))
+            each = [network.score(reading, queries)[0] for network, reading in zip(networks, readings, strict=True)]
+            odds.append(np.mean(each, axis=0, dtype=float).reshape(len(group), graph.size, -1))
             if progress:
                 progress(len(odds), len(groups))
         return np.concatenate(odds)[rows, wanted[:, 1]]
+
+
+def _parted(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return what belongs to the first stage, and to the second."""
+    second = {name.removeprefix(_REFINER): value for name, value in named.items() if name.startswith(_REFINER)}
+    return {name: value for name, value in named.items() if not name.startswith(_REFINER)}, second
 
 
 def _inverse(structure: Batch, entries: Array, diagonal: Array) -> Callable[[Batch], Array]:

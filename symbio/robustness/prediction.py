@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from symbio.errors import InputError
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
+from symbio.robustness import given_laws
+from symbio.robustness.courses import given_amounts
+from symbio.robustness.doubts import Unknown, deciding_unknowns
+from symbio.robustness.evidence import MOST_SPECIES
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.model import Model
+from symbio.robustness.proofs import ABSOLUTE, ABSOLUTE_ASSUMES, Total, absolutely_robust, conserved_totals
+from symbio.robustness.refiner import quantiles
+from symbio.robustness.standard import in_standard_form
 
-if TYPE_CHECKING:
-    from symbio.pathway import Pathway
-
-NETWORK, NO_PATH, HELD, RULE = "network", "no path", "fixed", "rule"
+NETWORK, NO_PATH, HELD, RULE, ABSENT = "network", "no path", "fixed", "rule", "starts at zero"
 LARGEST = 10_000
 """The most species. Some arrays have an entry for each pair."""
+_MOST_DOUBTS, _DOUBTFUL_WITHIN = 10, 0.3
 _REMOVAL_BUDGET, _FEWEST_REMOVALS = 20_000, 3
-"""The reactions that are taken out in turn, times the pathway's nodes."""
+"""The reactions that are taken out in turn, times the pathway's nodes. Time courses leave a tenth of that."""
 
 
 class Prediction(NamedTuple):
@@ -31,7 +37,13 @@ class Prediction(NamedTuple):
     p_robust: float | None
     basis: str
     """NETWORK; NO_PATH, which is robust by structure; HELD, a species that no reaction changes, against itself;
-    or RULE, an output that a rule of the model sets, about which the reactions say nothing."""
+    RULE, an output that a rule of the model sets; or ABSENT, an input with no amount to change."""
+    estimate: float | None = None
+    """The median of the robustness value r."""
+    interval: tuple[float, float] | None = None
+    """Its central 80%."""
+    proof: str | None = None
+    """ABSOLUTE, where the output's steady state cannot depend on the input under mass action."""
 
 
 class Influence(NamedTuple):
@@ -40,6 +52,13 @@ class Influence(NamedTuple):
     """The prediction once this reaction is taken out of the pathway."""
     effect: float
     """What the reaction adds to the probability of being robust."""
+
+
+def as_row(pair: Any) -> dict[str, Any]:
+    """Return a pair for a table, with its interval in two columns."""
+    row = pair._asdict()
+    row["low"], row["high"] = row.pop("interval") or (None, None)
+    return row
 
 
 @dataclass(frozen=True)
@@ -51,88 +70,165 @@ class Robustness(Result):
     influences: tuple[Influence, ...] = ()
     """When one pair was asked for: the reactions that move its prediction, most first."""
     notes: tuple[str, ...] = ()
+    used: dict[str, int] = field(default_factory=dict)
+    """How many "initial amounts", "Km values" and "rate laws" the prediction rests on."""
+    unknowns: tuple[Unknown, ...] = ()
+    """What would settle the most doubtful pairs."""
+    totals: tuple[Total, ...] = ()
 
     def rows(self) -> list[dict[str, Any]]:
-        return [pair._asdict() for pair in self.pairs]
+        return list(map(as_row, self.pairs))
 
     def about(self) -> dict[str, Any]:
         """Return the JSON document, less its pairs."""
-        return {
-            "method": self.method,
-            "unusual": self.unusual,
-            "influences": [one._asdict() for one in self.influences],
-        }
+        lists = {"influences": self.influences, "unknowns": self.unknowns, "totals": self.totals}
+        plain = {name: [one._asdict() for one in each] for name, each in lists.items()}
+        return {"method": self.method, "used": self.used, "unusual": self.unusual, **plain}
 
     def to_dict(self) -> dict[str, Any]:
-        return self.about() | {"pairs": self.rows()}
+        return self.about() | {"pairs": [pair._asdict() for pair in self.pairs]}
 
 
 def predict_robustness(
-    pathway: Pathway,
+    pathway: PathwayLike,
     inputs: Iterable[str] | str | None = None,
     outputs: Iterable[str] | str | None = None,
     *,
     model: Model | str | Path | None = None,
     explain: bool = True,
+    simulate: bool = True,
+    time_limit: float = 120.0,
     progress: Progress | None = None,
 ) -> Robustness:
-    """Return, from structure alone, the probability that each output is robust to each input; by default, for all.
+    """Return the probability that each output is robust to each input; by default, for all.
 
     Robust means that changing the input's initial concentration by ±20% moves the output by less than half as much.
 
     Args:
-        pathway: Only its structure is read.
+        pathway: Its structure is read, and any initial amounts and Km values.
         inputs: Species whose initial concentration is changed.
         outputs: Species that are read.
         model: One that `symbio train` made, or its file. By default, the shipped one.
-        explain: For a single pair, find the reactions that move its prediction most.
+        explain: Find the unknowns that would settle doubtful pairs, and a single pair's most influential reactions.
+        simulate: Use the rate laws of an SBML model that has only some. One with all is for `check_robustness`.
+        time_limit: For that, in seconds of processor time.
         progress: Called with the groups of inputs done, and their total.
 
     Returns:
-        A row for each `input` and `output`: `p_robust`, and its `basis` ("network", "no path", "fixed" or "rule").
+        A row for each `input` and `output`: `p_robust`, its `basis` ("network", "no path", "fixed", "rule" or
+        "starts at zero"), the `estimate` of r with its 80% interval from `low` to `high`, and any `proof`.
     """
-    if not 0 < len(pathway.species) <= LARGEST:
-        raise InputError(f"{pathway.name} has {len(pathway.species):,} species. Prediction takes 1 to {LARGEST:,}.")
-    model = model if isinstance(model, Model) else Model.open(model)
-    rows, columns = (_indices(pathway, chosen) for chosen in (inputs, outputs))
+    written = as_pathway(pathway)
+    if not 0 < len(written.species) <= LARGEST:
+        raise InputError(f"{written.name} has {len(written.species):,} species. Prediction takes 1 to {LARGEST:,}.")
+    model, pathway = model if isinstance(model, Model) else Model.open(model), in_standard_form(written)
+    rows, columns = ([pathway.species_index[key] for key in written.species_ids(one)] for one in (inputs, outputs))
     graph = Graph.of(pathway)
     wanted = np.array(np.meshgrid(rows, columns, indexing="ij"), int).reshape(2, -1).T
-    p, basis = _judge(graph, wanted, model, progress)
-    basis = np.where(_set_by_rule(pathway)[wanted[:, 1]], RULE, basis)
-    ids = list(pathway.species_index)
-    pairs = tuple(
-        Prediction(ids[source], ids[target], None if why == RULE else value, why)
-        for source, target, value, why in zip(*wanted.T.tolist(), p.tolist(), basis.tolist(), strict=True)
-    )
+    above, basis = _judge(pathway, graph, wanted, model, progress)
+    basis[_set_by_rule(pathway)[wanted[:, 1]]] = RULE
+    predicted, p = basis == NETWORK, above[:, 0]
+    proved = predicted & ~graph.fixed[wanted[:, 0]] & np.isin(wanted[:, 1], list(absolutely_robust(pathway)))
 
-    notes, unusual = [], model.oddities(graph) if NETWORK in basis else []
-    if unusual:
-        notes.append(
-            f"This pathway is unlike the training data, so trust the probabilities less: {'; '.join(unusual)}."
-        )
-    if model.method == "bove":
-        notes.append("The published network is trained on balanced classes, so its probabilities are not calibrated.")
-    if RULE in basis:
-        notes.append("Outputs that a rule of the model sets have no prediction: the reactions do not decide them.")
+    used = _used(pathway, model)
+    unusual = model.oddities(graph) if predicted.any() else []
+    notes = [*_remarks(pathway, model, used, unusual, basis), *([ABSOLUTE_ASSUMES] if proved.any() else [])]
     influences: list[Influence] = []
     if explain and basis.tolist() == [NETWORK]:
-        influences, cut = _influences(pathway, graph, model, rows[0], columns[0], float(p[0]))
-        notes += cut
-    return Robustness(pairs, model.method, tuple(unusual), tuple(influences), tuple(notes))
+        influences = _influences(pathway, graph, model, wanted, float(p[0]), notes)
+    if simulate and pathway.partial_sbml and predicted.any():
+        above[predicted] = _with_given_laws(pathway, wanted[predicted], above[predicted], time_limit, used, notes)
+        explain = "rate laws" not in used and explain  # the draws behind the unknowns know none of those laws
+    doubtful = wanted[predicted] if len(wanted) == 1 else _most_doubtful(wanted[predicted], p[predicted])
+    explain &= len(wanted) == 1 or model.refines(pathway)
+    unknowns = deciding_unknowns(pathway, doubtful) if explain and len(doubtful) else []
+    totals = (
+        conserved_totals(pathway, rows) if (np.diag(graph.conserved)[rows] * ~graph.fixed[rows] > 1e-6).any() else ()
+    )
+    pairs = _predictions(pathway, wanted, above, basis, proved)
+    return Robustness(
+        pairs, model.method, tuple(unusual), tuple(influences), tuple(notes), used, tuple(unknowns), totals
+    )
 
 
-def _judge(graph: Graph, wanted: Array, model: Model, progress: Progress | None = None) -> tuple[Array, Array]:
-    """Return each pair's probability and its basis. Only the structure gives 0 or 1."""
+def _judge(
+    pathway: Pathway, graph: Graph, wanted: Array, model: Model, progress: Progress | None = None
+) -> tuple[Array, Array]:
+    """Return [pair, threshold]: the probability that r is above it; and each basis. Only structure gives 0 or 1."""
     sources, targets = wanted.T
     changed = np.isin(targets, graph.arcs[graph.changes != 0, 0])
-    basis = np.select([~graph.connected[sources, targets], ~changed], [NO_PATH, HELD], NETWORK)
-    p = (basis == NO_PATH).astype(float)
-    p[basis == NETWORK] = model.predict(graph, wanted[basis == NETWORK], progress).clip(1e-4, 1 - 1e-4).round(4)
-    return p, basis
+    cases = ~graph.connected[sources, targets], given_amounts(pathway)[sources] == 0, ~changed
+    basis = np.select(cases, [NO_PATH, ABSENT, HELD], NETWORK)
+    predicted = model.predict(pathway, graph, wanted[basis == NETWORK], progress)
+    above = np.repeat((basis == NO_PATH)[:, None].astype(float), predicted.shape[1], axis=1)
+    above[basis == NETWORK] = predicted.clip(1e-4, 1 - 1e-4).round(4)
+    return above, basis
 
 
-def _indices(pathway: Pathway, chosen: Iterable[str] | str | None) -> list[int]:
-    return [pathway.species_index[key] for key in pathway.species_ids(chosen)]
+def _most_doubtful(pairs: Array, p: Array) -> Array:
+    doubt = np.where(pairs[:, 0] == pairs[:, 1], 1, np.abs(p - 0.5))
+    return pairs[np.lexsort((*pairs.T, doubt))[: min(_MOST_DOUBTS, (doubt < _DOUBTFUL_WITHIN).sum())]]
+
+
+def _with_given_laws(
+    pathway: Pathway, pairs: Array, above: Array, time_limit: float, used: dict[str, int], notes: list[str]
+) -> Array:
+    from symbio.simulation.completing import lawless
+
+    if not (missing := len(lawless(pathway))):
+        return above
+    if len(pathway.species) > given_laws.MOST_SPECIES:
+        notes.append(f"Above {given_laws.MOST_SPECIES} species, a model's rate laws are used only if it has them all.")
+        return above
+    values = given_laws.drawn_values(pathway, pairs, time_limit)
+    if not np.isfinite(values).any():
+        notes.append("The given rate laws are not used: with the others drawn, simulation gave no robustness value.")
+        return above
+    used["rate laws"] = len(pathway.reactions) - missing
+    notes.append(f"The given rate laws were simulated {len(values)} times, with drawn ones for the other {missing}.")
+    return given_laws.with_draws(above, values, missing / len(pathway.reactions)).clip(1e-4, 1 - 1e-4).round(4)
+
+
+def _predictions(pathway: Pathway, wanted: Array, above: Array, basis: Array, proved: Array) -> tuple[Prediction, ...]:
+    values = np.repeat(above[:, :1], 3, axis=1)
+    if graded := above.shape[1] > 1:
+        values[basis == NETWORK] = quantiles(above[basis == NETWORK])
+    low, median, high = (
+        np.floor(values[:, 0] * 100) / 100,
+        values[:, 1].round(2),
+        np.ceil(values[:, 2] * 100 - 1e-6) / 100,
+    )
+    ids, intervals = list(pathway.species_index), zip(low.tolist(), np.abs(high).tolist(), strict=True)
+    columns = *wanted.T.tolist(), above[:, 0].tolist(), basis.tolist(), median.tolist(), intervals, proved.tolist()
+    return tuple(
+        Prediction(ids[source], ids[target], None, why)
+        if why in (RULE, ABSENT)
+        else Prediction(ids[source], ids[target], p, why, r, interval, ABSOLUTE if sure else None)
+        if graded
+        else Prediction(ids[source], ids[target], p, why, proof=ABSOLUTE if sure else None)
+        for source, target, p, why, r, interval, sure in zip(*columns, strict=True)
+    )
+
+
+def _used(pathway: Pathway, model: Model) -> dict[str, int]:
+    if not model.refines(pathway):
+        return {}
+    amounts = int(np.isfinite(given_amounts(pathway)).sum())
+    return {"initial amounts": amounts, "Km values": sum(len(reaction.km) for reaction in pathway.reactions)}
+
+
+def _remarks(pathway: Pathway, model: Model, used: dict[str, int], unusual: list[str], basis: Array) -> Iterator[str]:
+    if unusual:
+        yield f"This pathway is unlike the training data, so trust the probabilities less: {'; '.join(unusual)}."
+    if model.method == "bove":
+        yield "The published network is trained on balanced classes, so its probabilities are not calibrated."
+    if not used and np.isfinite(given_amounts(pathway)).any():
+        why = f"above {MOST_SPECIES:,} species" if model.refiner else "by this model, which learned from none"
+        yield f"Initial amounts are not used {why}. They only say which inputs start at zero."
+    elif not used and any(reaction.km for reaction in pathway.reactions):
+        yield "The Km values are not used, as there are no initial amounts to set them against."
+    if RULE in basis:
+        yield "Outputs that a rule of the model sets have no prediction: the reactions do not decide them."
 
 
 def _set_by_rule(pathway: Pathway) -> Array:
@@ -146,22 +242,24 @@ def _set_by_rule(pathway: Pathway) -> Array:
 
 
 def _influences(
-    pathway: Pathway, graph: Graph, model: Model, source: int, target: int, p: float
-) -> tuple[list[Influence], list[str]]:
+    pathway: Pathway, graph: Graph, model: Model, pair: Array, p: float, notes: list[str]
+) -> list[Influence]:
     """Take out each reaction that lies between the two species, those on the shortest paths first."""
-    species, reactions = graph.arcs.T
+    (species, reactions), (source, target) = graph.arcs.T, pair[0]
     steps = np.where(graph.connected, graph.distances[0], np.inf)
     before, after = np.full((2, len(pathway.reactions)), np.inf)
     np.minimum.at(before, reactions, steps[source, species])
     np.minimum.at(after, reactions, np.where(graph.changes != 0, steps[species, target], np.inf))
     between = np.argsort(before + after, kind="stable")[: np.isfinite(before + after).sum()].tolist()
-    most = max(_REMOVAL_BUDGET // (graph.size + len(pathway.reactions)), _FEWEST_REMOVALS)
+    budget = _REMOVAL_BUDGET // (10 if model.refines(pathway) else 1)
+    most = max(budget // (graph.size + len(pathway.reactions)), _FEWEST_REMOVALS)
+    if len(between) > most:
+        notes.append(f"Of the {len(between):,} reactions between the two species, the {most} nearest were tested.")
     found = []
     for column in between[:most]:
-        rest = Graph.of(replace(pathway, reactions=pathway.reactions[:column] + pathway.reactions[column + 1 :]))
-        without = _judge(rest, np.array([[source, target]]), model)[0].item()
+        rest = in_standard_form(
+            replace(pathway, reactions=pathway.reactions[:column] + pathway.reactions[column + 1 :])
+        )
+        without = _judge(rest, Graph.of(rest), pair, model)[0][0, 0].item()
         found.append(Influence(pathway.reactions[column].id, without, round(p - without, 4)))
-    cut = (
-        f"Of the {len(between):,} reactions between the two species, only the {most} nearest were tested for influence."
-    )
-    return sorted(found, key=lambda one: -abs(one.effect)), [cut] * (len(between) > most)
+    return sorted(found, key=lambda one: -abs(one.effect))

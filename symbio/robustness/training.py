@@ -13,6 +13,7 @@ import torch
 
 from symbio import __version__
 from symbio.errors import InputError, import_extra, require_choice
+from symbio.learned import Weights
 from symbio.learned.fitting import Checkpoint, Learner, fit
 from symbio.learned.torch_backend import choose_device, matrix_precision
 from symbio.progress import Progress
@@ -22,8 +23,10 @@ from symbio.robustness.evaluation import SPLITS, Scores, assign_folds, calibrati
 from symbio.robustness.features import traits
 from symbio.robustness.graph import Array
 from symbio.robustness.learner import DefaultLearner, Recipe
-from symbio.robustness.model import METHODS, Model, probability
+from symbio.robustness.model import METHODS, Model, calibrated, probability
 from symbio.robustness.network import Shape
+from symbio.robustness.refiner import refine
+from symbio.robustness.refiner_learner import RefinerLearner
 from symbio.robustness.subgraphs import up_to_nodes
 
 _USUAL_PERCENTILES = (0.5, 99.5)
@@ -62,26 +65,36 @@ class Training(Result):
     data: Dataset
     folds: Array
     """For each pair of `data`."""
-    held_out: Array
-    """For each pair of `data`, the probability from networks and a calibration that never saw its fold."""
+    odds: Array
+    """[pair, threshold]: log odds by structure alone, from networks and a calibration that never saw its fold."""
+    refined: Array | None = None
+    """The same with initial amounts, if the data have them."""
     notes: tuple[str, ...] = ()
 
-    def scores(self, fold: int | None = None) -> Scores:
+    @property
+    def held_out(self) -> Array:
+        """For each pair, the probability of being robust by structure alone."""
+        return probability(self.odds[:, 0])
+
+    def scores(self, fold: int | None = None, with_amounts: bool = False) -> Scores:
         """Score the held-out pairs of two species. No model counts for more than 300 pairs."""
         chosen = self.data.distinct & (True if fold is None else self.folds == fold)
-        return scores(self.data.robust[chosen], self.held_out[chosen], self.data.weights[chosen])
+        odds = self.refined if with_amounts and self.refined is not None else self.odds
+        return scores(self.data.robust[chosen], probability(odds[chosen, 0]), self.data.weights[chosen])
 
     def rows(self) -> list[dict[str, Any]]:
         folds = np.unique(self.folds[self.data.distinct]).tolist()
-        rows = [{"fold": fold + 1, **self.scores(fold)._asdict()} for fold in folds]
-        return [*rows, {"fold": "all", **self.scores()._asdict()}]
+        found = {**{fold + 1: self.scores(fold) for fold in folds}, "all": self.scores()}
+        if self.refined is not None:
+            found["all, with amounts"] = self.scores(with_amounts=True)
+        return [{"fold": fold, **figures._asdict()} for fold, figures in found.items()]
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.model.card, "folds": self.rows()}
 
 
 class _Fitted(NamedTuple):
-    held_out: Array
+    odds: Array
     calibration: tuple[float, float]
     shape: dict[str, Any]
     weights: dict[str, Array]
@@ -108,7 +121,7 @@ class _Session:
         return self.folds != np.array(left_out)[:, None]
 
     def own_fold(self, odds: Array) -> Array:
-        """From [fold, pair], take each pair's own fold."""
+        """From [fold, pair, ...], take each pair's own fold."""
         return odds[self.folds, np.arange(len(self.folds))]
 
     def fit(self, learner: Learner, runs: int = 1) -> dict[str, Array]:
@@ -164,6 +177,10 @@ def train(
     with matrix_precision("high" if chosen.type == "cuda" else "highest"):
         fitted = _fit_default(session) if settings.method == "default" else _fit_published(session)
 
+    refiner, refined = None, None
+    if settings.method == "default" and any((example.graph.initial > 0).any() for example in data.examples):
+        refiner, refined = _fit_refiner(session, fitted.odds)
+
     notes = list(data.notes)
     if settings.split == "pair":
         notes.append("Pairs were split at random, so these scores and the calibration do not hold for new pathways.")
@@ -179,8 +196,8 @@ def train(
         "device": torch.cuda.get_device_name() if chosen.type == "cuda" else "cpu",
         "versions": {"symbio": __version__, "torch": str(torch.__version__)},
     }
-    model = Model(settings.method, fitted.shape, fitted.weights, fitted.calibration, _usual_traits(data), card)
-    training = Training(model, data, folds, fitted.held_out, tuple(notes))
+    model = Model(settings.method, fitted.shape, fitted.weights, fitted.calibration, _usual_traits(data), card, refiner)
+    training = Training(model, data, folds, fitted.odds, refined, tuple(notes))
     model = replace(model, card=card | {"scores": training.scores()._asdict()})
     if output and checkpoints:
         model.save(output)
@@ -197,16 +214,25 @@ def _fit_default(session: _Session) -> _Fitted:
     learner = DefaultLearner(data, seen, session.device, settings.seed, settings.shape, settings.recipe)
     weights = session.fit(learner)
     tested = learner.log_odds(data)[: -settings.members]
-    odds = session.own_fold(tested.reshape(settings.folds, settings.fold_members, -1).mean(axis=1, dtype=float))
+    odds = session.own_fold(tested.reshape(settings.folds, settings.fold_members, *tested.shape[1:]).mean(axis=1))
 
     def calibrated_on(pairs: Array) -> tuple[float, float]:
         pairs = pairs & data.distinct
-        return calibration(odds[pairs], data.robust[pairs], data.weights[pairs])
+        return calibration(odds[pairs, 0], data.robust[pairs], data.weights[pairs])
 
     scalings = [calibrated_on(session.folds != fold) for fold in range(settings.folds)]
-    held_out = session.own_fold(np.array([probability(odds, scaling) for scaling in scalings]))
+    held_out = session.own_fold(np.array([calibrated(odds, scaling) for scaling in scalings]))
     final = {name: stacked[-settings.members :] for name, stacked in weights.items()}
     return _Fitted(held_out, calibrated_on(data.distinct), asdict(settings.shape), final)
+
+
+def _fit_refiner(session: _Session, odds: Array) -> tuple[Weights, Array]:
+    """Return the second stage, and its held-out log odds. It learns to weigh verdicts on families that were unseen."""
+    settings, seen = session.settings, session.seen(session.settings.fold_members, session.settings.members)
+    fit(learner := RefinerLearner(session.data, odds, seen, settings.seed), 1, settings.seed)
+    of_folds = np.arange(len(seen) - settings.members).reshape(settings.folds, -1)
+    held_out = np.array([refine(learner.weights(members), learner.given, odds) for members in of_folds.tolist()])
+    return learner.weights(range(of_folds.size, len(seen))), session.own_fold(held_out)
 
 
 def _fit_published(session: _Session) -> _Fitted:
@@ -235,7 +261,7 @@ def _fit_published(session: _Session) -> _Fitted:
         held_out[tested] = odds[right[:, validating].sum(axis=1).argmax()][tested]
     best = int(right.sum(axis=1).argmax())
     shape = dict(zip(("layers", "width", "readout"), grid[best], strict=True))
-    return _Fitted(probability(held_out, (1, 0)), (1, 0), shape, finals[best])
+    return _Fitted(held_out[:, None], (1, 0), shape, finals[best])
 
 
 def _usual_traits(data: Dataset) -> dict[str, tuple[float, float]]:

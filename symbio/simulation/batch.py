@@ -31,6 +31,7 @@ from symbio.simulation.isolation import (
     check_time_limit,
     end_children,
     isolated,
+    require_simulator,
 )
 from symbio.simulation.labels import Labels, file_of, files_in
 from symbio.simulation.model import NO_KINETICS
@@ -128,6 +129,8 @@ def label(
     check_time_limit(time_limit)
     if jobs < 1 or resample < 0:
         raise InputError("`jobs=` must be at least 1, and `resample=` at least 0.")
+    if not scheduler:
+        require_simulator()
     files = model_files(sources)
     beside = sorted({table for path in files.values() if (table := path.parent / FAMILIES_FILE).is_file()})
     given = {k: v for table in ([Path(families)] if families else beside) for k, v in read_families(table).items()}
@@ -289,7 +292,8 @@ def _read(labels: Labels, path: Path) -> tuple[Labels, Pathway]:
     if labels.variant and pathway.sbml:
         pathway = resampled(pathway, f"{labels.settings['seed']} {labels.id}")
     facts = to_facts(pathway, structure_only=True)
-    return replace(labels, species=list(pathway.species_index), wiring=wiring_hash(pathway), facts=facts), pathway
+    labels = replace(labels, species=list(pathway.species_index), wiring=wiring_hash(pathway), facts=facts)
+    return replace(labels, initial={} if labels.variant else pathway.initial), pathway
 
 
 def _measure(labels: Labels, pathway: Pathway, time_limit: float) -> Labels:

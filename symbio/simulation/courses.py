@@ -18,7 +18,7 @@ from symbio.pathway.sbml.units import concentration_unit
 from symbio.results import Result
 from symbio.simulation import document
 from symbio.simulation.effects import check_fold
-from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
+from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated, require_simulator
 from symbio.simulation.model import Array, Model
 from symbio.simulation.robustness import UNTIL, check_until
 from symbio.simulation.steady import TOLERANCE, ZERO, SteadyState, settle
@@ -128,6 +128,7 @@ def simulate(
 
     Raises `UndeterminedError` when the solver fails, or a steady state is needed and there is none.
     """
+    require_simulator()
     pathway = as_pathway(pathway)
     if not pathway.sbml:
         cause = next((note for note in pathway.notes if note.startswith(UNREAD_PACKAGES)), None)

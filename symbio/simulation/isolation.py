@@ -18,6 +18,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from symbio.errors import InputError, SymbioError
@@ -26,6 +27,7 @@ from symbio.progress import Progress
 T = TypeVar("T")
 TIME_LIMIT = 120.0
 KILLED = "the simulator was killed from outside, perhaps for lack of memory"
+NO_SIMULATOR = "libRoadRunner is not installed (it has no build for Linux on ARM)"
 _WALL_TIME_PER_PROCESSOR_TIME = 30
 
 
@@ -95,6 +97,11 @@ def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, pro
     if outcome == "error":
         raise value
     return value
+
+
+def require_simulator() -> None:
+    if not find_spec("roadrunner"):
+        raise InputError(f"This needs simulation, and {NO_SIMULATOR}.")
 
 
 def check_time_limit(seconds: float) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +42,15 @@ class Labels:
     """The limit that cut this model short, if one did."""
     approximations: list[str] = field(default_factory=list)
     """How features of the model that libRoadRunner lacks were simulated."""
+    initial: dict[str, float] = field(default_factory=dict)
+    """The original's initial concentrations."""
 
     def pathway(self) -> Pathway:
-        """Return the structure, without kinetics."""
+        """Return the structure and the initial concentrations, without kinetics."""
         from symbio.pathway.facts import read_facts
 
-        return read_facts(Document(Path(f"{self.id}.lp"), self.facts.encode()))
+        bare = read_facts(Document(Path(f"{self.id}.lp"), self.facts.encode()))
+        return replace(bare, species=tuple(replace(one, initial=self.initial.get(one.id)) for one in bare.species))
 
     def pairs(self) -> Iterator[Pair]:
         for key, row in () if isinstance(self.robustness, str) else self.robustness.items():

@@ -17,7 +17,7 @@ from symbio.pathway.sbml.mathml import names_in
 from symbio.pathway.sbml.source import Source
 from symbio.simulation import document
 from symbio.simulation.delays import Delays
-from symbio.simulation.isolation import UndeterminedError
+from symbio.simulation.isolation import NO_SIMULATOR, UndeterminedError
 from symbio.simulation.terms import add_term_multipliers
 
 Array = NDArray[np.float64]
@@ -42,7 +42,10 @@ class Model:
     """Values are concentrations in the model's own units, in the order of the pathway's species."""
 
     def __init__(self, pathway: Pathway, multiplied: Collection[str] = (), amounts: bool = False) -> None:
-        import roadrunner  # only the child needs it
+        try:
+            import roadrunner  # only the child needs it
+        except ImportError:
+            raise UndeterminedError(NO_SIMULATOR) from None
 
         self.pathway = pathway
         self.source = source = Source.of(pathway)

@@ -27,10 +27,10 @@ def add_term_multipliers(root: Element, source: Source, pathway: Pathway, reacti
             excess = call("minus", add_parameter(root, multiplier_of(reaction.id), 1.0), 1.0)
             for variable, change in changes.items():
                 equation = rules[variable].findall("math")[0]
-                equation[:] = [apply("plus", *equation, _mathml(call("times", excess, float(change), law)))]
+                equation[:] = [apply("plus", *equation, as_mathml(call("times", excess, float(change), law)))]
 
 
-def _mathml(formula: Formula) -> Element:
+def as_mathml(formula: Formula) -> Element:
     if isinstance(formula, str):
         return clock() if formula == TIME else name(formula)
     if not isinstance(formula, Call):
@@ -40,7 +40,7 @@ def _mathml(formula: Formula) -> Element:
         number = Element("cn")
         number.text = repr(formula)
         return number
-    operands = [_mathml(operand) for operand in formula.operands]
+    operands = [as_mathml(operand) for operand in formula.operands]
     if formula.operator == "piecewise":
         pieces = Element("piecewise")
         for place in range(0, len(operands), 2):

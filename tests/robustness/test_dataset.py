@@ -24,6 +24,7 @@ def test_resampled_copies_are_variants_of_one_example(tmp_path):
     truth = {pair[:2]: pair.r for pair in labels[0].pairs()}
     ids = labels[0].species
     assert example.r.shape[1] == 3
+    assert example.graph.pathway().species[2].initial == symbio.load("bove_example").initial["C"]
     assert example.r[:, 0] == pytest.approx([truth[ids[i], ids[o]] for i, o in example.pairs])
     assert example.graph.connected[*example.pairs.T].all()
     with pytest.raises(InputError, match="no connected pair"):

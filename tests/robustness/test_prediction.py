@@ -17,6 +17,10 @@ def by_pair(result):
     return {(pair.input, pair.output): pair.p_robust for pair in result.pairs}
 
 
+def without_amounts(pathway):
+    return replace(pathway, species=tuple(replace(one, initial=None) for one in pathway.species))
+
+
 def chain(length, reversible=False):
     steps = tuple(Reaction(f"R{n}", ((f"S{n}", 1),), ((f"S{n + 1}", 1),), reversible) for n in range(length - 1))
     return Pathway("chain", tuple(Species(f"S{n}") for n in range(length)), steps)
@@ -24,10 +28,12 @@ def chain(length, reversible=False):
 
 def test_the_features_are_those_that_the_shipped_weights_learned():
     """These figures change only with the weights. If a change of code moves them, train again."""
-    found = by_pair(predict_robustness(load("bove_example")))
+    found = by_pair(predict_robustness(without_amounts(load("bove_example"))))
     assert [found[tuple(pair)] for pair in ("AB", "CF", "AH", "GH", "CC")] == pytest.approx(
         [0.4878, 0.2456, 0.8142, 0.3739, 0.0972], abs=2e-3
     )
+    with_amounts = by_pair(predict_robustness(load("bove_example"), explain=False))
+    assert [with_amounts[tuple(pair)] for pair in ("AB", "CF", "AH")] == pytest.approx([0.35, 0.23, 0.83], abs=0.01)
     assert SHIPPED.stat().st_size < 5e6
 
 
@@ -38,11 +44,15 @@ def test_a_closed_pool_follows_its_input_and_an_open_one_forgets_it():
     assert by_pair(predict_robustness(closed))["S0", "S2"] < 0.5 < by_pair(predict_robustness(opened))["S0", "S2"]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_order_of_the_file_does_not_matter(random_pathway, seed):
+@pytest.mark.parametrize("seed", range(8))
+def test_neither_the_order_of_the_file_nor_a_written_direction_matters(random_pathway, seed):
     pathway = random_pathway(seed)
-    turned = replace(pathway, species=pathway.species[::-1], reactions=pathway.reactions[::-1])
-    assert by_pair(predict_robustness(turned)) == pytest.approx(by_pair(predict_robustness(pathway)), abs=5e-4)
+    if seed % 2:
+        species = (replace(one, initial=[None, 0, 1, 20][row % 4]) for row, one in enumerate(pathway.species))
+        pathway = replace(pathway, species=tuple(species))
+    turned = [replace(one.turned() if one.reversible else one, id=f"{one.id}'") for one in pathway.reactions]
+    other = replace(pathway, species=pathway.species[::-1], reactions=tuple(turned[::-1]))
+    assert sorted(predict_robustness(other).pairs) == sorted(predict_robustness(pathway).pairs)
 
 
 def test_one_input_gets_the_same_answer_as_among_all():
@@ -61,7 +71,7 @@ def test_sparse_and_dense_solvers_agree(monkeypatch):
 
 def test_only_the_structure_gives_certainty():
     pathway = replace(chain(3), species=(Species("S0", fixed=True), Species("S1"), Species("S2")))
-    found = {pair[:2]: pair[2:] for pair in predict_robustness(pathway).pairs}
+    found = {pair[:2]: pair[2:4] for pair in predict_robustness(pathway).pairs}
     assert found["S2", "S1"] == found["S1", "S0"] == (1, "no path")
     assert found["S0", "S0"] == (0, "fixed")
     assert all(0 < p < 1 for p, basis in found.values() if basis == "network")

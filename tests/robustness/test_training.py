@@ -13,7 +13,7 @@ from symbio.learned import fitting  # noqa: E402
 from symbio.learned.torch_backend import TorchBackend  # noqa: E402
 from symbio.robustness import Dataset, Model, predict_robustness, published  # noqa: E402
 from symbio.robustness.learner import DefaultLearner, Recipe  # noqa: E402
-from symbio.robustness.model import probability  # noqa: E402
+from symbio.robustness.model import calibrated, probability  # noqa: E402
 from symbio.robustness.network import Shape  # noqa: E402
 from symbio.robustness.subgraphs import PetriNet  # noqa: E402
 from symbio.robustness.training import Settings, train  # noqa: E402
@@ -29,8 +29,10 @@ def test_batched_torch_agrees_with_numpy(toy_data, device):
     model, data = Model.open(), Dataset(toy_data.examples[:4])
     learner = DefaultLearner(data, np.ones((10, len(data.robust)), bool), torch.device(device), 0, Shape(), Recipe())
     learner.backend.load(model.weights)
-    expected = np.concatenate([model.predict(one.graph, one.pairs) for one in data.examples])
-    assert probability(learner.log_odds(data).mean(axis=0), model.calibration) == pytest.approx(expected, abs=2e-4)
+    expected = np.concatenate([model.predict(one.graph.pathway(), one.graph, one.pairs) for one in data.examples])
+    assert probability(calibrated(learner.log_odds(data).mean(axis=0), model.calibration)) == pytest.approx(
+        expected, abs=2e-4
+    )
 
 
 def test_it_learns_a_rule_that_holds_in_unseen_families(toy_data, random_pathway, tmp_path):
@@ -42,6 +44,20 @@ def test_it_learns_a_rule_that_holds_in_unseen_families(toy_data, random_pathway
     for pair in predict_robustness(pathway, model=tmp_path / "model").pairs:
         if pair.basis == "network" and pair.input == pair.output:
             assert pair.p_robust < 0.5
+
+
+def test_it_learns_from_amounts_what_structure_cannot_say(toy_data, tmp_path, monkeypatch):
+    """Here a pair is robust when its input starts below its output."""
+    monkeypatch.setattr("symbio.robustness.refiner_learner._STEPS", 60)
+    monkeypatch.setattr("symbio.robustness.evidence._MOST_DRAWS", 8)
+    random, examples = np.random.default_rng(0), []
+    for one in toy_data.examples:
+        graph = replace(one.graph, initial=random.lognormal(0, 2, one.graph.size))
+        examples.append(replace(one, graph=graph, r=1.0 * (np.diff(graph.initial[one.pairs]) > 0)))
+    training = train(Dataset(tuple(examples)), SMALL, output=tmp_path / "model", device="cpu")
+    assert training.scores().auroc < 0.7 < 0.85 < training.scores(with_amounts=True).auroc
+    result = predict_robustness(examples[0].graph.pathway(), model=tmp_path / "model", explain=False)
+    assert result.used["initial amounts"] == 7
 
 
 def test_a_member_learns_nothing_from_its_held_out_fold(toy_data):

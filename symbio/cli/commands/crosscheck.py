@@ -39,6 +39,7 @@ def crosscheck(
     with progress("Hiding metabolites") as advance:
         result = cross_check(
             problem,
+            known=setup.known,
             groups=groups,
             simulate=simulate,
             start=start,

@@ -27,7 +27,7 @@ def robustness(
         Path | None, typer.Option(metavar="FILE", help="A model from `symbio train`, in place of the shipped one.")
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain/--no-explain", help="For a single pair, find the most influential reactions.")
+        bool, typer.Option("--explain/--no-explain", help="Say what would settle doubtful pairs, and what decides one.")
     ] = True,
     simulate: options.Simulate = True,
     until: Annotated[float, typer.Option(help="The time at which simulation reads the output.")] = 250.0,
@@ -36,8 +36,8 @@ def robustness(
 ) -> Answer:
     """Predict whether each output is robust to a change of 20% in each input's initial concentration.
 
-    Robust means that the output moves by less than half as much. The prediction uses structure alone. Where the
-    pathway has kinetics, the robustness value r is simulated too.
+    Robust means that the output moves by less than half as much. The prediction uses the structure, and any initial
+    amounts, Km values and rate laws. Where every rate law is given, the robustness value r is simulated too.
 
     Example: symbio robustness --pathway ecoli_glycolysis --input glucose --output pyr
     """

@@ -58,7 +58,8 @@ def train(
         note(f"Wrote {save_data}. Next: symbio train {save_data}")
         return Answer(data)
 
-    import_extra("torch", "gnn")
+    for module in ("torch", "sklearn"):
+        import_extra(module, "gnn")
     from symbio.robustness import training
 
     settings = training.Settings(method, split, folds, epochs, members, min(members, 2), max_subgraph, seed=seed)

@@ -31,7 +31,7 @@ def _class(value: float | None) -> int:
 
 
 def predicted(result: Robustness, names: Names) -> Iterator[Plan]:
-    return checked(CheckedRobustness(result, tuple(CheckedPair(*pair) for pair in result.pairs)), names)
+    return checked(CheckedRobustness.unchecked(result), names)
 
 
 def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
