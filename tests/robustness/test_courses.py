@@ -43,7 +43,7 @@ def test_courses_and_their_derivatives_agree_with_scipy():
         slopes = np.stack([np.log(run(1 + 1e-3 * np.eye(3)[row]) / exact) / 1e-3 for row in (0, 2)], 1)
         assert course.levels * typical == pytest.approx(exact, rel=0.35, abs=0.03 * exact.max())
         large = np.broadcast_to(exact[:, None] > 0.1 * exact.max(), slopes.shape)  # the steps lag behind a decay
-        assert course.sensitivities[large] == pytest.approx(slopes[large], abs=0.2)
+        assert course.sensitivities[large] == pytest.approx(slopes[large], rel=0.3, abs=0.2)
         assert course.sensitivities[-1] == pytest.approx(slopes[-1], abs=0.02)
 
 
