@@ -251,7 +251,7 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     others = {
         level_atom(species, level, marginal.step): (marginal.step, level, chance)
         for marginal in marginals
-        if not marginal.measured and marginal.status not in ("baseline", "assumed")
+        if not marginal.measured and marginal.status not in ("baseline", "assumed", "accepted")
         for level, chance in enumerate(marginal.probabilities)
         if level != marginal.level
     }

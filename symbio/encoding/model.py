@@ -169,4 +169,4 @@ def _read(source: RuleFile | str | Path) -> RuleFile:
         path, name = bundled[stem], f"{stem}.lp"
     else:
         raise unknown_name("encoding", str(source), f"this folder or among {', '.join(bundled)}", bundled)
-    return RuleFile(name, Document.open(path).text, path)
+    return RuleFile(name, re.sub(r"\r\n?", "\n", Document.open(path).text), path)

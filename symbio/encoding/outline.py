@@ -99,7 +99,7 @@ class Rule:
     is_users: bool
     """Whether no bundled encoding has it."""
     template: Template | None
-    """Its sentence. In a file that has none, and for a user's own rule, the comment serves."""
+    """Its sentence. For a user's own rule that has none, the comment serves."""
 
     @property
     def place(self) -> str:
@@ -140,16 +140,21 @@ def read_rules(file: RuleFile) -> Iterator[Rule]:
             names.append(re.split(r"[ (.]", str(statement.head), maxsplit=1)[0])
             meaning = comment if len(names) <= 2 or len(set(names)) == 1 else ""
             own = lines[line - 1 : statement.location.end.line]
-            is_users = not file.is_bundled and not bundled_lines().issuperset(map(str.strip, own))
-            template = None
-            if line > 1 and (said := COMMENT.fullmatch(lines[line - 2])) and not said["atom"]:
-                template = Template(said["text"], file.name, line - 1)
-            elif meaning and "{" not in meaning and (is_users or not has_templates):
+            is_users = not file.is_bundled and any(text.strip() not in bundled_lines() for text in own)
+            template = _template(lines[line - 2] if line > 1 else "", file.name, line - 1)
+            if not template and not is_users and not has_templates:  # a copy from before there were sentences
+                template = _template(bundled_lines().get(own[0].strip(), ""), file.name, line)
+            if not template and is_users and meaning and "{" not in meaning:
                 template = Template(meaning, file.name, line)
             for plain in statement.unpool():
                 head, body = _literal(plain.head), tuple(map(_literal, plain.body))
                 derived = head.atom if head.atom and not head.atom.negated else None
                 yield Rule(file.name, line, column, derived, head.text, body, meaning, is_users, template)
+
+
+def _template(comment: str, file: str, line: int) -> Template | None:
+    said = COMMENT.fullmatch(comment)
+    return Template(said["text"], file, line) if said and not said["atom"] else None
 
 
 def _literal(node: AST) -> Literal:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import clingo
@@ -64,8 +65,10 @@ class RuleFile:
 
 
 @cache
-def bundled_lines() -> set[str]:
-    return {line.strip() for path in ENCODINGS.glob("*.lp") for line in path.read_text(encoding="utf-8").split("\n")}
+def bundled_lines() -> dict[str, str]:
+    """Return each line of the bundled encodings, with the line above it."""
+    texts = (path.read_text(encoding="utf-8") for path in sorted(ENCODINGS.glob("*.lp")))
+    return {line.strip(): above for text in texts for above, line in pairwise(["", *text.split("\n")])}
 
 
 def _objection(statement: AST) -> str | None:

@@ -134,14 +134,14 @@ def revise(previous: State | None, draft: State, number: int, merging: bool = Fa
             revision.drop(fact, "", "retracted")
         revision.add([replace(fact, probability=1.0) for fact in new if fact.origin == "measured"])
     stated = [fact for fact in new if fact.origin != "measured"]
-    if not merging:
-        _require_effect(revision.state, [fact for fact in stated if draft.is_mechanism(fact)])
-    revision.add([fact for fact in stated if merging or draft.is_mechanism(fact)])
+    _admit_mechanisms(revision, [fact for fact in stated if draft.is_mechanism(fact)], merging)
     if previous and (merging or _grounds(previous) != _grounds(draft)):
         for fact in sorted(revision.state.mechanisms, key=lambda fact: -fact.round):
             if fact.origin == "abduced" and (reason := objection(revision.state, fact)):
                 revision.drop(fact, reason)
-    review(revision, [fact for fact in stated if not merging and not draft.is_mechanism(fact)], number)
+    levels = [fact for fact in stated if not draft.is_mechanism(fact)]
+    revision.add(levels if merging else [])
+    review(revision, [] if merging else levels, number)
     if problem and _can_fail(draft.rules):
         revision.notes += revision.unaided.notes  # solving refuses data and rules that contradict each other
     return revision
@@ -159,11 +159,17 @@ def _can_fail(rules: Encoding) -> bool:
     return any(rule.is_users for rule in running) or not any(rule.head_text == "noisy" for rule in running)
 
 
-def _require_effect(state: State, mechanisms: Sequence[Fact]) -> None:
-    for fact in mechanisms:
-        before, state = state.whole_pathway, replace(state, facts=(*state.facts, fact))
-        if state.whole_pathway == before:
-            reasons = [note.partition(": ")[2] for note in state.whole_pathway.notes if note not in before.notes]
+def _admit_mechanisms(revision: Revision, new: Sequence[Fact], merging: bool) -> None:
+    """Add mechanisms. One that a user gives must change the pathway."""
+    for fact in new:
+        for guess in revision.state.mechanisms:
+            if guess.atom == fact.atom and guess.origin == "abduced":
+                revision.drop(guess, "it is now assumed", "confirmed")
+        before = revision.state.whole_pathway
+        revision.add([fact])
+        after = revision.state.whole_pathway
+        if after == before and not merging:
+            reasons = [note.partition(": ")[2] for note in after.notes if note not in before.notes]
             raise InputError(" ".join(reasons) or f"{fact.atom} has no effect.")
 
 

@@ -125,7 +125,7 @@ def replay(result: Replay, _: Names) -> Iterator[Block]:
     older = sum(each.other_forecast for each in failed)
     yield Finding(
         f"{len(result.rounds) - len(failed)} of {len(result.rounds)} rounds give the stored result again.",
-        f"For {older} of the other {len(failed)}, that is because this version has a newer forecast." if older else "",
+        f"This version's newer forecast is why the numbers differ in {counted(older, 'round')}." if older else "",
     )
     for each in failed:
         yield Text(f"Round {each.round}, {each.command}:", _some(each.differences), verbatim=True)

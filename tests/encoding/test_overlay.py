@@ -89,3 +89,8 @@ def test_rules_read_and_state_genes_and_bounds():
     assert pathway.reactions_of["pfkA"] == ("PFK",) and "nad" in pathway.get_reaction("PFK").inhibitors
     assert pathway.get_reaction("PK").off
     assert "g6p" in applied('activator("Pyruvate kinase","Glucose 6-phosphate").').get_reaction("PK").activators
+
+
+def test_a_comment_ends_at_any_line_end(tmp_path):
+    (tmp_path / "mac.lp").write_bytes(b'% A claim.\ractivator("PK","g6p").\r')
+    assert "g6p" in apply_rules("ecoli_glycolysis", tmp_path / "mac.lp").get_reaction("PK").activators

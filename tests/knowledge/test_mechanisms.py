@@ -58,6 +58,7 @@ def test_a_mechanism_is_accepted_scored_used_and_withdrawn(kb, cli, tmp_path):
     assert kb.log().scores == {1: entry.score_before, 2: entry.score}
     assert kb.abduce().problem.pathway.get_reaction("ab").inhibitors == ("z",)
     assert cli("kb", "log", kb.path, "--plot", tmp_path / "log.svg").status == 0 and list(tmp_path.glob("log*.svg"))
+    assert kb.add(assumed=[CLAIM], dry_run=True).atoms("confirmed") == [CLAIM]
     assert kb.add(data=pulses(inhibited=False), replace=True).atoms("withdrawn") == [CLAIM]
     assert not kb.enhance().entries and kb.replay().reproduced
 
