@@ -123,7 +123,7 @@ accounted(S,T) :- balanced(S), later(T), change(S,0,T).
 % When one measured species pushes another, that one moves or is buffered. So a lack of response speaks for saturation.
 tested(S,T) :- pushes(X,S,_,T), measured(X,T), measured(S,T).
 abducible(buffered(S,Answer,T), buffer(S,T), Answer) :- balanced(S), later(T), measured(S,T), Answer = (no; yes).
-% say buffered(S,yes,T): {S} stayed put, though a measured metabolite pushes it
+% say buffered(S,yes,T): {S} stayed put, though the changes around it should have moved it
 kind(buffer(S,T), buffer) :- balanced(S), later(T), measured(S,T).
 :- tested(S,T), moved(S,T), buffered(S,yes,T).
 :- tested(S,T), not moved(S,T), buffered(S,no,T).
@@ -157,7 +157,7 @@ remedy(cause(S,outside,T), Way) :- remedy(lower(S), Way), observed_change(S,D,T)
 drives(X,R,S,N*D/|D|,T) :- speeds(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
 drives(X,R,S,-N*D/|D|,T) :- slows(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
 acts(R,S,N,T) :- observed_change(S,0,T), observed_change(S,0,T-1), balanced(S), net_change(R,S,N).
-% say ignores(R,X): {R} does not follow {X}
+% say ignores(R,X): {R} does not respond to the change in {X}
 remedy(buffered(S,yes,T), ignores(R,X)) :- drives(X,R,S,Way,T), not drives(_,_,S,-Way,T).
 
 unused(R, "it has over 10 substrates") :- lumped(R).

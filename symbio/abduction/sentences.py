@@ -106,6 +106,8 @@ class Speaker:
 
 def occasion(problem: Problem, steps: Iterable[int]) -> str:
     """Return "at 5 s and 15 s", or "in mutant" where the data compare conditions."""
+    if not (problem.timed or problem.experiment):
+        return "after the change"
     return f"{'at' if problem.timed else 'in'} {joined(map(problem.step_label, steps))}"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -39,7 +40,7 @@ def study(state: State) -> dict[str, Any]:
     }
 
 
-def score(state: State) -> float | None:
+def _score(state: State) -> float | None:
     """Return the mean absolute log error on measurements that are hidden in turn, where there are enough to hide."""
     from symbio.mechanisms import held_out_error
 
@@ -48,6 +49,30 @@ def score(state: State) -> float | None:
     except SymbioError:
         return None
     return error and rounded(error)
+
+
+def scores(previous: State, state: State, weighed: bool) -> dict[str, float | None]:
+    """Return a round's `score`, and its `score_before` if it changed the pathway.
+
+    Scoring takes a fit of the whole pathway, so it is done only where mechanisms were `weighed` or are held.
+    """
+    if not can_weigh(state):
+        return {}
+    if previous.whole_pathway == state.whole_pathway:
+        return {"score": _score(state)} if weighed or state.mechanisms else {}
+    from symbio.mechanisms import weigh
+
+    before = replace(previous, points=state.points, settings=state.settings)
+    if (before.pathway_text, before.encoding) == (state.pathway_text, state.encoding):
+        old, new = ({fact.statement for fact in each.mechanisms} for each in (before, state))
+        with suppress(SymbioError):  # one test fits both sides from one start, so its difference is the surer
+            if old < new:
+                (claim,) = weigh(**study(before), claims=[" ".join(sorted(new - old))]).claims
+                return {"score": claim.error_with, "score_before": claim.error_without}
+            if new < old:
+                (claim,) = weigh(**study(state), claims=[" ".join(sorted(old - new))]).claims
+                return {"score": claim.error_without, "score_before": claim.error_with}
+    return {"score": _score(state), "score_before": _score(before)}
 
 
 def promising(

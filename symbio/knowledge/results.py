@@ -41,9 +41,14 @@ class Rounds(Result):
     @property
     def scores(self) -> dict[int, float]:
         """The error on held-out measurements after each round where it is known. Lower is better."""
-        found = {entry.round: entry.score for entry in self.entries if entry.score is not None}
-        before = {entry.round - 1: entry.score_before for entry in self.entries if entry.score_before is not None}
-        return dict(sorted((before | found).items()))
+        found: dict[int, float] = {}
+        for entry in self.entries:
+            same_data = entry.command == "enhance"
+            if entry.score_before is not None and (same_data or entry.round - 1 not in found):
+                found[entry.round - 1] = entry.score_before
+            if entry.score is not None:
+                found[entry.round] = entry.score
+        return found
 
     def atoms(self, action: str) -> list[str]:
         """Return the atoms that were "added", "retracted", "withdrawn" or "confirmed"."""

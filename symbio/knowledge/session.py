@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +11,7 @@ from symbio.knowledge.comments import Comment, comments_in, with_comments
 from symbio.knowledge.drafts import Draft
 from symbio.knowledge.facts import spelt
 from symbio.knowledge.journal import Change, Command, Entry, Journal, forecast_version, stored_format
-from symbio.knowledge.mechanisms import can_weigh, score
+from symbio.knowledge.mechanisms import scores
 from symbio.knowledge.results import Rounds
 from symbio.knowledge.revision import Revision, revise
 from symbio.knowledge.state import State, require_format
@@ -84,7 +83,7 @@ class Session:
             if previous:
                 own = comments_in(self.files[FACTS], State.read(self.folder.path, self.files))
                 files[FACTS] = with_comments(files[FACTS], state, [*own, *(c for c in comments if c not in own)])
-                details |= _scores(previous, state, weighed=command == "enhance")
+                details |= scores(previous, state, weighed=command == "enhance")
             forecast = forecast_version() if state.has_data and state.encoding.mentions("forecast") else None
             changes = tuple(revision.changes)
             self._append(command, summary, files, draft, changes=changes, notes=notes, forecast=forecast, **details)
@@ -138,16 +137,6 @@ class Session:
                 if change.action == "withdrawn" and change.origin != "measured"
             ]
         return notes
-
-
-def _scores(previous: State, state: State, weighed: bool) -> dict[str, float | None]:
-    """Scoring takes a fit of the whole pathway, so a round is scored only when mechanisms are at stake."""
-    if not can_weigh(state):
-        return {}
-    if previous.whole_pathway != state.whole_pathway:
-        as_it_was = replace(previous, points=state.points, settings=state.settings)
-        return {"score": score(state), "score_before": score(as_it_was)}
-    return {"score": score(state)} if weighed or state.mechanisms else {}
 
 
 def _set_aside(revision: Revision) -> Sequence[str]:

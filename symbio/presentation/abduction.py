@@ -88,7 +88,8 @@ def _inputs(problem: Problem, names: Names) -> Text:
         f"Measured: {joined(map(names.species, problem.measured), _MOST_NAMES)}.",
     ]
     if problem.currency:
-        lines.append(f"Currency (shared cofactors): {joined(map(names.species, problem.currency), _MOST_NAMES)}.")
+        cofactors = (names.species(pathway.forms[key][0]) for key in problem.currency)
+        lines.append(f"Currency (shared cofactors): {joined(cofactors)}.")
     if levels := problem.levels:
         lines.append("Levels: " + "; ".join(f"{level} is {levels.describe(level)}" for level in range(levels.count)))
     return Text("What this rests on", lines)
@@ -172,7 +173,9 @@ def _gaps(result: Abduction, names: Names) -> Iterator[Block]:
     unused = defaultdict(list)
     for reaction, reason in result.unused:
         unused[reason].append(names.reaction(reaction))
-    yield Text("Reactions that the rules could not use", [f"{why}: {_some(those)}" for why, those in unused.items()])
+    yield Text(
+        "Reactions that the rules could not use", [f"{_some(those, 8)}: {why}." for why, those in unused.items()]
+    )
 
 
 def _enhancement(result: Abduction) -> Text:
