@@ -117,7 +117,9 @@ def _of_data(
     slow = f"with over {_MOST_SPECIES} species this is slow, so run it on its own."
     return {
         "abduce": partial(solve, problem, top=top, known=known, seed=seed),
-        "crosscheck": partial(cross_check, problem, levels=levels, seed=seed, **simulating) if small else slow,
+        "crosscheck": partial(cross_check, problem, known=known, levels=levels, seed=seed, **simulating)
+        if small
+        else slow,
         "suggest": partial(suggest_measurement, problem, known=known, seed=seed) if small else slow,
     }
 

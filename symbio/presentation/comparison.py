@@ -26,7 +26,8 @@ def comparison(result: Comparison, _: Names) -> Iterator[Block]:
     if result.nearest_to is not None:
         yield _pairs(f"The pathways most like {result.nearest_to}", result.pairs, None)
     else:
-        yield _pairs(f"The most alike of {counted(len(result.pairs), 'pair')}", pairs, None if few else 10)
+        title = f"The most alike of {len(result.pairs):,} pairs" if len(result.pairs) > 1 else "Scores"
+        yield _pairs(title, pairs, None if few else 10)
         if few and len(result.nets) > 2:
             matrix = enumerate(zip(result.names, result.matrix(), strict=True), 1)
             header = ("", "net", *map(str, range(1, len(result.nets) + 1)))

@@ -182,7 +182,7 @@ def scatter(
     axes = figure.add_axes(box, xlabel=x, ylabel=y)
     for (_, marker, colour), points in groups.items():
         xs, ys = np.reshape(points, (-1, 2)).T
-        axes.plot(xs, ys, marker, color=colour, markersize=4, alpha=0.65, rasterized=len(points) > 3000)
+        axes.plot(xs, ys, marker, color=colour, markersize=4.5, alpha=0.8, rasterized=len(points) > 3000)
     return figure, axes
 
 

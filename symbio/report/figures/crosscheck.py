@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def cross_check(result: CrossCheck, names: Names) -> Iterator[Plan]:
     if result.comparisons:
-        caption = "Each metabolite was hidden and abduced from the others."
+        caption = "Each metabolite was hidden and abduced from the others. The band is the 80% interval."
         yield _chart(
             "recovery", "Abduced against measured", caption, result.problem, names, result.comparisons, "measured"
         )
@@ -65,9 +65,13 @@ def _chart(
             if not levels:
                 axes.set(yticks=range(problem.level_count), ylim=(-0.5, problem.level_count - 0.5), xticks=at)
                 continue
+            # An interval is of the log change, so it is set about the abduced value.
+            spans = [np.subtract(one.interval, one.change or 0) if one.interval else (0, 0) for _, one, _ in readings]
+            low, high = lines[1] * np.exp(spans).T
+            axes.fill_between(at, low, high, color=BLUE, alpha=0.18, linewidth=0)
             charts.time_axis(axes, [each.time or 0 for each in found])
             if levels.log:
-                charts.logarithmic(axes, np.nanmin(lines) / 1.15, np.nanmax(lines) * 1.15)
+                charts.logarithmic(axes, np.nanmin([*lines, low]) / 1.15, np.nanmax([*lines, high]) * 1.15)
         return figure
 
     return Chart(name, title, caption + first_of(len(shown), len(courses), "species first"), draw)

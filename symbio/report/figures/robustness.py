@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from symbio.report import charts
 from symbio.report.colours import BLUE, FAINT, ORANGE, SENSITIVE_TO_ROBUST, Scale
 from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
 from symbio.robustness.prediction import NO_PATH, Robustness
+from symbio.wording.phrases import interval
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,11 +38,13 @@ def predicted(result: Robustness, names: Names) -> Iterator[Plan]:
 
 def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
     pathway = names.pathway
-    (inputs, all_inputs), (outputs, all_outputs) = (_most_sensitive(result.pairs, side) for side in range(2))
+    answered = {pair.input for pair in result.pairs if pair.p_robust is not None}  # not those that start at zero
+    listed = [pair for pair in result.pairs if pair.input in answered] or result.pairs
+    (inputs, all_inputs), (outputs, all_outputs) = (_most_sensitive(listed, side) for side in range(2))
     wanted = set(inputs)
     pairs = {pair[:2]: pair for pair in result.pairs if pair.input in wanted}
     grid = [[pairs[one, other] for other in outputs] for one in inputs]
-    rows = "Input, whose initial amount varies", [names.species(key) for key in inputs]
+    rows = "Input", [names.species(key) for key in inputs]
     columns = "Output", [names.species(key) for key in outputs]
     cut = first_of(len(inputs), all_inputs, "inputs that matter most")
     cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
@@ -62,6 +66,10 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
         yield Chart("robustness", "Predicted robustness", caption + cut, prediction)
     if pathway:
         yield _map(names, pairs, inputs, caption + first_of(len(inputs), all_inputs, "inputs that matter most"))
+    if ranged := [
+        pair for pair in result.pairs if pair.interval and pair.basis != NO_PATH and pair.input != pair.output
+    ]:
+        yield _estimates(ranged, names)
     if influences := result.prediction.influences[: charts.MOST_BARS]:
         effects = {names.reaction(one.reaction): one.effect for one in influences}
         caption = "Found by taking each reaction out of the pathway in turn."
@@ -71,6 +79,20 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
         yield Chart("simulated", "Simulated robustness", f"At time {result.until:g}.{cut}", simulation)
         caption = "Both call a pair robust above 0.5."
         yield Chart("simulation", "Prediction against simulation", caption, lambda: _against_simulation(judged))
+
+
+def _estimates(pairs: Sequence[CheckedPair], names: Names) -> Chart:
+    shown = sorted(pairs, key=lambda pair: pair.p_robust or 0)[: charts.MOST_BARS]
+    labels = [f"{names.species(pair.output)} to {names.species(pair.input)}" for pair in shown]
+    spans = [(pair.estimate, *(pair.interval or ())) for pair in shown]
+    simulated = {"simulated": [math.nan if pair.simulated is None else pair.simulated for pair in shown]}
+    return Chart(
+        "estimates",
+        "The least robust pairs",
+        "The robustness r of an output to an input is 1 when the output does not move, and robust is above 0.5."
+        + first_of(len(shown), len(pairs), "pairs least likely robust"),
+        lambda: charts.ranges(labels, spans, "Robustness r", simulated, log=False),
+    )
 
 
 def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str], int]:
@@ -99,6 +121,8 @@ def _map(names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[s
 
     def detail(pair: CheckedPair) -> Detail:
         said = [f"Basis: {pair.basis}."]
+        if pair.estimate is not None and pair.interval:
+            said.append(f"Estimated r: {pair.estimate:.2f}; 80% interval: {interval(*pair.interval, unit='')}.")
         said += [] if pair.simulated is None else [f"Simulated r: {pair.simulated:.2f}; robust is above 0.5."]
         said += [f"Simulation is undetermined: {pair.reason}."] if pair.reason else []
         return Detail(" ".join(said), [] if pair.p_robust is None else [Bar("robust", pair.p_robust, BLUE)])
