@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from symbio import __version__
 from symbio.files.writing import write_text
+from symbio.pathway import PathwayLike, as_pathway
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.names import Labels
 from symbio.report.maps.shapes import markup
@@ -24,7 +25,7 @@ from symbio.results import Result
 from symbio.wording.remarks import Routine
 
 if TYPE_CHECKING:
-    from symbio.pathway import Pathway
+    pass
 
 _COMMAND, _CODE = re.compile("`(symbio [^`]*)`"), r"<code>\1</code>"
 
@@ -33,7 +34,7 @@ def write_report(
     results: Result | Sequence[Result],
     path: str | os.PathLike[str],
     *,
-    pathway: Pathway | None = None,
+    pathway: PathwayLike | None = None,
     provenance: Mapping[str, Any] | None = None,
     labels: Labels = "names",
     around: Sequence[str] | str = (),
@@ -49,6 +50,7 @@ def write_report(
         labels: Whether species and reactions go by their "names" or their "ids".
         around, around_size: Draw only the part of the map around these species or reactions, with this many species.
     """
+    pathway = None if pathway is None else as_pathway(pathway)
     write_text(Path(path), page_of(results, Choices(pathway, labels, around, around_size), provenance))
 
 
