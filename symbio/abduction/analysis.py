@@ -57,7 +57,7 @@ def abduce(
     compartment   Where the names that give no compartment were measured. By default, in the whole cell.
     experiment    The one condition to answer for. By default all are answered.
     currency      Species to treat as currency; `not_currency` are those not to.
-    focus         In a large pathway, further species to apply the rules to; ["all"] for every one.
+    focus         In a large pathway, further species to apply the rules to; "all" for every one.
     top           How many hypotheses to list.
     learn         Whether to fit the rules' probabilities to the data, or keep the encoding's priors.
     ranking       "tied", or the paper's "independent" atoms, averaged over `restarts` random starts.

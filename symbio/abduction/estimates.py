@@ -63,14 +63,19 @@ def _shaped_by_forecast(problem: Problem, bands: Mapping[Cell, Sequence[float]])
     cells = [(species, step) for species in problem.pathway.species_index for step in problem.steps]
     nothing = [0.0] * before.shape[2]
     after = np.reshape([bands.get(cell, nothing) for cell in cells], before.shape)
-    usable, ends = after.any(2), []
+    usable, unchanged, ends = after.any(2), before.shape[2] // 2, []
     for share in _SHARES:
         left = share * after.sum(2, keepdims=True) - after.cumsum(2) + after
         reached = (left / np.maximum(after, 1e-300)).clip(0, 1)  # how much of each band lies below the quantile
         band = (reached < 1).argmax(2)[..., None]
         usable &= np.take_along_axis(before, band, 2)[..., 0] > _FORESEEN
-        ends.append(np.exp(problem.forecast.quantile((reached * before).sum(2))).ravel().tolist())
-    ranges = zip(cells, usable.ravel().tolist(), *ends, strict=True)
+        change = problem.forecast.quantile((reached * before).sum(2))
+        if share == 0.5:  # within the band of no change, the estimate leans to the side that is the likelier
+            lean = np.sign(reached[..., unchanged].round(9) - 0.5)
+            change = np.where(band[..., 0] == unchanged, lean * np.abs(change), change)
+        ends.append(np.exp(change))
+    ends = [np.minimum(ends[0], ends[1]), ends[1], np.maximum(ends[1], ends[2])]
+    ranges = zip(cells, usable.ravel().tolist(), *(end.ravel().tolist() for end in ends), strict=True)
     return {cell: Range(low, middle, high) for cell, shaped, low, middle, high in ranges if shaped}
 
 

@@ -87,7 +87,7 @@ def prepare(
     if experiment not in (None, *names):
         raise unknown_name("experiment", str(experiment), "the data", names)
     stimuli = {name: species_named(pathway, table.stimuli.get(name), name_map) or stimulus for name in names}
-    wanted = [key if key == EVERYTHING else pathway.get_species(key).id for key in focus]
+    wanted = [key if key == EVERYTHING else pathway.get_species(key).id for key in ([focus] if isinstance(focus, str) else focus)]
     setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, wanted, seed, notes)
     return _posed(setup, time_steps, forecast)
 

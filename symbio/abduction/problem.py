@@ -157,9 +157,12 @@ class Problem:
         if self.changes is None or self.matching is None:
             return {}
         moving = {species for species, _, step in self.observed if step}
-        fixed = (one.id for one in self.pathway.species if one.fixed and one.id != self.stimulus)
+        species, changed_by = self.pathway.species, self.pathway.influence.changed_by
         forms = (form for main in moving for form in self.matching.covers.get(main, ()) if self.forecast)
-        reasons = dict.fromkeys(forms, "follow the whole cell") | dict.fromkeys(fixed, "be held fixed")
+        reasons = {one.id: "no reaction changes it" for one, own in zip(species, changed_by, strict=True) if not own}
+        reasons |= {one.id: "the pathway holds it fixed" for one in species if one.fixed}
+        reasons |= dict.fromkeys(forms, "it follows the whole cell")
+        moving |= {*self.pooled, self.stimulus or ""}
         return {species: reason for species, reason in reasons.items() if species not in moving}
 
     @cached_property

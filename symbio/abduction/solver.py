@@ -24,6 +24,7 @@ from symbio.abduction.result import Abduction
 from symbio.abduction.wording import cell_of, level_atom
 from symbio.encoding.model import size_of
 from symbio.errors import InputError, LimitError, require_choice
+from symbio.wording.remarks import Routine
 
 
 def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = False) -> Worlds:
@@ -111,7 +112,7 @@ def _answer(
     if problem.part is not None:
         notes.append(
             f"The rules were applied to {len(problem.part)} of the {len(problem.pathway.species)} species, around the "
-            'measured ones. The others have the forecast alone. `focus=` adds species, and `focus=["all"]` takes all.'
+            'measured ones. The others have the forecast alone. `focus=` adds species, and `focus="all"` takes all.'
         )
     pool = ranker.rank(problem, worlds, weights, probabilities, marginals, deadline)
     if pool.doubt:
@@ -153,7 +154,8 @@ def _inference_notes(worlds: Worlds, fit: Fit) -> list[str]:
     notes = []
     if beliefs := worlds.inference.beliefs:
         settled = "" if beliefs.converged else ", which had not settled when it was stopped"
-        notes.append(f"The probabilities are approximate: they come from belief propagation{settled}.")
+        note = f"The probabilities are approximate: they come from belief propagation{settled}."
+        notes.append(Routine(note) if beliefs.converged else note)
     if not fit.converged:
         notes.append(f"EM was stopped after {len(fit.objectives)} rounds, before it had converged.")
     if worlds.undecided:

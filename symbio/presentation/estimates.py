@@ -121,7 +121,7 @@ def tables(result: Abduction, names: Names) -> Iterator[Block]:
     lines = [f"Unconstrained by the data: {joined(map(names.species, silent), _MOST_NAMES)}."] if silent else []
     for reason in dict.fromkeys(problem.assumed.values()):
         those = (names.species(key) for key, own in problem.assumed.items() if own == reason)
-        lines.append(f"Not inferred, but assumed to {reason}: {joined(those)}.")
+        lines.append(f"Assumed, not inferred ({reason}): {joined(those)}.")
     yield Text("", lines)
     yield _conditions(result, names)
 

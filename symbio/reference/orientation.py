@@ -67,11 +67,15 @@ def _by_balances(pathway: Pathway) -> list[float]:
         impossible = impossible_fluxes(pathway, kept)
     if impossible[one_way, 0].any():
         return (impossible @ (-1, 1)).tolist()
-    # Of a reaction that rests at equilibrium, binding, which makes one thing of several, is the likelier way.
     return [
-        (-math.fsum(one.net_changes.values()) or 1) if forwards and backwards else backwards - forwards
+        _way_at_rest(one) if forwards and backwards else backwards - forwards
         for one, (forwards, backwards) in zip(reactions, impossible.tolist(), strict=True)
     ]
+
+
+def _way_at_rest(reaction: Reaction) -> float:
+    """Binding, which makes one thing of several, is the likelier way. But a regulator acts on the way as written."""
+    return 0 if reaction.activators or reaction.inhibitors else -math.fsum(reaction.net_changes.values()) or 1
 
 
 def in_order(
