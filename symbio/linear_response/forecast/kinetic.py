@@ -11,21 +11,23 @@ from symbio.linear_response.forecast import batch, pulse
 from symbio.linear_response.forecast.batch import Batch
 from symbio.linear_response.forecast.distributions import KNOTS
 from symbio.linear_response.forecast.experiment import Readings
+from symbio.linear_response.forecast.features import Wiring
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
+from symbio.reference.orientation import Oriented
 from symbio.wording.phrases import joined
 from symbio.wording.remarks import Routine
 
 _WORK = 4000
 """Species and reactions, times steps, that are predicted anew while readings are hidden."""
-_FEWEST_TURNS, _MOST_TURNS = 2, 6
+_FEWEST_TURNS, _MOST_TURNS = 2, 4
 _OWN_SHARE = 0.15
 """The part of a species' uncertainty that it shares with no other."""
 
 
 @dataclass(frozen=True, eq=False)
 class Kinetic:
-    pathway: Pathway
+    settled: Oriented
     readings: Readings
     model: Weights
     seed: int
@@ -34,17 +36,28 @@ class Kinetic:
     fitted: Batch | None
 
     @classmethod
-    def of(cls, pathway: Pathway, readings: Readings, model: Weights, seed: int) -> Kinetic:
+    def of(cls, settled: Oriented, readings: Readings, model: Weights, seed: int) -> Kinetic:
+        pathway = settled.pathway
         substrates, fitted = batch.running_down(pathway, readings), None
         if substrates.any() and len(pathway.species) <= batch.MOST_SPECIES:
             fitted = Batch.fit(pathway, readings, readings.main[substrates], seed)
-        return cls(pathway, readings, model, seed, substrates, fitted if fitted and fitted.fits_the_data else None)
+        return cls(settled, readings, model, seed, substrates, fitted if fitted and fitted.fits_the_data else None)
+
+    @property
+    def pathway(self) -> Pathway:
+        return self.settled.pathway
+
+    @property
+    def _wirings(self) -> list[tuple[Wiring, float]]:
+        return pulse.wirings_of(self.settled, self.seed)
 
     def distributions(self) -> Floats:
         """Return [species, time, knot]."""
         if self.fitted:
             return self.fitted.tabulated()
-        return self._predicted(self.readings, np.arange(len(self.pathway.species)))
+        every = np.arange(len(self.pathway.species))
+        parts = [chance * pulse.predicted(self.model, one, self.readings, every) for one, chance in self._wirings]
+        return np.sum(parts, axis=0)
 
     def while_hidden(self, hidden: Indices, conditions: int) -> Floats:
         """Return [reading, time, knot]. To save time they are hidden in a few groups, which is harder than alone."""
@@ -60,14 +73,14 @@ class Kinetic:
     def _predicted(self, readings: Readings, wanted: Indices) -> Floats:
         if self.fitted:
             return Batch.fit(self.pathway, readings, self.readings.main[self.substrates], self.seed).tabulated()[wanted]
-        return pulse.predicted(self.model, pulse.wiring_of(self.pathway, self.seed), readings, wanted)
+        return pulse.predicted(self.model, pulse.for_hiding(self._wirings[0][0], readings), readings, wanted)
 
     def correlations(self, rows: Indices, columns: Indices) -> Floats:
         if self.fitted:
             courses = self.fitted.changes - self.fitted.changes.mean(0)
             members = courses.swapaxes(1, 2).reshape(-1, courses.shape[1])
         else:
-            members = pulse.left_open(pulse.wiring_of(self.pathway, self.seed), self.readings)
+            members = pulse.left_open(self._wirings[0][0], self.readings)
         members = members / np.maximum(np.linalg.norm(members, axis=0), 1e-12)
         return (1 - _OWN_SHARE) * members[:, rows].T @ members[:, columns]
 
@@ -80,7 +93,12 @@ class Kinetic:
                 f"This is read as a batch, since {used_up} runs down and nothing supplies it: rate laws are fitted "
                 "from the start. Intermediates with no initial concentration are assumed to start as traces."
             ]
-        notes = [*map(Routine, pulse.wiring_of(self.pathway, self.seed).kinetics.notes)]
+        notes = [*map(Routine, self._wirings[0][0].kinetics.notes)]
+        if self.settled.open:
+            names = joined((self.pathway.get_reaction(key).label for key in self.settled.open), 4)
+            notes.append(
+                f"Nothing settles which way these run, so the way that they are written counts a little: {names}."
+            )
         if (groups := pulse.interleaved_groups(readings)) > 1:
             count = len(readings.elapsed)
             notes.append(Routine(f"The {count} times are predicted in {groups} interleaved groups, with gaps filled."))

@@ -26,10 +26,10 @@ from symbio.linear_response.forecast.result import ChangeForecast
 from symbio.linear_response.forecast.smoother import Covariance, Smoothed, smooth
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway, PathwayLike, as_pathway
-from symbio.reference import oriented
+from symbio.reference.orientation import Oriented, oriented
 
-_MOST_SPECIES_FOR_KINETICS = 300
-"""A larger pathway of known chemicals gets the smoothers alone. On measured cells the data give kinetics no share."""
+_MOST_SPECIES_FOR_KINETICS, _KNOWN_CHEMICALS = 300, 0.3
+"""A larger pathway gets the smoothers alone, if over this share of its compounds have a formula."""
 _PRIOR_SHARES = {"kinetics": 0.9, "chemistry": 0.07, "wiring": 0.03}
 _PRIOR_SHARES_OF_CONTRASTS = {"kinetics": 0.2, "chemistry": 0.7, "wiring": 0.1}
 _PRIOR_READINGS = 1.0
@@ -77,41 +77,37 @@ def predict_experiments(
     given = as_pathway(pathway)
     if not given.species:
         raise InputError(f"{given.name} has no species to predict.")
-    likeness, notes = _likeness_of(given)
-    pathway, kinetic = likeness.pathway, _has_kinetics(likeness)
+    likeness, settled = _described(given)
+    pathway = likeness.pathway
     readings = [Readings.of(pathway, experiment) for experiment in experiments]
     chemistry = Covariance.learned(likeness, shipped("smoother", smoother.PRIORS))
     smoothed = {"chemistry": smooth(chemistry, readings), "wiring": smooth(chemistry.wiring_alone(), readings)}
     conditions = []
     for number, own in enumerate(readings):
         predictors: dict[str, Kinetic | Smoothed] = {name: fits[number] for name, fits in smoothed.items()}
-        if kinetic:
+        if settled:
             model = (
                 Weights.open(weights, "forecast", features.PRIORS) if weights else shipped("forecast", features.PRIORS)
             )
-            predictors["kinetics"] = Kinetic.of(pathway, own, model, seed)
+            predictors["kinetics"] = Kinetic.of(settled, own, model, seed)
         conditions.append(_Condition(pathway, own, predictors))
 
     shares, held_out = _weighed(conditions)
     order = np.array([pathway.species_index[species] for species in given.species_index])
     return [
-        condition.forecast(shares, recovered, order, seed, notes)
+        condition.forecast(shares, recovered, order, seed)
         for condition, recovered in zip(conditions, held_out, strict=True)
     ]
 
 
-def _has_kinetics(likeness: Likeness) -> bool:
-    return len(likeness.pathway.species) <= _MOST_SPECIES_FOR_KINETICS or likeness.is_chemical.mean() < 0.3
-
-
 @lru_cache(maxsize=1)
-def _likeness_of(pathway: Pathway) -> tuple[Likeness, tuple[str, ...]]:
-    """Sampled kinetics need the pathway in one order and direction, however it was written. The smoothers do not."""
+def _described(pathway: Pathway) -> tuple[Likeness, Oriented | None]:
+    """Sampled kinetics, if they are used, need the pathway in one order and direction, however it was written."""
     likeness = Likeness.of(pathway)
-    if not _has_kinetics(likeness):
-        return likeness, ()
+    if len(pathway.species) > _MOST_SPECIES_FOR_KINETICS and likeness.is_chemical.mean() > _KNOWN_CHEMICALS:
+        return likeness, None
     settled = oriented(pathway)
-    return Likeness.of(settled.pathway), settled.notes
+    return Likeness.of(settled.pathway), settled
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +132,7 @@ class _Condition:
         return np.flatnonzero(responds) if len(readings.names) > 1 else np.zeros(0, np.intp)
 
     def forecast(
-        self, shares: Mapping[str, float], held_out: HeldOut | None, order: Indices, seed: int, notes: Sequence[str]
+        self, shares: Mapping[str, float], held_out: HeldOut | None, order: Indices, seed: int
     ) -> ChangeForecast:
         """`order` has the row of each species of the pathway as it was given."""
         readings, species = self.readings, self.pathway.species
@@ -151,8 +147,7 @@ class _Condition:
             )
             return np.sum(list(parts), axis=0)
 
-        if isinstance(kinetic := self.predictors.get("kinetics"), Kinetic):
-            notes = [*notes, *kinetic.notes]
+        notes = kinetic.notes if isinstance(kinetic := self.predictors.get("kinetics"), Kinetic) else ()
         ids = tuple(species[row].id for row in order)
         return ChangeForecast(
             ids, readings.clock, below[order], dict(shares), held_out, correlations, self.is_batch, seed, tuple(notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,16 +12,34 @@ from symbio.linear_response.forecast.distributions import KNOTS
 from symbio.linear_response.forecast.experiment import Readings
 from symbio.linear_response.forecast.features import DRAWS, ROLES, Wiring, condition, describe, likely_sources
 from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
-from symbio.linear_response.structure import Floats, Indices
-from symbio.pathway import Pathway
+from symbio.linear_response.structure import DENSE_SPECIES, Floats, Indices
+from symbio.reference.orientation import Oriented, in_order
 
-_MOST_DRAWS, _DRAWS_TIMES_SPECIES = 512, 16_000
+_MOST_DRAWS, _DRAWS_TIMES_SQUARED_SPECIES = 1024, 750_000
 """The network learned from few draws of kinetics. Its features are means, so more draws only take the seed out."""
+_AS_WRITTEN = 0.56
+"""The probability that a reaction runs as it is written, when nothing else settles its direction."""
+_DRAWS_FOR_HIDING = 128
 
 
 @lru_cache(maxsize=1)  # hiding one measurement at a time asks about the same pathway again and again
-def wiring_of(pathway: Pathway, seed: int) -> Wiring:
-    return Wiring.of(pathway, seed, int(np.clip(_DRAWS_TIMES_SPECIES // len(pathway.species), DRAWS, _MOST_DRAWS)))
+def wirings_of(settled: Oriented, seed: int) -> list[tuple[Wiring, float]]:
+    """Return the wiring as it is written and with its open reactions turned, each with its probability.
+
+    Their order does not depend on which of the two was written. A large pathway is taken only as written.
+    """
+    pathway = settled.pathway
+    ways = [(pathway, 1.0)]
+    if settled.open and len(pathway.species) <= DENSE_SPECIES:
+        ways = [(pathway, _AS_WRITTEN), (in_order(pathway, settled.open)[0], 1 - _AS_WRITTEN)]
+        ways.sort(key=lambda way: way[0].get_reaction(settled.open[0]).substrates)
+    draws = min(_DRAWS_TIMES_SQUARED_SPECIES // len(pathway.species) ** 2, _MOST_DRAWS) // len(ways)
+    return [(Wiring.of(way, seed, max(draws, DRAWS)), chance) for way, chance in ways]
+
+
+def for_hiding(wiring: Wiring, readings: Readings) -> Wiring:
+    """With no stimulus, the pulses depend on the readings, so each turn simulates them anew: use fewer draws."""
+    return replace(wiring, kinetics=wiring.kinetics[:_DRAWS_FOR_HIDING]) if readings.stimulus is None else wiring
 
 
 def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indices) -> Floats:
@@ -59,7 +78,7 @@ def _responses_to(wiring: Wiring, readings: Readings) -> Floats:
     return _responses(wiring, tuple(likely_sources(readings.by_species(), readings.stimulus, len(wiring.kinetics))))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _responses(wiring: Wiring, sources: tuple[int, ...]) -> Floats:
     """Return [draw, delay, species], after a pulse of each draw's source."""
     start = np.equal.outer(sources, np.arange(len(wiring.fixed)))
