@@ -48,10 +48,12 @@ slows(X,R) :- product(R,X,_), reversible(R), not substrate(R,X,_), not lumped(R)
 slows(X,R) :- inhibitor(R,X).
 
 % An enzyme runs at full speed when its substrate is well above Km. Where Km is unknown, that is abduced.
+% A reversible reaction follows both of its sides, whichever was written first, unless a Km says otherwise.
 saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2.
 saturated(R,X) :- unknown_km(R,X,far_below).
 abducible(unknown_km(R,X,Where), km(R,X), Where) :-
-    substrate(R,X,_), speeds(X,R), not km_level(R,X,_), not currency(X), not steady(X), Where = (near; far_below).
+    substrate(R,X,_), speeds(X,R), not reversible(R), not km_level(R,X,_), not currency(X), not steady(X),
+    Where = (near; far_below).
 % say unknown_km(R,X,far_below): {R} is saturated with {X}
 % say unknown_km(R,X,near): {R} is not saturated with {X}
 kind(km(R,X), km) :- abducible(_, km(R,X), _).
@@ -73,8 +75,8 @@ faster(R,X,T) :- speeds(X,R), heeded(X,R,T), above(X,T), not saturated(R,X).
 slower(R,X,T) :- speeds(X,R), heeded(X,R,T), below(X,T), not saturated(R,X).
 
 % More inhibitor, or more product of a reversible reaction, makes it slower. Less makes it faster.
-slower(R,X,T) :- slows(X,R), heeded(X,R,T), above(X,T).
-faster(R,X,T) :- slows(X,R), heeded(X,R,T), below(X,T).
+slower(R,X,T) :- slows(X,R), heeded(X,R,T), above(X,T), not saturated(R,X).
+faster(R,X,T) :- slows(X,R), heeded(X,R,T), below(X,T), not saturated(R,X).
 
 % ---- How a reaction acts on a species
 
