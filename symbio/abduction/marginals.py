@@ -172,13 +172,12 @@ def _bands(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[Cell
 
 
 def _reached_by_data(problem: Problem) -> set[str]:
-    """Return the species that a measured one or the stimulus acts on, or that act on a measured one, however far."""
+    """Return the species that a measured one or the stimulus acts on, however indirectly."""
     pathway = problem.pathway
     pairs = [(source, target) for source, own in enumerate(pathway.influence.targets) for target in own]
     sources, targets = np.array(pairs, np.intp).reshape(-1, 2).T
     starts = np.isin(list(pathway.species_index), [*problem.measured, *problem.pooled, problem.stimulus or ""])[:, None]
-    reached = (path_lengths(sources, targets, starts) < NO_PATH) | (path_lengths(targets, sources, starts) < NO_PATH)
-    return set(compress(pathway.species_index, reached[:, 0]))
+    return set(compress(pathway.species_index, path_lengths(sources, targets, starts)[:, 0] < NO_PATH))
 
 
 def _linked_to_data(problem: Problem) -> set[str]:

@@ -16,7 +16,16 @@ from symbio.chemistry import units
 from symbio.discretization import Levels, Observation, TimeSteps
 from symbio.encoding import Encoding, Sources, apply_rules, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
-from symbio.measurements import Data, Measurements, as_courses, match, match_names, read_baseline, read_measurements
+from symbio.measurements import (
+    Data,
+    Matching,
+    Measurements,
+    as_courses,
+    match,
+    match_names,
+    read_baseline,
+    read_measurements,
+)
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Deadline
@@ -68,41 +77,37 @@ def prepare(
         count = levels.count if isinstance(levels, Levels) else levels
         return with_facts(with_baselines(from_levels(pathway, encoding, scale, count, stimulus)))
 
+    def matched(table: Measurements) -> Matching:
+        return match(table, pathway, name_map, compartment=compartment).require_any()
+
     table = _with_sizes(_read(measurements, unit, read_measurements))
-    matching = match(as_courses(table), pathway, name_map, compartment=compartment).require_any()
+    matching = matched(as_courses(table))
+    before = None if baseline is None else matched(_read(baseline, unit, read_baseline)).measurements
     notes = [*_reader_notes(as_read), *(note for note in pathway.notes if note not in as_read.notes), *matching.notes]
     if pathway.observed:
         notes.append(Routine(replaced_levels_note(pathway)))
     if scale is None:
         scale, why = choose_scale(pathway, matching.measurements, encoding)
         notes.append(Routine(f"The scale is {scale}, because {why}."))
-    before = None
-    if baseline is not None:
-        before = (
-            match(_read(baseline, unit, read_baseline), pathway, name_map, compartment=compartment)
-            .require_any()
-            .measurements
-        )
     names = matching.measurements.experiments
     if experiment not in (None, *names):
         raise unknown_name("experiment", str(experiment), "the data", names)
     stimuli = {name: species_named(pathway, table.stimuli.get(name), name_map) or stimulus for name in names}
-    wanted = [key if key == EVERYTHING else pathway.get_species(key).id for key in ([focus] if isinstance(focus, str) else focus)]
-    setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, wanted, seed, notes)
+    focus = [focus] if isinstance(focus, str) else focus
+    focus = [key if key == EVERYTHING else pathway.get_species(key).id for key in focus]
+    setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, focus, seed, notes)
     return _posed(setup, time_steps, forecast)
 
 
 def without(problem: Problem, hidden: Collection[str]) -> Problem:
     """Return the problem as if these species had been measured in no condition. Only the time steps are kept.
 
-    The other conditions inform the forecast, and are then dropped. In a large pathway the rules take in the same kind
-    of part as they would for such data.
+    The other conditions inform the forecast, and are then dropped.
     """
     if not (setup := problem.setup) or not problem.discretization:
         left = tuple(each for each in problem.observed if each[0] not in hidden)
-        return with_facts(
-            with_baselines(replace(problem, observed=left, pathway=replace(problem.pathway, observed=left)))
-        )
+        pathway = replace(problem.pathway, observed=left)
+        return with_facts(with_baselines(replace(problem, observed=left, pathway=pathway)))
 
     def rest(table: Measurements) -> Measurements:
         return replace(table, series=tuple(series for series in table.series if series.name not in hidden))

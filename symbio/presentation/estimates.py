@@ -182,6 +182,6 @@ def every_value(result: Abduction, names: Names) -> Table:
         )
         for each in result.marginals
     ]
-    header = ("metabolite", "when", "status", "estimate", "80% interval", "level")
+    header = ["metabolite", "when", "status", "estimate", "80% interval", "level"]
     header += ("probability of a rise", "probability of a fall")
     return Table("Every value", header, rows, frames=[str(each.step) for each in result.marginals])

@@ -19,8 +19,7 @@ def suggestions(result: Suggestions, names: Names) -> Iterator[Block]:
     yield Finding(
         f"Measure {names.species(best.species)} next."
         + (f" If only once, then at {moment(problem, step)}." if problem.timed else ""),
-        "This is what the abduction expects, so it is only as good as that. "
-        + (problem.held_out.sentence if problem.held_out else ""),
+        "This is what the abduction expects, so it is only as good as that.",
     )
     rows = [
         (

@@ -49,7 +49,7 @@ class Kinetic:
 
     @property
     def _wirings(self) -> list[tuple[Wiring, float]]:
-        return pulse.wirings_of(self.settled, self.seed)
+        return pulse.wirings_of(self.settled)
 
     def distributions(self) -> Floats:
         """Return [species, time, knot]."""

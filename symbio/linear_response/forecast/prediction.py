@@ -54,7 +54,7 @@ def predict_changes(
         times: In any unit. The first is the baseline: the state just before the stimulus.
         measured: For each species, its log fold change at each time, with NaN for a gap.
         stimulus: The species whose rise set off the changes.
-        seed: Of the sampled kinetics.
+        seed: Of the result's `samples`, and of the rate laws that are fitted to a batch.
         weights: A file to use in place of the kinetic network's shipped weights.
 
     Returns:

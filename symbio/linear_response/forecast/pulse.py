@@ -15,15 +15,17 @@ from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, f
 from symbio.linear_response.structure import DENSE_SPECIES, Floats, Indices
 from symbio.reference.orientation import Oriented, in_order
 
-_MOST_DRAWS, _DRAWS_TIMES_SQUARED_SPECIES = 1024, 750_000
-"""The network learned from few draws of kinetics. Its features are means, so more draws only take the seed out."""
+_MOST_DRAWS, _DRAWS_TIMES_SQUARED_SPECIES = 512, 500_000
+"""The network learned from few draws of kinetics. Its features are means, so more draws only take out chance."""
+SEED = 0
+"""The draws stand for an integral over the prior, so they are always the same ones, as is the answer."""
 _AS_WRITTEN = 0.56
 """The probability that a reaction runs as it is written, when nothing else settles its direction."""
 _DRAWS_FOR_HIDING = 128
 
 
 @lru_cache(maxsize=1)  # hiding one measurement at a time asks about the same pathway again and again
-def wirings_of(settled: Oriented, seed: int) -> list[tuple[Wiring, float]]:
+def wirings_of(settled: Oriented) -> list[tuple[Wiring, float]]:
     """Return the wiring as it is written and with its open reactions turned, each with its probability.
 
     Their order does not depend on which of the two was written. A large pathway is taken only as written.
@@ -34,7 +36,7 @@ def wirings_of(settled: Oriented, seed: int) -> list[tuple[Wiring, float]]:
         ways = [(pathway, _AS_WRITTEN), (in_order(pathway, settled.open)[0], 1 - _AS_WRITTEN)]
         ways.sort(key=lambda way: way[0].get_reaction(settled.open[0]).substrates)
     draws = min(_DRAWS_TIMES_SQUARED_SPECIES // len(pathway.species) ** 2, _MOST_DRAWS) // len(ways)
-    return [(Wiring.of(way, seed, max(draws, DRAWS)), chance) for way, chance in ways]
+    return [(Wiring.of(way, SEED, max(draws, DRAWS)), chance) for way, chance in ways]
 
 
 def for_hiding(wiring: Wiring, readings: Readings) -> Wiring:
