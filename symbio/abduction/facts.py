@@ -116,7 +116,7 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
     initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
     if initial:
         notes.append(Routine(f"The pathway's initial concentrations are the baseline of {len(initial)} species."))
-    if changes and (unknown := len(pathway.species) - len(initial | measured)):
+    if changes and (unknown := len(pathway.species_index.keys() - {*initial, *measured, *problem.assumed})):
         notes.append(
             f"For {unknown} species no baseline is known, so the data tell their fold change only. "
             "Their levels and estimates assume that every starting level is equally likely."

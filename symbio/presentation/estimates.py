@@ -66,8 +66,10 @@ def _movers(result: Abduction, side: str, names: Names) -> list[str]:
 def trust(result: Abduction) -> str:
     word = '"Probably" means' if result.problem.changes else '"Settle" means'
     said = f"{word} a probability of {percent(_LIKELY)} or more"
-    if result.held_out:
-        return f"{result.held_out.sentence} {said}."
+    if held_out := result.held_out:
+        if held_out.error >= min(held_out.guess_error, held_out.no_change_error):
+            return f"{held_out.sentence} That is no better than a simple guess, so rely on little here. {said}."
+        return f"{held_out.sentence} {said}."
     return f"{said}, if the pathway and the rules are right. `symbio crosscheck` tests that on your own measurements."
 
 
@@ -116,6 +118,7 @@ def tables(result: Abduction, names: Names) -> Iterator[Block]:
     shown.sort(key=lambda course: problem.pathway.species_index[course[0].species])
     if problem.changes:
         shown.sort(key=lambda course: _clarity(_clearest(course)), reverse=True)
+    yield _conditions(result, names)
     yield _estimates(problem, shown, steps, names)
 
     lines = [f"Unconstrained by the data: {joined(map(names.species, silent), _MOST_NAMES)}."] if silent else []
@@ -123,7 +126,6 @@ def tables(result: Abduction, names: Names) -> Iterator[Block]:
         those = (names.species(key) for key, own in problem.assumed.items() if own == reason)
         lines.append(f"Assumed, not inferred ({reason}): {joined(those)}.")
     yield Text("", lines)
-    yield _conditions(result, names)
 
 
 def _estimates(problem: Problem, courses: Sequence[Sequence[Marginal]], steps: range, names: Names) -> Table:
@@ -141,7 +143,8 @@ def _estimates(problem: Problem, courses: Sequence[Sequence[Marginal]], steps: r
             row.append(f"{ends} at {moment(problem, clearest.step)}" if ends and len(steps) > 1 else ends or "")
     if any(each.measured for course in courses for each in course):
         caption += " Measured values are in brackets."
-    return Table("Unmeasured metabolites", header, rows, caption, _MOST_ROWS)
+    title = f"Unmeasured metabolites in {problem.experiment}" if problem.others else "Unmeasured metabolites"
+    return Table(title, header, rows, caption, _MOST_ROWS)
 
 
 def _conditions(result: Abduction, names: Names) -> Table:

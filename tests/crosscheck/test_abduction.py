@@ -8,7 +8,7 @@ import pytest
 import symbio
 from symbio.abduction import prepare
 from symbio.abduction.preparation import without
-from symbio.crosscheck.recovery import Reading, score
+from symbio.crosscheck.recovery import METHODS, Comparison, Reading, score, scores, verdict
 from symbio.errors import InputError
 from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway, Reaction, Species
@@ -125,3 +125,18 @@ def test_given_levels_and_a_knowledge_base(cli, tmp_path):
     stored = cli("crosscheck", "--kb", tmp_path / "kb", "--json").json
     assert stored["overall"] == plain["overall"]
     assert any("left out" in note for note in stored["notes"])
+
+
+@pytest.mark.parametrize(
+    ("guesses", "outcome"), [([1, -1, 1, -1], "better"), ([3, -4, 5, -4], "worse"), ([1, -3, 1, -3], "undecided")]
+)
+def test_the_verdict_goes_by_the_error_and_not_by_the_direction(guesses, outcome):
+    def reading(change):
+        return Reading(0, math.exp(change), change)
+
+    comparisons = [
+        Comparison(name, 1, 1.0, reading(truth), dict(zip(METHODS, map(reading, (guess, 0, 9, 9)), strict=True)), None)
+        for name, truth, guess in zip("ABCD", [1, -1, 1, -1], guesses, strict=True)
+    ]
+    assert scores(comparisons)["abduced"].direction == 1
+    assert verdict(comparisons)[:2] == (outcome, "no_change")

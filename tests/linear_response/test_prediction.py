@@ -122,3 +122,9 @@ def test_nothing_to_go_on():
 def test_bad_input(times, measured, stimulus, message):
     with pytest.raises(InputError, match=message):
         predict_changes(chain(), times, measured, stimulus=stimulus)
+
+
+def test_the_data_decide_between_kinetics_and_smoothing():
+    assert predict(TRUTH, seen="ABCDEF").weights["kinetics"] > 0.8
+    shift = {species: np.append(0, [1, -1, 1, -1]) * (1 + row / 50) for row, species in enumerate("ABCDEFPQ")}
+    assert predict_changes(chain(), TIMES, shift, stimulus="A").weights["kinetics"] < 0.3
