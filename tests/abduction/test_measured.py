@@ -71,12 +71,12 @@ def test_two_conditions_have_one_step_and_no_time():
 
 def test_many_conditions_are_answered_in_one_call():
     table = pd.DataFrame(
-        {"metabolite": list(CHANGES), "up": CHANGES.values(), "down": [1 / x for x in CHANGES.values()]}
+        {"metabolite": list(CHANGES), "glucose": CHANGES.values(), "ethanol": [1 / x for x in CHANGES.values()]}
     )
     frame = symbio.abduce(YEAST, table, unit="fold").to_frame().set_index(["species", "step", "condition"])
-    assert frame.estimate["f6p", 1, "up"] > 1.3 and frame.estimate["f6p", 1, "down"] < 1 / 1.3
-    chosen = symbio.abduce(YEAST, table, unit="fold", experiment="down")
-    assert not chosen.others and at(chosen, "f6p").estimate == pytest.approx(frame.estimate["f6p", 1, "down"])
+    assert frame.estimate["f6p", 1, "glucose"] > 1.3 and frame.estimate["f6p", 1, "ethanol"] < 1 / 1.3
+    chosen = symbio.abduce(YEAST, table, unit="fold", experiment="ethanol")
+    assert not chosen.others and at(chosen, "f6p").estimate == pytest.approx(frame.estimate["f6p", 1, "ethanol"])
 
 
 def test_a_pool_moves_its_members_without_being_either():

@@ -29,7 +29,7 @@ _USUAL_CHANGE, _USUAL_ERROR, _USUAL_READINGS = 0.5, 0.7, 3.0
 """What is assumed before any reading: the log change, its scaled error, and how many readings that is worth."""
 _MEMORY = 4.0
 """Before any reading, errors at two times are correlated by the ratio of the times to the power of one over this."""
-_BETWEEN_CONDITIONS, _MOST_CORRELATION, _CORRELATION_READINGS = 0.3, 0.92, 10.0
+_BETWEEN_CONDITIONS, _MOST_CORRELATION, _CORRELATION_READINGS = 0.3, 0.92, 5.0
 
 
 def typical_change(changes: Floats) -> Floats:
