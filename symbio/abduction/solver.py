@@ -9,11 +9,10 @@ from typing import get_args
 from clingo import Symbol
 
 from symbio.abduction.conflicts import STAGE, contradiction
-from symbio.abduction.engine.grounding import BrokenContract, ground
+from symbio.abduction.engine.grounding import ground
 from symbio.abduction.engine.learning import Fit, Parameters, learn
 from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.enhancement import SURE as SURE
 from symbio.abduction.enhancement import Selection, enhancement_of
 from symbio.abduction.facts import focused
 from symbio.abduction.findings import assumptions_of, idle_rules, unexplained_of, unused_of
@@ -22,7 +21,7 @@ from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Ranker, Ranking
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import cell_of, level_atom
-from symbio.encoding.model import size_of
+from symbio.encoding.model import BrokenContract, size_of
 from symbio.errors import InputError, LimitError, require_choice
 from symbio.wording.remarks import Routine
 

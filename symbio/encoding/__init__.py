@@ -7,7 +7,7 @@
 """
 
 from symbio.encoding.model import Encoding, Sources, bundled_encodings, read_encoding, rule_paths
-from symbio.encoding.overlay import apply_rules, derived
+from symbio.encoding.overlay import apply_rules
 from symbio.encoding.rule_files import RuleFile
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "Sources",
     "apply_rules",
     "bundled_encodings",
-    "derived",
     "read_encoding",
     "rule_paths",
 ]

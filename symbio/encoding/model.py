@@ -83,9 +83,9 @@ class Encoding:
     def facts_of(self, pathway: Pathway) -> list[str]:
         """Return the pathway as facts. Those that are costly to make are made only if the rules read them."""
         detailed = not self.outline.read.isdisjoint(DETAILS)
-        lines = to_facts(replace(pathway, observed=()) if detailed else pathway, structure_only=not detailed).split(
-            "\n"
-        )
+        if detailed:
+            pathway = replace(pathway, observed=(), reactions=tuple(each for each in pathway.reactions if not each.off))
+        lines = to_facts(pathway, structure_only=not detailed).split("\n")
         if self.mentions("currency"):
             lines += [f"currency({asp.quote(species)})." for species in sorted(pathway.currency)]
         if self.mentions("net_change"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from symbio import asp
 from symbio.chemistry.units import finite
 from symbio.encoding.grounding import ground
 from symbio.encoding.model import Encoding, Sources, read_encoding, size_of
-from symbio.encoding.outline import Rule, Signature
+from symbio.encoding.outline import Rule
 from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, STATED
 from symbio.errors import InputError
 from symbio.pathway import Gene, Pathway, PathwayLike, Reaction, Species, as_pathway
@@ -57,15 +57,6 @@ def apply_rules(pathway: PathwayLike, rules: Sources | None, deadline: Deadline 
         notes.insert(0, f"The rules add to {pathway.name}: {joined(added)}.")
     notes += [*_without_effect(outcomes, pathway.name), *draft.loose_ends()]
     return replace(draft.finished(), notes=tuple(dict.fromkeys([*pathway.notes, *notes])))
-
-
-def derived(
-    encoding: Encoding, pathway: Pathway, signatures: Iterable[Signature], facts: str = ""
-) -> dict[Signature, list[Symbol]]:
-    """Return the atoms of some predicates that follow from the rules, the pathway and further facts."""
-    given = "\n".join([*encoding.facts_of(pathway), facts])
-    atoms = ground(encoding.outline.running_statements, given, size_of(pathway), Deadline()).symbolic_atoms
-    return {each: [found.symbol for found in atoms.by_signature(*each) if found.is_fact] for each in signatures}
 
 
 def _said(

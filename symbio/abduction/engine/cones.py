@@ -7,8 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from symbio.abduction.engine.diagrams import BDD, Block, Function, all_of, among, any_of, blocks_for
-from symbio.abduction.engine.grounding import Body, BrokenContract
+from symbio.abduction.engine.grounding import Body
 from symbio.abduction.engine.limits import MAX_DIAGRAM_NODES
+from symbio.encoding.model import BrokenContract
 from symbio.errors import LimitError
 
 Test = tuple[int, tuple[int, ...]]

@@ -14,7 +14,7 @@ from clingo.ast import AST
 from symbio.abduction.engine.limits import Deadline
 from symbio.chemistry.units import finite
 from symbio.encoding import grounding
-from symbio.encoding.model import BrokenContract as BrokenContract
+from symbio.encoding.model import BrokenContract
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
