@@ -1,4 +1,4 @@
-"""Cross-validate the robustness predictors on the benchmark's cases. The run `default` also makes the shipped weights.
+"""Cross-validate robustness by structure alone on the benchmark's cases. `default` also makes the shipped first stage.
 
     python -m experiments.training.robustness_accuracy FOLDER OUTPUT [RUN...]
 
@@ -19,6 +19,7 @@ from symbio.robustness.dataset import Dataset
 from symbio.robustness.evaluation import assign_folds, scores
 from symbio.robustness.features import pair_features, species_features
 from symbio.robustness.graph import Array
+from symbio.robustness.refiner_learner import hiding
 from symbio.robustness.subgraphs import subgraph_sizes
 from symbio.robustness.training import Settings, train
 
@@ -30,7 +31,7 @@ class Runs:
     """Each returns the held-out probability of every pair of the cases, or NaN for a pair that it leaves out."""
 
     def __init__(self, folder: str, output: str) -> None:
-        self.all, self.cases = (Dataset.open(Path(folder, f"{name}.npz")) for name in ("all", "cases"))
+        self.all, self.cases = (hiding(Dataset.open(Path(folder, f"{name}.npz")), 1, 1, 0) for name in ("all", "cases"))
         self.output = Path(output)
         self.own = slice(-len(self.cases.robust), None)
         self.folds = assign_folds(self.all, "family", 5, 0)[self.own]

@@ -92,9 +92,16 @@ class Structure:
     @cached_property
     def conservation_laws(self) -> Floats:
         """An orthonormal basis, in rows, of the sums of species that no reaction changes. Fixed species are such."""
-        net = self.pathway.stoichiometry
-        left, singular, _ = np.linalg.svd(net, full_matrices=net.shape[0] > net.shape[1])
-        return left[:, int((singular > 1e-10 * singular.max(initial=0)).sum()) :].T
+        # A species that some reaction changes alone is in no law, which leaves few of a genome-scale model.
+        reactions, species, left = self.change_reaction, self.change_species, np.ones(self.species_count, bool)
+        while (alone := left[species] & (np.bincount(reactions, left[species])[reactions] == 1)).any():
+            left[species[alone]] = False
+        net = self.pathway.stoichiometry[np.ix_(left, np.unique(reactions[left[species]]))]
+        vectors, singular, _ = np.linalg.svd(net, full_matrices=net.shape[0] > net.shape[1])
+        basis = vectors[:, int((singular > 1e-10 * singular.max(initial=0)).sum()) :].T
+        laws = np.zeros((len(basis), self.species_count))
+        laws[:, left] = basis
+        return laws
 
     @cached_property
     def links(self) -> tuple[Indices, Indices]:

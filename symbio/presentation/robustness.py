@@ -108,7 +108,7 @@ def _listing(
         (
             *map(names.species, one[:2]),
             None if one.p_robust is None else percent(one.p_robust),
-            one.interval and "{:.2f} ({:.2f} to {:.2f})".format(one.estimate, *one.interval),
+            one.interval and f"{one.estimate:.2f} ({one.interval[0]:.2f} to {one.interval[1]:.2f})",
             one.proof or (None if one.basis == NETWORK else one.basis),
             _simulated(one),
         )

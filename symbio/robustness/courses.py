@@ -115,7 +115,9 @@ class Draws:
             kinetics = sides * self.hill[draw], self.saturation[draw], self.basal[draw], self.rates[draw]
             start = np.maximum(self.initial[draw] / typical, FLOOR)[order]
             nudges = start[:, None] * (order[:, None] == inputs)
-            levels, carried = follow(Laws(*terms, *changes, amounts, *kinetics), start, nudges, np.array(TIMES))
+            # Numba would compile again for each layout of an array.
+            laws = Laws._make(map(np.ascontiguousarray, (*terms, *changes, amounts, *kinetics)))
+            levels, carried = follow(laws, start, np.ascontiguousarray(nudges), np.array(TIMES))
             relative = (carried / levels[..., None])[:, place].swapaxes(1, 2)
             yield Course(levels[:, place], relative, self.initial[draw, inputs] > 0)
 

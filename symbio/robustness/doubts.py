@@ -55,7 +55,7 @@ def deciding_unknowns(pathway: Pathway, pairs: Array) -> list[Unknown]:
         ids = pathway.species[source].id, pathway.species[target].id
         for best in np.argsort(-np.abs(high - low), kind="stable")[:_MOST_UNKNOWNS]:
             if abs(high[best] - low[best]) > least:
-                found.append(Unknown(*ids, *names[best], round(float(low[best]), 2), round(float(high[best]), 2)))
+                found.append(Unknown._make((*ids, *names[best], *np.round([low[best], high[best]], 2).tolist())))
     return found
 
 

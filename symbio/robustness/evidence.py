@@ -62,14 +62,15 @@ def _of_courses(draws: Draws, inputs: Array) -> Features:
         # Where no draw counts, those that ran out are all there is to go by.
         weight = counts(course) + np.float32(1e-3) * np.isfinite(course.levels)[:, None]
         slope = np.abs(np.nan_to_num(course.sensitivities)).clip(1e-5, 10).astype(np.float32)
-        for total, values in zip(sums, (1, sensitive(course), np.minimum(slope, 1), np.log10(slope)), strict=True):
+        sums[0] += weight
+        for total, values in zip(sums[1:], (sensitive(course), np.minimum(slope, 1), np.log10(slope)), strict=True):
             total += weight * values
         growth = np.log10(course.levels * np.divide(typical, initial, where=initial > 0, out=np.ones(size)))
         of_species += course.levels > RUN_OUT, np.nan_to_num(growth).clip(-7, 4)
     share, slope, log_slope = sums[1:] / (sums[0] + 1e-9)
     left, growth = of_species / len(draws.initial)
     changing = draws.structure.made | draws.structure.used
-    features = {}
+    features: Features = {}
     for step, time in enumerate(TIMES):
         found = {
             "share sensitive": share[step],

@@ -81,7 +81,7 @@ class Robustness(Result):
 
     def about(self) -> dict[str, Any]:
         """Return the JSON document, less its pairs."""
-        lists = {"influences": self.influences, "unknowns": self.unknowns, "totals": self.totals}
+        lists: dict[str, Any] = {"influences": self.influences, "unknowns": self.unknowns, "totals": self.totals}
         plain = {name: [one._asdict() for one in each] for name, each in lists.items()}
         return {"method": self.method, "used": self.used, "unusual": self.unusual, **plain}
 
