@@ -34,6 +34,7 @@ from symbio.files.workbooks import is_workbook, read_sheets
 if TYPE_CHECKING:
     import pandas as pd
 
+MWTAB_START = "#METABOLOMICS WORKBENCH"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WIDE, _SPLIT_AT_ONCE = 50, 2 * HEADER_SEARCH_ROWS
 _FULL_WIDTH_DIGIT = re.compile("[０-９．]")
@@ -106,8 +107,11 @@ def _read_text(source: str, text: str) -> Table:
         text = unicodedata.normalize("NFC", text)
     if len(text) > MAX_CELLS and any(mark in text and text.count(mark) > MAX_CELLS for mark in "\n\r,;\t|"):
         raise too_many_cells(source)
+    if text.startswith(MWTAB_START):  # tabs part its cells, and its quotes are plain text
+        lines = enumerate(text.splitlines(), 1)
+        return _grid(source, ((n, [cell.strip() for cell in line.split("\t")]) for n, line in lines), separator="\t")
     try:
-        separator = "\t" if text.startswith("#METABOLOMICS WORKBENCH") else _separator(text)
+        separator = _separator(text)
         if separator is None:
             text = re.sub(r"(?m)^[ \t]+|(?<=^#)[ \t]+", "", text).replace("\t", " ")
         rows = _split(text, separator or " ")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric
-from symbio.measurements import headers, repeats
+from symbio.files.tables import NumberStyle, Table, is_gap
+from symbio.measurements import headers
 from symbio.measurements.axes import Axis, column_axis, measured_rows, row_axis
 from symbio.measurements.cells import Block, read_block
 from symbio.measurements.directions import heed_directions
-from symbio.measurements.layout import NUMBER_ROLES, SHEET_WAY_OUT, Layout
+from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
+from symbio.measurements.repeats import Repeats
 from symbio.measurements.scales import (
     combined,
     inverted,
@@ -60,7 +61,7 @@ def _tell(layout: Layout, remarks: Remarks) -> None:
 
 def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Remarks) -> Part:
     table = measured_rows(layout, time, columns, remarks)
-    clock = [] if time is None else [row[time] for row in table.rows]
+    clock = set() if time is None else {row[time] for row in table.rows}
     across = column_axis(layout, columns, remarks)
     block = read_block(table, columns, [unit or None for unit in across.units], remarks, clock)
     across.units = [unit or "" for unit in block.units]
@@ -71,37 +72,24 @@ def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Rem
     values = block.values
     without_codes(values, plain, layout.source, remarks)
     if units == {None}:
-        measured = np.array([statistic == "value" for statistic in across.statistics])
-        by_name = values[:, measured].T if layout.first("name") is None else values[:, measured]
-        require_plain(by_name, layout.source, timed=bool(down.times or across.times))
+        measured = values[:, [statistic == "value" for statistic in across.statistics]]
+        require_plain(measured.T if layout.names_in_header else measured, layout.source, layout.timed)
     for n, column in enumerate(columns):
         unit = combined(across.units[n], layout.unit)
         if layout.columns[column].role == "inverse":
             values[:, n] = inverted(values[:, n], unit)
         if kind_of(unit) != "amounts" and across.statistics[n] == "value":
             heed_directions(layout, table, values[:, n], unit)
-    if layout.first("name") is None:
-        _settle_repeats(layout, across, values.T, _column_slots(layout, across, columns), None, plain, remarks)
-    elif len(set(down.names)) < len(down.names):
-        _settle_repeats(layout, down, values, _row_slots(layout, table, down), _ions(layout, table), plain, remarks)
-    if plain and down.times and not layout.having("sample", "replicate"):
-        _require_replicates(layout, down, values)
+    repeats = Repeats(layout, plain, remarks)
+    if layout.names_in_header:
+        repeats.settle_columns(across, columns, values)
+    repeats.settle_rows(down, table, values)
+    if block.below is not None and (down.isotopes or across.isotopes):
+        block.below[values > 0] = False
     part = _cut(layout, down, across, block)
     if (stimulus := layout.first("stimulus")) is not None:
         part.stimuli = _stimuli(table, stimulus, down.conditions)
     return part
-
-
-def _require_replicates(layout: Layout, axis: Axis, values: Floats) -> None:
-    """Rows that share a time are replicates, unless they are too far apart for that."""
-    times = axis.times.values.tolist() if axis.times else []
-    lines = [line for line, statistic in enumerate(axis.statistics) if statistic == "value"]
-    keys = list(zip(axis.names, axis.conditions, axis.units, times, strict=True))
-    if (factor := repeats.scatter([keys[line] for line in lines], values[lines])) > repeats.APART:
-        raise InputError(
-            f"{layout.source}: rows that share a time differ {factor:.2g}-fold, so they do not seem to be replicates. "
-            'Add a column "condition", or if they are, a column "replicate".'
-        )
 
 
 def _stimuli(table: Table, column: int, conditions: Sequence[str]) -> dict[str, str]:
@@ -113,80 +101,6 @@ def _stimuli(table: Table, column: int, conditions: Sequence[str]) -> dict[str, 
                 f'"{cell}". Give each stimulus a condition of its own.'
             )
     return found
-
-
-def _column_slots(layout: Layout, axis: Axis, columns: Sequence[int]) -> list[Hashable]:
-    """Return what tells apart the columns of one name."""
-    lines = [layout.columns[column] for column in columns]
-    return [
-        (line.condition, line.time, line.unit, line.role, column if column in layout.replicates else None)
-        for column, line in zip(columns, lines, strict=True)
-    ]
-
-
-def _row_slots(layout: Layout, table: Table, axis: Axis) -> list[Hashable]:
-    """Return what tells apart the rows of one name."""
-    labels = [[row[column] for row in table.rows] for column in layout.having("sample", "replicate")]
-    times = [axis.times.values.tolist()] if axis.times else []
-    kinds = ["value" if statistic == "ignored" else statistic for statistic in axis.statistics]
-    spellings = [] if axis.isotopes or layout.having("ion") else [axis.headers]
-    return list(zip(axis.conditions, kinds, *times, *labels, *spellings, strict=True))
-
-
-def _ions(layout: Layout, table: Table) -> list[Hashable]:
-    """Return what tells each row's ion or peak. In a long table, its measured m/z varies a little between samples."""
-    if layout.having("time", "condition", "sample", "replicate", "statistic"):
-        columns = layout.having("ion")
-        return [
-            tuple(row[n].partition(".")[0] if looks_numeric(row[n]) else row[n] for n in columns) for row in table.rows
-        ]
-    columns = [n for n in layout.having("ion", "id", "ignored") if table.header[n]]
-    return [tuple(row[n] for n in columns) for row in table.rows]
-
-
-def _settle_repeats(
-    layout: Layout,
-    axis: Axis,
-    values: Floats,
-    slots: Sequence[Hashable],
-    ions: Sequence[Hashable] | None,
-    plain: bool,
-    remarks: Remarks,
-) -> None:
-    """Sum isotopologues and keep each name's strongest ion, in place. Lines that still repeat must be replicates."""
-    keys = list(zip(axis.names, slots, strict=True))
-    if axis.isotopes:
-        first = repeats.isotopologue_sets(keys, axis.isotopes)
-        values[:] = repeats.summed(values, first)
-        if not plain or repeats.are_fractions(values):
-            raise InputError(
-                f"{layout.source} has isotopologues as fractions, logarithms or changes, whose sum is no amount. "
-                "Give their signals, or each metabolite's total."
-            )
-        for line in np.flatnonzero(first != np.arange(len(first))).tolist():
-            axis.statistics[line] = "ignored"
-            remarks.about(axis.names[line], "Isotopologues are summed")
-    lines = [line for line, statistic in enumerate(axis.statistics) if statistic == "value"]
-    if len({keys[line] for line in lines}) == len(lines):
-        return
-    is_change = any(kind_of(combined(line.unit, layout.unit)) != "amounts" for line in layout.columns)
-    if ions and not is_change:
-        weaker = repeats.weaker_ions([axis.names[n] for n in lines], [ions[n] for n in lines], values[lines])
-        for line in (lines[n] for n in weaker):
-            axis.statistics[line] = "ignored"
-            remarks.about(axis.names[line], "Of several ions or peaks with one name, the strongest is read")
-        lines = [line for line in lines if axis.statistics[line] == "value"]
-    if len({keys[line] for line in lines}) < len(lines):
-        remarks.notes.append(Routine(f"{layout.source}: lines that share a name and a sample are read as replicates."))
-    comparable = plain and (
-        layout.first("name") is None or layout.having("sample") or not layout.having("time", "condition")
-    )
-    if comparable and (found := repeats.disagreeing([keys[line] for line in lines], values[lines])):
-        raise InputError(
-            f'{layout.source} has "{axis.names[lines[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so '
-            f'they do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
-            f"Or {SHEET_WAY_OUT}."
-        )
 
 
 def _groups(axis: Axis, timed: bool) -> dict[tuple[str, ...], NDArray[np.intp]]:

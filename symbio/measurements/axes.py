@@ -51,7 +51,7 @@ def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], rema
         ignored = {label for label, line in layout.samples.items() if line.role == "ignored"}
         unwanted.update(row for row, cells in enumerate(table.rows) if cells[sample] in ignored)
     for row, cells in enumerate(table.rows):
-        plain = cells[columns[0]] and (time is None or cells[time][:1].isdigit())
+        plain = cells[columns[0] if time is None else time][:1].isdigit()
         if not plain and not _measures(cells, time, columns):
             unwanted.add(row)
     if name is not None:
@@ -90,7 +90,7 @@ def _unnamed_rows(layout: Layout, name: int, unwanted: set[int], remarks: Remark
 
 def _measures(cells: Sequence[str], time: int | None, columns: Sequence[int]) -> bool:
     if time is None:
-        return any(cells[column] for column in columns)
+        return not all(is_gap(cells[column]) for column in columns)
     return looks_like_time(cells[time]) or any(looks_numeric(cells[column]) for column in columns)
 
 
@@ -98,7 +98,7 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
     empty = [""] * len(table.rows)
     axis = Axis(empty, empty, empty, ["value"] * len(empty), _row_conditions(layout, table))
     axis.times = _row_times(layout, table, time, style, remarks)
-    if layout.first("name") is not None:
+    if not layout.names_in_header:
         _read_row_names(axis, layout, table)
     if layout.first("unit") is not None:
         stated = {cell: "" if is_gap(cell) else stated_unit(cell) for cell in set(_cells(layout, table, "unit"))}
@@ -137,7 +137,7 @@ def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
     names, axis.isotopes = split_isotopes(axis.headers)
     if layout.first("isotope") is not None:
         axis.isotopes = _cells(layout, table, "isotope")
-    if layout.having("time", "condition", "sample"):
+    if layout.is_long:
         distinct = list(dict.fromkeys(names))
         read = dict(zip(distinct, read_names(distinct), strict=True))
         headings = [read[name] for name in names]
@@ -197,15 +197,20 @@ def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyl
         cells = [first or second for first, second in zip(own, cells, strict=True)]
     elif time is None:
         return None
-    for gap in filter(is_gap, set(cells)):
-        raise InputError(
-            f"{table.place(cells.index(gap), time)}: there are values but no time. Give each row its time."
-        )
-    return parse_times(cells, header, style, lambda row: table.place(row, time), remarks.notes)
+    index = {cell: n for n, cell in enumerate(dict.fromkeys(cells))}
+    distinct = list(index)
+
+    def place(n: int) -> str:
+        return table.place(cells.index(distinct[n]), time)
+
+    for gap in filter(is_gap, distinct):
+        raise InputError(f"{place(index[gap])}: there are values but no time. Give each row its time.")
+    times = parse_times(distinct, header, style, place, remarks.notes)
+    return times._replace(values=times.values[list(map(index.__getitem__, cells))])
 
 
 def column_axis(layout: Layout, columns: Sequence[int], remarks: Remarks) -> Axis:
-    lines, in_header = [layout.columns[column] for column in columns], layout.first("name") is None
+    lines, in_header = [layout.columns[column] for column in columns], layout.names_in_header
     empty = [""] * len(lines)
     statistics = ["value" if line.role == "inverse" else str(line.role) for line in lines]
     axis = Axis(

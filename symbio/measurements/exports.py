@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbio.errors import InputError
+from symbio.files.grids import MWTAB_START
 from symbio.files.tables import Table, filled, is_comment, with_header, word
 from symbio.measurements import headers
 from symbio.measurements.cells import is_value
@@ -24,7 +25,7 @@ def plain_grids(grids: Sequence[Table]) -> list[Table]:
     if len(grids) > 1:
         return list(grids)
     (grid,) = grids
-    if grid.rows[0][0].startswith("#METABOLOMICS WORKBENCH"):
+    if grid.rows[0][0].startswith(MWTAB_START):
         return [_mwtab(grid)]
     return [
         grid

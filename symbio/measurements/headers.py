@@ -144,6 +144,7 @@ def statistic_of(text: str) -> Statistic | None:
 def read_heading(header: str) -> Heading:
     """Read a header such as "G6P mean (mM)", "G6P (mM) SD" or "G6P_rep2"."""
     stem, unit = split_unit(header)
+    unit = as_meant(unit, header)
     if not _ANY_STATISTIC.search(stem):
         return Heading(stem, unit, "value")
     if alone := statistic_of(stem):
@@ -156,10 +157,15 @@ def read_heading(header: str) -> Heading:
     return Heading(stem, unit, "value")
 
 
+def as_meant(unit: str | None, text: str) -> str | None:
+    """Values that are "relative", "normalised" or a ratio to a standard are not thereby fold changes."""
+    return "a.u." if unit == "fold" and not re.search("(?i)fold|fc", text) else unit
+
+
 def lone_unit(cell: str) -> str | None:
     """Return the unit that a cell holds with nothing else."""
     text = cell.strip("()[] ")
-    return canonical(text) if kind(text) != "unknown" else None
+    return as_meant(canonical(text), text) if kind(text) != "unknown" else None
 
 
 def is_replicate_label(text: str) -> bool:

@@ -34,7 +34,7 @@ class Options:
 def interpret(frame: Frame, options: Options) -> Layout:
     """Return a table's layout. What is in doubt is marked "unclear" and not raised, so that a sheet can be written."""
     layout = label_columns(frame, options.sheet.label_roles(frame) if options.sheet else {})
-    in_header, timed = layout.first("name") is None, bool(layout.having("time")) or options.at_start
+    in_header, timed = layout.names_in_header, bool(layout.having("time")) or options.at_start
     _leave_out_empty(layout, in_header)
     titles = [" ".join(filter(None, row.cells)) for row in frame.above]
     if columns := layout.having("value"):
@@ -91,7 +91,7 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     condition_of = dict(zip(cells, stated or [""] * len(cells), strict=True))
     layout.samples = {label: Line(layout.source, "sample", 0, label, "value") for label in condition_of if label}
     types = layout.first("type")
-    by_sample = types is not None and layout.first("name") is None  # in a long table, types may differ by row
+    by_sample = types is not None and layout.names_in_header  # in a long table, types may differ by row
     type_of = dict(zip(cells, frame.cells(types or 0), strict=True)) if by_sample else {}
     for label, line in layout.samples.items():
         if is_no_sample(f"{label} {condition_of[label]}") or is_unwanted_type(type_of.get(label, "")):
@@ -139,8 +139,8 @@ def _doubt_whole(layout: Layout, at_start: bool) -> None:
     frame, header = layout.frame, layout.frame.main.cells
     if not frame.body.rows:
         raise InputError(f"{layout.source} has a header but no rows of measurements.")
-    if layout.first("name") is None:
-        described = layout.having("time", "condition", "sample") or layout.timed or at_start
+    if layout.names_in_header:
+        described = layout.is_long or layout.timed or at_start
         if not layout.having(*NUMBER_ROLES, "unclear"):
             layout.doubt = 'has no column of values. Give each metabolite a column, or list them under "metabolite"'
         elif not described and (len(frame.body.rows) > 1 or any(map(time_rank, header))):

@@ -53,6 +53,15 @@ class Layout:
         return next(iter(self.having(role)), None)
 
     @property
+    def names_in_header(self) -> bool:
+        return not self.having("name")
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the rows say which sample they are of."""
+        return bool(self.having("time", "condition", "sample"))
+
+    @property
     def timed(self) -> bool:
         return any(line.role == "time" or (line.time and line.role != "ignored") for line in self.lines)
 

@@ -2,16 +2,124 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.errors import InputError
+from symbio.files.tables import Table, looks_numeric
+from symbio.measurements.axes import Axis
+from symbio.measurements.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.scales import combined, kind_of
+from symbio.wording.remarks import Remarks, Routine
+
 Floats = NDArray[np.float64]
-APART = 3.0
+_APART = 3.0
 """Replicates that differ by more than this factor throughout are taken to be something else."""
 
 
-def isotopologue_sets(keys: Sequence[Hashable], labels: Sequence[str]) -> NDArray[np.intp]:
+@dataclass
+class Repeats:
+    """Sums isotopologues, keeps each name's strongest ion, and checks that what still repeats can be replicates.
+
+    It changes the values in place, and marks the lines that are done with as ignored.
+    """
+
+    layout: Layout
+    plain: bool
+    """The values are amounts, and no logarithms."""
+    remarks: Remarks
+
+    def settle_columns(self, axis: Axis, columns: Sequence[int], values: Floats) -> None:
+        lines = [self.layout.columns[column] for column in columns]
+        keys = [
+            (name, line.condition, line.time, line.unit, line.role, column if column in self.layout.replicates else -1)
+            for name, column, line in zip(axis.names, columns, lines, strict=True)
+        ]
+        self._sum_isotopologues(axis, keys, values.T)
+        if kept := _kept_if_repeated(axis, keys):
+            self._require_alike(axis, keys, values.T, kept)
+
+    def settle_rows(self, axis: Axis, table: Table, values: Floats) -> None:
+        layout = self.layout
+        labels = [[row[column] for row in table.rows] for column in layout.having("sample", "replicate")]
+        times = [axis.times.values.tolist()] if axis.times else []
+        spreads = [statistic if statistic != "ignored" else "value" for statistic in axis.statistics]
+        spelt = axis.names if axis.isotopes or layout.having("ion") else axis.headers  # G6P_rep1 is no repeat
+        keys = list(zip(spelt, axis.conditions, axis.units, spreads, *times, *labels, strict=True))
+        self._sum_isotopologues(axis, keys, values)
+        kept = _kept_if_repeated(axis, keys)
+        if kept and not layout.names_in_header:
+            self._keep_strongest(axis, table, values, kept)
+            kept = _kept_if_repeated(axis, keys)
+        if not kept:
+            return
+        if not layout.names_in_header and (layout.having("sample") or not layout.is_long):
+            self._require_alike(axis, keys, values, kept)
+        elif self.plain and axis.times and not labels:
+            self._require_close(keys, values, kept)
+
+    def _sum_isotopologues(self, axis: Axis, keys: Sequence[Hashable], values: Floats) -> None:
+        if not axis.isotopes:
+            return
+        first = _isotopologue_sets(keys, axis.isotopes)
+        values[:] = _summed(values, first)
+        if not self.plain or _are_fractions(values):
+            raise InputError(
+                f"{self.layout.source} has isotopologues as fractions, logarithms or changes, whose sum is no amount. "
+                "Give their signals, or each metabolite's total."
+            )
+        for line in np.flatnonzero(first != np.arange(len(first))).tolist():
+            axis.statistics[line] = "ignored"
+            self.remarks.about(axis.names[line], "Isotopologues are summed")
+
+    def _keep_strongest(self, axis: Axis, table: Table, values: Floats, kept: list[int]) -> None:
+        layout = self.layout
+        if any(kind_of(combined(line.unit, layout.unit)) != "amounts" for line in layout.columns):
+            return  # the changes of two ions are two estimates of one change
+        rows = [table.rows[line] for line in kept]
+        if layout.is_long or layout.having("replicate", "statistic"):
+            columns = layout.having("ion")  # a measured m/z varies a little between samples
+            ions = [
+                tuple(row[n].partition(".")[0] if looks_numeric(row[n]) else row[n] for n in columns) for row in rows
+            ]
+        else:
+            columns = [n for n in layout.having("ion", "id", "ignored") if table.header[n]]
+            ions = [tuple(row[n] for n in columns) for row in rows]
+        for n in _weaker_ions([axis.names[line] for line in kept], ions, values[kept]) if columns else ():
+            axis.statistics[kept[n]] = "ignored"
+            self.remarks.about(axis.names[kept[n]], "Of several ions or peaks with one name, the strongest is read")
+
+    def _require_alike(self, axis: Axis, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
+        source = self.layout.source
+        self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
+        if self.plain and (found := disagreeing([keys[line] for line in kept], values[kept])):
+            raise InputError(
+                f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so they '
+                f'do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
+                f"Or {SHEET_WAY_OUT}."
+            )
+
+    def _require_close(self, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
+        source = self.layout.source
+        self.remarks.notes.append(Routine(f"{source}: rows that share a time are read as replicates."))
+        if (factor := _scatter([keys[line] for line in kept], values[kept])) > _APART:
+            raise InputError(
+                f"{source}: rows that share a time differ {factor:.2g}-fold, so they do not seem to be replicates. "
+                'Add a column "condition", or if they are, a column "replicate".'
+            )
+
+
+def _kept_if_repeated(axis: Axis, keys: Sequence[Hashable]) -> list[int]:
+    """Return the lines of values if some share a key, and otherwise none."""
+    if len(set(keys)) == len(keys):
+        return []
+    kept = [line for line, statistic in enumerate(axis.statistics) if statistic == "value"]
+    return kept if len({keys[line] for line in kept}) < len(kept) else []
+
+
+def _isotopologue_sets(keys: Sequence[Hashable], labels: Sequence[str]) -> NDArray[np.intp]:
     """Return, for each line, the first of those that it is summed with. A label that recurs starts another set."""
     first, seen = np.arange(len(keys)), {}
     for line, (key, label) in enumerate(zip(keys, labels, strict=True)):
@@ -22,7 +130,7 @@ def isotopologue_sets(keys: Sequence[Hashable], labels: Sequence[str]) -> NDArra
     return first
 
 
-def summed(values: Floats, first: NDArray[np.intp]) -> Floats:
+def _summed(values: Floats, first: NDArray[np.intp]) -> Floats:
     """Put each set's sum in its first line, and NaN in its others."""
     totals, given = np.zeros_like(values), np.zeros(values.shape, bool)
     np.add.at(totals, first, np.nan_to_num(values))
@@ -30,13 +138,13 @@ def summed(values: Floats, first: NDArray[np.intp]) -> Floats:
     return np.where(given, totals, np.nan)
 
 
-def are_fractions(totals: Floats) -> bool:
+def _are_fractions(totals: Floats) -> bool:
     """Say whether sums of isotopologues are all 1 or 100, so that they tell nothing of amounts."""
     given = totals[totals > 0]
     return len(given) > 1 and (np.allclose(given, 1, atol=0.025) or np.allclose(given, 100, atol=0.5))
 
 
-def weaker_ions(names: Sequence[str], ions: Sequence[Hashable], values: Floats) -> list[int]:
+def _weaker_ions(names: Sequence[str], ions: Sequence[Hashable], values: Floats) -> list[int]:
     """Return the lines of all but each name's strongest ion, by its signal summed over all samples."""
     signals: dict[str, dict[Hashable, float]] = defaultdict(lambda: defaultdict(float))
     for name, ion, total in zip(names, ions, np.nansum(values, axis=1).tolist(), strict=True):
@@ -49,7 +157,7 @@ def _positive(values: Floats) -> NDArray[np.bool_]:
     return (values > 0) & (values < np.inf)
 
 
-def scatter(keys: Sequence[Hashable], values: Floats) -> float:
+def _scatter(keys: Sequence[Hashable], values: Floats) -> float:
     """Return the median factor between a line and the first one with its key."""
     first: dict[Hashable, int] = {}
     others = np.array([first.setdefault(key, line) for line, key in enumerate(keys)])
@@ -67,6 +175,6 @@ def disagreeing(keys: Sequence[Hashable], values: Floats) -> tuple[int, int, flo
             both = _positive(values[line]) & _positive(values[other])
             logs = np.log(values[line, both] / values[other, both])
             factor = float(np.exp(abs(np.median(logs)))) if len(logs) else 1.0
-            if factor > (APART if len(logs) > 1 else APART**2):
+            if factor > (_APART if len(logs) > 1 else _APART**2):
                 return other, line, factor
     return None

@@ -239,7 +239,7 @@ def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, 
         if is_sample:
             layout.columns[column].role = "sample"
             return
-    if layout.first("name") is None:
+    if layout.names_in_header:
         for column in (n for n in unknown if len(set(frame.cells(n)) - {""}) == len(frame.body.rows)):
             layout.columns[column].role = "sample"
             return
@@ -258,6 +258,8 @@ def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]
     """Look for conditions under unknown headers, so that no two strains or temperatures pass for replicates."""
     frame, name, sample = layout.frame, layout.first("name"), layout.first("sample")
     keys = [*layout.having("name", "condition", "isotope", "ion", "statistic"), *layout.having("time")[:1]]
+    if not unknown and len(layout.having("value")) < 2:
+        return
     known = list(zip(*map(frame.cells, keys), strict=True)) or [()] * len(frame.body.rows)
     if len(set(known)) == len(known):
         return

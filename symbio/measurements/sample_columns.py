@@ -83,7 +83,7 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
             times, layout.clock = [one.time for one in found], layer.line.label or layout.clock
         layer.line.role = "sample" if any(one.condition for one in found) else "time" if has_times else "replicate"
         named.append((texts, found))
-    parts = [texts for texts in stated if len(set(texts)) > 1] or stated[:1]
+    parts = _independent(stated) or stated[:1]
     parts += _conditions_in_names(named, parts, columns)
     alone = len(columns) == 1 and (timed or layout.having("condition", "sample"))
     for n, one in enumerate(columns):
@@ -91,6 +91,15 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
         one.line.condition = "" if alone else " / ".join(dict.fromkeys(filter(None, (texts[n] for texts in parts))))
         if len(stated) == 1 and any(stated[0]) and not stated[0][n] and one.line.role != "unclear":
             one.line.doubt("has no condition, as the other samples have. Give it one")
+
+
+def _independent(rows: Sequence[list[str]]) -> list[list[str]]:
+    """Return the rows that part the samples further. Of a group's number and its name, that is the name."""
+    kept: list[list[str]] = []
+    for cells in sorted(rows, key=lambda cells: all(map(looks_numeric, cells))):
+        if len(set(zip(cells, *kept, strict=True))) > max(len(set(zip(*kept, strict=True))), 1):
+            kept.append(cells)
+    return kept
 
 
 def _settle_unknown_rows(layers: Sequence[Layer], labels: Layer | None) -> None:

@@ -69,7 +69,7 @@ def stated_unit(text: str) -> str:
     rest, scale = split_scale(text)
     if scale and (not rest or scale in _BASES):
         return f"{scale} {canonical(rest)}".strip()
-    return canonical(text)
+    return headers.lone_unit(text) or canonical(text)
 
 
 def _parts(unit: str | None) -> tuple[str, str]:
@@ -111,7 +111,9 @@ def title_unit(titles: Sequence[str]) -> str | None:
         if scale and sure and not denied and not re.search(r"(?i)\blog$", title):
             scales.add(scale)
         elif re.match(about_values, title) and not re.search(r"\d \S+$", title):
-            units.add(split_unit(title.rstrip(". "))[1] or headers.lone_unit(title.partition(":")[2]))
+            units.add(
+                headers.as_meant(split_unit(title.rstrip(". "))[1], title) or headers.lone_unit(title.partition(":")[2])
+            )
     units.discard(None)
     return combined(units.pop() if len(units) == 1 else None, scales.pop() if len(scales) == 1 else None)
 

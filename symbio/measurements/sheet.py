@@ -86,7 +86,7 @@ class Sheet:
             listed_lines += lines
         known = set(map(id, listed_lines))
         layout.sheet_conditions = any(id(line) in known for line in layout.samples.values())
-        in_columns = layout.first("name") is not None and not layout.samples
+        in_columns = not layout.names_in_header and not layout.samples
         samples = (
             [layout.columns[n] for n in layout.having("value", "unclear")] if in_columns else layout.samples.values()
         )

@@ -156,7 +156,7 @@ def _choose_quantity(columns: Sequence[Column], layout: Layout) -> None:
     plain = [one for one in amounts if one.quantity is None]
     bare = [one for one in amounts if one.quantity is not None and not one.stem]
     of_samples = [one for one in amounts if one.quantity is not None and one.stem]
-    is_long = bool(layout.having("time", "condition", "sample"))
+    is_long = layout.is_long
     if len(of_samples) > 1 and not (bare and is_long):
         best = min(one.quantity or 0 for one in of_samples)
         kept = [one for one in of_samples if one.quantity == best]

@@ -186,6 +186,21 @@ def test_the_z_scores_of_a_cohort_are_not_averaged(file, text, unit):
     assert (changes.kind, changes.values.tolist()) == ("z-scores", [[3, -1, 0.1, 0.2]])
 
 
+def test_normalised_values_are_no_fold_changes(file):
+    assert read_measurements(file("name,fed (normalized),starved (normalized) | A,1,2")).kind == "amounts"
+
+
+def test_mwtab_with_a_loose_quote_and_no_row_of_factors(file, values):
+    text = (
+        '#METABOLOMICS WORKBENCH | PR:PROJECT_SUMMARY\t"A pulse | SUBJECT_SAMPLE_FACTORS\t-\tb\tGenotype:KO'
+        " | SUBJECT_SAMPLE_FACTORS\t-\ta\tGenotype:WT | NMR_METABOLITE_DATA:UNITS\tlog2(peak area)"
+        " | NMR_METABOLITE_DATA_START | Samples\ta\tb | pyruvate\t1\t3 | NMR_METABOLITE_DATA_END"
+    )
+    assert values(file(text)) == {"WT": [2], "KO": [8]}
+    with pytest.raises(InputError, match="cut off"):
+        read_measurements(file(text.rpartition(" | ")[0]))
+
+
 def test_each_conditions_stimulus(file):
     read = read_measurements(file("condition,stimulus,time,metabolite,value | p 1,T,0,T,1 | p 1,T,5,T,2 | p 2,N,0,N,3"))
     assert (read.stimuli, read.experiments) == ({"p 1": "T", "p 2": "N"}, ("p 1", "p 2"))
