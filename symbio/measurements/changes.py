@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.measurements.headers import reference_share
 from symbio.measurements.log_scale import detection_floor, refuse_unnamed_logs
 from symbio.measurements.model import Measurements, Series
+from symbio.measurements.reader.headers import reference_share
 from symbio.results import Result
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
@@ -82,7 +82,7 @@ class _Means(NamedTuple):
     below: NDArray[np.bool_]
 
     def of(self, groups: Sequence[int]) -> _Means:
-        return _Means(*(array[:, groups] for array in self))
+        return _Means._make(array[:, groups] for array in self)
 
 
 def as_changes(measurements: Measurements) -> Changes:

@@ -16,12 +16,12 @@ from symbio.chemistry.spelling import without_method
 from symbio.chemistry.units import conversion
 from symbio.errors import InputError
 from symbio.files.tables import word
-from symbio.measurements.headers import numbered_stem
 from symbio.measurements.merging import converted, join_replicates
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.name_map import SUM, Choices, read_map
 from symbio.measurements.names import ABSENT, HOWS, ONLY_CANDIDATE, Match, Matcher, Pool, Unmatched
-from symbio.measurements.repeats import disagreeing
+from symbio.measurements.reader.headers import numbered_stem
+from symbio.measurements.reader.repeats import disagreeing
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.results import Result
 from symbio.wording.phrases import listed

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ import numpy as np
 from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError
 from symbio.measurements.model import PER_VALUE, Kind, Measurements, Series
-from symbio.measurements.scales import Z, kind_of, linear
-from symbio.measurements.times import without_dust
+from symbio.measurements.reader.scales import Z, kind_of, linear
+from symbio.measurements.reader.times import without_dust
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
 
@@ -171,6 +172,16 @@ def _one_list_of_conditions(parts: list[Part]) -> tuple[list[Part], tuple[str, .
     return list(map(recoded, parts)), tuple(index)
 
 
+def _without_empty_conditions(series: list[Series], labels: Sequence[str]) -> tuple[list[Series], tuple[str, ...]]:
+    used = np.zeros(len(labels), bool)
+    for one in series:
+        used[one.places] = True
+    if not used.all():
+        codes = np.cumsum(used) - 1
+        series = [replace(one, conditions=codes[one.places]) for one in series]
+    return series, tuple(compress(labels, used))
+
+
 def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
     """Give each series the standard deviations and counts that follow it, in its table or in another."""
     series = [one for part in parts for one in part.series]
@@ -242,7 +253,8 @@ def merge(parts: list[Part], remarks: Remarks) -> Measurements:
     timed = {not part.conditions: part.source for part in parts}
     if len(timed) > 1:
         raise InputError(f"{timed[True]} has times and {timed[False]} has none. Give them in separate runs.")
-    time_unit, conditions = None, ()
+    time_unit = None
+    conditions: tuple[str, ...] = ()
     if True in timed:
         parts, time_unit = _one_clock(parts, remarks)
     else:
@@ -260,6 +272,8 @@ def merge(parts: list[Part], remarks: Remarks) -> Measurements:
             remarks.about(one.name, 'Names in several tables are replicates (a "condition" column keeps them apart)')
     kind_of_all = _kind(parts, series)
     series = join_replicates(_fewest_units(series, remarks))
+    if conditions:
+        series, conditions = _without_empty_conditions(series, conditions)
     references = {part.reference for part in parts}
     stimuli = {condition: stimulus for part in parts for condition, stimulus in part.stimuli.items()}
     reference = references.pop() if len(references) == 1 else None

@@ -15,17 +15,17 @@ from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
 from symbio.files.grids import locate, no_collection, read_grids, read_pairs
 from symbio.files.tables import Source, Table, filled
-from symbio.measurements import headers, petab
-from symbio.measurements.assembly import assemble
-from symbio.measurements.exports import plain_grids
-from symbio.measurements.frames import find_header, frame, stacked, with_own_header
-from symbio.measurements.interpretation import Options, interpret
-from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.merging import Part, merge
 from symbio.measurements.model import Measurements, Series
-from symbio.measurements.reference import with_reference
-from symbio.measurements.scales import FOLD, kind_of, linear, stated_unit
-from symbio.measurements.sheet import read_sheet, write_sheet
+from symbio.measurements.reader import headers, petab
+from symbio.measurements.reader.assembly import assemble
+from symbio.measurements.reader.exports import plain_grids
+from symbio.measurements.reader.frames import find_header, frame, stacked, with_own_header
+from symbio.measurements.reader.interpretation import Options, interpret
+from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
+from symbio.measurements.reader.reference import with_reference
+from symbio.measurements.reader.scales import FOLD, kind_of, linear, stated_unit
+from symbio.measurements.reader.sheet import read_sheet, write_sheet
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 from symbio.measurements import Matching, Measurements, Series
 from symbio.measurements.model import Line
@@ -49,7 +50,7 @@ def matching(result: Matching, _: Names) -> Iterator[Block]:
 def _groups(read: Measurements) -> list[_Group]:
     if not read.timed:
         return [(condition, index) for index, condition in enumerate(read.conditions)]
-    times = defaultdict(dict)
+    times: dict[str, dict[bytes, Any]] = defaultdict(dict)
     for series in read.series:
         times[series.experiment][series.times.tobytes()] = series.times
     return [

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from symbio.chemistry.compounds import compounds_named
@@ -21,9 +21,9 @@ from symbio.files.tables import (
     looks_numeric,
     uncommented,
 )
-from symbio.measurements import headers
-from symbio.measurements.cells import holds_values, is_value
-from symbio.measurements.times import looks_like_time, time_column, time_rank
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.cells import holds_values, is_value
+from symbio.measurements.reader.times import looks_like_time, time_column, time_rank
 
 _MOST_HEADER_ROWS = 30
 
@@ -85,6 +85,11 @@ def _strength(cells: list[str], beneath: Sequence[list[str]]) -> int:
     return int(bool(roles & {"sample", "condition", "id"}))
 
 
+def _may_be_remark(cells: list[str]) -> bool:
+    """Tell a line such as "Strain, K-12", which passes as a header too, but may be followed by the real one."""
+    return filled(cells) == 2 and not any(map(time_rank, uncommented(cells)))
+
+
 def _worded_header(top: Sequence[list[str]], rows: Sequence[int]) -> int | None:
     """Return the fullest of the rows that pass as a header before the values start."""
     best, merit = None, (0, 0)
@@ -93,11 +98,9 @@ def _worded_header(top: Sequence[list[str]], rows: Sequence[int]) -> int | None:
         if strength := _strength(cells, top[row + 1 : row + 13]):
             if (filled(cells), strength) > merit:
                 best, merit = row, (filled(cells), strength)
-        elif best is not None and cells[0] and _has_numbers(cells) and (merit[0] > 2 or top[row + 1 :][:1] != []):
-            # A line such as "Strain, K-12" may be followed by "Volume, 5", and only then by the table.
-            if merit[0] > 2 or not any(filled(later) > 2 and not _has_numbers(later) for later in top[row : row + 20]):
-                break
-            if any(map(time_rank, uncommented(top[best]))):
+        elif best is not None and cells[0] and _has_numbers(cells):
+            wider_follows = any(filled(later) > 2 and not _has_numbers(later) for later in top[row : row + 20])
+            if not (wider_follows and _may_be_remark(top[best])):
                 break
     return best
 
@@ -117,10 +120,8 @@ def _placed_header(top: Sequence[list[str]]) -> int | None:
     first = next((n for n in full if _has_values(top[n])), None)
     if first is None:
         return None
-    worded = []
-    for row in range(first - 1, max(first - 5, -1), -1):
-        if filled(top[row]) > 1 or (not top[row][0] and not worded):
-            worded.append(row)
+    above = range(first - 1, max(first - 5, -1), -1)
+    worded = [row for row in above if filled(top[row]) > 1 or (row == first - 1 and not top[row][0])]
     if _ascends(top[first]) or (not top[first][0] and not any(top[row][0] for row in worded)):
         return first
     plain = [row for row in worded if not is_comment(top[row])] or worded[:1]
@@ -128,71 +129,65 @@ def _placed_header(top: Sequence[list[str]]) -> int | None:
 
 
 def find_header(grid: Table) -> int | None:
+    """Return the row of the main header: by its words, in a comment if need be, or else by its place."""
     top = grid.rows[:HEADER_SEARCH_ROWS]
-    plain = [row for row, cells in enumerate(top) if not is_comment(cells)]
-    worded = _worded_header(top, plain)
+    worded = _worded_header(top, [row for row, cells in enumerate(top) if not is_comment(cells)])
     if worded is None:
         worded = _worded_header(top, [row for row in reversed(range(len(top))) if is_comment(top[row])])
-    if worded is not None and (filled(top[worded]) > 2 or any(map(time_rank, uncommented(top[worded])))):
+    if worded is not None and not _may_be_remark(top[worded]):
         return worded
     placed = _placed_header(top)
-    if worded is None or (placed is not None and top[placed][0] and filled(top[placed]) > 2 and placed > worded):
-        return placed
-    if (
-        placed is not None
-        and placed > worded
-        and filled(top[placed]) > 1
-        and all(top[placed][1:])
-        and top[worded][-1] == ""
-    ):
-        return placed if not all(map(headers.is_replicate_label, filter(None, top[placed]))) else worded
-    return worded
+    if worded is None or placed is None or placed <= worded:
+        return placed if worded is None else worded
+    labels = list(filter(None, top[placed]))
+    is_wider = all(top[placed][1:]) and not top[worded][-1] and not all(map(headers.is_replicate_label, labels))
+    return placed if is_wider or (top[placed][0] and len(labels) > 2) else worded
 
 
-def _is_header_row(cells: list[str], header: list[str], timed: int | None) -> bool:
+def _is_header_row(cells: list[str], header: list[str], time: int | None) -> bool:
     """Tell a row of units, groups or times under the header from the first row of values."""
-    if timed is not None and looks_like_time(cells[timed]):
+    if time is not None and looks_like_time(cells[time]):
         return False
-    corner, *others = filter(None, cells)
+    corner, *others = given = [cell for cell in cells if cell]
     if not _has_values(cells):
-        worded = any(not is_gap(cell) for cell in (others if cells[0] else [corner, *others]))
-        return worded or (timed is not None and bool(time_unit(cells[timed].strip("()[]"))))
-    if all(map(looks_like_time, others)) and time_rank(corner) > 1 and not looks_like_time(corner) and timed is None:
-        return True
-    if not cells[0] and looks_like_time(corner) and all(map(looks_like_time, others)):
-        return len(set(header[1:]) - {""}) < len(header) - 1 or (len(header) == 3 and not header[2])
-    if not cells[0] and all(map(headers.is_replicate_label, [corner, *others])):
-        return "" in header[1:]
-    role, given = headers.role_of(corner), [cell for cell in others if not is_gap(cell)]
-    if role == "condition" and headers.role_of(header[0]) != "condition":
-        return all(not is_value(cell) or cell.isdigit() for cell in given) and len(set(given)) < len(given)
-    return (
-        role in ("sample", "replicate", "ignored")
-        and timed is None
-        and all(map(str.isdigit, given))
-        and len(corner) > 2
-    )
+        has_time_unit = time is not None and bool(time_unit(cells[time].strip("()[]")))
+        return has_time_unit or not all(map(is_gap, others if cells[0] else given))
+    if not cells[0] and all(looks_like_time(cell) or headers.is_replicate_label(cell) for cell in given):
+        return len(set(header[1:]) - {""}) < len(header) - 1  # under labels that are merged or repeated
+    role, others = headers.role_of(corner), [cell for cell in others if not is_gap(cell)]
+    if role is None or time is not None or looks_like_time(corner):
+        return False
+    if role == "time":
+        return time_rank(corner) > 1 and all(map(looks_like_time, others))
+    if any(map(compounds_named, header[1:20])) or headers.role_of(header[0]) == "condition":
+        return False  # a sample that is called "treatment" or "patient"
+    if role == "condition":
+        return all(cell.isdigit() or not is_value(cell) for cell in others) and len(set(others)) < len(others)
+    return role in ("sample", "replicate", "ignored") and len(corner) > 2 and all(map(str.isdigit, others))
+
+
+def _with_times_as_header(grid: Table, row: int) -> tuple[Table, int]:
+    """Where "Time (min)" is merged over a row of times, make that row the header."""
+    corner, label, *rest = [*grid.rows[row], ""]
+    for beneath in grid.rows[row + 1 : row + 2]:
+        if time_rank(label) and not any(rest) and not beneath[0] and all(map(looks_like_time, beneath[1:])):
+            both = [["", *grid.rows[row][1:]], [corner, *beneath[1:]]]
+            return replace(grid, rows=[*grid.rows[:row], *both, *grid.rows[row + 2 :]]), row + 1
+    return grid, row
 
 
 def frame(grid: Table, row: int) -> Frame:
-    corner, label, *rest = [*grid.rows[row], ""]
-    beneath = grid.rows[row + 1] if row + 1 < len(grid.rows) else [corner]
-    if time_rank(label) and not any(rest) and not beneath[0] and all(map(looks_like_time, beneath[1:])):
-        # "Time (min)" is merged over the times, and the corner over both rows.
-        rows = [*grid.rows[:row], ["", *grid.rows[row][1:]], [corner, *beneath[1:]], *grid.rows[row + 2 :]]
-        grid, row = replace(grid, rows=rows), row + 1
+    grid, row = _with_times_as_header(grid, row)
     body = grid.below(row)
     column = time_column(body.header)
     timed = time_rank(body.header[column]) and any(looks_like_time(cells[column]) for cells in body.rows[:40])
-    count = 0
-    if any(map(_has_values, body.rows[:HEADER_SEARCH_ROWS])):
-        while count < min(len(body.rows) - 1, _MOST_HEADER_ROWS) and _is_header_row(
-            body.rows[count], body.header, column if timed else None
-        ):
-            count += 1
+    first_rows = body.rows[: min(len(body.rows) - 1, _MOST_HEADER_ROWS)]
+    if not any(map(_has_values, body.rows[:HEADER_SEARCH_ROWS])):
+        first_rows = []  # a list of hits
+    further = list(takewhile(lambda cells: _is_header_row(cells, body.header, column if timed else None), first_rows))
     above = [HeaderRow(grid.lines[n], uncommented(grid.rows[n])) for n in range(row)]
-    below = [HeaderRow(body.lines[n], body.rows[n]) for n in range(count)]
-    return Frame(body.keep(range(count, len(body.rows))), HeaderRow(grid.lines[row], body.header), above, below)
+    below = [HeaderRow(body.lines[n], cells) for n, cells in enumerate(further)]
+    return Frame(body.keep(range(len(below), len(body.rows))), HeaderRow(grid.lines[row], body.header), above, below)
 
 
 def with_own_header(grid: Table, header: Sequence[str]) -> Table:

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from symbio.chemistry.units import canonical, kind, split_unit
 from symbio.files.tables import word
 from symbio.measurements.model import Role
-from symbio.measurements.times import time_rank
+from symbio.measurements.reader.times import time_rank
 
 _COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance|component)"
 NAME_HEADERS = (

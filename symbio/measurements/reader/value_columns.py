@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from symbio.chemistry.units import split_unit
-from symbio.measurements import headers
-from symbio.measurements.cells import read_block
-from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line
-from symbio.measurements.samples import NO_SAMPLE, is_no_sample, read_samples, without_ending
-from symbio.measurements.scales import (
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.cells import read_block
+from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, read_samples, without_ending
+from symbio.measurements.reader.scales import (
     FOLD,
     PERCENT_CHANGE,
     PERCENT_OF,
@@ -27,7 +27,7 @@ from symbio.measurements.scales import (
     kind_of,
     split_scale,
 )
-from symbio.measurements.times import looks_like_time
+from symbio.measurements.reader.times import looks_like_time
 from symbio.wording.remarks import Remarks
 
 _QUANTITY = r"(?P<quantity>(?:(?:peak|total|norm(?:ali[sz]ed|\.)?|raw|group|calculated)[ _]?)?[a-z]+)"

@@ -9,14 +9,14 @@ from itertools import groupby, pairwise
 
 from symbio.chemistry.units import split_unit, time_unit
 from symbio.files.tables import filled, is_gap, looks_numeric
-from symbio.measurements import headers
-from symbio.measurements.frames import HeaderRow
-from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line, Role
-from symbio.measurements.naming import count_compounds, database_ids, read_names
-from symbio.measurements.samples import NO_SAMPLE, is_no_sample
-from symbio.measurements.scales import split_scale
-from symbio.measurements.times import looks_like_time, time_rank
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.frames import HeaderRow
+from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.naming import count_compounds, database_ids, read_names
+from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample
+from symbio.measurements.reader.scales import split_scale
+from symbio.measurements.reader.times import looks_like_time, time_rank
 
 _FACTOR = re.compile(r"\s*([^\W\d][^:|]*):([^|]*)")
 _QUALIFYING: tuple[Role, ...] = ("unit", "statistic", "replicate")
@@ -130,7 +130,7 @@ def _role(corner: str, cells: Sequence[str], is_main: bool) -> Role:
         return "id"
     if kinds and all(map(headers.lone_unit, kinds)):
         return "unit"
-    numbers = [cell for cell in cells if cell.isdigit()]
+    numbers = [cell for cell in cells if cell.isdecimal()]
     counting = numbers[:1] in ([], ["1"]) and all(int(b[:9]) in (1, int(a[:9]) + 1) for a, b in pairwise(numbers))
     if (role == "replicate" and not is_main) or (kinds and counting and all(map(headers.is_replicate_label, kinds))):
         return "replicate"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from symbio.errors import InputError
-from symbio.measurements.frames import Frame
 from symbio.measurements.model import Line, Role
+from symbio.measurements.reader.frames import Frame
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
 NUMBER_ROLES: tuple[Role, ...] = ("value", "inverse", "spread", "sem", "count")

@@ -13,7 +13,7 @@ from symbio.chemistry.units import conversion
 from symbio.errors import InputError
 from symbio.files.long_rows import LongRow
 from symbio.files.tables import HEADER_SEARCH_ROWS, NumberStyle, Table, is_gap, looks_numeric
-from symbio.measurements.headers import lone_unit
+from symbio.measurements.reader.headers import lone_unit
 from symbio.wording.remarks import Remarks
 
 _BELOW_LIMIT = re.compile(
@@ -172,14 +172,15 @@ def _plain_numbers(cells: list[str], style: NumberStyle) -> tuple[NDArray[np.flo
         cells = ["x" if "." in cell or "," in cell else cell for cell in cells]
     elif style.decimal_comma:
         cells = [cell.replace(",", ".") for cell in cells]
-    values, odd = np.empty(len(cells)), {}
+    values = np.empty(len(cells))
+    odd: dict[str, str] = {}
     for start in range(0, len(cells), _CHUNK):
         chunk = cells[start : start + _CHUNK]
         try:
-            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk) if odd else chunk), float, len(chunk))
+            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk) if odd else chunk), np.float64, len(chunk))
         except ValueError:
             odd.update((cell, "nan") for cell in set(chunk) if not _is_float(cell))
-            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk)), float, len(chunk))
+            numbers = np.fromiter(map(float, map(odd.get, chunk, chunk)), np.float64, len(chunk))
         values[start : start + _CHUNK] = numbers
     return values, set(odd)
 

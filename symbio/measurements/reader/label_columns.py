@@ -12,14 +12,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from symbio.chemistry.units import split_unit
 from symbio.files.tables import is_gap, looks_numeric
-from symbio.measurements import headers
-from symbio.measurements.frames import Frame
-from symbio.measurements.layout import Layout
 from symbio.measurements.model import Line, Role
-from symbio.measurements.naming import count_compounds, database_ids, isotope_shift
-from symbio.measurements.samples import is_unwanted_type, name_times
-from symbio.measurements.scales import split_scale
-from symbio.measurements.times import looks_like_time, time_rank
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.frames import Frame
+from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.naming import are_isotope_labels, count_compounds, database_ids
+from symbio.measurements.reader.samples import is_unwanted_type, name_times
+from symbio.measurements.reader.scales import split_scale
+from symbio.measurements.reader.times import looks_like_time, time_rank
 
 _SAMPLED = 200
 _ONLY_ONE: tuple[Role, ...] = ("sample", "unit", "time unit", "stimulus", "statistic", "isotope", "direction")
@@ -48,9 +48,10 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
     _choose_times(layout, times, name)
     unknown = []
     for column in (n for n in free if layout.columns[n].role == "value"):
-        role = _among_names(frame, column) if name is None else _beside_names(frame, column, name)
-        layout.columns[column].role = role or "ignored"
-        unknown += [column] * (role is None)
+        found = _among_names(frame, column) if name is None else _beside_names(frame, column, name)
+        layout.columns[column].role = found or "ignored"
+        if found is None:
+            unknown.append(column)
     for column in (n for n in layout.having("type") if n not in given):
         kinds = {cell for cell in frame.cells(column) if cell}
         if sum(not is_unwanted_type(cell) for cell in kinds) > 1:  # plasma and urine
@@ -173,7 +174,7 @@ def _beside_names(frame: Frame, column: int, name: int) -> Role | None:
     given = _given(frame, column)
     if role == "id" or _mostly(database_ids(cell, "") for cell in given):
         return "id"
-    if all(isotope_shift(cell) is not None for cell in given):
+    if role in (None, "condition") and are_isotope_labels(given):
         return "isotope"
     if header == "label" and set(given) <= {"g", "b"}:
         return "type"  # El-MAVEN's mark of a good or bad peak

@@ -8,17 +8,24 @@ from dataclasses import dataclass
 
 from symbio.errors import InputError
 from symbio.files.tables import is_gap
-from symbio.measurements import headers
-from symbio.measurements.frames import Frame
-from symbio.measurements.header_rows import read_layers, read_named_columns, refuse_unheaded
-from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.model import Line
-from symbio.measurements.roles import label_columns
-from symbio.measurements.sample_columns import read_sample_columns
-from symbio.measurements.samples import NO_SAMPLE, is_no_sample, is_unwanted_type, read_samples, refines, without_time
-from symbio.measurements.scales import combined, contrast, kind_of, title_unit
-from symbio.measurements.sheet import Sheet
-from symbio.measurements.times import time_rank
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.frames import Frame
+from symbio.measurements.reader.header_rows import read_layers, read_named_columns, refuse_unheaded
+from symbio.measurements.reader.label_columns import label_columns
+from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
+from symbio.measurements.reader.sample_columns import read_sample_columns
+from symbio.measurements.reader.samples import (
+    NO_SAMPLE,
+    is_no_sample,
+    is_unwanted_type,
+    read_samples,
+    refines,
+    without_time,
+)
+from symbio.measurements.reader.scales import combined, contrast, kind_of, title_unit
+from symbio.measurements.reader.sheet import Sheet
+from symbio.measurements.reader.times import time_rank
 from symbio.wording.phrases import listed
 
 
@@ -34,28 +41,9 @@ class Options:
 def interpret(frame: Frame, options: Options) -> Layout:
     """Return a table's layout. What is in doubt is marked "unclear" and not raised, so that a sheet can be written."""
     layout = label_columns(frame, options.sheet.label_roles(frame) if options.sheet else {})
-    in_header, timed = layout.names_in_header, bool(layout.having("time")) or options.at_start
-    _leave_out_empty(layout, in_header)
-    titles = [" ".join(filter(None, row.cells)) for row in frame.above]
-    if columns := layout.having("value"):
-        layers, titles = read_layers(layout, columns)
-        for layer in [layer for layer in layers if not layer.is_main and len(set(layer.cells.values())) == 1]:
-            title = layer.cells[columns[0]]
-            if layer.is_open and not layer.line.label and not in_header:
-                titles.append(title)
-                layers.remove(layer)
-        layout.unit = combined(title_unit([*titles, frame.body.sheet]), options.unit)
-        corners = [frame.main.cells[0], *titles[-1:]]
-        layout.clock = next((found[0] for text in corners if (found := re.search(r"(?i)\btime\b.*", text))), "")
-        refuse_unheaded(layout, layers)
-        if in_header:
-            read_named_columns(layout, layers)
-        else:
-            read_sample_columns(layout, layers, options.reference, timed)
-        layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
-        for line in layout.header_rows:
-            line.role = "ignored" if line.role == "unclear" else line.role
-        _doubt_direction(layout, titles)
+    _leave_out_empty(layout)
+    if layout.having("value"):
+        _read_header(layout, options)
     _read_sample_rows(layout, options.at_start)
     if options.sheet:
         options.sheet.apply(layout)
@@ -63,11 +51,32 @@ def interpret(frame: Frame, options: Options) -> Layout:
     return layout
 
 
-def _leave_out_empty(layout: Layout, in_header: bool) -> None:
+def _read_header(layout: Layout, options: Options) -> None:
+    frame, columns = layout.frame, layout.having("value")
+    layers, titles = read_layers(layout, columns)
+    for layer in [one for one in layers if one.is_open and not (one.is_main or one.line.label)]:
+        if len(set(layer.cells.values())) == 1 and not layout.names_in_header:  # one label over all is a title
+            titles.append(layer.cells[columns[0]])
+            layers.remove(layer)
+    layout.unit = combined(title_unit([*titles, frame.body.sheet]), options.unit)
+    clocks = (re.search(r"(?i)\btime\b.*", text) for text in (frame.main.cells[0], *titles[-1:]))
+    layout.clock = next((found[0] for found in clocks if found), "")
+    refuse_unheaded(layout, layers)
+    if layout.names_in_header:
+        read_named_columns(layout, layers)
+    else:
+        read_sample_columns(layout, layers, options.reference, bool(layout.having("time")) or options.at_start)
+    layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
+    for line in (line for line in layout.header_rows if line.role == "unclear"):
+        line.leave_out()
+    _doubt_direction(layout, titles)
+
+
+def _leave_out_empty(layout: Layout) -> None:
     rows = layout.frame.body.rows
     empty = [n for n in layout.having("value") if all(is_gap(row[n]) for row in rows)]
     if len(empty) < len(layout.having("value")):
-        for column in (n for n in empty if not in_header or not layout.columns[n].label):
+        for column in (n for n in empty if not layout.names_in_header or not layout.columns[n].label):
             layout.columns[column].leave_out()
 
 
@@ -126,7 +135,7 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
 
 def _are_conditions(groups: list[str], times: list[set[str]]) -> bool:
     """Beside a time column, samples' names give conditions where these recur over time, as ids such as s17 do not."""
-    times_of = defaultdict(set)
+    times_of: dict[str, set[str]] = defaultdict(set)
     for group, found in zip(groups, times, strict=True):
         times_of[group] |= found
     if len(times_of) < 2 or all(headers.is_replicate_label(group) and not group.isalpha() for group in times_of):

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Sequence
 from symbio.chemistry.compounds import compounds_named, database_id
 from symbio.chemistry.units import split_unit
 from symbio.files.tables import word
-from symbio.measurements import headers
-from symbio.measurements.headers import Heading
-from symbio.measurements.scales import is_log, split_scale
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.headers import Heading
+from symbio.measurements.reader.scales import combined, is_log, split_scale
 
 _ID = re.compile(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
-_SHIFT = re.compile(
-    r"(?:c12 |12c )?(parent)|m\+?(\d+)|(?:[a-z]+\d*)+-label(?:-\d+)*?-(\d+)|(?:13c|15n|2h)[_-]?(\d+)", re.I
-)
+_ISOTOPE = re.compile(r"(c12 |12c )?parent|m\+\d+|(?-i:M)\d+|[a-z][a-z\d]*-label(-\d+)+|(13c|15n|2h)[_-]?\d+", re.I)
+_SURE_SCALE = re.compile(r"fold.?change|z.?score|% change|log(2|10)", re.I)
 _LABELLED = re.compile(r"(.+?)[ _(\[-]+[mM] ?\+? ?(\d{1,2})[)\]]?")
 
 
@@ -39,45 +38,31 @@ def database_ids(cell: str, header: str) -> list[str]:
     return found
 
 
-def isotope_shift(cell: str) -> int | None:
-    """Return 3 for "M+3" or "C13-label-3", and 0 for "C12 PARENT"."""
-    found = _SHIFT.fullmatch(cell) if len(cell) < 40 else None
-    if not found or (found[2] and "+" not in cell and cell[0] == "m"):
-        return None
-    return 0 if found[1] else int(found[2] or found[3] or found[4])
+def are_isotope_labels(cells: Sequence[str]) -> bool:
+    """Tell "M+3", "C13-label-3" and "C12 PARENT" from M0, M1 and M2, which may as well be macrophages."""
+    all_fit = all(len(cell) < 40 and _ISOTOPE.fullmatch(cell) for cell in cells)
+    return all_fit and not all(re.fullmatch(r"M\d+", cell) for cell in cells)
 
 
 def split_isotopes(names: Sequence[str]) -> tuple[list[str], list[str]]:
     """Part "pyruvate M+3" into a name and a label, where there is a "pyruvate M+0" or a plain "pyruvate" too."""
     distinct = set(names)
-    found = {
-        name: match for name in distinct if name.rstrip(")]")[-1:].isdigit() and (match := _LABELLED.fullmatch(name))
-    }
-    unlabelled = {
-        match[1] for name, match in found.items() if not int(match[2]) or ("+" in name and match[1] in distinct)
-    }
-    found = {name: match for name, match in found.items() if match[1] in unlabelled}
-    if not found:
+    found = [match for name in distinct if name.rstrip(")]")[-1:].isdigit() and (match := _LABELLED.fullmatch(name))]
+    with_parent = {one[1] for one in found if not int(one[2]) or ("+" in one[0] and one[1] in distinct)}
+    parts = {one[0]: one.groups() for one in found if one[1] in with_parent}
+    if not parts:
         return list(names), []
-    return [found[name][1] if name in found else name for name in names], [
-        found[name][2] if name in found else "0" for name in names
-    ]
+    stems, labels = zip(*(parts.get(name, (name, "0")) for name in names), strict=True)
+    return list(stems), list(labels)
 
 
 def _heading(cell: str) -> Heading:
-    """A name may end in "log2FC" or "z-score", but "ATP/ADP ratio" and "Fc receptor" are names whole."""
+    """A name may end in "log2FC" or "z-score", but "ATP/ADP ratio", "Fc receptor" and X_ln are names whole."""
     rest, scale = split_scale(cell)
-    sure = (
-        scale
-        and rest
-        and (re.search(r"(?i)fold.?change|z.?score|% change", cell) or (is_log(scale) and not cell.isidentifier()))
-    )
-    if sure or (scale and rest and re.search(r"(?i)log(2|10)", cell)):
-        heading = headers.read_heading(rest)
-        return heading._replace(
-            unit=f"{scale} {heading.unit}" if heading.unit and " " not in str(scale) and is_log(scale) else scale
-        )
-    return headers.read_heading(cell)
+    if not scale or not rest or not (_SURE_SCALE.search(cell) or (is_log(scale) and not cell.isidentifier())):
+        return headers.read_heading(cell)
+    heading = headers.read_heading(rest)
+    return heading._replace(unit=combined(scale, heading.unit))
 
 
 def read_names(cells: Sequence[str]) -> list[Heading]:

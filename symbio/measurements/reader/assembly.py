@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap
-from symbio.measurements import headers
-from symbio.measurements.axes import Axis, column_axis, measured_rows, row_axis
-from symbio.measurements.cells import Block, read_block
-from symbio.measurements.directions import heed_directions
-from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
-from symbio.measurements.repeats import Repeats
-from symbio.measurements.scales import (
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.axes import Axis, column_axis, measured_rows, row_axis
+from symbio.measurements.reader.cells import Block, read_block
+from symbio.measurements.reader.directions import heed_directions
+from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
+from symbio.measurements.reader.repeats import Repeats
+from symbio.measurements.reader.scales import (
     combined,
     inverted,
     is_log,
@@ -124,6 +124,8 @@ def _joined(first: str, second: str) -> str:
 def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     """Each group of rows and each group of columns share a series."""
     clock = down.times or across.times
+    row_places: NDArray[Any]
+    column_places: NDArray[Any]
     part = Part(layout.source, reference=layout.reference)
     if clock:
         part.time_unit, part.absolute = clock.unit, clock.absolute
@@ -138,7 +140,7 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     for (row_name, row_condition, row_unit, row_statistic), rows in _groups(down, bool(clock)).items():
         for (name, condition, column_unit, statistic), columns in column_groups.items():
             at = rows, columns
-            places = (row_places[rows, None] + column_places[columns]).ravel()
+            places: NDArray[Any] = (row_places[rows, None] + column_places[columns]).ravel()
             statistic = row_statistic if statistic == "value" else statistic
             unit = combined(row_unit, column_unit) or None
             series = Series(

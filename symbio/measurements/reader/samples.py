@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from symbio.chemistry.units import time_unit
 from symbio.files.tables import looks_numeric
-from symbio.measurements import headers
-from symbio.measurements.times import looks_like_time
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.times import looks_like_time
 
 NO_SAMPLE = "it is a blank, a standard or a quality control"
 _EDGE, _END = r"(?<![^\W_])", r"(?![^\W_])"
@@ -113,25 +113,20 @@ def _take_times(labels: Sequence[str]) -> list[Sample]:
 
 
 def _whole_times(labels: Sequence[str]) -> list[Sample]:
-    """Read labels that are bare numbers, clock times or dates."""
-    timed = [
-        looks_numeric(label) or (looks_like_time(label) and not re.search("^[a-z]+[ _]?\\d+$", label, re.I))
-        for label in labels
-    ]
-    if 2 * sum(timed) <= len(labels):
+    """Read labels that are bare numbers, clock times or dates, and any such as "5 min" beside them."""
+    times = [label for label in labels if looks_numeric(label) or looks_like_time(label)]
+    if not any(looks_numeric(label) or re.search(r"\d[:/-]\d|\b\d{4}\b", label) for label in times):
         return []
-    if all(label.isdigit() for label, is_time in zip(labels, timed, strict=True) if is_time):
-        numbers = [int(label[:18]) for label, is_time in zip(labels, timed, strict=True) if is_time]
-        counted = sorted(numbers) == list(range(min(numbers), min(numbers) + len(numbers)))
-        if len(numbers) > 1 and (min(numbers) >= 1000 or (min(numbers) > 0 and counted)):
+    if 2 * len(times) <= len(labels):
+        return []
+    if len(times) > 1 and all(map(str.isdecimal, times)):
+        numbers = sorted(int(label[:18]) for label in times)
+        counted = numbers[0] > 0 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+        if counted or numbers[0] >= 1000:
             doubt = 'may be a time or the number of a sample. Head times as in "5 min", or the first column "time"'
             return [Sample(label, doubt=doubt) for label in labels]
-    elif not any(looks_numeric(label) or ":" in label or len(label) > 7 for label in labels):
-        return []  # all have units, which are checked as those in longer names are
-    spelt = [
-        is_time or bool(re.fullmatch(r"t[ _=]?\d+", label, re.I)) for label, is_time in zip(labels, timed, strict=True)
-    ]
-    return [Sample("", label) if is_time else Sample(label) for label, is_time in zip(labels, spelt, strict=True)]
+    timed = set(times)
+    return [Sample("", label) if label in timed else Sample(label) for label in labels]
 
 
 def _times_with_units(labels: Sequence[str]) -> list[Sample]:
@@ -237,7 +232,7 @@ def _are_replicates(members: dict[str, set[str]], endings: Sequence[tuple[str, s
 
 def _doubt(stem: str, members: dict[str, set[str]]) -> str:
     """Replicates count 1, 2, 3, or carry serial numbers. 0, 5, 15 are times or doses."""
-    if not all(map(str.isdigit, members[stem])):
+    if not all(map(str.isdecimal, members[stem])):
         return ""
     numbers = {int(ending[:18]) for ending in members[stem]}
     if max(numbers) - min(numbers) - len(numbers) < 1:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symbio.files.tables import looks_numeric
-from symbio.measurements import headers
-from symbio.measurements.header_rows import Layer, composed
-from symbio.measurements.layout import EXTRA_ROLES, Layout
-from symbio.measurements.samples import NO_SAMPLE, Sample, is_no_sample, name_times, read_samples, refines
-from symbio.measurements.scales import combined, contrast, kind_of
-from symbio.measurements.times import looks_like_time
-from symbio.measurements.value_columns import Column, choose_values, is_numbered
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.header_rows import Layer, composed
+from symbio.measurements.reader.layout import EXTRA_ROLES, Layout
+from symbio.measurements.reader.samples import NO_SAMPLE, Sample, is_no_sample, name_times, read_samples, refines
+from symbio.measurements.reader.scales import combined, contrast, kind_of
+from symbio.measurements.reader.times import looks_like_time
+from symbio.measurements.reader.value_columns import Column, choose_values, is_numbered
 
 _Names = tuple[list[str], list[Sample]]
 """A row's labels, and what they say."""

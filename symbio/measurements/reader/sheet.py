@@ -14,13 +14,13 @@ from symbio.errors import InputError
 from symbio.files.grids import read_grids
 from symbio.files.tables import Source, Table, is_gap, looks_numeric, with_header, word
 from symbio.files.writing import as_typed, write_table
-from symbio.measurements import headers
-from symbio.measurements.frames import Frame
-from symbio.measurements.layout import NUMBER_ROLES, Layout
 from symbio.measurements.model import Line, Role
-from symbio.measurements.samples import without_ending
-from symbio.measurements.scales import stated_unit
-from symbio.measurements.times import header_time_unit, time_rank
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.frames import Frame
+from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
+from symbio.measurements.reader.samples import without_ending
+from symbio.measurements.reader.scales import stated_unit
+from symbio.measurements.reader.times import header_time_unit, time_rank
 from symbio.wording.phrases import listed
 
 _LABELS = ("sample", "sample name", "sample id", "samples", "file name", "file", "column", "name", "id")
@@ -51,12 +51,11 @@ class Sheet:
 
     def label_roles(self, frame: Frame) -> dict[int, Role]:
         """Return the roles that the sheet gives to the columns that hold no values."""
-        roles, header = {}, frame.main.cells
+        roles: dict[int, Role] = {}
+        header = frame.main.cells
         for _, entry in self._of(frame.body.source):
             column = entry.column if entry.column is not None else _position(header, entry.label)
-            if entry.column is not None and not (
-                entry.column < len(header) and header[entry.column] in ("", entry.label)
-            ):
+            if entry.column is not None and header[entry.column :][:1] not in ([""], [entry.label]):
                 raise InputError(
                     f'{entry.place}: column {entry.column + 1} of {frame.body.source} is not "{entry.label}". '
                     "Write the sheet again for this table, or empty its column of numbers to go by the labels."

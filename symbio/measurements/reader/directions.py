@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.tables import Table
-from symbio.measurements import headers
-from symbio.measurements.layout import Layout
-from symbio.measurements.scales import FOLD, PERCENT_OF, contrast, inverted
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.scales import FOLD, PERCENT_OF, contrast, inverted
 
 
 def heed_directions(layout: Layout, table: Table, values: NDArray[np.float64], unit: str | None) -> None:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.tables import Table, looks_numeric
-from symbio.measurements.axes import Axis
-from symbio.measurements.layout import SHEET_WAY_OUT, Layout
-from symbio.measurements.scales import combined, kind_of
+from symbio.measurements.reader.axes import Axis
+from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.reader.scales import combined, kind_of
 from symbio.wording.remarks import Remarks, Routine
 
 Floats = NDArray[np.float64]
@@ -96,8 +96,8 @@ class Repeats:
         self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
         if self.plain and (found := disagreeing([keys[line] for line in kept], values[kept])):
             raise InputError(
-                f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so they '
-                f'do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
+                f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so '
+                'they do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
                 f"Or {SHEET_WAY_OUT}."
             )
 
@@ -121,7 +121,8 @@ def _kept_if_repeated(axis: Axis, keys: Sequence[Hashable]) -> list[int]:
 
 def _isotopologue_sets(keys: Sequence[Hashable], labels: Sequence[str]) -> NDArray[np.intp]:
     """Return, for each line, the first of those that it is summed with. A label that recurs starts another set."""
-    first, seen = np.arange(len(keys)), {}
+    first = np.arange(len(keys))
+    seen: dict[Hashable, tuple[int, set[str]]] = {}
     for line, (key, label) in enumerate(zip(keys, labels, strict=True)):
         if key not in seen or label in seen[key][1]:
             seen[key] = line, set()

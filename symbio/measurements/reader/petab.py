@@ -18,10 +18,10 @@ from symbio.errors import InputError
 from symbio.files import grids
 from symbio.files.documents import Document, read_bytes
 from symbio.files.tables import Table, is_gap, looks_numeric
-from symbio.measurements.cells import read_block
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
-from symbio.measurements.times import without_dust
+from symbio.measurements.reader.cells import read_block
+from symbio.measurements.reader.times import without_dust
 from symbio.wording.remarks import Remarks
 
 _MAX_FORMULA_LENGTH = 1000

@@ -6,9 +6,9 @@ import numpy as np
 
 from symbio.errors import InputError
 from symbio.files.tables import word
-from symbio.measurements.headers import usual_reference
 from symbio.measurements.model import Measurements
-from symbio.measurements.scales import FOLD
+from symbio.measurements.reader.headers import usual_reference
+from symbio.measurements.reader.scales import FOLD
 from symbio.wording.phrases import listed
 
 _NEAR_ONE = 0.25

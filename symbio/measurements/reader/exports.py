@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from symbio.errors import InputError
 from symbio.files.grids import MWTAB_START
-from symbio.files.tables import Table, filled, is_comment, with_header, word
-from symbio.measurements import headers
-from symbio.measurements.cells import is_value
-from symbio.measurements.frames import find_header
+from symbio.files.tables import Table, is_comment, with_header, word
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.cells import is_value
+from symbio.measurements.reader.frames import find_header
 
 _METABOLON_VALUES = ("origscale", "batchnormalizeddata", "peakareadata")
 """Metabolon's sheets that are neither imputed nor logarithms, in order of preference."""
@@ -27,11 +27,8 @@ def plain_grids(grids: Sequence[Table]) -> list[Table]:
     (grid,) = grids
     if grid.rows[0][0].startswith(MWTAB_START):
         return [_mwtab(grid)]
-    return [
-        grid
-        if any(any(map(is_value, cells[-1:] if grid.separator == " " else cells)) for cells in grid.rows)
-        else _hits(grid)
-    ]
+    numbered = (cells[-1:] if grid.separator == " " else cells for cells in grid.rows)  # glucose 6 phosphate
+    return [grid if any(any(map(is_value, cells)) for cells in numbered) else _hits(grid)]
 
 
 def _section(grid: Table, name: str) -> range:
@@ -99,25 +96,23 @@ def _hits(grid: Table) -> Table:
     first = [cell for cell in grid.rows[0] if cell]
     if len(first) > 1 and grid.separator != " " and find_header(grid) is not None:
         return grid
+    numbered = list(zip(grid.lines, grid.rows, strict=True))
     if all(map(headers.direction_of, first)):
-        pairs = [
-            (line, cell, way)
-            for line, cells in list(zip(grid.lines, grid.rows, strict=True))[1:]
-            for cell, way in zip(cells, grid.rows[0], strict=True)
-            if cell
-        ]
-    elif len(grid.rows) == 1 and grid.separator not in (" ", ""):
-        pairs = [(grid.lines[0], cell, "") for cell in first]
+        ways = grid.rows[0]
+        hits = [(line, *pair) for line, cells in numbered[1:] for pair in zip(cells, ways, strict=True) if pair[0]]
+    elif len(grid.rows) == 1 and grid.separator != " ":
+        hits = [(grid.lines[0], name, "") for name in first]
     else:
-        pairs = []
-        for line, cells in zip(grid.lines, grid.rows, strict=True):
-            words = [cell for cell in cells if cell]
-            way = (
-                words.pop()
-                if filled(cells) > 1 and headers.direction_of(words[-1]) and word(words[-1]) != "reduced"
-                else ""
-            )
-            pairs.append((line, (grid.separator or " ").join(words), way))
-        pairs = pairs[headers.role_of(pairs[0][1]) in ("name", "id") :]
-    rows = [["metabolite", "direction"], *([name, way] for _, name, way in pairs)]
-    return replace(grid, rows=rows, lines=[0, *(line for line, _, _ in pairs)])
+        hits = [(line, *_name_and_direction(cells, grid.separator or " ")) for line, cells in numbered]
+        if headers.role_of(hits[0][1]) in ("name", "id"):
+            del hits[0]
+    rows = [["metabolite", "direction"], *([name, way] for _, name, way in hits)]
+    return replace(grid, rows=rows, lines=[0, *(line for line, _, _ in hits)])
+
+
+def _name_and_direction(cells: Sequence[str], separator: str) -> tuple[str, str]:
+    """Put together again a name that was cut at its spaces or commas. "Reduced" is glutathione's form."""
+    *before, last = words = [cell for cell in cells if cell]
+    if before and headers.direction_of(last) and word(last) != "reduced":
+        return separator.join(before), last
+    return separator.join(words), ""

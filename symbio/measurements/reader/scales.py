@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import canonical, split_unit
 from symbio.errors import InputError
-from symbio.measurements import headers
 from symbio.measurements.model import Kind, Series
+from symbio.measurements.reader import headers
 from symbio.wording.remarks import Remarks
 
 FOLD, PERCENT_CHANGE, PERCENT_OF, Z = "fold", "% change", "% of control", "z"

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric, word
-from symbio.measurements import headers
-from symbio.measurements.layout import SHEET_WAY_OUT, Layout
 from symbio.measurements.model import Role
-from symbio.measurements.naming import database_ids, read_names, split_isotopes
-from symbio.measurements.samples import is_no_sample, is_unwanted_type
-from symbio.measurements.scales import stated_unit
-from symbio.measurements.times import Times, looks_like_time, parse_times
+from symbio.measurements.reader import headers
+from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.reader.naming import database_ids, read_names, split_isotopes
+from symbio.measurements.reader.samples import is_no_sample, is_unwanted_type
+from symbio.measurements.reader.scales import stated_unit
+from symbio.measurements.reader.times import Times, looks_like_time, parse_times
 from symbio.wording.phrases import counted
 from symbio.wording.remarks import Remarks
 
