@@ -37,10 +37,13 @@ if TYPE_CHECKING:
     from symbio.knowledge import Replay as Replay
     from symbio.knowledge import Rounds as Rounds
     from symbio.knowledge import Status as Status
+    from symbio.measurements import Changes as Changes
     from symbio.measurements import Matching as Matching
     from symbio.measurements import Measurements as Measurements
+    from symbio.measurements import as_changes as as_changes
     from symbio.measurements import match as match
     from symbio.measurements import read_measurements as read_measurements
+    from symbio.measurements import write_samples as write_samples
     from symbio.mechanisms import Claim as Claim
     from symbio.mechanisms import Discovery as Discovery
     from symbio.mechanisms import Weighing as Weighing
@@ -84,6 +87,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Abduction": "symbio.abduction",
     "Batch": "symbio.simulation",
+    "Changes": "symbio.measurements",
     "CheckedPerturbation": "symbio.crosscheck.perturbation",
     "CheckedRobustness": "symbio.crosscheck.robustness",
     "Claim": "symbio.mechanisms",
@@ -120,6 +124,7 @@ _HOMES = {
     "UndeterminedError": "symbio.simulation",
     "Weighing": "symbio.mechanisms",
     "abduce": "symbio.abduction",
+    "as_changes": "symbio.measurements",
     "check_encoding": "symbio.abduction.catalogue",
     "check_perturbation": "symbio.crosscheck.perturbation",
     "check_robustness": "symbio.crosscheck.robustness",
@@ -150,6 +155,7 @@ _HOMES = {
     "survey": "symbio.overview",
     "weigh": "symbio.mechanisms",
     "write_report": "symbio.report",
+    "write_samples": "symbio.measurements",
 }
 
 

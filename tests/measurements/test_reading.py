@@ -128,6 +128,7 @@ def test_a_file_of_standard_deviations_is_never_read_as_values(file):
         "WT | time,G6P | 0,1 | 5,2 |  | KO | time,G6P | 0,3 | 5,4",
         "# WT | metabolite,0,5 | G6P,1,2 | # KO | metabolite,0,5 | G6P,3,4",
         ",WT,,KO, | metabolite,0 min,5 min,0 min,5 min | G6P,1,2,3,4",
+        "Line,WT,,KO, | metabolite,0 min,5 min,0 min,5 min | G6P,1,2,3,4",
         "metabolite,0,0,5,5 | ,WT,KO,WT,KO | G6P,1,3,2,4",
         "sample,time,G6P | WT_0_r1,0,1 | WT_5_r1,5,2 | KO_0_r1,0,3 | KO_5_r1,5,4",
         "Group,WT,WT,KO,KO | Time,0,5,0,5 | G6P,1,2,3,4",

@@ -77,6 +77,12 @@ from symbio.measurements import as_changes, read_measurements
         "Sample,Label,pyruvate,pep | a,0 min,1,2 | b,0 min,1,2 | c,5 min,4,1 | d,5 min,4,1",
         "Sample,a,b,c,d | Label,WT_0h,WT_0h,WT_1h,WT_1h | pyruvate,1,1,4,4 | pep,2,2,1,1",
         "Metabolite,Time (min), | ,0,5 | pyruvate,1,4 | pep,2,1",
+        "Sample,WT,KO | Tissue,liver,liver | pyruvate,1,4 | pep,2,1",
+        "Sample,Tissue,pyruvate,pep | WT,liver,1,2 | KO,liver,4,1",
+        "Experiment,pulse | ,WT,KO | pyruvate,1,4 | pep,2,1",
+        "time,pyruvate,,pep, | min,mean,sd,mean,sd | 0,1,0.1,2,0.1 | 5,4,0.1,1,0.1",
+        "time,pyruvate,,pep, | min,1,2,1,2 | 0,0.9,1.1,2,2 | 5,4,4,1,1",
+        "time,pyruvate,,pep, | Replicate,1,2,1,2 | 0,0.9,1.1,2,2 | 5,4,4,1,1",
         ",pyruvate,pep | WT_1,1,2 | WT_2,1,2 | KO_1,4,1 | KO_2,4,1",
         "Sample,Tissue,pyruvate,pep | WT_1,liver,1,2 | WT_2,liver,1,2 | KO_1,liver,4,1 | KO_2,liver,4,1",
         "WT\tKO | pyruvate\t1\t4 | pep\t2\t1",
@@ -184,6 +190,25 @@ def test_lists_of_hits(file, text, hits):
 def test_the_z_scores_of_a_cohort_are_not_averaged(file, text, unit):
     changes = as_changes(read_measurements(file(text), unit=unit))
     assert (changes.kind, changes.values.tolist()) == ("z-scores", [[3, -1, 0.1, 0.2]])
+
+
+@pytest.mark.parametrize("row", ["Line,A,A,B,B", "Line,A,B,A,B", ",A,,B,", "Line,1,1,2,2"])
+def test_a_row_of_letters_is_no_row_of_replicates(file, values, row):
+    found = values(file(f"Sample,s1,s2,s3,s4 | {row} | pyruvate,1,2,3,4"))
+    assert len(found) > 1 and all(len(replicates) <= 2 for replicates in found.values())
+
+
+@pytest.mark.parametrize(("factor", "low", "high"), [("Carbon source", "glucose", "acetate"), ("Temperature", 30, 37)])
+def test_a_second_factor_is_not_averaged_over(file, values, factor, low, high):
+    rows = [
+        ["Sample", *"abcd"],
+        ["Genotype", "WT", "WT", "KO", "KO"],
+        [factor, *[low, high] * 2],
+        ["pyruvate", *"1234"],
+    ]
+    expected = {f"WT / {low}": [1], f"WT / {high}": [2], f"KO / {low}": [3], f"KO / {high}": [4]}
+    for table in (rows, zip(*rows, strict=True)):
+        assert values(file(" | ".join(",".join(map(str, row)) for row in table))) == expected
 
 
 def test_normalised_values_are_no_fold_changes(file):

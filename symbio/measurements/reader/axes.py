@@ -171,14 +171,13 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
         if "" in cells and any(cells) and not any(named) and column not in stimulus:
             raise InputError(f"{table.place(cells.index(''), column)}: the condition is missing. Give it in every row.")
         parts.append(_one_spelling(cells))
-    if layout.sheet_conditions and parts:
-        stated = list(map(" / ".join, zip(*parts, strict=True)))
-        return [own or other for own, other in zip(named, stated, strict=True)]
-    parts += [named] * any(named)
+    if any(named):
+        parts.append(named)
     if len(parts) < 2:
         return parts[0] if parts else [""] * len(table.rows)
-    joined = {row: " / ".join(dict.fromkeys(filter(None, row))) for row in set(zip(*parts, strict=True))}
-    return [joined[row] for row in zip(*parts, strict=True)]
+    rows = list(zip(*parts, strict=True))
+    joined = {row: " / ".join(dict.fromkeys(filter(None, row))) for row in set(rows)}
+    return [row[-1] if sample in layout.regrouped else joined[row] for sample, row in zip(samples, rows, strict=True)]
 
 
 def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyle, remarks: Remarks) -> Times | None:

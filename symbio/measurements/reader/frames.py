@@ -96,7 +96,8 @@ def _worded_header(top: Sequence[list[str]], rows: Sequence[int]) -> int | None:
     for row in rows:
         cells = uncommented(top[row])
         if strength := _strength(cells, top[row + 1 : row + 13]):
-            if (filled(cells), strength) > merit:
+            is_unit_row = best is not None and time_unit(cells[time_column(top[best])].strip("()[]"))
+            if (filled(cells), strength) > merit and not is_unit_row:
                 best, merit = row, (filled(cells), strength)
         elif best is not None and cells[0] and _has_numbers(cells):
             wider_follows = any(filled(later) > 2 and not _has_numbers(later) for later in top[row : row + 20])
@@ -125,7 +126,7 @@ def _placed_header(top: Sequence[list[str]]) -> int | None:
     if _ascends(top[first]) or (not top[first][0] and not any(top[row][0] for row in worded)):
         return first
     plain = [row for row in worded if not is_comment(top[row])] or worded[:1]
-    return max(plain, key=lambda row: (filled(top[row]), -row), default=None)
+    return max(plain, key=lambda row: (filled(top[row]), bool(top[row][-1]), -row), default=None)
 
 
 def find_header(grid: Table) -> int | None:
@@ -152,11 +153,13 @@ def _is_header_row(cells: list[str], header: list[str], time: int | None) -> boo
     if not _has_values(cells):
         has_time_unit = time is not None and bool(time_unit(cells[time].strip("()[]")))
         return has_time_unit or not all(map(is_gap, others if cells[0] else given))
-    if not cells[0] and all(looks_like_time(cell) or headers.is_replicate_label(cell) for cell in given):
+    labels = others if time == 0 and time_unit(corner) else given if not cells[0] else []
+    if labels and all(looks_like_time(cell) or headers.is_replicate_label(cell) for cell in labels):
         return len(set(header[1:]) - {""}) < len(header) - 1  # under labels that are merged or repeated
-    role, others = headers.role_of(corner), [cell for cell in others if not is_gap(cell)]
+    role = "condition" if headers.is_setting(corner) else headers.role_of(corner)
+    others = [cell for cell in others if not is_gap(cell)]
     if role is None or time is not None or looks_like_time(corner):
-        return False
+        return role == "replicate" and time == 0 and all(map(str.isdigit, others))
     if role == "time":
         return time_rank(corner) > 1 and all(map(looks_like_time, others))
     if any(map(compounds_named, header[1:20])) or headers.role_of(header[0]) == "condition":

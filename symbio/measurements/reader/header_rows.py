@@ -49,7 +49,9 @@ def read_layers(layout: Layout, columns: Sequence[int]) -> tuple[list[Layer], li
     for row in rows:
         is_main = row is frame.main
         corner = next((cell for cell in reversed(row.cells[: columns[0]]) if cell), "")
-        if is_main:
+        if not is_main and layout.having("time") and time_unit(corner.strip("()[]")):
+            corner = ""  # the unit of the time column
+        elif is_main:
             name = layout.first("name")
             corner = row.cells[name] if name is not None and headers.role_of(row.cells[name]) != "name" else ""
         cells = {column: row.cells[column] for column in columns}
@@ -74,7 +76,8 @@ def _heads_columns(cells: list[str], columns: Sequence[int]) -> bool:
     if not corners:
         return any(over)
     role = headers.role_of(corners[-1])
-    return filled(over) > (role != "id") and (all(over) or role is not None)
+    merged = bool(over[0]) and not all(over[: filled(over)])  # a title cut at its commas leaves no gaps
+    return filled(over) > (role != "id") and (all(over) or merged or role is not None)
 
 
 def _holds_ids(corner: str, cells: Iterable[str]) -> bool:
@@ -130,11 +133,20 @@ def _role(corner: str, cells: Sequence[str], is_main: bool) -> Role:
         return "id"
     if kinds and all(map(headers.lone_unit, kinds)):
         return "unit"
-    numbers = [cell for cell in cells if cell.isdecimal()]
-    counting = numbers[:1] in ([], ["1"]) and all(int(b[:9]) in (1, int(a[:9]) + 1) for a, b in pairwise(numbers))
-    if (role == "replicate" and not is_main) or (kinds and counting and all(map(headers.is_replicate_label, kinds))):
+    if role == "replicate" and not is_main:
         return "replicate"
-    return "statistic" if kinds and counting and all(map(_qualifies, kinds)) else "unclear"
+    if not kinds or not _count_replicates(cells):
+        return "unclear"
+    if all(map(headers.is_replicate_label, kinds)):
+        return "replicate" if is_main or not corner else "unclear"
+    return "statistic" if all(map(_qualifies, kinds)) else "unclear"
+
+
+def _count_replicates(cells: Sequence[str]) -> bool:
+    """Replicates count 1, 2, 3 or a, b, c and start again. 0, 5, 10 and A, A, B, B are something else."""
+    numbers = [int(cell[:9]) for cell in cells if cell.isdecimal()]
+    counting = numbers[:1] in ([], [1]) and all(later in (1, number + 1) for number, later in pairwise(numbers))
+    return counting and not any(one == other and headers.is_replicate_label(one) for one, other in pairwise(cells))
 
 
 def _qualifies(cell: str) -> bool:

@@ -53,6 +53,7 @@ _ROLES: dict[Role, str] = {
     "ignored": rf"{_MEASURE}(rt|retention(time|index)?|ri|mass|mw|weight|ccs|ppm|fwhm|width|charge)"
     r"(min|max|med|minutes|s|sec|da|ppm|diff|error)*|sn(r|ratio)?|signal(to)?noise(ratio)?|noise|background"
     r"|notes?|comments?|remarks?|description|operator|index|row|no|nr|unnamed0|(batch|plate).*|sex|gender"
+    r"|site|cent(re|er)|ethnicity|race|smok(er|ing)|cage"
     r"|(run|injection)order|(injection|acqui(red|sition)|run)(time|date|volume)|cas|chemspider|smiles|inchi|taxid"
     r"|.*(?<!z)(score|quality|rating|pathway|sortorder|formula)s?|.*peakcount|n?peaks|reliability|databaseversion"
     r"|smallmoleculeabundance.*|(area|height|intensity)(max|min)|ms2|fill|purity|recovery|tailing|a?symmetry"
@@ -135,6 +136,11 @@ def is_annotation(header: str) -> bool:
     words = tokens(header)
     is_test = header == "p" or _TEST.search(" ".join(words))
     return role_of(header) in ("ignored", "ion", "id") or words[-1:] == ["id"] or bool(is_test)
+
+
+def is_setting(header: str) -> bool:
+    """Tell a quantity that may be set, and is then a condition."""
+    return re.fullmatch(r"temp(erature)?c?|ph|.*dose.*", key(header)) is not None
 
 
 def statistic_of(text: str) -> Statistic | None:

@@ -122,7 +122,7 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     else:
         read = dict(zip(distinct, read_samples(distinct, timed=timed, numbered=not is_z), strict=True))
     groups = [read[rest].condition for rest in rests]
-    if stated:
+    if len(set(stated)) > 1 or (stated and headers.names_a_group(stated[0])):
         used = refines(groups, labels, [condition_of[label] for label in labels])
     else:
         used = (time is None and not at_start) or _are_conditions(groups, [times_of[label] for label in labels])

@@ -17,7 +17,7 @@ from symbio.measurements.reader import headers
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.layout import Layout
 from symbio.measurements.reader.naming import are_isotope_labels, count_compounds, database_ids
-from symbio.measurements.reader.samples import is_unwanted_type, name_times
+from symbio.measurements.reader.samples import is_factor, is_unwanted_type, name_times
 from symbio.measurements.reader.scales import split_scale
 from symbio.measurements.reader.times import looks_like_time, time_rank
 
@@ -27,7 +27,6 @@ _OF_SAMPLES: tuple[Role, ...] = ("condition", "stimulus", "sample", "replicate",
 _VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease")
 """These head the classes of compounds as often as those of samples."""
 _COUNTER = re.compile(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
-_SETTING = re.compile(r"temp(erature)?c?|ph|.*dose.*")
 
 
 def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
@@ -99,6 +98,8 @@ def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
         return best
     down, across = count_compounds(cells), count_compounds(numeric)
     if across > down and (across > 1 or rank[best] not in (0, 1)):
+        return None
+    if across and best and not headed and headers.role_of(header[0]) == "sample":
         return None
     if any(map(_names_values, numeric)) and (headed or len(unheaded) == 1 or not timed):
         return best
@@ -264,9 +265,9 @@ def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]
     known = list(zip(*map(frame.cells, keys), strict=True)) or [()] * len(frame.body.rows)
     if len(set(known)) == len(known):
         return
-    # Samples that are sorted into groups already often come with their age, site and so on.
+    # Samples that are sorted into groups already often come with their age, weight and so on.
     covariates = sample is not None and layout.having("condition") and not layout.having("time")
-    values = [n for n in layout.having("value") if n in free and not covariates]
+    values = [n for n in layout.having("value") if n in free]
     numeric = [n for n in values if len(values) > 1 and _may_be_setting(frame, n)]
     for column in (*unknown, *numeric):
         cells, line = frame.cells(column), layout.columns[column]
@@ -275,8 +276,8 @@ def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]
             continue
         if sample is not None and len(set(zip(frame.cells(sample), cells, strict=True))) == len(set(cells)) > 2:
             continue  # another name for each sample
-        if covariates and not any(map(headers.names_a_group, set(cells))):
-            line.leave_out("another column gives the condition")
+        if covariates and not is_factor(cells, known):
+            line.why = "" if column in numeric else "another column gives the condition"
         elif column in numeric:
             _judge_numbers(line, cells, known)
         else:
@@ -291,7 +292,7 @@ def _judge_numbers(line: Line, cells: Sequence[str], known: Sequence[tuple[str, 
     kinds, places = len(set(known)), len(set(zip(known, cells, strict=True)))
     is_code = places == len(cells) and all(map(str.isdigit, cells))
     if kinds > 1 and (places == kinds * len(set(cells)) or is_code):
-        if _SETTING.fullmatch(headers.key(line.label)):
+        if headers.is_setting(line.label):
             line.role = "condition"
         else:
             line.doubt('tells apart rows that are otherwise alike. Head it "condition", "replicate" or "time"')
@@ -310,7 +311,7 @@ def _judge_words(line: Line, cells: Sequence[str], known: Sequence[tuple[str, ..
 
 def _may_be_setting(frame: Frame, column: int) -> bool:
     header, cells = frame.main.cells[column], frame.cells(column, 40)
-    if _SETTING.fullmatch(headers.key(header)):
+    if headers.is_setting(header):
         return True
     if not header or looks_like_time(header) or _names_values(header) or len(set(cells)) > len(cells) / 2:
         return False

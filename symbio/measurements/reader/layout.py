@@ -33,8 +33,8 @@ class Layout:
     """The database ids of the columns that are metabolites."""
     replicates: set[int] = field(default_factory=set)
     """The columns that their headers call replicates."""
-    sheet_conditions: bool = False
-    """The samples' conditions come from a sheet, and so overrule those in the table's columns."""
+    regrouped: set[str] = field(default_factory=set)
+    """The samples whose condition a sheet has changed, which overrules the table's own columns."""
     doubt: str = ""
     """What is unclear about the table as a whole."""
 

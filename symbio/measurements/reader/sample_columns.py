@@ -8,7 +8,15 @@ from symbio.files.tables import looks_numeric
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.header_rows import Layer, composed
 from symbio.measurements.reader.layout import EXTRA_ROLES, Layout
-from symbio.measurements.reader.samples import NO_SAMPLE, Sample, is_no_sample, name_times, read_samples, refines
+from symbio.measurements.reader.samples import (
+    NO_SAMPLE,
+    Sample,
+    is_factor,
+    is_no_sample,
+    name_times,
+    read_samples,
+    refines,
+)
 from symbio.measurements.reader.scales import combined, contrast, kind_of
 from symbio.measurements.reader.times import looks_like_time
 from symbio.measurements.reader.value_columns import Column, choose_values, is_numbered
@@ -19,8 +27,9 @@ _Names = tuple[list[str], list[Sample]]
 
 def read_sample_columns(layout: Layout, layers: Sequence[Layer], reference: str | None, timed: bool) -> None:
     """`timed` says that the rows have times."""
-    labelling = [one for one in layers if one.is_open or (one.is_main and one.line.role in ("time", "condition"))]
-    labels = next((layer for layer in labelling if layer.is_main), labelling[-1] if labelling else None)
+    main = [one for one in layers if one.is_main and one.line.role in ("unclear", "time", "condition")]
+    others = [one for one in reversed(layers) if one.is_open and not one.line.label]
+    labels = next(iter([*main, *others]), None)
     texts = {column: composed(layers, labels, column) for column in layout.having("value")}
     columns, extras = choose_values(layout, texts, reference, timed)
     _read_contrasts(columns, layout, reference)
@@ -83,8 +92,9 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
             times, layout.clock = [one.time for one in found], layer.line.label or layout.clock
         layer.line.role = "sample" if any(one.condition for one in found) else "time" if has_times else "replicate"
         named.append((texts, found))
-    parts = _independent(stated) or stated[:1]
+    parts = _independent(stated) or [texts for texts in stated if headers.names_a_group(texts[0])]
     parts += _conditions_in_names(named, parts, columns)
+    parts = parts if any(map(any, parts)) else stated[:1]
     alone = len(columns) == 1 and (timed or layout.having("condition", "sample"))
     for n, one in enumerate(columns):
         one.line.time = times[n]
@@ -103,19 +113,17 @@ def _independent(rows: Sequence[list[str]]) -> list[list[str]]:
 
 
 def _settle_unknown_rows(layers: Sequence[Layer], labels: Layer | None) -> None:
-    """The first row with an unknown label that groups the samples is their condition, unless another says it is."""
+    """A row with an unknown label is a condition if it is the first to group the samples, or a further factor."""
     unknown = [layer for layer in layers if layer.is_open and layer.line.label and layer is not labels]
-    has_conditions = any(layer.line.role == "condition" for layer in layers)
     main = next(layer.line.number for layer in layers if layer.is_main)
     for layer in sorted(unknown, key=lambda layer: (layer.line.number < main, layer.line.number)):
         cells = list(layer.cells.values())
-        if headers.role_of(layer.line.label) == "sample" or all(
-            looks_like_time(one) and not looks_numeric(one) for one in cells
-        ):
+        if headers.role_of(layer.line.label) == "sample" or name_times(cells):
             continue
-        groups = 1 < len(set(cells)) < len(cells) and not all(map(looks_numeric, cells))
-        is_condition = groups and (not has_conditions or any(map(headers.names_a_group, set(cells))))
-        layer.line.role, has_conditions = "condition" if is_condition else "ignored", has_conditions or is_condition
+        stated = list(zip(*(one.cells.values() for one in layers if one.line.role == "condition"), strict=True))
+        are_words = headers.is_setting(layer.line.label) or not all(map(looks_numeric, cells))
+        groups = are_words and 1 < len(set(cells)) < len(cells)
+        layer.line.role = "condition" if groups and (not stated or is_factor(cells, stated)) else "ignored"
 
 
 def _conditions_in_names(

@@ -266,11 +266,20 @@ def _is_serial(cells: Sequence[str]) -> bool:
     return one_prefix and len(numbers) == len(cells) and max(numbers) - min(numbers) < 2 * len(cells)
 
 
+def is_factor(cells: Sequence[str], conditions: Sequence[object]) -> bool:
+    """Tell a further factor of the design, which names a control or is evenly spread, from what samples merely have."""
+    sizes = Counter(zip(conditions, cells, strict=True))
+    balanced = len(sizes) == len(set(conditions)) * len(set(cells)) and len(set(sizes.values())) == 1
+    return balanced or any(map(headers.names_a_group, set(cells)))
+
+
 def refines(groups: Sequence[str], labels: Sequence[str], conditions: Sequence[object]) -> bool:
     """Say whether the groups in samples' names clearly part a stated condition, as WT_1 and KO_1 do "liver"."""
-    if len(set(zip(conditions, groups, strict=True))) == len(set(conditions)):
-        return False
-    recur = len(set(zip(conditions, labels, strict=True))) > len(set(labels))
-    if recur and not all(map(headers.is_replicate_label, labels)):
+
+    def parts(marks: Iterable[object]) -> bool:
+        return len(set(zip(conditions, marks, strict=True))) > len(set(conditions))
+
+    if parts((headers.reference_share(group) > 0, headers.is_changed(group)) for group in groups):
         return True
-    return len(set(groups)) < len(set(labels)) and any(map(headers.names_a_group, set(groups)))
+    recur = len(set(zip(conditions, labels, strict=True))) > len(set(labels))
+    return parts(groups) and recur and not all(map(headers.is_replicate_label, labels))

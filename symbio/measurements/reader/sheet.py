@@ -72,6 +72,7 @@ class Sheet:
             for label in {_key(label) for label in (line.label, *rows)}:
                 by_label.setdefault(label, []).append(line)
         by_label |= {_key(label): [line] for label, line in layout.samples.items()}
+        before = {label: line.condition for label, line in layout.samples.items()}
         listed_lines: list[Line] = []
         for n, entry in self._of(layout.source):
             if entry.column is not None:
@@ -84,7 +85,9 @@ class Sheet:
                 self.used.add(n)
             listed_lines += lines
         known = set(map(id, listed_lines))
-        layout.sheet_conditions = any(id(line) in known for line in layout.samples.values())
+        layout.regrouped = {
+            label for label, line in layout.samples.items() if line.condition not in (before[label], "")
+        }
         in_columns = not layout.names_in_header and not layout.samples
         samples = (
             [layout.columns[n] for n in layout.having("value", "unclear")] if in_columns else layout.samples.values()
