@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from symbio import __version__
 from symbio.files.writing import write_text
 from symbio.pathway import PathwayLike, as_pathway
-from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
+from symbio.presentation.blocks import APPENDIX, Appendix, Block, Finding, Table, Text
 from symbio.presentation.names import Labels
 from symbio.report.maps.shapes import markup
 from symbio.report.plans import PART_SIZE, Chart, Map, Plan
@@ -156,8 +156,7 @@ def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
             f"<figure><h3>{markup(block.title)}</h3><figcaption>{markup(block.caption)}</figcaption>"
             f'<img alt="{markup(block.title)}" src="data:image/svg+xml;base64,{image}"></figure>\n'
         )
-    assert isinstance(block, Text | Table)
-    if not (block.lines if isinstance(block, Text) else block.rows):
+    if isinstance(block, Appendix) or not (block.lines if isinstance(block, Text) else block.rows):
         return ""
     heading = "" if folded or not block.title else _each("h3", [block.title])
     if isinstance(block, Text):
