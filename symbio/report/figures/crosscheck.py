@@ -67,7 +67,7 @@ def _chart(
                 continue
             # An interval is of the log change, so it is set about the abduced value.
             spans = [np.subtract(one.interval, one.change or 0) if one.interval else (0, 0) for _, one, _ in readings]
-            low, high = lines[1] * np.exp(spans).T
+            low, high = lines[1] * np.exp(np.array(spans)).T
             axes.fill_between(at, low, high, color=BLUE, alpha=0.18, linewidth=0)
             charts.time_axis(axes, [each.time or 0 for each in found])
             if levels.log:
