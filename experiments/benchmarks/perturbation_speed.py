@@ -1,25 +1,27 @@
-"""Time `perturb` and `diagnose` as whole processes, from a toy to a genome, beside COBRApy's load of that genome.
+"""Time `perturb` and `diagnose` as whole processes, beside COBRApy's load of the same model.
 
     python -m experiments.benchmarks.perturbation_speed     (needs: pip install cobra)
 
-Each diagnosis is of a fivefold fall in one rate, under kinetics that the ranking does not draw, with half of the
-species measured.
+Every process starts with an empty cache. The 200 samples are a study's own, repeated with fresh noise.
 """
 
+import gzip
+import json
+import os
 import sys
 import tempfile
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from experiments.data import PUBLIC
 from experiments.timing import SYMBIO, cpu_seconds, run_process
-from symbio.pathway import Pathway, Reaction, Species, load
-from symbio.perturbation import diagnose, perturb
+from symbio.pathway import Pathway, Reaction, Species
+from symbio.perturbation import perturb
 from symbio.perturbation.ensemble import Responses, draw_ensemble
 
-GENOME = PUBLIC / "genome_scale/iJO1366.xml.gz"
+STUDIES = {"iML1515": ("donati2021", "aroA", "log2fc"), "Recon3D": ("miller2015", "PAH", "z")}
 
 
 def knock_downs(pathway):
@@ -44,28 +46,34 @@ def ladder(size):
     return Pathway("ladder", tuple(map(Species, names)), (*steps, *exchanges))
 
 
+def samples(study, count):
+    with gzip.open(PUBLIC / "cases/knockdown.jsonl.gz") as lines:
+        cases = [case for case in map(json.loads, lines) if case["study"] == study]
+    table = pd.DataFrame(
+        {f"strain {chr(65 + n % 26)}{chr(65 + n // 26)}": cases[n % len(cases)]["values"] for n in range(count)}
+    )
+    table = table if cases[0]["measure"] == "z" else np.log2(table)
+    return (table + np.random.default_rng(0).normal(0, 0.1, table.shape)).rename_axis("metabolite")
+
+
 def main():
-    peer = run_process(sys.executable, "-c", "import cobra, sys; cobra.io.read_sbml_model(sys.argv[1])", GENOME)
-    print(f"COBRApy loads iJO1366: {peer.seconds:.2f} s, {peer.megabytes:.0f} MB")
-    with tempfile.TemporaryDirectory() as folder:
-        for source, reaction in (("ecoli_glycolysis", "PFK"), (GENOME, "R_PFK")):
-            pathway, data = load(source), Path(folder, "changes.csv")
-            _, folds = next(knock_downs(pathway))
-            data.write_text("species,fold\n" + "".join(f"{key},{fold}\n" for key, fold in folds.items()))
-            for words in (
-                ("perturb", "--reaction", reaction),
-                ("perturb", "--reaction", reaction, "--method", "propagation"),
-                ("diagnose", "--data", data),
-            ):
-                run = run_process(SYMBIO, *words, "--pathway", source, "--json")
-                print(
-                    f"{pathway.name}, {words[0]} {' '.join(words[3:])}: {run.seconds:.2f} s, "
-                    f"{run.seconds / peer.seconds:.2f} of COBRApy's load, {run.megabytes:.0f} MB"
-                )
-    for reaction, folds in islice(knock_downs(pathway), 12):
-        ranks = {one.reaction: one.rank for one in diagnose(pathway, folds).candidates}
-        print(f"{pathway.name}: {reaction} is ranked {ranks.get(reaction)}")
-    for size in (20, 200, 2000, 20_000):
+    for name, (study, gene, unit) in STUDIES.items():
+        model = PUBLIC / f"genome_scale/{name}.xml.gz"
+        peer = run_process(sys.executable, "-c", "import cobra, sys; cobra.io.read_sbml_model(sys.argv[1])", model)
+        print(f"COBRApy loads {name}: {peer.seconds:.1f} s, {peer.megabytes:.0f} MB")
+        for count in (0, 1, 200):
+            with tempfile.TemporaryDirectory() as folder:
+                os.environ["SYMBIO_CACHE"], words = folder, ("perturb", "--gene", gene, "--fold", 0.1)
+                if count:
+                    samples(study, count).to_csv(data := Path(folder, "changes.csv"))
+                    words = ("diagnose", "--data", data, "--unit", unit)
+                run = run_process(SYMBIO, *words, "--pathway", model, "--json")
+            print(
+                f"    {words[0]} {count or gene}: {run.seconds:.1f} s, {run.seconds / peer.seconds:.2f} of that load, "
+                f"{run.megabytes:.0f} MB",
+                flush=True,
+            )
+    for size in (20, 200, 2000):
         pathway = ladder(size)
         print(f"one reaction among {size} species: {cpu_seconds(lambda p=pathway: perturb(p, 'R5'))[0]:.2f} s")
 

@@ -1,6 +1,6 @@
 """Learn the method for living cells from measured knock-downs, and score it on genes and studies that it did not see.
 
-    python -m experiments.training.cell_learn [--save] [--by gene|study]
+    python -m experiments.training.cell_learn [--save] [--by gene|study] [--also]
 
 It needs PyTorch, the public data, and about two minutes of one core. The figures are those of
 experiments/benchmarks/measured.py.
@@ -14,8 +14,9 @@ import json
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,8 @@ from symbio.learned import Weights, shipped_file, stacked
 from symbio.learned.fitting import Learner, fit
 from symbio.learned.torch_backend import TorchBackend
 from symbio.linear_response.structure import Floats, Indices
-from symbio.pathway import Pathway, load
-from symbio.perturbation.cell.causes import Panel, cause_scores, hit_terms, sample_features, weigh
+from symbio.pathway import load, with_table
+from symbio.perturbation.cell.causes import NEITHER, Panel, cause_scores, hit_terms, sample_features, weigh
 from symbio.perturbation.cell.effects import CELL_PRIORS, TYPICAL_FOLD, effect_features, effect_scores, predict
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
@@ -43,6 +44,10 @@ FOLDS = 5
 STEPS = 70
 STUDIES = {"donati2021": (1.0, 1.5), "rapp2026": (0.5, 0.6), "miller2015": (0.7, 0.8)}
 """How much a case counts towards the effects, and towards the causes. A large study counts for less."""
+CONTROL = 2.5
+"""A control counts for this many cases, as few were measured."""
+TOP = 3
+"""How much it counts that a compound that rose heads the list."""
 NOISE = {"fold": 0.07, "z": 0.14}
 """The scale of the logistic noise in a log fold change, about that of the controls."""
 THRESHOLDS = {1.3: 0.05, 2: 0.5, 4: 0.5, 20: 0.25}
@@ -88,6 +93,7 @@ class Case:
     right: Indices
     """The genes whose reactions are those of the true one. A control has none."""
     sample: Sample
+    counts: float = 1
 
     @property
     def study(self) -> str:
@@ -105,10 +111,11 @@ class Case:
 
 
 class Model:
-    """A genome-scale model, and the cases that were measured in it."""
+    """A genome-scale model, and the cases that one study measured in it."""
 
-    def __init__(self, pathway: Pathway, records: Sequence[dict[str, Any]]) -> None:
-        self.cell, self.by_gene = Cell(pathway), gene_shares(pathway)
+    def __init__(self, cell: Cell, records: Sequence[dict[str, Any]]) -> None:
+        pathway = cell.pathway
+        self.cell, self.by_gene = cell, gene_shares(pathway)
         self.genes, self.shares = list(self.by_gene), self.cell.shares(self.by_gene.values())
         self.responses, self.steps = responses(self.cell, self.shares), steps(self.cell, self.shares)
         self.groups = np.unique([str(sorted(one)) for one in self.by_gene.values()], return_inverse=True)[1]
@@ -145,12 +152,32 @@ class Model:
         return torch.tensor((used @ features).toarray())
 
 
-def read_models(change: Callable[[Pathway], Pathway] = lambda pathway: pathway) -> list[Model]:
+def read_models() -> list[Model]:
     records = defaultdict(list)
     with gzip.open(PUBLIC / "cases/knockdown.jsonl.gz") as lines:
         for record in map(json.loads, lines):
-            records[record["model"]].append(record)
-    return [Model(change(load(PUBLIC / f"genome_scale/{name}.xml.gz")), own) for name, own in records.items()]
+            records[record["model"], record["study"]].append(record)
+    cells = {name: Cell(load(PUBLIC / f"genome_scale/{name}.xml.gz")) for name in dict(records.keys())}
+    return [Model(cells[name], own) for (name, _), own in records.items()]
+
+
+def variants(models: Sequence[Model]) -> Iterator[tuple[str, list[Model]]]:
+    """Yield the cases under settings that nothing was learned in."""
+    bacteria = [model for model in models if model.cell.growing]
+    pathway = bacteria[0].cell.pathway
+    known = with_table(
+        with_table(pathway, PUBLIC / "reference/ecoli_dG.tsv"), PUBLIC / "reference/ecoli_regulation.tsv"
+    )
+    inner = [one for one in pathway.reactions if one.id not in pathway.exchanges and not one.objective and not one.off]
+    bare = replace(pathway, reactions=tuple(replace(one, bounds=None) for one in inner))
+    for name, cell in (("with regulation and energies", Cell(known)), ("with no objective or medium", Cell(bare))):
+        yield name, [Model(cell, [case.record for case in model.cases]) for model in bacteria]
+    cohorts = list(map(copy, models))
+    for model in cohorts:
+        logs = np.array([np.where(case.sample.present, case.sample.logs, np.nan) for case in model.cases]).T
+        samples = standardised(logs, None, np.arange(len(model.cases)))
+        model.cases = [replace(case, sample=sample) for case, sample in zip(model.cases, samples, strict=True)]
+    yield "as cohorts", cohorts
 
 
 def first_weights(model: Model) -> Weights:
@@ -164,7 +191,9 @@ def first_weights(model: Model) -> Weights:
         "effect": tuple(effect_features(model.cell, model.shares, *model.responses, np.arange(1))),
         "clue": tuple(panel.hits(sample).features),
         "cause": tuple(panel.features(sample)),
-        "sample": tuple(sample_features(sample)),
+        "other": tuple(sample_features(sample, "growth")),
+        # How many controls a study happens to hold says nothing of its kind of cell.
+        "nothing": tuple(name for name in sample_features(sample, "growth") if name != "no diet"),
     }
     effect = np.zeros((len(names["effect"]), 4))
     effect[0] = -2.5, -0.8, -2.5, -0.8
@@ -180,8 +209,8 @@ def first_weights(model: Model) -> Weights:
         "hits": np.array([1.2, 1, 0.7, 0.7]),
         "clue": np.array([{"always": 2.5, "fell": -0.5, "surprise": 1.5}.get(name, 0) for name in names["clue"]]),
         "cause": np.zeros(len(names["cause"])),
-        "other": np.zeros(len(names["sample"])),
-        "nothing": np.array([-2 * (name == "largest surprise") for name in names["sample"]]),
+        "other": np.zeros(len(names["other"])),
+        "nothing": np.array([-2 * (name == "largest surprise") for name in names["nothing"]]),
     }
     return Weights("cell", {name: array.astype(np.float32) for name, array in arrays.items()}, names, CELL_PRIORS)
 
@@ -210,6 +239,7 @@ class EffectRows:
         self.owner, self.logs = torch.tensor(owner), torch.tensor(logs[kept]).float()
         self.stands_for = torch.tensor(np.where(telling, 1, 10)[kept])
         self.noise = torch.tensor([NOISE[case.record["measure"]] for case in cases])[self.owner, None]
+        self.risen = 4 if cases[0].record["panel"] else 2
         self.censored = torch.tensor([bool(case.record["panel"]) for case in cases])[self.owner]
 
     def loss(self, ops: TorchBackend, step_costs: torch.Tensor, chosen: Callable[[Case], bool]) -> torch.Tensor:
@@ -218,7 +248,8 @@ class EffectRows:
         odds, log_sizes = (by_routes + rest).unbind(-1)
         odds = odds.exp()
         none = 1 / (1 + odds.sum(1, keepdim=True))
-        counts = torch.tensor([STUDIES[case.study][0] * chosen(case) for case in self.cases])[self.owner]
+        of_cases = torch.tensor([STUDIES[case.study][0] * chosen(case) for case in self.cases])
+        counts = of_cases[self.owner]
         total = torch.zeros(())
         for fold, importance in THRESHOLDS.items():
             beyond = math.log(fold)
@@ -229,14 +260,29 @@ class EffectRows:
             known = torch.stack([0.5 * ~self.censored, 1 + self.censored * (1 if fold >= 4 else -1)], 1)
             weight = importance * (counts * self.stands_for)[:, None] * known
             total = total + binary_cross_entropy(chances.clamp(1e-7, 1 - 1e-6), happened, weight, reduction="sum")
+            if fold == self.risen:
+                # Users read the top of the list, so the rises should be there.
+                eager = chances[:, 1] ** 2 * self.stands_for
+                top, every = (
+                    torch.zeros(len(self.cases)).index_add(0, self.owner, one)
+                    for one in (eager * happened[:, 1], eager)
+                )
+                total = total - TOP * of_cases @ (top / every + 0.03).log()
         return total
+
+
+def as_lists(cases: Sequence[Case]) -> Iterator[Case]:
+    """Yield each full profile again, as a lab would list it that reports only the large rises."""
+    for case in cases:
+        if len(case.right) and not case.sample.listed and (risen := case.sample.logs > math.log(2.5)).any():
+            yield replace(case, sample=standardised(np.where(risen, case.sample.logs, np.nan)[:, None])[0], counts=0.5)
 
 
 class CauseRows:
     """The hits of all of a model's cases, side by side."""
 
     def __init__(self, model: Model, weights: Weights) -> None:
-        self.cases, self.count, panel = model.cases, len(model.genes), model.panel(weights)
+        self.cases, self.count, panel = [*model.cases, *as_lists(model.cases)], len(model.genes), model.panel(weights)
         hits, links = [panel.hits(case.sample) for case in self.cases], panel.links
         every = np.concatenate([one.links for one in hits])
         used, places = np.unique(every, return_inverse=True)
@@ -249,7 +295,8 @@ class CauseRows:
         owner = np.repeat(np.arange(len(hits)), [len(one.links) for one in hits])
         self.slots = torch.tensor(2 * (owner * self.count + links.causes[every]) + (links.ways[every] == DEPLETED))
         self.of_causes = tensor([weights.inputs("cause", panel.features(case.sample))[None] for case in self.cases])
-        self.of_samples = tensor([weights.inputs("sample", sample_features(c.sample))[None] for c in self.cases])
+        described = [sample_features(case.sample, panel.basis) for case in self.cases]
+        self.of_samples = {name: tensor([weights.inputs(name, one)[None] for one in described]) for name in NEITHER}
         self.right = tensor([np.isin(np.arange(self.count), case.right)[None] for case in self.cases])
 
     def loss(self, ops: TorchBackend, step_costs: torch.Tensor, chosen: Callable[[Case], bool]) -> torch.Tensor:
@@ -257,12 +304,13 @@ class CauseRows:
         terms = hit_terms(ops, costs, self.ways, self.kinetic, self.clues, self.of_clues)
         hits = torch.zeros(2 * self.right.numel(), 2).index_add(0, self.slots, terms).view(*self.right.shape, 4)
         genes = cause_scores(ops, hits, self.of_causes) - math.log(self.count)
-        neither = self.of_samples @ torch.stack([ops.weights["other"], ops.weights["nothing"]], 1)
+        neither = torch.stack([self.of_samples[name] @ ops.weights[name] for name in NEITHER], 1)
         chances = torch.cat([genes, neither], 1).softmax(1)
         # Where no gene explains the changes, the true one is as likely to be any.
         found = (chances[:, :-2] * self.right).sum(1) + chances[:, -2] * self.right.float().mean(1)
         found = torch.where(self.right.any(1), found, chances[:, -1])
-        counts = torch.tensor([STUDIES[case.study][1] * chosen(case) for case in self.cases])
+        counts = torch.tensor([STUDIES[case.study][1] * case.counts * chosen(case) for case in self.cases])
+        counts = counts * torch.where(self.right.any(1), 1, CONTROL)
         return -counts @ (found + 1e-12).log()
 
 
@@ -343,6 +391,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--by", choices=("gene", "study"), default="gene", help="what is left out in turn")
     parser.add_argument("--save", action="store_true", help="then learn from all cases, and replace the weights")
+    parser.add_argument(
+        "--also",
+        action="store_true",
+        help="also score each study as one cohort, and E. coli's model "
+        "with known regulation and energies, and with no objective or medium",
+    )
     options = parser.parse_args()
     torch.set_num_threads(1)
     models = read_models()
@@ -355,7 +409,12 @@ def main() -> None:
     def without(part: int | str) -> Weights:
         return learn(first, rows, lambda case: split(case) != part)
 
-    report(models, split, {part: without(part) for part in {split(case) for model in models for case in model.cases}})
+    held_out = {part: without(part) for part in {split(case) for model in models for case in model.cases}}
+    report(models, split, held_out)
+    if options.also:
+        for name, others in variants(models):
+            print(name)
+            report(others, split, held_out)
     if options.save:
         learn(first, rows, lambda case: True).save(shipped_file("cell"))
 

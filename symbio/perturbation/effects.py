@@ -158,7 +158,7 @@ def perturb(
     if len(changes) * len(pathway.species) > MOST_EFFECTS:
         raise InputError(f"That is over {MOST_EFFECTS:,} effects. Choose some with `reactions=` or `genes=`.")
     if off := [key for change in changes for key in change.folds if pathway.get_reaction(key).off]:
-        notes += (f"These reactions are bounded at zero, so changing them does nothing: {listed(off)}.",)
+        notes += (f"These reactions are bounded at zero, so changing them does nothing: {_labels(pathway, off)}.",)
 
     method = method or ("cell" if describes_a_cell(pathway) else "ensemble")
     if method == "cell":
@@ -172,6 +172,10 @@ def perturb(
     return Perturbation(
         found.pathway, changes, fold, threshold, method, found.probabilities, found.sizes, proved, settled, notes
     )
+
+
+def _labels(pathway: Pathway, names: list[str]) -> str:
+    return listed((pathway.get_reaction(key).label if key in pathway.reaction_index else key for key in names), 4)
 
 
 def _in_a_cell(
@@ -193,9 +197,12 @@ def _in_a_cell(
         notes.append("Knock-downs were learned from. A knock-out is taken as a strong one whose products run out.")
     if len(parts) > len(changes):
         notes.append("Changes by different folds are taken to act each as it would alone.")
-    running = np.abs(cell.state.fluxes).sum(0)
-    if idle := [one.name for one in changes if not running[[pathway.reaction_index[key] for key in one.folds]].any()]:
-        notes.append(f"No reference state has flux through {listed(idle, 4)}, so little is expected to follow.")
+    running, routed = np.abs(cell.state.fluxes).sum(0), set(cell.conversions.changes[0].tolist())
+    columns = {one.name: [pathway.reaction_index[key] for key in one.folds] for one in changes}
+    if idle := [name for name, own in columns.items() if not running[own].any()]:
+        notes.append(f"No reference state has flux through {_labels(pathway, idle)}, which makes effects less likely.")
+    if lumped := [name for name, own in columns.items() if running[own].any() and routed.isdisjoint(own)]:
+        notes.append(f"A reaction of so many compounds is unlike those learned from: {_labels(pathway, lumped)}.")
     rows = cell.conversions.compound_of
     return _Prediction(pathway, outcomes.past(threshold)[:, rows], outcomes.summary()[:, rows], tuple(notes))
 

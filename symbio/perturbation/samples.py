@@ -18,7 +18,7 @@ _BACKGROUND_OF_REPLICATES = 0.12
 _USUAL_COUNTS_FOR = 40
 _MEDIAN_OF_ONE = 0.82
 """The median size of a value of scale 1, under the heavy tails of real data."""
-_CLIP = 6
+_CLIP = 3
 
 
 @dataclass(frozen=True, eq=False)

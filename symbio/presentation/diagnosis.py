@@ -79,7 +79,7 @@ def cohort(result: Cohort, names: Names) -> Iterator[Block]:
         )
         blamed, quiet = blamed + (best.probability > 0.5), quiet + (one.p_nothing > 0.5)
     yield Finding(
-        f"Of {counted(len(rows), 'sample')}, {blamed} have a cause that is more likely than not, and in {quiet} "
+        f"One cause is more likely than not in {blamed} of {counted(len(rows), 'sample')}, and in {quiet} "
         "probably no enzyme changed.",
         _RESEARCH,
     )

@@ -14,7 +14,16 @@ from symbio.wording.phrases import counted, fold, interval, joined, percent
 
 _MOST_TABLES, _MOST_ROWS = 4, 15
 _WORTH_NAMING = 0.35
-_HEADER = ("metabolite", "estimate", "80% interval", "probability up", "down", "certain", "measured", "simulated")
+_HEADER = (
+    "metabolite",
+    "estimate",
+    "80% interval",
+    "probability up",
+    "probability down",
+    "certain",
+    "measured",
+    "simulated",
+)
 _BASIS = {
     "cell": "This was learned from measured knock-downs, in which many large changes lie far from the gene.",
     "ensemble": "This is predicted from structure alone, with probabilities learned from simulations.",
@@ -48,9 +57,10 @@ def checked(result: CheckedPerturbation, names: Names) -> Iterator[Block]:
             f"expect {'; and '.join(expected)}." if expected else "no metabolite is likely to move."
         )
     yield Finding(text, _trust(result))
-    terms = f"Up and down mean by more than {fold(prediction.threshold)}."
-    if prediction.method == "ensemble":
-        terms += " What is proved holds under any kinetics. The rest of that column holds if both states are steady."
+    least = f"{prediction.threshold - 1:.0%}" if prediction.threshold < 1.5 else f"{prediction.threshold:g}-fold"
+    terms = f"Up and down mean a change of more than {least}."
+    if prediction.unsettling.any():
+        terms += ' What is "proved" holds under any kinetics; "if steady", between two steady states.'
     few = len(others) < _MOST_TABLES
     for change in prediction.changes * few:
         alone = f": {names.equation(next(iter(change.folds)))}" if len(change.folds) == 1 else ""

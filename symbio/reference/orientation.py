@@ -29,7 +29,7 @@ class Oriented:
             return ()
         return (
             "Structure, bounds and energies leave the direction of these reactions open, so each more likely runs "
-            f"as it is written: {listed(self.open, 5)}.",
+            f"as it is written: {listed((self.pathway.get_reaction(key).label for key in self.open), 5)}.",
         )
 
 

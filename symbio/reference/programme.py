@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from symbio.pathway import Pathway
 
 Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 _NO_LIMIT = 1000
 
 
@@ -29,9 +28,8 @@ class Programme:
     """[species, reaction], sparse."""
     lower: Floats
     upper: Floats
-    may_gather: Mask
-    """The species that need not be used as fast as they are made."""
-    may_drain: Mask
+    leak_prices: Floats
+    """[(out, in), species]: what it costs to lose or gain a species by no reaction. Infinite where it must balance."""
 
     @classmethod
     def of(cls, pathway: Pathway) -> Programme:
@@ -42,8 +40,7 @@ class Programme:
         species, amounts, reactions = np.array(changes, float).reshape(-1, 3).T
         shape = len(pathway.species), len(pathway.reactions)
         net = csc_array((amounts, (species.astype(int), reactions.astype(int))), shape=shape)
-        none = np.zeros(shape[0], bool)
-        return cls(net, *pathway.flux_bounds, none, none)
+        return cls(net, *pathway.flux_bounds, np.full((2, shape[0]), np.inf))
 
     def cheapest(self, forward_cost: Floats, backward_cost: Floats, wishes: list[Wish]) -> Floats | None:
         """Return the fluxes, or None if the bounds allow no steady state or the cost has no floor."""
@@ -52,18 +49,21 @@ class Programme:
 
         count, back = len(self.lower), np.flatnonzero(self.lower < 0)
         wished, targets, prices = np.array(wishes, float).reshape(-1, 3).T
-        # The unknowns are forward fluxes, backward fluxes, and how far each wish is missed on either side.
+        # The unknowns are forward fluxes, backward fluxes, leaks, and how far each wish is missed on either side.
         identity, misses = sparse.eye_array(count, format="csr"), sparse.eye_array(len(wishes))
-        to_net = sparse.hstack([identity, -identity[:, back]], "csr")
-        rows = sparse.block_array([[self.net @ to_net, None, None], [to_net[wished.astype(int)], misses, -misses]])
-        least = np.r_[np.where(self.may_drain, -np.inf, 0), targets]
-        most = np.r_[np.where(self.may_gather, np.inf, 0), targets]
-        floors = np.r_[self.lower, -self.upper[back], np.zeros(2 * len(wishes))].clip(min=0)
-        ceilings = np.r_[self.upper, -self.lower[back], np.full(2 * len(wishes), np.inf)].clip(min=0)
-        costs = np.r_[forward_cost, backward_cost[back], prices, prices]
+        to_net, each = sparse.hstack([identity, -identity[:, back]], "csr"), sparse.eye_array(self.net.shape[0])
+        leaky = np.flatnonzero(np.isfinite(self.leak_prices))
+        leaks = sparse.hstack([-each, each], "csc")[:, leaky]
+        rows = sparse.block_array(
+            [[self.net @ to_net, leaks, None, None], [to_net[wished.astype(int)], None, misses, -misses]]
+        )
+        sums, slack = np.r_[np.zeros(self.net.shape[0]), targets], len(leaky) + 2 * len(wishes)
+        floors = np.r_[self.lower, -self.upper[back], np.zeros(slack)].clip(min=0)
+        ceilings = np.r_[self.upper, -self.lower[back], np.full(slack, np.inf)].clip(min=0)
+        costs = np.r_[forward_cost, backward_cost[back], self.leak_prices.flat[leaky], prices, prices]
         # Most models' bounds only stand for "no limit", and without them the solver is three times as fast.
         for limits in (np.where((ceilings >= _NO_LIMIT) & (costs > 0), np.inf, ceilings), ceilings):
-            found = milp(costs, bounds=(floors, limits), constraints=LinearConstraint(rows, least, most))
+            found = milp(costs, bounds=(floors, limits), constraints=LinearConstraint(rows, sums, sums))
             if found.success and (found.x <= ceilings + 1e-6).all():
                 return to_net @ found.x[: to_net.shape[1]]
         return None

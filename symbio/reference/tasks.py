@@ -21,6 +21,7 @@ _GROWTH = (0.7, 0.98)
 _FEWEST_EXCHANGES = 10
 _PRICE_OF_CARBON, _PRICE_OF_HUNGER, _PRICE_OF_IDLING, _REWARD_FOR_ATP = 60, 2000, 100, 16
 _USUAL_CARBONS, _MOST_ATP = 5, 15
+_LEAST_PRICE, _PRICE_OF_A_LEAK = 0.01, 30
 _WISHED_SHARE = 0.3
 
 
@@ -150,8 +151,12 @@ def _structure(pathway: Pathway, programme: Programme, has_medium: bool, unit: f
     made, used = makes @ (upper > 0) + uses @ (lower < 0), uses @ (upper > 0) + makes @ (lower < 0)
     alone = (makes + uses) @ (upper > lower) == 1
     currency = np.array([species.id in pathway.currency for species in pathway.species])
-    sources = ((made == 0) | alone) & (not has_medium)
-    loose = replace(programme, may_gather=currency | alone | (used == 0), may_drain=currency | sources)
+    given = any(reaction.flux is not None for reaction in pathway.reactions)
+    # A map may also be cut at a species that is no loose end. Unless fluxes are given, any may leak, at a price.
+    lost = np.where(currency | alone | (used == 0), _LEAST_PRICE, np.inf if given else _PRICE_OF_A_LEAK)
+    sources = (made == 0) | alone
+    gained = np.where(currency | sources & (not has_medium), _LEAST_PRICE, np.inf)
+    loose = replace(programme, leak_prices=np.array([lost, gained]))
 
     def draw(random: np.random.Generator) -> tuple[Programme, list[Wish]]:
         fluxes = unit * random.lognormal(0, 1, len(lower))
@@ -159,7 +164,6 @@ def _structure(pathway: Pathway, programme: Programme, has_medium: bool, unit: f
         wished = np.flatnonzero(random.random(len(lower)) < min(_WISHED_SHARE + 2 / len(lower), 300 / len(lower)))
         return loose, [Wish(at, fluxes[at], _PRICE_OF_IDLING * random.uniform(0.5, 1)) for at in wished.tolist()]
 
-    given = any(reaction.flux is not None for reaction in pathway.reactions)
     note = (
         f"With no objective, any route that the {'given fluxes' if given else 'medium' if has_medium else 'structure'} "
         "can feed is taken to carry flux. Cofactors and the pathway's loose ends need not balance."

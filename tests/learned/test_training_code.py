@@ -53,7 +53,7 @@ def test_cell(public, tmp_path):
         common | {"name": gene, "genes": [gene], "values": quiet | {substrate: 0.1, "akg": 9}}
         for gene, substrate in (("b2029", "6pgc"), ("b1136", "icit"))
     ]
-    model = cell_learn.Model(load(public / "genome_scale/e_coli_core.xml"), records)
+    model = cell_learn.Model(cell_learn.Cell(load(public / "genome_scale/e_coli_core.xml")), records)
     first = cell_learn.first_weights(model)
     rows = [kind(model, first) for kind in (cell_learn.EffectRows, cell_learn.CauseRows)]
     learned = like_the_shipped(cell_learn.learn(first, rows, lambda case: True, 20), tmp_path / "w")

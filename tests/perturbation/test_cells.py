@@ -49,7 +49,7 @@ def test_a_knock_out_lowers_its_own_product(core):
 def test_losing_both_isozymes_does_more_than_losing_one(core):
     one = effects(perturb(core, genes="pfkA", fold=0.1))["f6p_c"]
     both = effects(perturb(core, genes=["pfkA", "pfkB"], fold=0.1, together=True))["f6p_c"]
-    assert both.p_up > one.p_up + 0.05
+    assert both.estimate > 1.5 * one.estimate
 
 
 def test_changes_by_different_folds_each_show(core):
@@ -128,23 +128,35 @@ def test_scattered_replicates_and_what_a_cohort_shares_count_for_less():
     (alone,), (noisy,) = standardised(logs[:, :1]), standardised(logs[:, :1], np.eye(30)[:, [1]] + 0.05)
     assert noisy.surprises[1] < alone.surprises[1] / 3
     among = standardised(logs, groups=np.arange(8))[0]
-    assert 0 < among.surprises[0] < among.surprises[1] / 3
+    assert 0 < among.surprises[0] < among.surprises[1] / 2
 
 
-def test_a_table_of_many_strains_is_one_call(core):
+@pytest.fixture(scope="module")
+def strains():
     substrates = {"gnd": "6pgc", "icd": "icit", "eno": "2pg", "gapA": "g3p", "gltA": "oaa"}
     rows = [
         {"metabolite": name, "strain": gene, "fold change": fold}
         for gene, substrate in substrates.items()
         for name, fold in (QUIET | dict.fromkeys(substrates.values(), 1) | {substrate: 30, "gln__L": 8}).items()
     ]
+    return pd.DataFrame(rows)
+
+
+def test_a_table_of_many_strains_is_one_call(core, strains):
     steps = []
-    result = diagnose(core, pd.DataFrame(rows), direction="down", progress=lambda *step: steps.append(step))
+    result = diagnose(core, strains, direction="down", progress=lambda *step: steps.append(step))
     assert steps[-1] == (5, 5)
     for gene, one in result.samples.items():
         assert gene in [each.gene for each in one.genes[:4]]
-    assert set(result.to_frame()["sample"]) == set(substrates)
+    assert set(result.to_frame()["sample"]) == set(strains.strain)
     assert {len(one["genes"]) for one in result.to_dict()["samples"]} == {len(one.genes)}
+
+
+def test_a_cluster_gives_the_same_diagnoses(core, strains):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
+        assert diagnose(core, strains, scheduler=cluster.scheduler_address) == diagnose(core, strains)
 
 
 def test_a_measured_knock_down_at_genome_scale(public):

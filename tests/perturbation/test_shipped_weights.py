@@ -34,7 +34,7 @@ def test_the_cell_is_that_which_the_shipped_weights_learned(public):
     core = symbio.load(public / "genome_scale/e_coli_core.xml")
     found = {each.species: each for each in symbio.perturb(core, "PFK", 0.1, threshold=2).effects}
     chances = found["M_f6p_c"].p_up, found["M_g6p_c"].p_up, found["M_fdp_c"].p_down, found["M_akg_c"].p_down
-    assert chances == pytest.approx((0.9049, 0.8552, 0.2048, 0.0853), abs=3e-3)
+    assert chances == pytest.approx((0.9596, 0.8951, 0.5469, 0.0713), abs=3e-3)
     result = symbio.diagnose(core, {"g6p": 1.6, "f6p": 6, "fdp": 0.2, "pep": 0.7, "pyr": 0.95})
     chances = result.candidates[0].probability, result.genes[0].probability, result.p_other, result.p_nothing
-    assert chances == pytest.approx((0.7895, 0.4186, 0.0002, 0.0), abs=3e-3)
+    assert chances == pytest.approx((0.9762, 0.4943, 0.0001, 0.0), abs=3e-3)

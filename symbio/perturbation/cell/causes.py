@@ -20,6 +20,9 @@ LIMIT = 6.5
 """A costlier route is no evidence."""
 SURPRISE = 2.0
 """A measurement counts as moved from this many times the sample's background."""
+NEITHER = ("other", "nothing")
+_CAUSES_IN_A_CELL = 1000
+"""A pathway with fewer leaves the rest out, and those count among the other causes."""
 PRIOR_OF_A_GAIN = 0.2
 """With no direction given. Most enzymes are in excess, so a gain in activity seldom shows."""
 
@@ -46,7 +49,7 @@ def cause_scores(ops: Backend, hits: Tensor, features: Tensor) -> Tensor:
     return ops.xp.log1p(hits) @ ops.weights["hits"] + features @ ops.weights["cause"]
 
 
-def sample_features(sample: Sample) -> Features:
+def sample_features(sample: Sample, basis: str) -> Features:
     """Return what tells whether nothing changed, or something that no one cause explains."""
     surprises, logs = np.abs(sample.surprises[sample.present]), np.abs(sample.logs[sample.present])
     return {
@@ -54,6 +57,8 @@ def sample_features(sample: Sample) -> Features:
         "largest change": np.log(logs.max(initial=0.05)),
         "largest surprise": np.log(surprises.max(initial=0.2) / 4),
         "surprises": np.log1p((surprises > 4).sum()),
+        "only a list": sample.listed,
+        "no diet": basis != "diet",
     }
 
 
@@ -80,14 +85,18 @@ class Panel:
         for one in near:
             one.data[one.data < 0.01] = 0
             one.eliminate_zeros()
+        peculiar, among_all = _peculiar(up - down), _peculiar(kinetic[0] - kinetic[1])
+        length = np.sqrt((among_all * (kinetic[0] - kinetic[1])).sum(1) + 0.15)
         self._matrices = {
             "backed up": near[BACKED_UP],
             "backed up, squared": near[BACKED_UP].power(2),
             "overflow": near[OVERFLOW],
             "depleted": near[DEPLETED],
-            "kinetics": up - down,
-            "kinetics, squared": (up - down).power(2),
+            "kinetics": peculiar,
+            "kinetics among all": (among_all @ mean / length[:, None]).tocsr(),
+            "kinetics, squared": peculiar * (up - down),
         }
+        self.basis = cell.state.basis
         self._of_causes = cell.of_causes(shares) | {"reach": routes.reach()}
         self._of_measurements = {name: values.astype(float) @ mean for name, values in cell.of_compounds.items()}
 
@@ -116,18 +125,22 @@ class Panel:
             "overflow": not_risen,
             "depleted": size.clip(min=0),
             "kinetics": size,
+            "kinetics among all": size * sample.listed,
             "kinetics, squared": present.astype(float),
         }
 
     def features(self, sample: Sample, sums: dict[str, Floats] | None = None, causes: Any = slice(None)) -> Features:
         sums = sums or {name: self._matrices[name] @ values for name, values in self._readings(sample).items()}
         known = {name: values[causes] for name, values in self._of_causes.items()}
+        match = sums["kinetics"] / np.sqrt(sums["kinetics, squared"].clip(min=0) + 0.15) * (not sample.listed)
         return known | {
             "not backed up": np.log1p(sums["backed up"]),
             "nearest not backed up": np.sqrt(sums["backed up, squared"].clip(min=0)),
             "no overflow": np.log1p(sums["overflow"]),
             "risen behind it": np.log1p(sums["depleted"]),
-            "kinetic match": sums["kinetics"] / np.sqrt(sums["kinetics, squared"] + 0.3),
+            "kinetic match": match,
+            "kinetic match in growth": match * (self.basis == "growth"),
+            "kinetic match of a list": sums["kinetics among all"],
             "reach": known["reach"] * sample.listed,
         }
 
@@ -173,6 +186,14 @@ class Panel:
         return lost, np.exp(-costs.min(2) / 2), np.where(np.isfinite(costs.min(2)), costs.argmin(2), -1)
 
 
+def _peculiar(moves: Any) -> Any:
+    """Divide the covariance of all causes' responses out of each. Most blocks stir the same few hubs."""
+    felt = np.flatnonzero(abs(moves).sum(0))
+    covariance = (moves[:, felt].T @ moves[:, felt]).toarray()
+    precision = np.linalg.inv(np.eye(len(felt)) + covariance * len(felt) / (covariance.trace() + 1e-9))
+    return moves[:, felt] @ sparse.csr_array(precision) @ sparse.eye_array(moves.shape[1], format="csr")[felt]
+
+
 def weigh(panel: Panel, sample: Sample, direction: str | None) -> tuple[Floats, float, float]:
     """Return the probabilities of [(up, down), cause]; of changes that no one cause explains; and of no change."""
     priors = {"up": (1, 0), "down": (0, 1), None: (PRIOR_OF_A_GAIN, 1 - PRIOR_OF_A_GAIN)}[direction]
@@ -180,6 +201,8 @@ def weigh(panel: Panel, sample: Sample, direction: str | None) -> tuple[Floats, 
     for side, seen in enumerate((sample.mirrored(), sample)):
         if priors[side]:
             scores[side] = panel.scores(seen) + np.log(priors[side])
-    features, arrays = panel.weights.inputs("sample", sample_features(sample)), panel.weights.arrays
-    chances = softmax(np.r_[scores.ravel(), features @ arrays["other"], features @ arrays["nothing"]])
+    features, weights = sample_features(sample, panel.basis), panel.weights
+    neither = [weights.inputs(name, features) @ weights.arrays[name] for name in NEITHER]
+    neither[0] += np.log(max(_CAUSES_IN_A_CELL / panel.count, 1))
+    chances = softmax(np.r_[scores.ravel(), neither])
     return chances[:-2].reshape(2, -1), float(chances[-2]), float(chances[-1])

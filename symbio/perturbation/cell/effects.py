@@ -46,6 +46,7 @@ def effect_features(cell: Cell, shares: Any, up: Any, down: Any, causes: Indices
         "both have flux": of_causes["needed"] * of_compounds["has flux"],
         "neither has flux": of_causes["idle"] * of_compounds["has no flux"],
         **of_compounds,
+        **{f"{name} in growth": of_compounds[name] * cell.growing for name in ("size", "has no flux", "precursors")},
     }
 
 

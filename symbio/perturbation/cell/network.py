@@ -27,7 +27,7 @@ class Cell:
     def __init__(self, pathway: Pathway) -> None:
         self.pathway, self.state, self.conversions = pathway, reference_state(pathway), Conversions.of(pathway)
         self.size, self.count = len(self.conversions.compounds), len(pathway.reactions)
-        self.trust = TRUST[self.state.basis]
+        self.trust, self.growing = TRUST[self.state.basis], self.state.basis == "growth"
 
         fluxes = np.hstack([self.state.fluxes, -self.state.fluxes]).clip(min=0)
         lower, upper = pathway.flux_bounds

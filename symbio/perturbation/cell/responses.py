@@ -16,8 +16,8 @@ from symbio.perturbation.cell.network import Cell
 from symbio.reference.conversions import MOST_COMPOUNDS
 from symbio.reference.orientation import in_order
 
-PRIORS = Priors(mass_action=0, currency_saturation=0.85, cooperative=0)
-DAMPING = 0.1
+PRIORS = Priors(mass_action=0, currency_saturation=0.7, cooperative=0)
+DAMPING = 0.05
 """Each species is also lost at this share of its turnover, which stands for dilution and for unlisted regulation."""
 DRAWS = 72
 _RT = 2.48
