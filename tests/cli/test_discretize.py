@@ -92,5 +92,5 @@ def test_fitting_does_not_load_scikit_learn():
         f"from symbio.cli.main import main; main(['discretize', '--data', '{PULSE}']); import sys; print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "hmmlearn" in loaded
-    assert not {"sklearn", "pandas", "numba"} & set(loaded)
+    assert "symbio.discretization.hmm" in loaded
+    assert not {"hmmlearn", "sklearn", "pandas", "numba"} & set(loaded)
