@@ -57,7 +57,8 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Block]:
     header = ("reaction", "probability without it", "its effect")
     yield Table("Reactions that most influence the prediction", header, rows, most=10)
     if proved := [names.species(pair.output) for pair in pairs if pair.proof]:
-        yield Text("Proved", [f"Under mass action, no starting amount changes the steady level of {joined(proved)}."])
+        proof = f"Under mass action, no starting amount changes the steady level of {joined(proved)}."
+        yield Text("Proved", [f"{proof} The probabilities allow for other kinetics, and for not having settled."])
     yield _totals(prediction.totals, names)
     yield APPENDIX
     if len(pairs) > len(outputs):

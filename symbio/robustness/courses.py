@@ -125,7 +125,7 @@ class Draws:
 def given_amounts(pathway: Pathway) -> Floats:
     """Return each species' initial amount, or NaN. Where none is above zero, zeros only stand in for unknown ones."""
     amounts = np.array([species.initial for species in pathway.species], float)
-    return np.where((amounts >= 0) & (amounts > 0).any(), amounts, np.nan)
+    return np.where((amounts >= 0) & (amounts < np.inf) & (amounts > 0).any(), amounts, np.nan)
 
 
 def given_constants(structure: Structure) -> Floats:

@@ -33,7 +33,7 @@ class Unknown(NamedTuple):
 def deciding_unknowns(pathway: Pathway, pairs: Array) -> list[Unknown]:
     """Return, for each row of `pairs`, the few unknowns that matter most. There are none if no single one does."""
     count = min(_MOST_DRAWS, _SPECIES_DRAWS // len(pathway.species))
-    if count < _FEWEST_DRAWS:
+    if count < _FEWEST_DRAWS or not len(pairs):
         return []
     inputs, rows = np.unique(pairs[:, 0], return_inverse=True)
     steps = np.arange(count) % (len(TIMES) - 2) + 1

@@ -10,8 +10,6 @@ from symbio.robustness.network import THRESHOLDS
 
 DRAWS = 8
 MOST_SPECIES = 150
-_PRIOR_DRAWS = 2, 20
-"""The prediction without rate laws counts as so many draws: with nearly every law given, and with nearly none."""
 
 
 def drawn_values(pathway: Pathway, wanted: Array, time_limit: float) -> Array:
@@ -31,6 +29,6 @@ def drawn_values(pathway: Pathway, wanted: Array, time_limit: float) -> Array:
 
 def with_draws(above: Array, values: Array, missing_share: float) -> Array:
     """Update [pair, threshold], the probabilities that r is above each threshold."""
-    prior = np.interp(missing_share, (0, 1), _PRIOR_DRAWS)
+    prior = 1 + 25 * missing_share**2  # the number of draws that the prediction without rate laws counts as
     passed = (values[..., None] > np.array(THRESHOLDS[: above.shape[1]])).sum(axis=0)
     return (prior * above + passed) / (prior + np.isfinite(values).sum(axis=0)[:, None])

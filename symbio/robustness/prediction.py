@@ -133,18 +133,19 @@ def predict_robustness(
     used = _used(pathway, model)
     unusual = model.oddities(graph) if predicted.any() else []
     notes = [*_remarks(pathway, model, used, unusual, basis), *([ABSOLUTE_ASSUMES] if proved.any() else [])]
-    influences: list[Influence] = []
-    if explain and basis.tolist() == [NETWORK]:
-        influences = _influences(pathway, graph, model, wanted, float(p[0]), notes)
     if simulate and pathway.partial_sbml and predicted.any():
         above[predicted] = _with_given_laws(pathway, wanted[predicted], above[predicted], time_limit, used, notes)
-        explain = "rate laws" not in used and explain  # the draws behind the unknowns know none of those laws
-    doubtful = wanted[predicted] if len(wanted) == 1 else _most_doubtful(wanted[predicted], p[predicted])
-    explain &= len(wanted) == 1 or model.refines(pathway)
-    unknowns = deciding_unknowns(pathway, doubtful) if explain and len(doubtful) else []
-    totals = (
-        conserved_totals(pathway, rows) if (np.diag(graph.conserved)[rows] * ~graph.fixed[rows] > 1e-6).any() else ()
-    )
+    influences: list[Influence] = []
+    unknowns: list[Unknown] = []
+    # The draws behind both explanations know no rate law.
+    if explain and predicted.any() and "rate laws" not in used:
+        if len(wanted) == 1:
+            influences = _influences(pathway, graph, model, wanted, float(p[0]), notes)
+            unknowns = deciding_unknowns(pathway, wanted)
+        elif used:
+            unknowns = deciding_unknowns(pathway, _most_doubtful(wanted[predicted], p[predicted]))
+    in_a_law = (np.diag(graph.conserved) > 1e-6) & ~graph.fixed
+    totals = conserved_totals(pathway, rows) if in_a_law[rows].any() else ()
     pairs = _predictions(pathway, wanted, above, basis, proved)
     return Robustness(
         pairs, model.method, tuple(unusual), tuple(influences), tuple(notes), used, tuple(unknowns), totals

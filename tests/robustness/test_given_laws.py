@@ -24,4 +24,4 @@ def test_the_one_given_law_decides_the_pair(tmp_path, order, robust):
     assert "rate laws" not in without.prediction.used
     assert (result.pairs[0].p_robust > 0.5) == robust
     assert (result.pairs[0].p_robust > without.pairs[0].p_robust) == robust
-    assert result.pairs[0].simulated is None
+    assert (result.pairs[0].simulated, result.prediction.influences) == (None, ())

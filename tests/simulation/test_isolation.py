@@ -1,10 +1,12 @@
 import os
 import re
 import signal
+from collections import deque
 
 import pytest
 
-from symbio.simulation.isolation import KilledError, OutOfTimeError, UndeterminedError, isolated
+import symbio
+from symbio.simulation.isolation import KilledError, OutOfTimeError, UndeterminedError, end_children, isolated
 
 
 def test_a_child_is_reused_and_cannot_print(capfd):
@@ -28,3 +30,16 @@ def test_the_caller_survives(call, error, message):
     with pytest.raises(error, match=message):
         isolated(*call, time_limit=0.2 if error is OutOfTimeError else 60)
     assert isolated(abs, -1, time_limit=5) == 1
+
+
+def test_without_libroadrunner_simulation_is_refused_and_its_column_is_empty(monkeypatch, tmp_path):
+    (tmp_path / "roadrunner.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("symbio.simulation.isolation._idle", deque())
+    values = symbio.robustness_values("bove_example", "A", "B")
+    end_children()
+    assert values.pairs[0].r is None
+    assert "libRoadRunner is not installed" in values.notes[0]
+    monkeypatch.setattr("symbio.simulation.isolation.find_spec", lambda name: None)
+    with pytest.raises(symbio.InputError, match="libRoadRunner is not installed"):
+        symbio.label("bove_example", tmp_path / "labels")
