@@ -1,14 +1,17 @@
 """Learn the odds in encodings/mechanisms.lp: leave a regulator out of a curated model, and tell it from the others.
 
-    python -m experiments.training.mechanism_odds
+    python -m experiments.training.mechanism_odds CACHE_FOLDER
 
 It prints a percentage for each kind and reason, to be written into the encoding. Only structure is used.
 """
 
 import gzip
 import json
+import pickle
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +81,13 @@ def examples(models: Iterator[tuple[str, Pathway]]) -> Iterator[Example]:
                 yield Example(family, Counter(reasons.values()), reasons[regulators[number]])
 
 
+def all_examples(folder: Path) -> list[Example]:
+    folder.mkdir(exist_ok=True)
+    if not (path := folder / "odds.pickle").exists():
+        path.write_bytes(pickle.dumps([tuple(example) for example in examples(curated())]))
+    return [Example(*fields) for fields in pickle.loads(path.read_bytes())]
+
+
 def learn_odds(known: Sequence[Example]) -> dict[tuple[str, str], float]:
     """Return log odds by a conditional logit, in which each family counts once."""
     names = sorted({name for example in known for reasons in example.rivals for name in reasons})
@@ -97,12 +107,12 @@ def learn_odds(known: Sequence[Example]) -> dict[tuple[str, str], float]:
     return dict(zip(names, minimize(loss, np.zeros(len(names)), jac=True).x.tolist(), strict=True))
 
 
-def main() -> None:
-    known = list(examples(curated()))
+def main(folder: Path) -> None:
+    known = all_examples(folder)
     print(f"{len(known)} regulators of {len({example.family for example in known})} families")
     for (kind, reason), odds in learn_odds(known).items():
         print(kind, reason, int(float(f"{100 * np.exp(odds):.2g}")))
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from symbio.cli import options
-from symbio.cli.problem import Baseline
+from symbio.cli.problem import Baseline, SomePathways, read_additions
 from symbio.errors import InputError
 
 
 @dataclass(frozen=True)
 class StudyOptions:
-    pathway: options.Pathways
+    pathway: SomePathways = None
     data: options.Data = None
     stimulus: Annotated[
         str | None, typer.Option(metavar="SPECIES", help="The species that was pulsed, where the data name none.")
@@ -24,26 +24,35 @@ class StudyOptions:
         typer.Option(metavar="FILE", help="Rules about the pathway or the candidates. Repeat it for several."),
     ] = None
     name_map: options.NameMap = None
-    compartment: Annotated[str | None, typer.Option(help="Where names with no compartment were measured.")] = None
+    compartment: options.Compartment = None
     unit: options.Unit = None
     samples: options.Samples = None
     reference: options.Reference = None
     currency: options.Currency = None
     not_currency: options.NotCurrency = None
+    kb: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use a knowledge base's pathway, mechanisms and data.")
+    ] = None
 
     def arguments(self) -> dict[str, Any]:
         """Return what `discover` and `weigh` both take."""
-        from symbio.measurements import read_baseline, read_measurements
         from symbio.pathway import load
 
-        if not self.data:
-            raise InputError("Mechanisms are weighed on measured values. Give a table with --data.")
+        tables = read_additions(self.data, self.baseline, self.unit, self.name_map, None, self.samples, self.reference)
+        if self.kb is not None:
+            from symbio.knowledge import KnowledgeBase
+
+            if self.pathway or self.stimulus or self.compartment or self.currency or self.not_currency:
+                raise InputError(f"{self.kb} has its own pathway and settings. Leave out the options that give them.")
+            return {**KnowledgeBase(self.kb).study(**tables), "encoding": self.encoding}
+        if not self.pathway or not self.data:
+            raise InputError(
+                "Give a pathway with --pathway and measurements with --data, or a knowledge base with --kb."
+            )
         return {
             "pathway": load(self.pathway).with_currency(self.currency or (), self.not_currency or ()),
-            "measurements": read_measurements(
-                self.data, unit=self.unit, samples=self.samples, reference=self.reference
-            ),
-            "baseline": read_baseline(self.baseline, unit=self.unit) if self.baseline else None,
+            "measurements": tables["data"],
+            "baseline": tables["baseline"],
             **{name: getattr(self, name) for name in ("stimulus", "name_map", "compartment", "encoding")},
         }
 
@@ -53,5 +62,12 @@ class StudyOptions:
         from symbio.measurements import data_files
         from symbio.pathway import source_files
 
-        tables = data_files([*(self.data or ()), self.baseline, self.name_map, self.samples])
-        return {**source_files(self.pathway), **tables, **rule_paths(self.encoding)}
+        given = {
+            **data_files([*(self.data or ()), self.baseline, self.name_map, self.samples]),
+            **rule_paths(self.encoding),
+        }
+        if self.kb is None:
+            return {**source_files(self.pathway or []), **given}
+        from symbio.knowledge import KnowledgeBase
+
+        return {**KnowledgeBase(self.kb).files(), **given}

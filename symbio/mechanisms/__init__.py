@@ -2,10 +2,8 @@
 
 Saturating rate laws of the pathway's structure are fitted to all conditions at once, with and without the mechanism.
 
->>> from symbio.measurements import read_measurements
->>> pulse = read_measurements("yeast_glycolysis/pulse.csv")
->>> weigh("yeast_glycolysis", pulse, 'inhibitor("HXK","f26bp")', stimulus="glc_ext").claims[0].verdict
-'undecided'
+>>> discover("feedforward_example", "feedforward_example/pulses.csv").claims[0].text
+'activator("PK","fbp").'
 """
 
 from symbio.mechanisms.discovery import discover

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from clingo import Symbol, SymbolType
+from clingo import Function, Symbol, SymbolType
 
 from symbio import asp
 from symbio.chemistry.units import finite
@@ -29,7 +30,7 @@ from symbio.wording.phrases import counted
 
 MISSING = ("missing", 1)
 _FORMS = "activator(R,S), inhibitor(R,S), conversion(S,P), drain(S), enzyme_up(R,C) or enzyme_down(R,C)"
-_ANY = None
+_ANY, _WILDCARD = None, Function("any")
 
 Term = tuple[str | None, ...]
 """A candidate as the encoding writes it: its name, then its arguments. None is `any`."""
@@ -43,10 +44,6 @@ class Candidates:
     reasons: tuple[tuple[str, ...], ...]
     """For each, the reasons that moved its odds."""
     notes: tuple[str, ...] = ()
-
-    @property
-    def p_nothing(self) -> float:
-        return max(1 - float(self.priors.sum()), 0.0)
 
 
 def with_candidate_rules(rules: Sources | None) -> Encoding:
@@ -62,18 +59,16 @@ def find_candidates(encoding: Encoding, pathway: Pathway, courses: Courses) -> C
     for candidate, reason, percent in atoms["odds"]:
         odds[_term(candidate)].append((str(reason), _weight(percent, "odds") / 100))
     shares: dict[str, float] = defaultdict(float)
-    for group, kind, weight in atoms["prior"]:
+    for group, kind, share in atoms["prior"]:
         if str(group) == "mechanism":
-            shares[str(kind)] += _weight(weight, "prior")
+            shares[str(kind)] += _weight(share, "prior")
 
     found: dict[Mechanism, tuple[str, float, tuple[str, ...]]] = {}
     for candidate, kind in atoms["_candidate"]:
         name, *arguments = term = _term(candidate)
         patterns = {term, (name, _ANY, *arguments[1:]), (name, *arguments[:-1], _ANY), (name, *[_ANY] * len(arguments))}
         reasons = sorted(each for pattern in patterns for each in odds.get(pattern, ()))
-        weight = 1.0
-        for _, factor in reasons:
-            weight *= factor
+        weight = math.prod(factor for _, factor in reasons)
         mechanism = _mechanism(term, candidate)
         if weight and shares[str(kind)] and _can_be_fitted(mechanism, pathway, courses):
             found[mechanism] = (str(kind), weight, tuple(reason for reason, _ in reasons))
@@ -113,9 +108,9 @@ def _grounded(encoding: Encoding, pathway: Pathway, courses: Courses) -> dict[st
 
 
 def _data_facts(courses: Courses) -> Iterator[str]:
-    for key, seen, pulsed in zip(courses.species, courses.measured.any(0), courses.pulsed.any(0), strict=True):
-        holding = ["followed", *["seen"] * bool(seen), *["stimulus"] * bool(pulsed)]
-        yield from (f"{predicate}({asp.quote(key)})." for predicate in holding)
+    for row, key in enumerate(courses.species):
+        holds = {"followed": True, "seen": courses.measured[:, row].any(), "stimulus": courses.pulsed[:, row].any()}
+        yield from (f"{predicate}({asp.quote(key)})." for predicate in holds if holds[predicate])
     for name, span in zip(courses.conditions, courses.spans, strict=True):
         yield f"condition({asp.quote(name)})."
         if courses.pulsed[span].any():
@@ -124,16 +119,9 @@ def _data_facts(courses: Courses) -> Iterator[str]:
 
 def _term(symbol: Symbol) -> Term:
     try:
-        return symbol.name, *(
-            each.string if each.type == SymbolType.String else _wildcard(each) for each in symbol.arguments
-        )
-    except RuntimeError:
+        return symbol.name, *(_ANY if each == _WILDCARD else each.string for each in symbol.arguments)
+    except RuntimeError:  # clingo's word for a term of another type
         raise InputError(f"{symbol} is no candidate. Write {_FORMS}, with ids in quotes.") from None
-
-
-def _wildcard(symbol: Symbol) -> None:
-    if symbol.name != "any":
-        raise RuntimeError
 
 
 def _weight(symbol: Symbol, predicate: str) -> float:

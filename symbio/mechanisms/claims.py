@@ -41,7 +41,8 @@ class Contrast(NamedTuple):
                 reactants += reaction.net_changes
         fixed = [each.id for each in set(self.with_claim.pathway.species) - set(self.without.pathway.species)]
         first = [self.mechanism.species] if self.mechanism and self.mechanism.species else []
-        return list(dict.fromkeys([*first, *named, *reactants, *sorted(fixed)]))
+        others = [key for key in reactants if key not in self.with_claim.pathway.currency]
+        return list(dict.fromkeys([*first, *named, *others, *sorted(fixed)]))
 
 
 def is_file(given: Given) -> bool:

@@ -10,12 +10,14 @@ from symbio.mechanisms.results import Course
 from symbio.mechanisms.search import UNEXPLAINED
 
 _MOST_COURSES = 6
+_FOLLOWING = 0.4
+"""The leverage past which a course is set by its own measurements more than by the pathway."""
 
 
 def unexplained(courses: Courses, solution: Solution) -> tuple[str, ...]:
-    """Return the measured species that the fit misses by well over their noise, worst first."""
-    misfits = solution.misfits * courses.measured.any(0)
-    return tuple(courses.species[row] for row in np.argsort(-misfits, kind="stable") if misfits[row] > UNEXPLAINED)
+    """Return the measured species that the fit misses by well over their noise, or merely follows; worst first."""
+    excess = np.maximum(solution.misfits / UNEXPLAINED, solution.leverages / _FOLLOWING) * courses.measured.any(0)
+    return tuple(courses.species[row] for row in np.argsort(-excess, kind="stable") if excess[row] > 1)
 
 
 def courses_of(courses: Courses, without: Solution, with_claim: Solution) -> tuple[Course, ...]:

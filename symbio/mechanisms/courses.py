@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,7 +93,7 @@ class Courses:
     @cached_property
     def at_rest(self) -> Flags:
         """Whether the baseline is a steady state. A time course with no stimulus may be a batch."""
-        return self.pulsed.any(1) | self.steady
+        return np.logical_or(self.pulsed.any(1), self.steady)
 
     @cached_property
     def variances(self) -> Floats:
@@ -130,7 +130,7 @@ def on_grid(species: Sequence[str], conditions: Sequence[Condition], noise: Floa
 def appended(courses: Courses, more: Courses) -> Courses:
     """Return the conditions of both."""
     names = ("times", "changes", "counts", "pulsed")
-    arrays = {name: np.concatenate([getattr(courses, name), getattr(more, name)]) for name in names}
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(courses, name), getattr(more, name)]) for name in names}
     return replace(courses, conditions=courses.conditions + more.conditions, **arrays)
 
 

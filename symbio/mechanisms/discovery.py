@@ -8,7 +8,7 @@ from symbio.encoding import RuleFile, Sources, apply_rules, read_encoding
 from symbio.files.tables import Source
 from symbio.measurements import Data
 from symbio.measurements.matching import NameMap
-from symbio.mechanisms.calibration import features_of, log_bayes_factors
+from symbio.mechanisms.calibration import Findings, posterior
 from symbio.mechanisms.candidates import find_candidates, narrowed, with_candidate_rules
 from symbio.mechanisms.comparison import courses_of, unexplained
 from symbio.mechanisms.courses import Floats
@@ -68,17 +68,17 @@ def discover(
         possible = narrowed(possible, candidates, pathway)
 
     search = Search(possible, first_fit(Hypothesis(part), setting), scheduler, progress or silently).run()
-    factors = log_bayes_factors(features_of(search))
-    with np.errstate(divide="ignore"):
-        scores = np.append(np.log(possible.priors) + factors, np.log(possible.p_nothing))
-    *probabilities, p_nothing = np.exp(scores - np.logaddexp.reduce(scores)).tolist()
+    factors, scores = posterior(Findings.of(search))
+    *probabilities, p_nothing = np.exp(scores).tolist()
     order = np.argsort(-scores[:-1], kind="stable").tolist()
 
     groups, plain = _groups(search, order[:_GROUPED], factors), search.plain.solution()
     best = search.refits.get(order[0], plain)
+    if best is not plain and probabilities[order[0]] > p_nothing and unexplained(setting.courses, best):
+        best = search.from_scratch(order[0])
     claims = tuple(
         Claim(
-            *possible.mechanisms[number],
+            **possible.mechanisms[number]._asdict(),
             text=possible.mechanisms[number].text,
             log_bayes_factor=float(factors[number]),
             probability=probabilities[number],

@@ -12,10 +12,12 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
-from scipy.linalg import lapack, solve_triangular
+from numpy.typing import NDArray
+from scipy.linalg import cholesky, lapack, solve_triangular
 
 from symbio.mechanisms.courses import TYPICAL_PULSE, Flags, Floats
 from symbio.mechanisms.rate_laws import PRIORS, Key, RateLaws
@@ -38,6 +40,9 @@ class Solution:
     """Minus twice the log of the posterior density."""
     misfits: Floats
     """[species]: the squared error, as a multiple of what noise would give."""
+    leverages: Floats
+    """[species]: how far a course follows its own measurements, from 0 to 1. It is high where the kinetics amplify
+    small errors so much that they could produce any course."""
     occam: float = 0.0
     """Twice the log of how far the data narrow a mechanism's own constants down from their priors."""
 
@@ -47,7 +52,7 @@ class Solution:
         return self.cost + self.occam
 
 
-def earlier(array: Floats, points: int) -> Floats:
+def earlier(array: NDArray[Any], points: int) -> NDArray[Any]:
     """Shift along the first axis, so that each point gets the value of an earlier one, or if negative a later one."""
     shifted = np.zeros_like(array)
     if points > 0:
@@ -80,7 +85,9 @@ class Fit:
     def solution(self, against: Collection[Key] | None = None) -> Solution:
         """`against` names the constants of a rival. Those that it lacks bear Occam's penalty."""
         if self.cost == np.inf:
-            return Solution({}, self.changes, self.discounts, np.inf, np.full(len(self.discounts), np.inf))
+            return Solution(
+                {}, self.changes, self.discounts, np.inf, np.full(len(self.discounts), np.inf), 0 * self.discounts
+            )
         constants = dict(zip(self.laws.keys, self.constants.tolist(), strict=True))
         counts = self.courses.measured.sum(0)
         misfits = self.squares / np.where(counts, counts, len(self.changes))
@@ -88,7 +95,7 @@ class Fit:
         if against is not None and any(own := [key not in against for key in self.laws.keys]):
             spread = solve_triangular(self._hessian_factor, np.diag(1 / self.laws.scales)[:, own], lower=True)
             occam = max(-float(np.linalg.slogdet(spread.T @ spread)[1]), 0.0)
-        return Solution(constants, self.changes, self.next_discounts, self.cost, misfits, occam)
+        return Solution(constants, self.changes, self.next_discounts, self.cost, misfits, self._leverages(), occam)
 
     def speeds(self, net_rates: Floats) -> Floats:
         """Return [point, species]: how fast each fold changes."""
@@ -106,10 +113,9 @@ class Fit:
         self._own = -self.steps[:, :, None] * laws.by_changes(self.constants, rates, factors)
         np.einsum("tii->ti", self._own)[:] += np.where(first[:, None], 1, folds)
 
-        guide = np.where(courses.followed, courses.changes, self.changes)
-        levels = np.exp(guide)
-        errors = PRIORS.step_error * ((0.03 + 0.2 * np.abs(guide)) * levels + np.abs(levels - earlier(levels, 1)))
-        errors = np.where(laws.fixed & courses.followed, errors + 0.5 * levels, errors)  # it follows its measurements
+        sizes = (0.005 + 0.2 * np.abs(self.changes)) * folds + np.abs(folds - earlier(folds, 1))
+        # A fixed species follows its measurements, or stays put.
+        errors = np.where(laws.fixed, np.where(courses.followed, 0.5, 1e-5) * folds, PRIORS.step_error * sizes)
         errors[first] = np.where(courses.pulsed[first], _UNKNOWN_PULSE, _SURE_START)
         self.step_variances = errors**2 * self.discounts
         return residuals + self.times_a(self.gaps)
@@ -188,7 +194,8 @@ class Fit:
     def _courses_for(self, multipliers: Floats) -> Floats:
         move = (self.gaps - self.variances * self.times_a_transposed(multipliers)).clip(-_LONGEST_MOVE, _LONGEST_MOVE)
         guide = self.courses.changes
-        room = np.where(self.courses.measured, 0.3 + 0.1 * np.abs(guide), np.where(self.courses.followed, 1.0, 7.0))
+        near = np.maximum(0.3, 7 * self.courses.noise) + 0.1 * np.abs(guide)
+        room = np.where(self.courses.measured, near, np.where(self.courses.followed, near + 0.7, 7.0))
         return (self.changes + move).clip(guide - room, guide + room)
 
     @cached_property
@@ -219,7 +226,7 @@ class Fit:
     @cached_property
     def _hessian_factor(self) -> Floats:
         hessian = self.normal_equations[1]
-        return np.linalg.cholesky(hessian + np.diag(1e-9 * hessian.diagonal()))
+        return cholesky(hessian + np.diag(1e-9 * hessian.diagonal()), lower=True, check_finite=False)
 
     @cached_property
     def absorbed(self) -> tuple[Floats, Floats]:
@@ -227,6 +234,13 @@ class Fit:
         whitened, _, gradient = self.normal_equations
         both = solve_triangular(self._hessian_factor, np.vstack([whitened, gradient]).T, lower=True, check_finite=False)
         return both.T[:-1], both.T[-1]
+
+    def _leverages(self) -> Floats:
+        """The traces behind them are estimated with a few fixed probes."""
+        measured = self.courses.measured & ~self.laws.fixed & ~(self.courses.pulsed & self.courses.steady)
+        probes = np.random.default_rng(0).choice([-1, 1], (8, *measured.shape)) * measured * np.sqrt(self.variances)
+        held = np.mean([(x * self.times_a_transposed(self.solve(self.times_a(x)))).sum(0) for x in probes], axis=0)
+        return measured.any(0) - held / measured.sum(0).clip(1)
 
     def settled(self) -> Fit:
         """Return the fit about the likeliest courses, with the constants as they are."""
@@ -253,14 +267,14 @@ def _weights(deviations: Floats, degrees: Floats | float) -> Floats:
     return (degrees + 1) / (degrees + deviations**2)
 
 
-def improve(fit: Fit, iterations: int, damping: float = 1.0, enough: float = 2.0) -> Fit:
-    """Lower the cost, until an iteration gains less than `enough`."""
+def improve(fit: Fit, iterations: int, damping: float = 1.0, enough: float = 2.0, rival: float = np.inf) -> Fit:
+    """Lower the cost, until an iteration gains less than `enough`, or too little to catch up with a `rival` cost."""
     if fit.cost == np.inf:
         return fit
     with np.errstate(all="ignore"):
         reweighed = Fit(fit.laws, fit.constants, fit.changes, fit.next_discounts)
         fit = reweighed if reweighed.cost < np.inf else fit
-        for _ in range(iterations):
+        for left in reversed(range(iterations)):
             for failures in range(5):
                 trial = fit.stepped(damping)
                 if trial and trial.cost < fit.cost:
@@ -271,13 +285,13 @@ def improve(fit: Fit, iterations: int, damping: float = 1.0, enough: float = 2.0
             else:
                 break
             gain, fit, damping = fit.cost - trial.cost, trial, max(damping / 3, 0.03)
-            if gain < enough:
+            if gain < enough or fit.cost - left * gain > rival:
                 break
     return fit
 
 
-def from_scratch(laws: RateLaws, speed: float) -> Fit:
-    """Fit from the centres of the priors, with all reactions `speed` times as fast and their fluxes made to balance."""
+def from_scratch(laws: RateLaws, speed: float = 1.0) -> Fit:
+    """Start at the centres of the priors, with all reactions `speed` times as fast and their fluxes made to balance."""
     constants, fluxes = laws.centres.copy(), slice(laws.parts["backward"].stop)
     constants[fluxes] += np.log(speed)
     wanted, hold = constants[fluxes].copy(), 0.3
@@ -286,7 +300,7 @@ def from_scratch(laws: RateLaws, speed: float) -> Fit:
         slopes = slopes[:, fluxes]
         gradient = slopes.T @ imbalances + hold * (constants[fluxes] - wanted)
         constants[fluxes] -= np.linalg.solve(slopes.T @ slopes + hold * np.eye(len(wanted)), gradient).clip(-2, 2)
-    return improve(Fit(laws, constants, laws.courses.changes, np.ones(len(laws.courses.species))), 25, damping=10)
+    return Fit(laws, constants, laws.courses.changes, np.ones(len(laws.courses.species)))
 
 
 def afresh(laws: RateLaws, start: Solution, near: Flags) -> Fit:

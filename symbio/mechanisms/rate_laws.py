@@ -76,6 +76,8 @@ class Setting:
     """The baseline in the unit of the pathway's Km values, where that is known."""
     repeats: float = 1.0
     """How many measurements lie behind a baseline."""
+    haste: float = 1.0
+    """How many times as fast all reactions are as the times of sampling suggest."""
 
 
 class _Link(NamedTuple):
@@ -108,7 +110,7 @@ class RateLaws:
         self.fixed = np.array([pathway.species[row].fixed for row in rows])
         self.reversible = np.flatnonzero([reaction.reversible for reaction in pathway.reactions])
 
-        self._speed = _STEADY_SPEED if courses.steady else -np.log(courses.typical_time)
+        self._speed = np.log(setting.haste) + (_STEADY_SPEED if courses.steady else -np.log(courses.typical_time))
         self.turnover = np.exp(PRIORS.turnover.centre + self._speed)
         """Of a typical reaction, in the data's unit of time."""
 
@@ -243,7 +245,7 @@ class RateLaws:
 
         mass_action = self._order * logs
         common = (self._power * np.log(above / below) - mass_action) @ self._of_reaction
-        np.add.at(common, (slice(None), self._changed), enzymes)
+        np.add.at(common.T, self._changed, enzymes.T)
         forward, backward = (
             flux
             * np.exp((common + (mass_action * (self._role == role)) @ self._of_reaction).clip(max=_LARGEST_EXPONENT))

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from symbio.errors import LimitError
 from symbio.mechanisms.candidates import Candidates
-from symbio.mechanisms.courses import Floats
+from symbio.mechanisms.courses import Flags, Floats
 from symbio.mechanisms.fitting import Fit, Solution, afresh, from_scratch, improve
-from symbio.mechanisms.mechanism import Hypothesis, Mechanism
+from symbio.mechanisms.mechanism import REGULATORS, Hypothesis, Mechanism
 from symbio.mechanisms.rate_laws import RateLaws, Setting
 from symbio.mechanisms.screening import Screen
 from symbio.progress import Progress
@@ -20,31 +21,50 @@ from symbio.progress import Progress
 UNEXPLAINED = 3.0
 """A species' squared error, as a multiple of what noise would give, past which the pathway does not account for it."""
 _SPEEDS = (2.0, 10.0, 0.5)
+_HASTES, _MUCH = (10.0, 100.0), 0.3
 _CLEAR_GAIN = 6.0
 _SLOWEST_START = -3.0
 """A reaction that a candidate acts on starts no further below the centre of its prior than this."""
 _WEAK = {"share": -2.0, "forward": -4.0, "change": -1.5}
 """Where the constants of a new mechanism start, if the data do not bear it at the centres of their priors."""
 _BEARABLE = 30.0
+_UNSEEN_MOVE = 0.25
 
 
 def first_fit(hypothesis: Hypothesis, setting: Setting) -> Fit:
-    laws = RateLaws(hypothesis, setting)
-    best = min((from_scratch(laws, speed) for speed in _SPEEDS), key=lambda fit: fit.cost)
-    if best.cost == np.inf:
-        raise LimitError("No rate laws could be fitted to these data. Check their units, and their baseline.")
-    found = best.solution()
-    if (near := found.misfits > max(UNEXPLAINED, found.misfits.max() / 3)).any():
-        best = min(best, improve(afresh(laws, found, near), 12, damping=3), key=lambda fit: fit.cost)
+    """Fit from several starts. If much stays unexplained, try faster kinetics, as cells are often sampled slowly.
+
+    Other hypotheses are compared with the result under its own setting, `laws.setting`.
+    """
+    best = best_of_starts(hypothesis, setting)
+    measured = setting.courses.measured.any(0)
+    if np.mean(best.solution().misfits[measured] > UNEXPLAINED) > _MUCH:
+        for haste in _HASTES:
+            laws = RateLaws(hypothesis, replace(setting, haste=haste))
+            best = min(best, *(improve(from_scratch(laws, speed), 40, 10, enough=1) for speed in (0.5, 3)), key=_cost)
     return best
 
 
-def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, iterations: int = 6) -> Solution:
-    """Fit a hypothesis from the solution of a similar one."""
+def best_of_starts(hypothesis: Hypothesis, setting: Setting) -> Fit:
+    laws = RateLaws(hypothesis, setting)
+    best = min((improve(from_scratch(laws, speed), 25, damping=10) for speed in _SPEEDS), key=_cost)
+    if best.cost == np.inf:
+        raise LimitError("No rate laws could be fitted to these data. Check their units, and their baseline.")
+    if (strained := _strained(best.solution(), UNEXPLAINED)).any():
+        best = min(best, improve(afresh(laws, best.solution(), strained), 12, damping=3), key=_cost)
+    return best
+
+
+def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, anew: bool = False) -> Solution:
+    """Fit a hypothesis from the solution of a similar one.
+
+    The constants near what is new may have bent far to make up for its lack. So they also start afresh, if their
+    species fit badly or `anew` asks for it.
+    """
     laws = RateLaws(hypothesis, setting)
     new = np.array([key not in start.constants for key in laws.keys])
     acted_on = np.unique(laws.reaction_of[new & (laws.reaction_of >= 0)])
-    near = laws.stoichiometry[:, acted_on].any(1)
+    near = np.count_nonzero(laws.stoichiometry[:, acted_on], axis=1) > 0
     troubled = start.misfits[near].max(initial=0) > UNEXPLAINED
 
     constants = laws.start(start.constants)
@@ -56,94 +76,141 @@ def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, iterations:
             part = laws.parts[kind]
             weak[part] = np.where(new[part], shift + laws.centres[part] * (kind == "forward"), weak[part])
         fit = Fit(laws, weak, start.changes, start.discounts)
-    best = improve(fit, iterations)
-
-    if troubled and best.solution().misfits[near].max(initial=0) > 0.8 * UNEXPLAINED:
-        best = min(best, improve(afresh(laws, start, near), iterations + 3), key=lambda each: each.cost)
+    best = improve(fit, 6)
+    if anew or (troubled and best.solution().misfits[near].max(initial=0) > 0.8 * UNEXPLAINED):
+        best = min(best, improve(afresh(laws, start, near), 10, rival=best.cost), key=_cost)
     return best.solution(against=start.constants)
 
 
-@dataclass
+def _cost(fit: Fit | Solution) -> float:
+    return fit.cost
+
+
+def _strained(solution: Solution, least_misfit: float) -> Flags:
+    """Return the species that fit worst, and those that fit only because their kinetics could produce anything."""
+    misfits, leverages = solution.misfits, solution.leverages
+    loose = leverages > max(0.15, min(3 * np.median(leverages), 0.5), leverages.max() / 2)
+    return loose | (misfits > max(least_misfit, misfits.max() / 3))
+
+
 class Search:
     """What is known of each candidate. Those in `refits` were fitted, and the others only screened."""
 
-    candidates: Candidates
-    plain: Fit
-    """The pathway as it is."""
-    scheduler: str | None
-    progress: Progress
-    refits: dict[int, Solution] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._log_priors, self._done = np.log(self.candidates.priors), 0
-        laws = self.plain.laws
-        self._hypothesis, self._setting = laws.hypothesis, laws.setting
-        work = laws.courses.changes.size * len(laws.keys) ** 2 / 1.5e8
-        self._budget = int(np.clip(24 / (1 + work), 6, 20))
-        self._screen_plain()
-        self.rescreened = self.screened
-        """The screen with the constants of the best candidate's fit."""
-
-    def _screen_plain(self) -> None:
-        self.screen = Screen(self.plain)
-        self.screened = self.screen.log_bayes_factors(self.candidates.mechanisms)
+    def __init__(self, candidates: Candidates, plain: Fit, scheduler: str | None, progress: Progress) -> None:
+        self.candidates, self._scheduler, self._progress = candidates, scheduler, progress
+        self.plain = plain
+        """The pathway as it is."""
+        self.refits: dict[int, Solution] = {}
+        self.screens: dict[str, Floats] = {}
+        """Log Bayes factors, to first order about each of several sets of constants."""
+        self.movement = movement(candidates.mechanisms, plain.laws)
+        self._log_priors = np.log(candidates.priors) + 1.5 * self.movement["regulator moves"]
+        work = plain.changes.size * len(plain.constants) ** 2 / 1.5e8
+        self._budget, self._done = int(np.clip(26 / (1 + work), 8, 20)), 0
 
     def run(self) -> Search:
-        start = self.plain.solution()
-        promise = self._log_priors + _tamed(self.screened).clip(-1) + np.log(self.misfits_near(start).clip(1))
-        self._fit(self._pick(promise, self._budget * 3 // 5), start)
+        laws, start = self.plain.laws, self.plain.solution()
+        # A fit that lacks a regulator often stops or bends the very reaction that needs it, and so hides the need.
+        strained = _strained(start, 1.5)
+        self._screen("unbent", afresh(laws, start, strained))
+        self._screen("unfitted", from_scratch(laws))
+        self.screen = self._screen("fitted", self.plain)
+        count = self._budget // 4
+        nearby = np.where(_acting_on(self.candidates.mechanisms, laws, strained), 3.0, 0.0)
+        self._fit(self._pick(_tamed(self.screens["fitted"]), count + 1), start, anew=nearby > 0)
+        for evidence in (_tamed(self.screens["unbent"]) + nearby, _tamed(self.screens["unfitted"]), nearby):
+            self._fit(self._pick(evidence, max(count - 2, 2)), start, anew=True)
 
+        self.screens["rival"] = self.screens["fitted"]
         leader = min(self.refits, key=lambda number: self.refits[number].cost - 2 * self._log_priors[number])
         if self.refits[leader].cost < self.plain.cost - _CLEAR_GAIN:
-            laws = RateLaws(self._hypothesis.adding(self.candidates.mechanisms[leader]), self._setting)
-            polished = improve(Fit.at(laws, self.refits[leader]), 8, enough=1).solution(against=start.constants)
-            best = self.refits[leader] = min(polished, self.refits[leader], key=lambda each: each.cost)
-            # The gain may only be that the fit went on. So the plain pathway gets the same chance, as do the rivals.
-            without = Fit.at(self.plain.laws, best)
-            if without.cost < np.inf:
-                self.rescreened = Screen(without).log_bayes_factors(self.candidates.mechanisms)
-            if (again := improve(without, 8)).cost < self.plain.cost:
-                self.plain = again
-                self._screen_plain()
-            promise = self._log_priors + _tamed(self.rescreened) + _tamed(self.screened) / 3
-            promise[leader] = -np.inf
-            shared = {key: value for key, value in best.constants.items() if key in start.constants}
-            self._fit(self._pick(promise, self._budget * 2 // 5), replace(best, constants=shared, cost=np.inf))
-        self.progress(self._budget, self._budget)
+            best = self._challenge(leader)
+            self._fit(self._pick(_tamed(self.screens["rival"]), count + 1, but=leader), best)
+        self._progress(self._budget, self._budget)
         return self
 
-    def _pick(self, promise: Floats, count: int) -> list[int]:
-        """Return the most promising, with only a few for any one reaction unless there are no others."""
-        order, taken = np.argsort(-promise, kind="stable")[: 20 * count], Counter[str]()
-        crowded = {}
-        for number in order[np.isfinite(promise[order])].tolist():
-            reaction = self.candidates.mechanisms[number].reaction
-            taken[reaction] += 1
-            crowded[number] = taken[reaction] > 3
+    def _challenge(self, leader: int) -> Solution:
+        """Fit the leader further. Its gain may only be that the fit went on, so the plain pathway gets that chance too.
+
+        Returns the leader's solution less its own constants, for its rivals to start from.
+        """
+        laws, shared = self.plain.laws, set(self.plain.laws.keys)
+        with_leader = RateLaws(laws.hypothesis.adding(self.candidates.mechanisms[leader]), laws.setting)
+        polished = improve(Fit.at(with_leader, self.refits[leader]), 8, enough=1).solution(against=shared)
+        best = self.refits[leader] = min(polished, self.refits[leader], key=_cost)
+        without = Fit.at(laws, best)
+        self._screen("rival", without)
+        self.plain = min(self.plain, improve(without, 8), key=_cost)
+        constants = {key: value for key, value in best.constants.items() if key in shared}
+        return replace(best, constants=constants, cost=np.inf)
+
+    def from_scratch(self, number: int) -> Solution:
+        """Return a candidate's best solution, once it has had a start that owes nothing to the plain pathway's."""
+        laws = self.plain.laws
+        laws = RateLaws(laws.hypothesis.adding(self.candidates.mechanisms[number]), laws.setting)
+        return min(improve(from_scratch(laws, _SPEEDS[0]), 25, damping=10).solution(), self.refits[number], key=_cost)
+
+    def _screen(self, name: str, fit: Fit) -> Screen:
+        screen = Screen(fit if fit.cost < np.inf else self.plain)
+        self.screens[name] = screen.log_bayes_factors(self.candidates.mechanisms)
+        return screen
+
+    def _pick(self, evidence: Floats, count: int, but: int | None = None) -> list[int]:
+        """Return the most promising, with only a few for any one reaction unless there are no others.
+
+        Those that were fitted are passed over; or, given `but`, only that one.
+        """
+        passed, taken, crowded = self.refits if but is None else {but}, Counter[str](), {}
+        for number in np.argsort(-self._log_priors - evidence, kind="stable")[: 20 * count].tolist():
+            if number not in passed:
+                reaction = self.candidates.mechanisms[number].reaction
+                taken[reaction] += 1
+                crowded[number] = taken[reaction] > 3
         return sorted(crowded, key=crowded.__getitem__)[:count]
 
-    def _fit(self, numbers: Sequence[int], start: Solution) -> None:
+    def _fit(self, numbers: Sequence[int], start: Solution, anew: Flags | bool = False) -> None:
         from symbio.simulation.cluster import each
 
-        jobs = [(self._hypothesis.adding(self.candidates.mechanisms[k]), self._setting, start) for k in numbers]
-        for number, solution in zip(numbers, each(refit, jobs, self.scheduler), strict=True):
-            self.refits[number] = min(solution, self.refits.get(number, solution), key=lambda one: one.cost)
+        laws, mechanisms = self.plain.laws, self.candidates.mechanisms
+        flags = np.broadcast_to(anew, len(mechanisms))
+        jobs = [(laws.hypothesis.adding(mechanisms[k]), laws.setting, start, flags[k]) for k in numbers]
+        for number, solution in zip(numbers, each(refit, jobs, self._scheduler), strict=True):
+            self.refits[number] = min(solution, self.refits.get(number, solution), key=_cost)
             self._done += 1
-            self.progress(self._done, self._budget)
+            self._progress(min(self._done, self._budget - 1), self._budget)
 
-    def misfits_near(self, solution: Solution) -> Floats:
-        """Return for each candidate the worst misfit of the species that it would change."""
-        laws, misfits = self.plain.laws, solution.misfits
-        of_reactions = (misfits[:, None] * (laws.stoichiometry != 0)).max(0)
 
-        def near(each: Mechanism) -> float:
-            if each.kind == "reaction":
-                return max(misfits[laws.courses.index[key]] for key in (each.species, each.product) if key)
-            return of_reactions[laws.hypothesis.pathway.reaction_index[each.reaction]]
+def _acting_on(mechanisms: Sequence[Mechanism], laws: RateLaws, species: Flags) -> Flags:
+    """Return which candidates would change how fast these species are made or used."""
+    reactions = laws.hypothesis.pathway.reactions
+    near = {reactions[column].id for column in np.flatnonzero(laws.stoichiometry[species].any(0))}
+    named = set(compress(laws.courses.species, species))
+    return np.array(
+        [
+            each.reaction in near or (each.kind == "reaction" and bool(named & {each.species, each.product}))
+            for each in mechanisms
+        ]
+    )
 
-        return np.array([near(each) for each in self.candidates.mechanisms])
+
+def movement(mechanisms: Sequence[Mechanism], laws: RateLaws) -> dict[str, Floats]:
+    """Return how far each regulator moves, alone and together with a reactant, as logs that are 0 from ample on.
+
+    One that stays still cannot matter in these conditions. One that was not measured is taken to move a little.
+    """
+    courses, index = laws.courses, laws.hypothesis.pathway.reaction_index
+    sizes = np.where(courses.followed, np.abs(courses.changes) * courses.measured, _UNSEEN_MOVE)
+    alone = np.sort(sizes, axis=0)[-3:].mean(0) if len(sizes) > 12 else sizes.max(0)
+    pairs = np.minimum(sizes[:, :, None], sizes[:, None, :]).max(0) * (1 - np.eye(len(alone)))
+    together = np.array([pairs[reactants != 0].max(0, initial=0) for reactants in laws.stoichiometry.T])
+    found = np.ones((2, len(mechanisms)))
+    for number, each in enumerate(mechanisms):
+        if each.kind in REGULATORS:
+            row = courses.index[each.species or ""]
+            found[:, number] = alone[row], 2 * together[index[each.reaction], row]
+    return dict(zip(("regulator moves", "it moves with a reactant"), np.log(found.clip(0.05, 1)), strict=True))
 
 
 def _tamed(log_bayes_factors: Floats) -> Floats:
-    """A screen tells well that a candidate helps, and badly by how much."""
-    return 3 * np.arcsinh(log_bayes_factors / 3)
+    """A screen tells well that a candidate helps, and badly by how much, or that it does not."""
+    return (3 * np.arcsinh(log_bayes_factors / 3)).clip(-1)

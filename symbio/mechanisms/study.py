@@ -193,7 +193,7 @@ def _assumptions(conditions: Sequence[Condition], noise: Mapping[str, float], st
 
 def _noise(all_series: Sequence[Series]) -> dict[str, float]:
     """Estimate each species' noise, shrunk towards that of all. Medians keep sharp responses from counting."""
-    errors = defaultdict(list)
+    errors: dict[str, list[float]] = defaultdict(list)
     for series in all_series:
         errors[series.name] += _errors(series).tolist()
     pooled = np.concatenate(list(errors.values()))
@@ -227,7 +227,7 @@ def _baseline_logs(
     for series in all_series:
         value = before[series.experiment, series.name].value
         own[series.name][series.experiment] = float(np.log(value if value > 0 else series.values.min()))
-    logs, repeats = {}, []
+    logs, repeats = dict[tuple[str, str], float](), []
     for key, by_condition in own.items():
         distinct = np.unique(list(by_condition.values()))
         shared = np.abs(distinct - distinct.mean()).max() < _SAME_BASELINE * noise[key]

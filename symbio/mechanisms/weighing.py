@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -19,9 +19,10 @@ from symbio.mechanisms.comparison import courses_of, unexplained
 from symbio.mechanisms.design import best_trial
 from symbio.mechanisms.fitting import Fit, improve
 from symbio.mechanisms.held_out import held_out_errors
-from symbio.mechanisms.mechanism import Hypothesis
+from symbio.mechanisms.mechanism import Hypothesis, Mechanism
+from symbio.mechanisms.rate_laws import Setting
 from symbio.mechanisms.results import Claim, Evidence, Experiment, Verdict, Weighing
-from symbio.mechanisms.search import first_fit, refit
+from symbio.mechanisms.search import best_of_starts, first_fit, refit
 from symbio.mechanisms.study import read_study
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress, silently
@@ -54,34 +55,31 @@ def weigh(
         name_map: Which species each measured name is.
         compartment: Where the names that give none were measured.
         encoding: Rules about the pathway that hold both with and without the claims.
-        progress: Is told how many claims are done.
+        progress: Is told how many hypotheses are fitted.
     """
     given = as_pathway(pathway)
     pathway = apply_rules(given, encoding)
-    contrasts = [contrast(each, pathway) for each in (claims if isinstance(claims, list | tuple) else [claims])]  # type: ignore[list-item]
+    listed = [claims] if isinstance(claims, str | os.PathLike | Claim) else claims
+    contrasts = [contrast(each, pathway) for each in listed]
     if not contrasts:
         raise InputError('There is no claim to weigh. Give one with `claims=`, such as \'inhibitor("PFK","pep")\'.')
     everything = _with_all_species(pathway, contrasts)
     study = read_study(everything, measurements, stimulus, baseline, name_map, compartment)
     contrasts = [with_conditions(each, tuple(condition.name for condition in study.conditions)) for each in contrasts]
 
-    variants = list(dict.fromkeys(side.pathway for each in contrasts for side in (each.without, each.with_claim)))
-    needed = [
-        key for each in contrasts for key in each.species if key not in everything.currency or key == each.species[0]
-    ]
-    parts, setting, part_notes = study.parts([_with_all_species(each, contrasts) for each in variants], needed)
-    fitted = cache(lambda side: first_fit(side._replace(pathway=parts[variants.index(side.pathway)]), setting))
+    sides = list(dict.fromkeys(side for each in contrasts for side in (each.without, each.with_claim)))
+    needed = [key for each in contrasts for key in each.species]
+    parts, setting, part_notes = study.parts([_with_all_species(side.pathway, contrasts) for side in sides], needed)
+    hypotheses = [side._replace(pathway=part) for side, part in zip(sides, parts, strict=True)]
+    if outside := [
+        each for side in hypotheses for each in side.changes if each.reaction not in side.pathway.reaction_index
+    ]:
+        raise InputError(f"{outside[0].text} is about a reaction that is off, or that lumps too many species to fit.")
+    pairs = [(sides.index(each.without), sides.index(each.with_claim)) for each in contrasts]
+    fits = _fitted(hypotheses, pairs, setting, progress or silently)
 
-    weighed, left = [], []
-    for done, each in enumerate(contrasts):
-        (progress or silently)(done, len(contrasts))
-        if any(change.reaction not in parts[0].reaction_index for change in each.with_claim.changes):
-            raise InputError(
-                f"{each.text} is about a reaction that cannot be fitted: it is off, or lumps many species."
-            )
-        without, with_claim = _best_of_both(fitted(each.without), fitted(each.with_claim))
-        weighed.append(_weighed(each, without, with_claim, rivals=len(contrasts)))
-        left += [unexplained(setting.courses, fit.solution()) for fit in (without, with_claim)]
+    weighed = [_weighed(each, fits[a], fits[b], len(pairs)) for each, (a, b) in zip(contrasts, pairs, strict=True)]
+    left = [unexplained(setting.courses, fit.solution()) for fit in fits]
     of_rules = [note for note in pathway.notes if note not in given.notes]
     notes = (*of_rules, *(note for each in contrasts for note in each.notes), *study.notes, *part_notes)
     always = tuple(key for key in left[0] if all(key in others for others in left))
@@ -113,14 +111,20 @@ def _with_all_species(pathway: Pathway, contrasts: Sequence[Contrast]) -> Pathwa
     return replace(pathway, species=(*pathway.species, *new)) if new else pathway
 
 
-def _best_of_both(without: Fit, with_claim: Fit) -> tuple[Fit, Fit]:
-    """Let each hypothesis also start from the other's solution, so that neither wins by the luck of its start."""
-    fits = [without, with_claim]
-    for own, other in ((1, 0), (0, 1), (1, 0)):
+def _fitted(
+    hypotheses: Sequence[Hypothesis], pairs: Sequence[tuple[int, int]], setting: Setting, progress: Progress
+) -> list[Fit]:
+    """Fit each hypothesis, also from the solution of its rival, so that none wins by the luck of its start."""
+    fits = [first_fit(hypotheses[0], setting)]
+    for done, hypothesis in enumerate(hypotheses[1:], 1):
+        progress(done, len(hypotheses))
+        fits.append(best_of_starts(hypothesis, fits[0].laws.setting))
+    adding, removing = [(b, a) for a, b in pairs], list(pairs)
+    for own, rival in (*adding, *removing, *adding):
         laws = fits[own].laws
-        borrowed = improve(Fit.at(laws, refit(laws.hypothesis, laws.setting, fits[other].solution())), 10, enough=0.5)
-        fits[own] = min(borrowed, fits[own], key=lambda fit: fit.cost)
-    return fits[0], fits[1]
+        start = refit(laws.hypothesis, laws.setting, fits[rival].solution(), anew=(own, rival) in adding)
+        fits[own] = min(fits[own], improve(Fit.at(laws, start), 10, enough=0.5), key=lambda fit: fit.cost)
+    return fits
 
 
 def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int) -> Claim:
@@ -138,7 +142,7 @@ def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int) -> Cla
     verdict: Verdict = "undecided"
     if factor >= DECISIVE and improvement >= 0:
         verdict = "supported"
-    elif factor <= -DECISIVE:
+    elif factor <= -DECISIVE and improvement <= 0:
         verdict = "refuted"
 
     experiment = None
@@ -149,7 +153,7 @@ def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int) -> Cla
         elif trial := best_trial(without, with_claim, stimuli):
             experiment = Experiment(*trial[:3], log_bayes_factor(gain + trial.gain, misfit))
     return Claim(
-        *(claim.mechanism or ("rules", None, None, None, None)),
+        **(claim.mechanism._asdict() if claim.mechanism else dict.fromkeys(Mechanism._fields) | {"kind": "rules"}),
         text=claim.text,
         log_bayes_factor=factor,
         probability=float(expit(factor - np.log(rivals))),

@@ -12,7 +12,7 @@ from symbio.wording.phrases import counted, joined, percent, power_of_ten, when
 
 _FACTOR = "A Bayes factor is how many times likelier the data are with the mechanism than without."
 _ERROR = "Each measured course is hidden in turn and predicted from the rest; the error is the typical miss."
-_SHOWN, _NOTICEABLE = 200, 0.002
+_NOTICEABLE = 0.002
 
 
 def in_words(claim: Claim, names: Names) -> str:
@@ -70,23 +70,18 @@ def discovery(result: Discovery, names: Names) -> Iterator[Block]:
     yield Finding(text, trust)
 
     rows = [
-        (
-            rank,
-            in_words(claim, names),
-            percent(claim.probability),
-            _factor(claim.log_bayes_factor),
-            claim.group,
-            claim.text,
-        )
-        for rank, claim in enumerate(result.claims[:_SHOWN], 1)
+        (rank, in_words(claim, names), percent(claim.probability), _factor(claim.log_bayes_factor), claim.group)
+        for rank, claim in enumerate(result.claims, 1)
     ]
-    header = ("rank", "mechanism", "probability", "Bayes factor", "group")
     caption = f"{_FACTOR} The data cannot tell the mechanisms of one group apart."
-    yield Table("Likeliest mechanisms", header, [row[:-1] for row in rows], caption, most=10)
-    if result.p_nothing <= 0.5:
+    yield Table(
+        "Likeliest mechanisms", ("rank", "mechanism", "probability", "Bayes factor", "group"), rows, caption, 10
+    )
+    if together > result.p_nothing:
         yield Text("To test or accept the first, use", [best.text], verbatim=True)
     yield APPENDIX
-    yield Table("As facts", ("rank", "fact"), [(row[0], row[-1]) for row in rows])
+    facts = [(rank, claim.text) for rank, claim in enumerate(result.claims, 1) if claim.group]
+    yield Table("The likeliest, as facts", ("rank", "fact"), facts)
 
 
 def weighing(result: Weighing, names: Names) -> Iterator[Block]:

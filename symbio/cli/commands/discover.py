@@ -29,7 +29,7 @@ def discover(
 
     --top shortens the printed table; --json and --csv have every candidate.
 
-    Example: symbio discover --pathway yeast_glycolysis --data yeast_glycolysis/pulse.csv --stimulus glc_ext
+    Example: symbio discover --pathway feedforward_example --data feedforward_example/pulses.csv
     """
     from symbio import mechanisms
     from symbio.encoding import rule_paths

@@ -21,8 +21,8 @@ def weigh(
 ) -> Answer:
     """Say whether the data support a claim, speak against it, or cannot tell.
 
-    Example: symbio test --pathway yeast_glycolysis --data yeast_glycolysis/pulse.csv --stimulus glc_ext
-    --claim 'activator("GSY","g6p")'
+    Example: symbio test --pathway feedforward_example --data feedforward_example/pulses.csv
+    --claim 'activator("PK","fbp")'
     """
     from symbio import mechanisms
 
