@@ -50,9 +50,7 @@ class Table:
     """How to read --data."""
 
     name_map: options.NameMap = None
-    compartment: Annotated[
-        str | None, typer.Option(help="Where the names that give none were measured. By default, the whole cell.")
-    ] = None
+    compartment: options.Compartment = None
     unit: options.Unit = None
     samples: options.Samples = None
     reference: options.Reference = None

@@ -80,10 +80,11 @@ class CheckedPerturbation(Result):
         }
 
     def describe_agreement(self) -> str:
-        return (
-            "Simulation confirms {right_verdict} of {judged} verdicts, and the likelier direction for "
-            "{right_direction} of the {moved} effects over {least:.0%}."
-        ).format(**self.agreement(), least=self.prediction.threshold - 1)
+        counts = self.agreement()
+        text = f"Simulation confirms {counts['right_verdict']} of {counts['judged']} verdicts"
+        if not counts["moved"]:
+            return f"{text}, and in it nothing moves. Trust the simulation."
+        return f"{text}, and the likelier direction for {counts['right_direction']} of the {counts['moved']} that move."
 
     @cached_property
     def compared(self) -> list[tuple[Effect, float]]:

@@ -82,13 +82,12 @@ class Perturbation(Result):
         names = [self.pathway.species[row].id for row in free]
         chances = self.probabilities[:, free].astype(float)
         sizes = np.full(chances.shape, None) if self.sizes is None else self.sizes[:, free].astype(float).round(4)
-        proofs = (one[:, free] @ (1, 2) for one in (self.impossible, self.unsettling))
+        proofs = (np.array(_RULED_OUT)[one[:, free] @ (1, 2)] for one in (self.impossible, self.unsettling))
         columns = (one.tolist() for one in (chances.round(6), chances.argmax(2), sizes, *proofs))
         return tuple(
-            Effect(change, name, up, none, down, VERDICTS[verdict], _RULED_OUT[proof], size, size and (low, high), said)
+            Effect(change, name, up, none, down, VERDICTS[verdict], proved, size, size and (low, high), if_settled)
             for change, *row in zip(self.reactions, *columns, strict=True)
-            for name, (down, none, up), verdict, (size, low, high), proof, settled in zip(names, *row, strict=True)
-            for said in [_RULED_OUT[settled]]
+            for name, (down, none, up), verdict, (size, low, high), proved, if_settled in zip(names, *row, strict=True)
         )
 
     def rows(self) -> list[dict[str, Any]]:

@@ -24,6 +24,8 @@ _IF_UNSETTLED = 0.05
 """What is left of the odds of an outcome that needs the pathway not to settle."""
 _DOUBT_OF_VOTES = 0.04
 _USUAL_SIZE, _USUAL_COUNTS_FOR, _LEAST_SPREAD = 0.2, 3, 0.3
+_LARGEST_SIZE = 1.2
+"""In logs, as a multiple of the change itself. A draw that goes further is nearly always one that barely settles."""
 
 
 def vote(evidence: Evidence, folds: Sequence[dict[int, float]], progress: Progress) -> tuple[Outcomes, Mask, Mask]:
@@ -72,7 +74,7 @@ def _strength(fold: float) -> float:
 
 def _sizes(logs: Floats, strength: float) -> Iterator[Floats]:
     """Yield the median and the spread of the draws that fall, and that rise. A few count for little."""
-    beyond = np.log((np.abs(logs) - MOVED).clip(min=1e-4))
+    beyond = np.log((np.abs(logs) - MOVED).clip(1e-4, _LARGEST_SIZE * strength + 1e-4))
     usual, medians, spreads = math.log(_USUAL_SIZE * max(strength, MOVED)), [], []
     for moved in (logs < -MOVED, logs > MOVED):
         count, apart = moved.sum(0) + _USUAL_COUNTS_FOR, (beyond - usual) * moved

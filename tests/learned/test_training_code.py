@@ -7,7 +7,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from experiments.training import cell_learn, diagnose_learn, perturbation_learn, pulse_batches, pulse_train  # noqa: E402
+from experiments.training import cell_cases, cell_learn, diagnose_learn, perturbation_learn, pulse_batches, pulse_train  # noqa: E402
 from experiments.training.perturbation_cases import bench_cases, score  # noqa: E402
 from experiments.training.pulse_cases import read_cases  # noqa: E402
 from symbio.learned import Weights, shipped  # noqa: E402
@@ -53,11 +53,11 @@ def test_cell(public, tmp_path):
         common | {"name": gene, "genes": [gene], "values": quiet | {substrate: 0.1, "akg": 9}}
         for gene, substrate in (("b2029", "6pgc"), ("b1136", "icit"))
     ]
-    model = cell_learn.Model(cell_learn.Cell(load(public / "genome_scale/e_coli_core.xml")), records)
+    model = cell_cases.Model(cell_cases.Cell(load(public / "genome_scale/e_coli_core.xml")), records)
     first = cell_learn.first_weights(model)
     rows = [kind(model, first) for kind in (cell_learn.EffectRows, cell_learn.CauseRows)]
     learned = like_the_shipped(cell_learn.learn(first, rows, lambda case: True, 20), tmp_path / "w")
-    before, after = (cell_learn.figures(model, model.cases, one) for one in (first, learned))
+    before, after = (cell_cases.figures(model, model.cases, one) for one in (first, learned))
     assert sum(one["log rank"] for one in after) < sum(one["log rank"] for one in before)
 
 
