@@ -49,9 +49,7 @@ def ladder(size):
 def samples(study, count):
     with gzip.open(PUBLIC / "cases/knockdown.jsonl.gz") as lines:
         cases = [case for case in map(json.loads, lines) if case["study"] == study]
-    table = pd.DataFrame(
-        {f"strain {chr(65 + n % 26)}{chr(65 + n // 26)}": cases[n % len(cases)]["values"] for n in range(count)}
-    )
+    table = pd.DataFrame({f"P{n:03}": cases[n % len(cases)]["values"] for n in range(count)})
     table = table if cases[0]["measure"] == "z" else np.log2(table)
     return (table + np.random.default_rng(0).normal(0, 0.1, table.shape)).rename_axis("metabolite")
 
