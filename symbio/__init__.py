@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from symbio.knowledge import Replay as Replay
     from symbio.knowledge import Rounds as Rounds
     from symbio.knowledge import Status as Status
+    from symbio.linear_response import HeldOut as HeldOut
     from symbio.measurements import Changes as Changes
     from symbio.measurements import Matching as Matching
     from symbio.measurements import Measurements as Measurements
@@ -101,6 +102,7 @@ _HOMES = {
     "Discretization": "symbio.discretization",
     "DownloadError": "symbio.pathway.remote.client",
     "Explanation": "symbio.abduction",
+    "HeldOut": "symbio.linear_response",
     "InputError": "symbio.errors",
     "KnowledgeBase": "symbio.knowledge",
     "LimitError": "symbio.errors",
