@@ -89,8 +89,10 @@ class SmootherLearner(Learner):
         return [self.examples]
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor:
-        total = sum(example.weight * self._surprise(example) for example in batch) / sum(one.weight for one in batch)
-        return total + sum(_PENALTIES[name] * (weight**2).sum() for name, weight in self.backend.weights.items())
+        shares = torch.tensor([example.weight for example in batch], dtype=torch.float32)
+        surprises = torch.stack([self._surprise(example) for example in batch])
+        penalties = [_PENALTIES[name] * (weight**2).sum() for name, weight in self.backend.weights.items()]
+        return surprises @ shares / shares.sum() + torch.stack(penalties).sum()
 
     def _surprise(self, example: Example) -> torch.Tensor:
         weights = self.backend.weights

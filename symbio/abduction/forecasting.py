@@ -41,8 +41,8 @@ def with_forecasts(problems: Sequence[Problem], seed: int) -> list[Problem]:
     ]
     forecasts = predict_experiments(pathway, experiments, seed=seed)
     return [
-        replace(problem, forecast=forecast, errors=experiment.errors, notes=(*problem.notes, *forecast.notes))
-        for problem, experiment, forecast in zip(problems, experiments, forecasts, strict=True)
+        replace(problem, forecast=forecast, errors=errors[problem.experiment], notes=(*problem.notes, *forecast.notes))
+        for problem, forecast in zip(problems, forecasts, strict=True)
     ]
 
 

@@ -141,7 +141,7 @@ def _levels(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[Cel
     derived |= {
         (species, step): {level: 1.0} for species, level, step in problem.observed if (species, step) in set_aside
     }
-    found = {}
+    found: dict[Cell, list[float]] = {}
     for row, species in enumerate(problem.pathway.species_index):
         if species in problem.grounded:
             course = [[derived.get((species, step), {}).get(level, 0.0) for level in every] for step in problem.steps]

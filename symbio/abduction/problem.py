@@ -10,7 +10,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symbio.encoding import Encoding
 from symbio.pathway import Pathway
@@ -72,7 +72,7 @@ class Problem:
     """Each species' value before the stimulus, on this problem's scale, where it is known."""
     forecast: ChangeForecast | None = field(default=None, repr=False)
     """The prior of each unmeasured change, when the encoding reads one."""
-    errors: Mapping[str, ArrayLike] = field(default_factory=dict, repr=False)
+    errors: Mapping[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
     """By species, the standard error of each step's log fold change, where replicates give one."""
     part: frozenset[str] | None = field(default=None, repr=False)
     """The species that `facts` hold, when that is only a part of a large pathway."""

@@ -148,7 +148,7 @@ class Abduction(Result):
     def rows(self) -> list[dict[str, Any]]:
         rows = []
         for answer in (self, *self.others):
-            condition = {"condition": answer.problem.experiment} if self.others else {}
+            condition: dict[str, Any] = {"condition": answer.problem.experiment} if self.others else {}
             for marginal in answer.marginals:
                 row = condition | answer._marginal(marginal)
                 for prefix in ("", "fold_"):

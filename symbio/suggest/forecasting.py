@@ -37,5 +37,5 @@ def forecast_gains(problem: Problem, cells: Sequence[Cell], targets: Sequence[Ce
             left = 1 - others * correlations**2
             bits = -np.log2(left)[:, None] / 2 * wanted[rows] * offered[row]
             removed = (1 - np.sqrt(left))[:, None] * doubt * offered[row]
-            by_species = np.bincount(rows, removed.sum(1), len(ids))
+            by_species = np.bincount(rows, removed.sum(1), len(ids)).astype(float)
             yield ids[row], Gain(bits.sum(0), by_species, removed.sum(0) / max(doubt.sum(), 1e-300))

@@ -154,7 +154,7 @@ class Batch:
     def tabulated(self) -> Floats:
         """Return [species, time, knot]. Each fit is blurred, as the true rate laws are not these."""
         blur = (_NOISE + self.changes.std(0) / 4)[..., None]
-        return sum(student((KNOTS - fit[..., None]) / blur) for fit in self.changes) / len(self.changes)
+        return np.mean([student((KNOTS - fit[..., None]) / blur) for fit in self.changes], axis=0)
 
 
 def _prior(pathway: Pathway, laws: _RateLaws, readings: Readings, substrates: Indices) -> tuple[Floats, Floats]:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from symbio.linear_response.forecast.network import SCALE
 from symbio.linear_response.structure import Floats
 
 _REACH = 6.4
 _SPACING = 0.08
-KNOTS = (SCALE * np.sinh(np.linspace(-_REACH, _REACH, 161))).astype(np.float32)
+KNOTS: NDArray[Any] = (SCALE * np.sinh(np.linspace(-_REACH, _REACH, 161))).astype(np.float32)
 """They are closest around no change, and reach three million-fold."""
 NO_CHANGE = (1 + np.sign(KNOTS.round(7))) / 2
 

@@ -88,7 +88,7 @@ class Readings:
     @cached_property
     def seen(self) -> Mask:
         """For each species, whether it is part of a reading."""
-        return (self.shares > 0).any(0)
+        return self.shares.sum(0) > 0
 
     def by_species(self) -> Floats:
         """Return [species, time]. A species that was measured only in a sum is given the change of the sum."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from symbio.linear_response.structure import Floats
+from symbio.linear_response.structure import Floats, Mask
 from symbio.results import Result
 from symbio.wording.phrases import counted, percent
 
@@ -86,7 +86,7 @@ class HeldOut(Result):
         return f"{said}, and held {percent(self.covered)} of the values in its 80% intervals."
 
     @cached_property
-    def _taken(self) -> Floats:
+    def _taken(self) -> Mask:
         return np.isfinite(self.measured)
 
     def _error_of(self, guesses: Floats) -> float:

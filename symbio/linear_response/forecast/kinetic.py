@@ -64,7 +64,7 @@ class Kinetic:
         readings, size = self.readings, len(self.pathway.species) + len(self.pathway.reactions)
         affordable = _WORK // (size * max(len(readings.elapsed), 4) * conditions)
         turns = min(int(np.clip(affordable, _FEWEST_TURNS, _MOST_TURNS)), len(hidden))
-        below = np.empty((len(hidden), len(readings.elapsed), len(KNOTS)), np.float32)
+        below = np.empty((len(hidden), len(readings.elapsed), len(KNOTS)), KNOTS.dtype)
         for turn in range(turns):
             group = hidden[turn::turns]
             below[turn::turns] = self._predicted(readings.without(group), readings.main[group])
@@ -93,7 +93,12 @@ class Kinetic:
                 f"This is read as a batch, since {used_up} runs down and nothing supplies it: rate laws are fitted "
                 "from the start. Intermediates with no initial concentration are assumed to start as traces."
             ]
-        notes = [*map(Routine, self._wirings[0][0].kinetics.notes)]
+        notes: list[str] = [*map(Routine, self._wirings[0][0].kinetics.notes)]
+        if not self._wirings[0][0].kinetics.structure.made[readings.main[self.substrates]].all():
+            notes.append(
+                f"{used_up} runs down as in a batch, but no rate laws were found that fit (at most {batch.MOST_SPECIES} "
+                "species are tried). The baseline is taken for a steady state, so intermediates may be misjudged."
+            )
         if self.settled.open:
             names = joined((self.pathway.get_reaction(key).label for key in self.settled.open), 4)
             notes.append(

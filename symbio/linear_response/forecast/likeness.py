@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.learned import Features
 from symbio.linear_response.matrices import Matrices
@@ -83,7 +84,7 @@ class Likeness:
     @cached_property
     def is_chemical(self) -> Mask:
         """[node]: whether it has a formula."""
-        return self.atoms.any(1)
+        return self.atoms.sum(1) > 0
 
     def traits(self, studies: Studies) -> Features:
         """Return, for each node, what bears on how far it moves."""
@@ -191,11 +192,11 @@ class Likeness:
                         yield (min(one, other), max(one, other)), sign if other in made else -sign
 
     @cached_property
-    def _correlations(self) -> Floats:
+    def _correlations(self) -> NDArray[np.float32]:
         """[node, node], of a field in which each link pulls its two ends together."""
         first, second, strength = self._links
         count = len(self.atoms)
-        degrees = np.bincount(first, np.abs(strength), count)
+        degrees = np.bincount(first, np.abs(strength), count).astype(float)
         solve = Matrices(count, first, second, -strength[None]).solver(degrees[None] + _FADING)
         spread = np.empty((count, count), np.float32)
         for start in range(0, count, _COLUMNS_AT_ONCE):

@@ -86,10 +86,7 @@ def predict_experiments(
     for number, own in enumerate(readings):
         predictors: dict[str, Kinetic | Smoothed] = {name: fits[number] for name, fits in smoothed.items()}
         if settled:
-            model = (
-                Weights.open(weights, "forecast", features.PRIORS) if weights else shipped("forecast", features.PRIORS)
-            )
-            predictors["kinetics"] = Kinetic.of(settled, own, model, seed)
+            predictors["kinetics"] = Kinetic.of(settled, own, _network(weights), seed)
         conditions.append(_Condition(pathway, own, predictors))
 
     shares, held_out = _weighed(conditions)
@@ -98,6 +95,10 @@ def predict_experiments(
         condition.forecast(shares, recovered, order, seed)
         for condition, recovered in zip(conditions, held_out, strict=True)
     ]
+
+
+def _network(file: Path | None) -> Weights:
+    return Weights.open(file, "forecast", features.PRIORS) if file else shipped("forecast", features.PRIORS)
 
 
 @lru_cache(maxsize=1)
@@ -137,7 +138,7 @@ class _Condition:
         """`order` has the row of each species of the pathway as it was given."""
         readings, species = self.readings, self.pathway.species
         moves = np.array([not one.fixed for one in species]) | readings.seen
-        moves[readings.stimulus if readings.stimulus is not None else []] = True
+        moves |= np.arange(len(species)) == readings.stimulus
         below = np.tile(distributions.NO_CHANGE, (len(species), len(readings.clock), 1))
         below[moves, 1:] = sum(shares[name] * one.distributions()[moves] for name, one in self.predictors.items())
 
@@ -193,7 +194,7 @@ def _held_out(condition: _Condition, tables: Floats, credit: Floats, total: Floa
     shares = (total - credit) / (total.sum() - 1)
     below, measured = np.einsum("rp,prtk->rtk", shares, tables), readings.changes[hidden]
     low, predicted, high = (distributions.quantile(below, share) for share in (0.1, 0.5, 0.9))
-    log_density = np.log(distributions.density(below, np.nan_to_num(measured))) + 0 * measured
+    log_density = np.where(np.isnan(measured), np.nan, np.log(distributions.density(below, np.nan_to_num(measured))))
     others = np.union1d(hidden, np.flatnonzero(readings.main != readings.stimulus))
     guess = median_of_the_others(readings.changes[others])[np.searchsorted(others, hidden)]
     species = tuple(readings.names[reading] for reading in hidden)

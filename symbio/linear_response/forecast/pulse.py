@@ -48,7 +48,7 @@ def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indice
     """Return the distributions of the wanted species, [species, time, knot]."""
     changes, elapsed = readings.by_species(), readings.elapsed
     responses = _responses_to(wiring, readings)
-    below = np.empty((len(wanted), len(elapsed), len(KNOTS)), np.float32)
+    below = np.empty((len(wanted), len(elapsed), len(KNOTS)), KNOTS.dtype)
     groups = interleaved_groups(readings)
     if groups > 1:
         changes = _bridge_gaps(elapsed, changes)

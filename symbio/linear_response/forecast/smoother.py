@@ -130,7 +130,7 @@ class _Fit:
         spreads = np.sqrt(variances), np.sqrt(hidden_variances)
         errors = (values - hidden_means) / spreads[1]
         fitted = means, spreads[0], hidden_means, spreads[1], errors
-        return cls(covariance, readings, typical, with_readings, np.linalg.inv(among), *fitted)
+        return cls(covariance, readings, typical, with_readings, np.linalg.inv(among).astype(float), *fitted)
 
     def widths(self, usual: float) -> tuple[Floats, Floats]:
         """Return the mean size of the errors at each time, and [reading, time] without that reading's own."""
