@@ -96,7 +96,7 @@ class Kinetic:
         notes: list[str] = [*map(Routine, self._wirings[0][0].kinetics.notes)]
         if not self._wirings[0][0].kinetics.structure.made[readings.main[self.substrates]].all():
             notes.append(
-                f"{used_up} runs down as in a batch, but no rate laws were found that fit (at most {batch.MOST_SPECIES} "
+                f"{used_up} runs down as in a batch, but no rate laws fit it (at most {batch.MOST_SPECIES} "
                 "species are tried). The baseline is taken for a steady state, so intermediates may be misjudged."
             )
         if self.settled.open:
