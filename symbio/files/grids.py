@@ -54,19 +54,15 @@ def no_collection() -> Iterator[None]:
 
 @no_collection()
 def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "", separator: str = "") -> Table:
-    lines, rows, width, seen = [], [], 0, 0
-    for line, cells in numbered:
-        seen += len(cells) or 1
-        if cells and (cells[0] or cells[len(cells) > 1] or any(cells)):
-            lines.append(line)
-            rows.append(cells)
-            width = width if width > len(cells) else len(cells)
-        if seen > MAX_CELLS or width * len(rows) > MAX_CELLS:
-            raise too_many_cells(source)
-    margin = next((column for column in range(width) if any(any(cells[column : column + 1]) for cells in rows)), 0)
-    if margin or len(set(map(len, rows))) > 1:
-        whole = width * (not margin)
-        rows = [c if len(c) == whole else c[margin:] + [""] * (width - max(margin, len(c))) for c in rows]
+    filled = [pair for pair in numbered if any(pair[1])]
+    lines, rows = [line for line, _ in filled], [cells for _, cells in filled]
+    width = max(lengths := set(map(len, rows)), default=0)
+    if width * len(rows) > MAX_CELLS:
+        raise too_many_cells(source)
+    if len(lengths) > 1:
+        rows = [cells if len(cells) == width else [*cells, *[""] * (width - len(cells))] for cells in rows]
+    if margin := next((column for column in range(width) if any(cells[column] for cells in rows)), 0):
+        rows = [cells[margin:] for cells in rows]
     return Table(source, rows, lines, sheet=sheet, separator=separator)
 
 
@@ -137,7 +133,11 @@ def _split(text: str, separator: str) -> list[tuple[int, list[str]]]:
         lines, later = lines[:_SPLIT_AT_ONCE], lines[_SPLIT_AT_ONCE:]
         text = "\n".join(lines) + "\n" if later else text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows: list[tuple[int, Any]] = [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
+    spaces = (f" {separator}", " \n", " \r", *set('"\t\v\f') - {separator})
+    is_tidy = text.isascii() and not text.endswith(" ") and not any(space in text for space in spaces)
+    rows: list[tuple[int, Any]] = [
+        (reader.line_num, cells if is_tidy else list(map(str.strip, cells))) for cells in reader
+    ]
     numbered = enumerate(later, reader.line_num + 1)
     return rows + [(number, LongRow(line.removesuffix("\r"), separator)) for number, line in numbered if line]
 
@@ -174,6 +174,8 @@ def _read_workbook(source: str, data: bytes) -> list[Table]:
 
 
 def _read_frame(frame: pd.DataFrame) -> Table:
+    if frame.size > MAX_CELLS:
+        raise too_many_cells("The data frame")
     counted = frame.index.name is None and frame.index.dtype.kind == "i" and frame.index.nlevels == 1
     corners = [] if counted or frame.index.name else frame.columns.names
     frame = frame if counted else frame.reset_index(names=[name or "" for name in frame.index.names])

@@ -35,8 +35,8 @@ class LongRow(Sequence[str]):
         return self._length
 
     def __iter__(self) -> Iterator[str]:
-        yield from self._head
-        yield from self._cells[len(self._head) :]
+        yield from self._first
+        yield from self._cells[len(self._first) :]
 
     def __getitem__(self, index: Any) -> Any:
         return self._first[index] if type(index) is int and 0 <= index < len(self._first) else self._cells[index]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, compress
+from operator import itemgetter
 from typing import TYPE_CHECKING, TypeAlias
 
 from symbio.chemistry.units import split_unit
@@ -154,6 +155,27 @@ class Table:
         cells, width = tuple(chain.from_iterable(self.rows)), len(self.rows[0] if self.rows else self.header)
         return [cells[column::width] for column in range(width)]
 
+    def cells(self, column: int, most: int | None = None) -> list[str]:
+        """Return a column's cells, or the first so many."""
+        return list(map(itemgetter(column), self.rows if most is None else self.rows[:most]))
+
+    @cached_property
+    def distinct(self) -> Callable[[int], set[str]]:
+        """Gives the different cells of a column, and remembers them."""
+        rows = self.rows
+        return cache(lambda column: set(map(itemgetter(column), rows)))
+
+    def rows_with(self, column: int, is_wanted: Callable[[str], object]) -> list[int]:
+        """Return the rows whose cell in a column passes a test, which is made once for each distinct cell."""
+        wanted = set(filter(is_wanted, self.distinct(column)))
+        return [row for row, cells in enumerate(self.rows) if cells[column] in wanted] if wanted else []
+
+    def without(self, rows: Collection[int]) -> Table:
+        kept = [True] * len(self.rows)
+        for row in rows:
+            kept[row] = False
+        return replace(self, rows=list(compress(self.rows, kept)), lines=list(compress(self.lines, kept)))
+
     def column(self, *names: str) -> int | None:
         """Return the column headed by the first of these names that occurs."""
         return next((self.words.index(word(name)) for name in names if word(name) in self.words), None)
@@ -179,10 +201,9 @@ class Table:
     def below(self, row: int) -> Table:
         """Take a row as the header, and drop the comments and repeated headers below it."""
         header = uncommented(self.rows[row])
-        body = self.keep(
-            [n for n, cells in enumerate(self.rows) if n > row and not is_comment(cells) and cells != header]
-        )
-        return replace(body, header=header, title=self.rows[:row])
+        suspects = self.rows_with(0, lambda cell: cell == header[0] or cell.startswith("#"))
+        unwanted = [n for n in suspects if is_comment(self.rows[n]) or self.rows[n] == header]
+        return replace(self.without([*range(row + 1), *unwanted]), header=header, title=self.rows[:row])
 
     def headed(self, row: int) -> Table:
         """Return the table below a row, which must head every value."""

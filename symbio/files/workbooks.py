@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ROW_NUMBER = re.compile(rb'\br="(\d{1,15})"')
 _COLUMN_LETTERS = re.compile(rb'\br="([A-Z]{1,8})')
 _ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^>]*)>")
+_PERCENT_STYLE = re.compile(rb'numFmtId="(9|10)"|formatCode="[^"]*%')
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,15})"')
 
 
@@ -38,11 +40,33 @@ def read_sheets(source: str, data: bytes) -> dict[str, list[list[Any]]]:
                 if (cells := cells + (last_row + 1) * (last_column + 1)) > MAX_CELLS:
                     raise too_many_cells(source)
                 sheets[entry.name] = sheet.to_python(skip_empty_area=False)
+        if data.startswith(_ZIP):
+            _show_percentages(data, sheets)
         return sheets
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
         raise InputError(
             f"{source} is damaged, has a password, or is no xlsx, xls or ods workbook. Save it again as xlsx or CSV."
         ) from error
+
+
+def _show_percentages(data: bytes, sheets: dict[str, list[list[Any]]]) -> None:
+    """A cell that shows 35% stores 0.35. Only openpyxl tells formats, and it is slow, so it is asked only if needed."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/styles.xml" not in archive.namelist():
+            return
+        if not _PERCENT_STYLE.search(archive.read("xl/styles.xml")):
+            return
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # about parts of the workbook that hold no cells
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for name, rows in sheets.items():
+            formatted = book[name].iter_rows(1, len(rows), 1, len(rows[0])) if rows else ()
+            for values, cells in zip(rows, formatted, strict=False):
+                for column, (value, cell) in enumerate(zip(values, cells, strict=False)):
+                    # A percent sign in quotes or after a backslash is only text, and scales nothing.
+                    if type(value) in (int, float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""):
+                        values[column] = f"{100 * value:.15g}%"
 
 
 def _check_archive(source: str, data: bytes) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements.log_scale import detection_floor, refuse_unnamed_logs
+from symbio.measurements.merging import strongest_fold
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.reader.headers import reference_share
 from symbio.results import Result
@@ -79,7 +80,8 @@ class _Means(NamedTuple):
     variance: Floats
     """Of the mean."""
     degrees: Floats
-    below: NDArray[np.bool_]
+    bound: NDArray[np.int8]
+    """-1 where all replicates are below detection, and +1 where all are infinite folds."""
 
     def of(self, groups: Sequence[int]) -> _Means:
         return _Means._make(array[:, groups] for array in self)
@@ -108,11 +110,11 @@ def as_changes(measurements: Measurements) -> Changes:
         if measurements.kind == "amounts":
             centre = np.ma.median(np.ma.masked_invalid(after.mean), axis=1, keepdims=True).filled(np.nan)
             remarks.notes.append(f"Each condition is against {against}. `reference=` names another reference.")
-        before = _Means(centre, np.zeros_like(centre), np.zeros_like(centre), np.zeros(centre.shape, bool))
+        before = _Means(centre, np.zeros_like(centre), np.zeros_like(centre), np.zeros(centre.shape, np.int8))
     # A lone sample is taken to scatter as the replicates on the other side do.
     variance = _or_as_other(after, before) + _or_as_other(before, after)
-    values = np.where(after.below & before.below, np.nan, after.mean - before.mean)
-    censored = np.where(np.isnan(values), 0, before.below.astype(np.int8) - after.below).astype(np.int8)
+    values = np.where(after.bound * before.bound > 0, np.nan, after.mean - before.mean)
+    censored = np.where(np.isnan(values), 0, np.sign(after.bound - before.bound)).astype(np.int8)
     errors = np.where(np.isnan(values) | (censored != 0), np.nan, np.sqrt(variance))
     for row in np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
         remarks.about(names[row], "Names with no change, as one side is missing or both are below detection")
@@ -169,13 +171,11 @@ def _means(measurements: Measurements, names: Sequence[str], width: int, places:
         return np.bincount(cells, weights, len(names) * width).reshape(-1, width).astype(float)
 
     values, sd, counts = joined("values", 0), joined("sd", np.nan), np.nan_to_num(joined("counts", 1), nan=1)
-    below = joined("below", 0).astype(bool)
+    below, above = joined("below", 0).astype(bool), joined("above", 0).astype(bool)
     if measurements.kind in ("amounts", "folds"):
         below |= values <= 0
     if measurements.kind == "folds":
-        # A fall to nothing is the table's strongest change: twice the next, and at least tenfold.
-        largest = np.abs(np.log(values[values > 0])).max(initial=math.log(5))
-        values = np.where(values > 0, values, math.exp(-largest) / 2)
+        values = np.where(values > 0, values, 1 / strongest_fold(values[~above]))
         values, sd = np.log(values), sd / values
     with np.errstate(divide="ignore", invalid="ignore"):
         count = total()
@@ -189,7 +189,8 @@ def _means(measurements: Measurements, names: Sequence[str], width: int, places:
             for row in np.flatnonzero((mean <= 0).any(axis=1)).tolist():
                 mean[row, mean[row] <= 0] = detection_floor(mean[row, mean[row] > 0])
             mean, variance = np.log(mean), variance / mean**2
-    return _Means(mean, variance, np.where(np.isnan(variance), 0, degrees), censored)
+    bound = ((count > 0) & (total(above) == count)).astype(np.int8) - censored
+    return _Means(mean, variance, np.where(np.isnan(variance), 0, degrees), bound)
 
 
 def _pairs(measurements: Measurements, groups: list[Group]) -> tuple[list[tuple[int, int | None]], str]:
@@ -270,7 +271,7 @@ def _after_one(series: Series, change: float | None) -> Series:
     longer = series.take(np.array([0, *range(len(series.values))]))
     mean = series.values.mean()
     longer.values[0] = 1 if change is None else mean / math.exp(change) if mean > 0 else math.exp(-change)
-    for extra, unknown in ((longer.sd, np.nan), (longer.counts, np.nan), (longer.below, False)):
+    for extra, unknown in ((longer.sd, np.nan), (longer.counts, np.nan), (longer.below, False), (longer.above, False)):
         if extra is not None:
             extra[0] = unknown
     return longer

@@ -153,8 +153,12 @@ def _numbered(found: _Findings, matcher: Matcher, choices: Choices, values: _Val
         if len(names) + (stem in found) == 1 or not isinstance(matches := _find(_Name(stem), matcher, choices), list):
             continue
         rows = [values(name) for name in names]
-        if len(set(map(len, rows))) == 1 and disagreeing([stem] * len(rows), np.array(rows)):
+        reason = ""
+        if any(re.search(r"(?<!\d)0+\)?$", name) for name in names):
+            reason = "numbered from 0, as isotopologues are"
+        elif len(set(map(len, rows))) == 1 and disagreeing([stem] * len(rows), np.array(rows)):
             reason = "too far from its namesakes to be a replicate"
+        if reason:
             numbered |= {name: Unmatched(name, reason, (matches[0].species,)) for name in names}
         else:
             numbered |= {name: [replace(one, name=name) for one in matches] for name in names}

@@ -9,11 +9,12 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion, is_concentration, kind, seconds
 from symbio.errors import InputError
 from symbio.measurements.model import PER_VALUE, Kind, Measurements, Series
-from symbio.measurements.reader.scales import Z, kind_of, linear
+from symbio.measurements.reader.scales import FOLD, Z, kind_of, linear
 from symbio.measurements.reader.times import without_dust
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
@@ -107,7 +108,7 @@ def _concatenated(parts: Sequence[Series], name: str) -> Any:
     arrays = [getattr(part, name) for part in parts]
     if all(array is None for array in arrays):
         return None
-    missing = False if name == "below" else np.nan
+    missing = False if name in ("below", "above") else np.nan
     sizes = [len(part.values) for part in parts]
     return np.concatenate([np.full(n, missing) if one is None else one for one, n in zip(arrays, sizes, strict=True)])
 
@@ -213,6 +214,23 @@ def _with_extras(parts: list[Part], remarks: Remarks) -> list[Series]:
     return series
 
 
+def strongest_fold(folds: NDArray[np.float64]) -> float:
+    """Return what stands for a rise from nothing, or a fall to it: twice the next strongest, and at least tenfold."""
+    given = folds[(folds > 0) & (folds < np.inf)]
+    return 2 * float(np.maximum(given, 1 / given).max(initial=5))
+
+
+def _bounded(series: list[Series], remarks: Remarks) -> list[Series]:
+    folds = {n: one for n, one in enumerate(series) if one.unit == FOLD}
+    infinite = {n: one for n, one in folds.items() if np.isinf(one.values).any()}
+    bound = strongest_fold(np.concatenate([one.values for one in folds.values()])) if infinite else 0
+    for n, one in infinite.items():
+        above = np.isinf(one.values)
+        series[n] = replace(one, values=np.where(above, bound, one.values), above=above)
+        remarks.about(one.name, f"An infinite fold is a rise from below detection, and counts as at least {bound:.3g}")
+    return series
+
+
 def _in_step(one: Series, other: Series) -> bool:
     return np.array_equal(one.places, other.places)
 
@@ -259,7 +277,7 @@ def merge(parts: list[Part], remarks: Remarks) -> Measurements:
         parts, time_unit = _one_clock(parts, remarks)
     else:
         parts, conditions = _one_list_of_conditions(parts)
-    read = [linear(one, remarks) for one in _with_extras(parts, remarks)]
+    read = _bounded([linear(one, remarks) for one in _with_extras(parts, remarks)], remarks)
     series = [one for one in read if not np.isnan(one.values[0]) or not np.isnan(one.values).all()]
     if not series:
         raise InputError(f"{', '.join(dict.fromkeys(part.source for part in parts))}: there are no measured values.")

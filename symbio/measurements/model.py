@@ -19,7 +19,7 @@ Role = Literal[
     "name", "id", "sample", "condition", "stimulus", "time", "time unit", "replicate", "unit", "statistic", "type",
     "isotope", "ion", "direction", "value", "inverse", "spread", "sem", "count", "ignored", "unclear",
 ]  # fmt: skip
-PER_VALUE = ("times", "values", "sd", "counts", "below", "conditions")
+PER_VALUE = ("times", "values", "sd", "counts", "below", "above", "conditions")
 """The fields of a series that have an entry for each value."""
 _BELOW_DETECTION = (', "below_detection": false', ', "below_detection": true')
 
@@ -78,6 +78,8 @@ class Series:
     """Which values are below detection, and so are 0 or half of the stated limit."""
     counts: NDArray[np.float64] | None = None
     """The number of replicates behind each mean and `sd`; NaN where the table gives none."""
+    above: NDArray[np.bool_] | None = None
+    """Which fold changes were infinite, their reference being below detection. They are the table's strongest rise."""
 
     @property
     def places(self) -> NDArray[Any]:

@@ -26,6 +26,14 @@ from symbio.measurements import as_changes, read_measurements
         "name,m/z,Xcorr,WT_1,WT_2,KO_1,KO_2 | pyruvate,87,3,1,1,4,4 | pep,167,5,2,2,1,1",
         "Compound,WT-1,WT-2,dpgi-1,dpgi-2,QC1,QC2,Blank | pyruvate,1,1,4,4,2,2,0 | pep,2,2,1,1,2,2,0",
         "metabolite,Class,WT,KO | pyruvate,Organic acids,1,4 | pep,Phosphates,2,1",
+        "name,S/B ratio,Mean WT,Mean KO | pyruvate,30,1,4 | pep,60,2,1",
+        "name,Q/q ratio,Ratio KO/WT | pyruvate,12,4 | pep,3,0.5",
+        "name,Fold change,log2 mean | pyruvate,4,12 | pep,0.5,15",
+        "name,Match factor,Similarity,Quant ion,WT,KO | pyruvate,930,88,174,1,4 | pep,860,91,273,2,1",
+        ",P,Mean of WT,Mean of KO,Difference,SE of difference,df,q | pyruvate,<0.001,1,4,-3,0.2,4,0.002"
+        " | pep,0.01,2,1,1,0.2,4,0.02",
+        "name,KO/WT (%) | pyruvate,400 | pep,50",
+        "name,Solvent control_1,Solvent control_2,Drug_1,Drug_2,Medium only | pyruvate,1,1,4,4,0 | pep,2,2,1,1,0",
         # Direction
         "name,FC (untreated/treated) | pyruvate,0.25 | pep,2",
         "name,log2(ctrl/mut),p | pyruvate,-2,0.01 | pep,1,0.02",
@@ -38,9 +46,12 @@ from symbio.measurements import as_changes, read_measurements
         "name,FC,Regulation | pyruvate,4,up | pep,-2,down",
         "name,precursor,control | pyruvate,4,1 | pep,1,2",
         "name,0 uM,10 uM | pyruvate,1,4 | pep,2,1",
+        "name,log2 (Normoxia/Hypoxia) | pyruvate,-2 | pep,1",
         # Logarithms
         "# log2-transformed intensities | metabolite,WT,KO | pyruvate,5,7 | pep,6,5",
         "metabolite,WT_log2,KO_log2 | pyruvate,5,7 | pep,6,5",
+        "Metabolite (log2 intensity),WT,KO | pyruvate,5,7 | pep,6,5",
+        "log2FC,0 min,5 min | pyruvate,0,2 | pep,0,-1",
         "time,log2(pyruvate),pep (log2) | 0,5,6 | 5,7,5",
         "time,metabolite,value,unit | 0,pyruvate,5,log2 | 5,pyruvate,7,log2 | 0,pep,2,mM | 5,pep,1,mM",
         # Lines that are no replicates
@@ -49,6 +60,10 @@ from symbio.measurements import as_changes, read_measurements
         " | 0,pep,0,2 | 5,pep,0,1",
         "Compound,Polarity,WT,KO | pyruvate,pos,10,9 | pyruvate,neg,100,400 | pep,neg,2,1",
         "Compound,Method,WT,KO | pyruvate,GC,90,90 | pyruvate,LC,100,400 | pep,LC,2,1",
+        "Compound,WT,KO | pyruvate,90,200 | pyruvate,100,400 | pep,2,1",
+        "time,pyruvate,pyruvate,pep | 0,90,100,2 | 5,200,400,1",
+        "Compound,MID,WT,KO | pyruvate,M0,90,50 | pyruvate,M1,10,350 | pep,M0,2,1",
+        "time,pyruvate,pep | 0,1,2 | 5,4,1 | Total,5,3 | * measured twice,,",
         "Sample,Type,time,pyruvate,pep | a,QC,0,5,5 | b,Sample,0,1,2 | c,Sample,5,4,1 | d,Standard,5,99,99",
         "time,pyruvate,pep | blank,0.01,0.01 | 0,1,2 | 5,4,1",
         "metabolite,WT_1,WT_2,WT mean,WT SD,KO_1,KO_2,KO mean,KO SD | pyruvate,1,3,9,9,7,9,9,9 | pep,2,2,9,9,1,1,9,9",
@@ -71,6 +86,11 @@ from symbio.measurements import as_changes, read_measurements
         "Peak Rating: WT.raw (F2) | FALSE,pyruvate,88,4,0,1,4,7.5 | FALSE,pep,168,2,0,2,1,6",
         ",,Class,WT,WT,KO,KO | ,,Injection order,1,2,3,4 | Alignment ID,Metabolite name,MS/MS spectrum,a1,a2,b1,b2"
         " | 0,pyruvate,43:100,1,1,4,4 | 1,pep,,2,2,1,1",
+        ",,,Class,WT,WT,KO,KO,NA,NA | ,,,File type,Sample,Sample,Sample,Sample,NA,NA"
+        " | ,,,Batch ID,1,1,1,1,Average,Stdev"
+        " | Alignment ID,Metabolite name,S/N average,MS/MS spectrum,a1,a2,b1,b2,WT,WT"
+        " | 0,pyruvate,55,43:100,1,1,4,4,1,0 | 1,pep,75,,2,2,1,1,2,0",
+        "Molecule,WT Total Area MS1,KO Total Area MS1 | pyruvate,1,4 | pep,2,1",
         # Samples in rows
         "Patient ID,Muscle loss,pyruvate,pep | P7,cachexic,4,1 | P3,cachexic,4,1 | N5,control,1,2 | N6,control,1,2",
         "Name,Label,Site,pyruvate,pep | a,WT,x,1,2 | b,WT,y,1,2 | c,KO,x,4,1 | d,KO,y,4,1",
@@ -86,6 +106,7 @@ from symbio.measurements import as_changes, read_measurements
         ",pyruvate,pep | WT_1,1,2 | WT_2,1,2 | KO_1,4,1 | KO_2,4,1",
         "Sample,Tissue,pyruvate,pep | WT_1,liver,1,2 | WT_2,liver,1,2 | KO_1,liver,4,1 | KO_2,liver,4,1",
         "WT\tKO | pyruvate\t1\t4 | pep\t2\t1",
+        "Sample,pyruvate,pep | m/z,87,167 | WT,1,2 | KO,4,1",
     ],
 )
 def test_a_fourfold_rise_and_a_halving(file, text):
@@ -117,6 +138,9 @@ def test_a_fourfold_rise_and_a_halving(file, text):
         ("WT,WT.1,KO,KO.1", ["WT", "WT", "KO", "KO"]),
         ("ctrl,ctrl,treatment1,treatment2", ["ctrl", "ctrl", "treatment1", "treatment2"]),
         ("01_WT_24h,02_WT_24h,03_KO_24h,04_KO_24h", ["WT", "WT", "KO", "KO"]),
+        ("WT_1_pos,WT_2_pos,KO_1_pos,KO_2_pos", ["WT", "WT", "KO", "KO"]),
+        ("WT0h_1,WT0h_2,WT24h_1,WT24h_2", [("WT", 0), ("WT", 0), ("WT", 24), ("WT", 24)]),
+        ("X0.min,X0.5.min,X5.min,X10.min", [0, 0.5, 5, 10]),
     ],
 )
 def test_names_of_samples(file, values, labels, places):
@@ -152,10 +176,26 @@ def test_names_of_samples(file, values, labels, places):
         ("name,p-value | A,0.01", "no column of values"),
         ("name,comparison,log2FC | A,WT vs KO,2", "may run backwards"),
         ("name,fold decrease | A,2", "sizes of falls"),
-        ("name,WT,KO | A,1 (0.1),4 (0.2)", "no column of values"),
+        ("name,WT,KO | A,1 (0.1),4 (0.2)", "is not a number"),
         ("time,clone,A | 0,1,1 | 5,1,2 | 10,1,2 | 0,2,1.3 | 5,2,2.4", "tells apart rows"),
         ("condition,stimulus,time,name,value | x,A,0,A,1 | x,B,5,A,2", "has the stimuli"),
         ("A,4 | B,0.3", "no header"),
+        ("name,Fold change,Higher in | A,4,KO | B,2,WT", "seems to give the directions"),
+        ("name,Fold change,Direction | A,4,1 | B,2,-1", "seems to give the directions"),
+        ("name,Fold change,Result | A,4,Sig Up | B,2,Sig Down", "seems to give the directions"),
+        ("name,FC (abs) | A,4 | B,2", "only the sizes"),
+        ("name,log2FC,Label | A,2,WT-KO | B,-1,WT-KO", "may run backwards"),
+        ("name,Ratio WT to KO | A,4", "may run backwards"),
+        ("name,WTvsKO log2FC | A,4", "or the inverse"),
+        ("name,FC | A,4 | Fold change = WT/KO,", "may run backwards"),
+        ("name,Fold change (%) | A,300", "% change"),
+        ("name,% change | A,3 | B,-0.5", "may be fractions"),
+        ("name,fold | A,4.0** | B,0.5*", "is not a number"),
+        ("name,WT,KO | A,10,12 | Values are log2-transformed,,", "may be logarithms"),
+        ("log2 intensities for each sample | name,WT,KO | A,10,12", "may be logarithms"),
+        ("time,name,value,scale | 0,A,10,log2 | 5,A,12,log2", "may be logarithms"),
+        ("name,WT_1,WT_2,KO_1,KO_2,Xcorr | A,1,1,4,4,9", "may be no sample"),
+        ("name,0min,30min,1h30min | A,1,2,3", "two ways"),
     ],
 )
 def test_what_is_unclear_is_refused(file, text, cause):
@@ -209,6 +249,45 @@ def test_a_second_factor_is_not_averaged_over(file, values, factor, low, high):
     expected = {f"WT / {low}": [1], f"WT / {high}": [2], f"KO / {low}": [3], f"KO / {high}": [4]}
     for table in (rows, zip(*rows, strict=True)):
         assert values(file(" | ".join(",".join(map(str, row)) for row in table))) == expected
+
+
+@pytest.mark.parametrize(("header", "one", "other"), [("culture", "aerobic", "anoxic"), ("Description", "WT", "pgi")])
+def test_words_that_describe_cultures_are_conditions(file, values, header, one, other):
+    found = values(file(f"time,{header},pyruvate | 0,{one},1 | 5,{one},2 | 0,{other},1 | 5,{other},4"))
+    assert found == {(one, 0): [1], (one, 5): [2], (other, 0): [1], (other, 5): [4]}
+
+
+def test_a_mafs_numbered_samples_are_no_times(file, values):
+    found = values(file("database_identifier\tmetabolite_identification\t1001\t1002 | CHEBI:32816\tpyruvate\t1\t2"))
+    assert found == {"1001": [1], "1002": [2]}
+
+
+@pytest.mark.parametrize(
+    ("header", "stored", "style"),
+    [
+        ("% change", 3, "0%"),
+        ("% change", 3, "+0.0%;-0.0%"),
+        ("% change", 300, '0"%"'),
+        ("% of control", 4, "0.00%"),
+        ("KO/WT", 4, "0%"),
+    ],
+)
+def test_a_workbooks_percentages_are_read_as_shown(tmp_path, values, header, stored, style):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet["B3"], sheet["C3"], sheet["B4"], sheet["C4"] = "metabolite", header, "pyruvate", stored
+    sheet["C4"].number_format = style
+    book.save(tmp_path / "book.xlsx")
+    assert list(values(tmp_path / "book.xlsx").values()) == [[4]]
+
+
+@pytest.mark.parametrize(
+    "text", ["fold | A,Inf | B,0 | C,8", "log2FC | A,Inf | B,-Inf | C,3", "WT/KO | A,0 | B,Inf | C,0.125"]
+)
+def test_a_rise_from_nothing_and_a_fall_to_it_are_bounds(file, text):
+    changes = as_changes(read_measurements(file(f"name,{text}")))
+    assert np.exp(changes.values[:, 0]) == pytest.approx([16, 1 / 16, 8])
+    assert changes.censored[:, 0].tolist() == [1, -1, 0]
 
 
 def test_normalised_values_are_no_fold_changes(file):

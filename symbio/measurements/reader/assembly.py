@@ -19,18 +19,15 @@ from symbio.measurements.reader.axes import Axis, column_axis, measured_rows, ro
 from symbio.measurements.reader.cells import Block, read_block
 from symbio.measurements.reader.directions import heed_directions
 from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
-from symbio.measurements.reader.repeats import Repeats
-from symbio.measurements.reader.scales import (
-    combined,
-    inverted,
-    is_log,
-    kind_of,
+from symbio.measurements.reader.plausibility import (
+    refuse_fractions,
+    refuse_mentioned_logs,
     require_plain,
     without_codes,
 )
+from symbio.measurements.reader.repeats import Repeats
+from symbio.measurements.reader.scales import PERCENT_CHANGE, PERCENT_OF, combined, inverted, is_log, kind_of
 from symbio.wording.remarks import Remarks, Routine
-
-Floats = NDArray[np.float64]
 
 
 def assemble(layout: Layout, remarks: Remarks) -> Iterator[Part]:
@@ -61,7 +58,7 @@ def _tell(layout: Layout, remarks: Remarks) -> None:
 
 def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Remarks) -> Part:
     table = measured_rows(layout, time, columns, remarks)
-    clock = set() if time is None else {row[time] for row in table.rows}
+    clock = set() if time is None else table.distinct(time)
     across = column_axis(layout, columns, remarks)
     block = read_block(table, columns, [unit or None for unit in across.units], remarks, clock)
     across.units = [unit or "" for unit in block.units]
@@ -74,12 +71,17 @@ def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Rem
     if units == {None}:
         measured = values[:, [statistic == "value" for statistic in across.statistics]]
         require_plain(measured.T if layout.names_in_header else measured, layout.source, layout.timed)
+        refuse_mentioned_logs(values, layout.asides, layout.source)
+    if units <= {PERCENT_CHANGE, PERCENT_OF} and not any("%" in cell for n in columns for cell in table.cells(n)):
+        refuse_fractions(values, layout.source)
     for n, column in enumerate(columns):
         unit = combined(across.units[n], layout.unit)
         if layout.columns[column].role == "inverse":
             values[:, n] = inverted(values[:, n], unit)
+            if block.below is not None:
+                block.below[:, n] = False
         if kind_of(unit) != "amounts" and across.statistics[n] == "value":
-            heed_directions(layout, table, values[:, n], unit)
+            heed_directions(layout, table, column, values[:, n], unit)
     repeats = Repeats(layout, plain, remarks)
     if layout.names_in_header:
         repeats.settle_columns(across, columns, values)
@@ -139,14 +141,14 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     ids, column_groups = down.ids | across.ids, _groups(across, bool(clock))
     for (row_name, row_condition, row_unit, row_statistic), rows in _groups(down, bool(clock)).items():
         for (name, condition, column_unit, statistic), columns in column_groups.items():
-            at = rows, columns
-            places: NDArray[Any] = (row_places[rows, None] + column_places[columns]).ravel()
+            at = rows[:, None], columns
+            places: NDArray[Any] = (row_places[at[0]] + column_places[columns]).ravel()
             statistic = row_statistic if statistic == "value" else statistic
             unit = combined(row_unit, column_unit) or None
             series = Series(
                 name or row_name,
                 places if clock else np.zeros(len(places)),
-                _taken(block.values, at),
+                block.values[at].ravel(),
                 combined(unit, layout.unit) if statistic == "value" else unit,
                 _joined(condition, row_condition),
                 _if_any(block.sd, at),
@@ -163,16 +165,8 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     return part
 
 
-def _taken(array: NDArray[Any], at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray[Any]:
-    rows, columns = at
-    return array[rows[0]].take(columns) if len(rows) == 1 else array[rows[:, None], columns].ravel()
-
-
 def _if_any(array: NDArray[Any] | None, at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray[Any] | None:
-    if array is None:
-        return None
-    found = _taken(array, at)
-    return found if np.nan_to_num(found).any() else None
+    return array[at].ravel() if array is not None and np.nan_to_num(array[at]).any() else None
 
 
 def _hits(layout: Layout, remarks: Remarks) -> Part:
@@ -180,7 +174,7 @@ def _hits(layout: Layout, remarks: Remarks) -> Part:
     name, direction = layout.having("name"), layout.first("direction")
     table = measured_rows(layout, None, name, remarks)
     down = row_axis(layout, table, None, NumberStyle(()), remarks)
-    cells = [""] * len(table.rows) if direction is None else [row[direction] for row in table.rows]
+    cells = [""] * len(table.rows) if direction is None else table.cells(direction)
     signs = np.array([headers.direction_of(cell) or (np.nan if cell else 0.0) for cell in cells], float)
     across = Axis([""], [""], [""], ["value"], [""])
     part = _cut(layout, down, across, Block(signs[:, None], None, None, [None]))

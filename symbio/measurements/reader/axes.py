@@ -5,7 +5,8 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from operator import itemgetter
 
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric, word
@@ -40,7 +41,7 @@ class Axis:
 
 def _cells(layout: Layout, table: Table, role: Role) -> list[str]:
     column = layout.first(role)
-    return [""] * len(table.rows) if column is None else [row[column] for row in table.rows]
+    return [""] * len(table.rows) if column is None else table.cells(column)
 
 
 def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], remarks: Remarks) -> Table:
@@ -48,38 +49,32 @@ def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], rema
     table, name, sample = layout.frame.body, layout.first("name"), layout.first("sample")
     unwanted = _summary_rows(layout, time, remarks)
     if sample is not None:
-        ignored = {label for label, line in layout.samples.items() if line.role == "ignored"}
-        unwanted.update(row for row, cells in enumerate(table.rows) if cells[sample] in ignored)
-    for row, cells in enumerate(table.rows):
-        plain = cells[columns[0] if time is None else time][:1].isdigit()
-        if not plain and not _measures(cells, time, columns):
-            unwanted.add(row)
+        unwanted.update(table.rows_with(sample, lambda label: label and layout.samples[label].role == "ignored"))
+    odd = table.rows_with(columns[0] if time is None else time, lambda cell: not cell[:1].isdigit())
+    unwanted.update(row for row in odd if not _measures(table.rows[row], time, columns))
     if name is not None:
         unwanted.update(_unnamed_rows(layout, name, unwanted, remarks))
     if len(unwanted) == len(table.rows):
         raise InputError(f"{table.source} has a header but no rows of measurements.")
-    return table.keep([row for row in range(len(table.rows)) if row not in unwanted])
+    return table.without(unwanted) if unwanted else table
 
 
 def _summary_rows(layout: Layout, time: int | None, remarks: Remarks) -> set[int]:
     """Among names, only a total is no metabolite. Among times or samples, nor is a mean or a blank one of them."""
-    rows, name, found = layout.frame.body.rows, layout.first("name"), set()
-    for column in {0, time or 0, name or 0, layout.first("sample") or 0}:
-        labels = {row[column] for row in rows if not row[column][:1].isdigit()}
-        among_others = column == name or column in layout.having("statistic", "condition")
-        words = _TOTALS if among_others else headers.SUMMARY_WORDS
-        totals = {label for label in labels if word(label) in words or (column == time and is_no_sample(label))}
-        for row in (row for row, cells in enumerate(rows) if cells[column] in totals) if totals else ():
-            found.add(row)
-            remarks.about(rows[row][column], "Rows that are no measurement are left out")
+    table, found = layout.frame.body, set()
+    for column in {0, time or 0, layout.first("name") or 0, layout.first("sample") or 0}:
+        words = _TOTALS if column in layout.having("name", "statistic", "condition") else headers.SUMMARY_WORDS
+        for label in sorted(label for label in table.distinct(column) if not label[:1].isdigit()):
+            if word(label) in words or (column == time and is_no_sample(label)):
+                found.update(table.rows_with(column, label.__eq__))
+                remarks.about(label, "Rows that are no measurement are left out")
     return found
 
 
 def _unnamed_rows(layout: Layout, name: int, unwanted: set[int], remarks: Remarks) -> list[int]:
     """An export lists features that nothing identified. In any other table, a missing name is a fault."""
     table, ids = layout.frame.body, layout.having("id")
-    gaps = set(filter(is_gap, {cells[name] for cells in table.rows}))
-    rows = [row for row, cells in enumerate(table.rows) if cells[name] in gaps and row not in unwanted] if gaps else []
+    rows = [row for row in table.rows_with(name, is_gap) if row not in unwanted]
     rows = [row for row in rows if not any(database_ids(table.rows[row][n], table.header[n]) for n in ids)]
     if rows and not layout.having("ion", "id") and len(layout.having("ignored")) < 2:
         raise InputError(f"{table.place(rows[0], name)}: there are values but no name. Give each row its name.")
@@ -106,7 +101,8 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
     if layout.first("statistic") is not None:
         known = {cell: headers.statistic_of(cell) for cell in set(_cells(layout, table, "statistic"))}
         axis.statistics = [_as_role(known[cell] or "other") for cell in _cells(layout, table, "statistic")]
-    _leave_out_marked(axis, _cells(layout, table, "type"), is_unwanted_type, remarks)
+    if layout.having("type"):
+        _leave_out_marked(axis, _cells(layout, table, "type"), is_unwanted_type, remarks)
     if not layout.samples:  # which are judged one by one, and which a sheet can keep
         _leave_out_marked(axis, axis.conditions, is_no_sample, remarks)
     return axis
@@ -137,16 +133,11 @@ def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
     names, axis.isotopes = split_isotopes(axis.headers)
     if layout.first("isotope") is not None:
         axis.isotopes = _cells(layout, table, "isotope")
+    distinct = list(dict.fromkeys(names)) if layout.is_long else names
+    read = [(one.stem, one.unit or "", _as_role(one.statistic)) for one in read_names(distinct)]
     if layout.is_long:
-        distinct = list(dict.fromkeys(names))
-        read = dict(zip(distinct, read_names(distinct), strict=True))
-        headings = [read[name] for name in names]
-    else:
-        headings = read_names(names)
-    roles = {statistic: _as_role(statistic) for statistic in {one.statistic for one in headings}}
-    axis.names = [one.stem for one in headings]
-    axis.units = [one.unit or "" for one in headings]
-    axis.statistics = [roles[one.statistic] for one in headings]
+        read = list(map(dict(zip(distinct, read, strict=True)).__getitem__, names))
+    axis.names, axis.units, axis.statistics = (list(map(itemgetter(n), read)) for n in range(3))
     name_of = dict(zip(axis.headers, axis.names, strict=True)) if axis.ids else {}
     axis.ids = {name_of[header]: found for header, found in reversed(axis.ids.items()) if found}
 
@@ -167,7 +158,7 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
     named = [layout.samples[label].condition if label else "" for label in samples] if layout.samples else []
     stimulus = [] if layout.having("condition") or any(named) else layout.having("stimulus")
     for column in (*layout.having("condition"), *stimulus):
-        cells = [row[column] for row in table.rows]
+        cells = table.cells(column)
         if "" in cells and any(cells) and not any(named) and column not in stimulus:
             raise InputError(f"{table.place(cells.index(''), column)}: the condition is missing. Give it in every row.")
         parts.append(_one_spelling(cells))
@@ -183,7 +174,7 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
 def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyle, remarks: Remarks) -> Times | None:
     cells, header = [""] * len(table.rows), ""
     if time is not None:
-        cells, header = [row[time] for row in table.rows], f"{table.header[time]} {layout.columns[time].unit}".strip()
+        cells, header = table.cells(time), f"{table.header[time]} {layout.columns[time].unit}".strip()
         date = table.column("date")
         if date not in (None, time) and ":" in cells[0] and len(cells[0]) < 13:
             cells = [f"{row[date].removesuffix(' 00:00:00')} {row[time]}" for row in table.rows]
@@ -209,14 +200,14 @@ def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyl
 
 
 def column_axis(layout: Layout, columns: Sequence[int], remarks: Remarks) -> Axis:
-    lines, in_header = [layout.columns[column] for column in columns], layout.names_in_header
+    lines = [layout.columns[column] for column in columns]
     empty = [""] * len(lines)
     statistics = ["value" if line.role == "inverse" else str(line.role) for line in lines]
     axis = Axis(
         empty, empty, [line.unit for line in lines], statistics, _one_spelling([one.condition for one in lines])
     )
-    if in_header:
-        axis = replace(axis, headers=[line.label for line in lines])
+    if layout.names_in_header:
+        axis.headers = [line.label for line in lines]
         axis.names, axis.isotopes = split_isotopes([line.name or line.label for line in lines])
         axis.ids = {name: layout.ids[n] for name, n in zip(axis.names, columns, strict=True) if n in layout.ids}
     if any(times := [line.time for line in lines]):

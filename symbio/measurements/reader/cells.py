@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from symbio.measurements.reader.headers import lone_unit
 from symbio.wording.remarks import Remarks
 
 _BELOW_LIMIT = re.compile(
-    r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?|l?lo[dq]"
+    r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?( ?\(.*\))?|l?lo[dq]"
     r"|n/f|not (detected|found)|no peak|undetected",
     re.I,
 )
@@ -113,11 +114,8 @@ def _read_long_rows(
 def _read_cells(
     table: Table, columns: Sequence[int], units: Sequence[str | None], remarks: Remarks, context: Sequence[str]
 ) -> Block:
-    first, width = columns[0], len(columns)
-    if list(columns) == list(range(first, first + width)):
-        cells = list(chain.from_iterable(row[first : first + width] for row in table.rows))
-    else:
-        cells = [row[column] for row in table.rows for column in columns]
+    width = len(columns)
+    cells = table.cells(columns[0]) if width == 1 else list(chain.from_iterable(map(itemgetter(*columns), table.rows)))
     style = NumberStyle(chain(cells, context), table.separator)
     values, odd = _plain_numbers(cells, style)
     sd, below, units = np.full(len(cells), np.nan), np.zeros(len(cells), bool), list(units)

@@ -11,17 +11,21 @@ from symbio.measurements.reader import headers
 from symbio.measurements.reader.layout import Layout
 from symbio.measurements.reader.scales import FOLD, PERCENT_OF, contrast, inverted
 
+_HIGHER_GROUP = re.compile("(high(er|est)|low(er|est)|up|down|enriched|increased)(mean|in$|group)")
+_CONTRASTS = ("comparison", "contrast", "label")
+_FALL = re.compile(r"(?im)\b(down(regulated)?|decreased?)$")
 
-def heed_directions(layout: Layout, table: Table, values: NDArray[np.float64], unit: str | None) -> None:
+
+def heed_directions(layout: Layout, table: Table, changes: int, values: NDArray[np.float64], unit: str | None) -> None:
     """Some tools write only the size of a change, and "DOWN" beside it. Turn those changes round, in place."""
     _refuse_backward_contrasts(layout, table)
     unchanged = {FOLD: 1, PERCENT_OF: 100}.get(unit or "", 0)
-    sizes_only = not (values < unchanged).any()
-    if (column := layout.first("direction")) is None:
+    sizes_only, column = not (values < unchanged).any(), layout.first("direction")
+    directions = np.array([] if column is None else [headers.direction_of(cell) or 0 for cell in table.cells(column)])
+    if column is None or not directions.any():
         if sizes_only:
-            _refuse_hidden_directions(layout, table)
+            _refuse_hidden_directions(layout, table, changes)
         return
-    directions = np.array([headers.direction_of(row[column]) or 0 for row in table.rows])
     if sizes_only:
         values[directions < 0] = inverted(values[directions < 0], unit)
     elif unit == FOLD and not (np.abs(values) < 1).any():  # -3 for a threefold fall
@@ -33,26 +37,25 @@ def heed_directions(layout: Layout, table: Table, values: NDArray[np.float64], u
         )
 
 
-def _refuse_hidden_directions(layout: Layout, table: Table) -> None:
+def _refuse_hidden_directions(layout: Layout, table: Table, changes: int) -> None:
     """XCMS gives the direction by the sign of t, and Progenesis by naming the higher group."""
-    for column in layout.having("ignored"):
-        what = headers.key(table.header[column])
-        signed = what in ("t", "tstat", "tval") and any(row[column].startswith("-") for row in table.rows)
-        if signed or re.match("(high|low)(er|est)mean", what):
-            raise InputError(
-                f'{table.source}: no change is a fall, and "{table.header[column]}" seems to give the directions. '
-                'Add a column "direction" of up and down.'
-            )
+    way_out = 'Give a column "direction" of up and down.'
+    if re.search(r"(?i)(?<![a-z])abs(olute)?(?![a-z])|\|.+\|", header := table.header[changes]):
+        raise InputError(f'{table.source}: "{header}" gives only the sizes of the changes. {way_out}')
+    for column in layout.having("ignored", "direction"):
+        header, cells = table.header[column], table.distinct(column)
+        signed = headers.key(header) in ("t", "tstat", "tval", "sign") and any(cell[:1] == "-" for cell in cells)
+        coded = headers.role_of(header) == "direction" and len(cells) > 1
+        if signed or coded or _HIGHER_GROUP.match(headers.key(header)) or _FALL.search("\n".join(cells)):
+            raise InputError(f'{table.source}: nothing falls, and "{header}" seems to give the directions. {way_out}')
 
 
 def _refuse_backward_contrasts(layout: Layout, table: Table) -> None:
-    for column in layout.having("condition"):
-        what = headers.key(table.header[column])
-        if what not in ("comparison", "contrast", "numerator"):
-            continue
-        for label in dict.fromkeys(row[column] for row in table.rows):
+    for column in layout.having("condition", "ignored"):
+        on_top = table.words[column] in ("numerator", "group1")
+        for label in table.distinct(column) if on_top or table.words[column] in _CONTRASTS else ():
             read = contrast(label)
-            if read.inverse or read.doubt or (what == "numerator" and headers.reference_share(label)):
+            if read.inverse or (read.doubt and read.reference) or (on_top and headers.reference_share(label)):
                 raise InputError(
                     f'{table.source}, column "{table.header[column]}": "{label}" puts the reference first, so its '
                     "changes may run backwards. Give each as the other condition divided by the reference."

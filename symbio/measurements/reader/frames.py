@@ -41,9 +41,10 @@ class Frame:
     main: HeaderRow
     above: list[HeaderRow]
     below: list[HeaderRow]
+    footnotes: list[str]
 
     def cells(self, column: int, most: int | None = None) -> list[str]:
-        return [row[column] for row in self.body.rows[:most]]
+        return self.body.cells(column, most)
 
     @cached_property
     def numeric(self) -> list[bool]:
@@ -162,6 +163,8 @@ def _is_header_row(cells: list[str], header: list[str], time: int | None) -> boo
         return role == "replicate" and time == 0 and all(map(str.isdigit, others))
     if role == "time":
         return time_rank(corner) > 1 and all(map(looks_like_time, others))
+    if role == "ion" or headers.key(corner).startswith("retention"):
+        return True
     if any(map(compounds_named, header[1:20])) or headers.role_of(header[0]) == "condition":
         return False  # a sample that is called "treatment" or "patient"
     if role == "condition":
@@ -190,7 +193,9 @@ def frame(grid: Table, row: int) -> Frame:
     further = list(takewhile(lambda cells: _is_header_row(cells, body.header, column if timed else None), first_rows))
     above = [HeaderRow(grid.lines[n], uncommented(grid.rows[n])) for n in range(row)]
     below = [HeaderRow(body.lines[n], cells) for n, cells in enumerate(further)]
-    return Frame(body.keep(range(len(below), len(body.rows))), HeaderRow(grid.lines[row], body.header), above, below)
+    last_rows = takewhile(lambda cells: not _has_values(cells), reversed(grid.rows[row + 1 :][-_MOST_HEADER_ROWS:]))
+    main = HeaderRow(grid.lines[row], body.header)
+    return Frame(body.keep(range(len(below), len(body.rows))), main, above, below, list(map(" ".join, last_rows)))
 
 
 def with_own_header(grid: Table, header: Sequence[str]) -> Table:
@@ -216,8 +221,8 @@ def stacked(grid: Table, header: int) -> Iterator[tuple[str, Table]]:
         return bool(respelt) and filled(cells) > 1
 
     heads_at, starts = [header], [0]
-    worded = (n for n, cells in enumerate(rows) if n > header and not cells[key][:1].isdigit())
-    for row in (n for n in worded if heads(rows[n]) and any(map(_has_numbers, rows[n + 1 : n + 5]))):
+    alike = grid.rows_with(key, lambda cell: cell == first[key] or (timed and not cell[:1].isdigit()))
+    for row in (n for n in alike if n > header and heads(rows[n]) and any(map(_has_numbers, rows[n + 1 : n + 5]))):
         start = row
         while start > heads_at[-1] and not _has_numbers(rows[start - 1]):
             start -= 1
@@ -227,4 +232,4 @@ def stacked(grid: Table, header: int) -> Iterator[tuple[str, Table]]:
     for head, (start, end) in zip(heads_at, pairwise([*starts, len(rows)]), strict=True):
         titled = head > start and filled(rows[head - 1]) == 1
         title = "".join(rows[head - 1]).strip("#: ") if titled else ""
-        yield title, grid.keep([*range(header if start else 0), *range(start, end)])
+        yield title, grid.keep([*range(header), *range(start, end)] if start else range(end))

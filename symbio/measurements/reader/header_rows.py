@@ -12,7 +12,7 @@ from symbio.files.tables import filled, is_gap, looks_numeric
 from symbio.measurements.model import Line, Role
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.frames import HeaderRow
-from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.layout import COMPUTED, Layout
 from symbio.measurements.reader.naming import count_compounds, database_ids, read_names
 from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample
 from symbio.measurements.reader.scales import split_scale
@@ -102,12 +102,8 @@ def _layers(layout: Layout, number: int, corner: str, cells: dict[int, str], is_
     """Return a row as one layer or, where its cells list factors as in "Genotype:WT | Time:5 min", one for each."""
     given = [cell for cell in cells.values() if cell]
     lists_factors = all(_FACTOR.fullmatch(part) for cell in given for part in cell.split("|"))
-    if (
-        lists_factors
-        and not is_main
-        and not all(map(headers.is_replicate_label, given))
-        and headers.role_of(corner) != "id"
-    ):
+    is_other = is_main or headers.role_of(corner) == "id" or all(map(headers.is_replicate_label, given))
+    if lists_factors and not is_other:
         factors: dict[str, dict[int, str]] = {}
         for column, cell in cells.items():
             for name, value in _FACTOR.findall(cell):
@@ -154,7 +150,7 @@ def _qualifies(cell: str) -> bool:
     heading = headers.read_heading(split_scale(cell)[0])
     if not heading.stem or headers.lone_unit(cell) or headers.is_replicate_label(cell):
         return True
-    return headers.rank_among(headers.QUANTITIES, heading.stem) is not None or headers.is_annotation(cell)
+    return headers.quantity_rank(heading.stem) is not None or headers.is_annotation(cell)
 
 
 def composed(layers: Sequence[Layer], labels: Layer | None, column: int, replicate: str = "") -> str:
@@ -206,7 +202,7 @@ def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
         if not names.cells[column]:
             line.doubt(NO_NAME)
         elif heading.statistic == "other":
-            line.leave_out("it is computed from other columns")
+            line.leave_out(COMPUTED)
         elif heading.statistic in ("spread", "sem", "count"):
             line.role = heading.statistic
         elif heading.statistic == "replicate":

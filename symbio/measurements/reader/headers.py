@@ -38,16 +38,17 @@ _ROLES: dict[Role, str] = {
     "stimulus": r"stimulus",
     "condition": r"(simulation|experimental|sample|study|treatment)?(condition|group)(s|ing|id|name|desc(ription)?"
     r"|label|number)?|experiment|strain|genotype|treatment|medium|dose|cell(line|type)|class|label|factors?"
-    r"|phenotype|diagnosis|disease|diet|tissue|mutant|knock(out|down)|perturbation|comparison|contrast|numerator|denominator",
-    "type": r"(sample|isotopelabel|injection)type",
-    "sample": r"(parent|client)?samples?(id|name|no|number|identifier|code)?|replicatename|(data|raw)?file(name)?"
-    r"|clientidentifier",
+    r"|phenotype|diagnosis|disease|status|outcome|diet|tissue|mutant|knock(out|down)|perturbation"
+    r"|comparison|contrast|numerator|denominator",
+    "type": r"(sample|file|isotopelabel|injection)type",
+    "sample": r"(parent|client)?samples?(id|name|no|number|identifi(er|cation)|code)?|replicatename"
+    r"|(data|raw)?file(name)?|clientidentifier",
     "replicate": r"(bio(logical)?|tech(nical)?)?rep(licate|eat)?s?(no|number|id)?"
     r"|(flask|well|run|reactor|culture|mouse|rat|animal|subject|patient|donor|individual)(id|no|number)?",
-    "isotope": r"isotop(?!eratio).*|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
+    "isotope": r"(mass)?isotop(?!eratio).*|mid|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
     r"|label(l?ed|ling).*|massshift",
-    "ion": rf"{_MEASURE}(mz|masstocharge|adduct)(name|type)?|(fragment)?ion|ion(ization)?mode|transition|polarity"
-    r"|mode|platform|derivative",
+    "ion": rf"{_MEASURE}(mz|masstocharge|adduct)(name|type)?|(fragment|quant(ifier)?|reference)?ion"
+    r"|ion(ization)?mode|transition|polarity|mode|platform|derivative",
     "direction": r"direction(ofchange)?|up(or)?down|regulat(ion|ed)|trend",
     "statistic": r"statistic",
     "ignored": rf"{_MEASURE}(rt|retention(time|index)?|ri|mass|mw|weight|ccs|ppm|fwhm|width|charge)"
@@ -59,7 +60,9 @@ _ROLES: dict[Role, str] = {
     r"|smallmoleculeabundance.*|(area|height|intensity)(max|min)|ms2|fill|purity|recovery|tailing|a?symmetry"
     r"|(detection|missing)(rate|values?|frequency)?|l?lo[dq]|uloq"
     r"|(odds|hazard|isotope|ion|qual(ifier)?|12c13c)ratio.*|(is|istd|internalstandard)(peak)?(area|height|response)"
-    r"|(actual|expected|nominal)conc(entration)?",
+    r"|(actual|expected|nominal)conc(entration)?|abundance(variation)?studyvariable.*|.*range(min|max)"
+    r"|.*(similarity|dotproduct|confidence|matchfactor)|library(hit|match)|(msi|annotation)level"
+    r"|sign|df|(seof|mean)?difference|effectsize|cohensd|slope",
 }
 _ROLE = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
@@ -84,21 +87,23 @@ _TEST = re.compile(
 QUANTITIES = (
     r"(calculated|final|absolute)?(conc|concentrations?|quantity|quantification)|values?|measurement|amount|level",
     r"norm(ali[sz]ed)?(peak)?(area|abundance|intensity)|(area)?ratiotostandard|arearatio",
-    r"(analyte)?(total|raw|peak|relative)?(areas?(top)?|abundances?|intensit(y|ies)|signal|response)",
+    r"(analyte)?(total|raw|peak|relative)?(areas?(top|ms1)?|abundances?|intensit(y|ies)|signal|response)",
     r"(peak)?height",
     r"grouparea",
 )
 """What a column of values may be headed, in order of preference."""
-SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "min", "max", "lod", "loq")
+SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "cv", "min", "max", "lod", "loq")
 
 _REFERENCE = re.compile(
     r"controls?|c(n?tr?l|tr|on)|wt|wildtype|before|pre(treatment|dose)?|baseline|basal|ref(erence)?|mock|veh(icle)?"
-    r"|un(treated|stimulated|induced|infected)|dmso|saline|pbs|placebo|sham|parent(al)?|healthy|normal|naive"
+    r"|un(treated|stimulated|induced|infected)|dmso|saline|pbs|placebo|sham|parent(al)?|healthy|normal|normoxi[ac]|naive"
     r"|scr(ambled?)?|nontargeting|emptyvector|ev|t0"
 )
 _CHANGED = re.compile(
     r"after|post|treated|treatment|perturbed|mutant|mut|ko|kd|oe|knock(out|down)|case|test|disease|tumou?r|drug"
 )
+_RISE = re.compile(r"up(regulated)?|increased?|high(er)?|elevated|accumulated|risen?|[+↑]")
+_FALL = re.compile(r"down(regulated)?|decreased?|low(er)?|reduced|depleted|fall(en)?|fell|[-−↓]")
 
 
 class Heading(NamedTuple):
@@ -129,6 +134,10 @@ def role_of(header: str) -> Role | None:
 def rank_among(patterns: tuple[str, ...], header: str) -> int | None:
     text = word(header)
     return next((rank for rank, pattern in enumerate(patterns) if re.fullmatch(pattern, text)), None)
+
+
+def quantity_rank(header: str) -> int | None:
+    return rank_among(QUANTITIES, header)
 
 
 def is_annotation(header: str) -> bool:
@@ -187,14 +196,8 @@ def numbered_stem(name: str) -> str | None:
 
 def direction_of(cell: str) -> int | None:
     """Return +1 or -1 for a word such as "increased" or "DOWN"."""
-    if re.fullmatch(r"(up(regulated)?|increased?|higher|high|elevated|accumulated|rise|risen?)|\+|↑", _sign(cell)):
-        return 1
-    falls = r"(down(regulated)?|decreased?|lower|low|reduced|depleted|fall|fallen|fell)|[-−]|↓"
-    return -1 if re.fullmatch(falls, _sign(cell)) else None
-
-
-def _sign(cell: str) -> str:
-    return word(cell) or cell
+    text = word(cell) or cell
+    return 1 if _RISE.fullmatch(text) else -1 if _FALL.fullmatch(text) else None
 
 
 def _share(pattern: re.Pattern[str], label: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 
 from symbio.errors import InputError
 from symbio.files.tables import is_gap
@@ -42,6 +43,7 @@ def interpret(frame: Frame, options: Options) -> Layout:
     """Return a table's layout. What is in doubt is marked "unclear" and not raised, so that a sheet can be written."""
     layout = label_columns(frame, options.sheet.label_roles(frame) if options.sheet else {})
     _leave_out_empty(layout)
+    _leave_out_before_labels(layout)
     if layout.having("value"):
         _read_header(layout, options)
     _read_sample_rows(layout, options.at_start)
@@ -58,7 +60,10 @@ def _read_header(layout: Layout, options: Options) -> None:
         if len(set(layer.cells.values())) == 1 and not layout.names_in_header:  # one label over all is a title
             titles.append(layer.cells[columns[0]])
             layers.remove(layer)
-    layout.unit = combined(title_unit([*titles, frame.body.sheet]), options.unit)
+    corners = [frame.main.cells[n] for n in layout.having("name")]
+    layout.unit = combined(title_unit([*titles, *corners, frame.body.sheet]), options.unit)
+    unread = (frame.cells(n, 1) for n in layout.having("ignored"))
+    layout.asides = [*titles, *frame.footnotes, *chain.from_iterable(unread)]
     clocks = (re.search(r"(?i)\btime\b.*", text) for text in (frame.main.cells[0], *titles[-1:]))
     layout.clock = next((found[0] for found in clocks if found), "")
     refuse_unheaded(layout, layers)
@@ -69,7 +74,7 @@ def _read_header(layout: Layout, options: Options) -> None:
     layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
     for line in (line for line in layout.header_rows if line.role == "unclear"):
         line.leave_out()
-    _doubt_direction(layout, titles)
+    _doubt_direction(layout, [*titles, *frame.footnotes])
 
 
 def _leave_out_empty(layout: Layout) -> None:
@@ -80,6 +85,15 @@ def _leave_out_empty(layout: Layout) -> None:
             layout.columns[column].leave_out()
 
 
+def _leave_out_before_labels(layout: Layout) -> None:
+    """Where a row above the header has its label in mid-table, as MS-DIAL's "Class" is, the samples start after it."""
+    for row in layout.frame.above if not layout.names_in_header else ():
+        start, label = next((pair for pair in enumerate(row.cells) if pair[1]), (0, ""))
+        if headers.role_of(label) in ("condition", "sample") and start not in layout.having("value"):
+            for column in (n for n in layout.having("value") if n < start and any(row.cells[start + 1 :])):
+                layout.columns[column].leave_out()
+
+
 def _doubt_direction(layout: Layout, titles: list[str]) -> None:
     """Heed a title such as "Fold changes are WT/KO" over columns that do not say which way they run."""
     ratios = [contrast(found) for title in titles for found in re.findall(r"\w+ ?/ ?\w+|\w+ (?:vs\.?|over) \w+", title)]
@@ -87,7 +101,7 @@ def _doubt_direction(layout: Layout, titles: list[str]) -> None:
     for line in (layout.columns[n] for n in layout.having("value") if backwards and not layout.reference):
         if backwards and kind_of(combined(line.unit, layout.unit)) != "amounts":
             ways = f"{backwards.condition}/{backwards.reference} or {backwards.reference}/{backwards.condition}"
-            line.doubt(f"may run backwards, by the title. Add {ways} to its header, whichever was computed")
+            line.doubt(f"may run backwards, by a title or footnote. Add {ways} to its header, whichever was computed")
 
 
 def _read_sample_rows(layout: Layout, at_start: bool) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from symbio.chemistry.units import split_unit
 from symbio.files.tables import is_gap, looks_numeric
@@ -24,8 +25,10 @@ from symbio.measurements.reader.times import looks_like_time, time_rank
 _SAMPLED = 200
 _ONLY_ONE: tuple[Role, ...] = ("sample", "unit", "time unit", "stimulus", "statistic", "isotope", "direction")
 _OF_SAMPLES: tuple[Role, ...] = ("condition", "stimulus", "sample", "replicate", "type", "unit", "time unit")
-_VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease")
+_VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
+_MARKED_NUMBER = re.compile(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]|\([\d.,]+\))")
+_PROBABILITY = re.compile(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
 _COUNTER = re.compile(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
 
 
@@ -36,7 +39,7 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
     for column, role in given.items():
         layout.columns[column].role = role
     free = [n for n in range(len(header)) if n not in given]
-    times = [n for n in free if time_rank(header[n]) and _mostly(map(looks_like_time, _given(frame, n)))]
+    times = [n for n in free if time_rank(header[n]) and _are_times(_given(frame, n))]
     if sum(looks_like_time(header[n]) for n in times) > 1 and not frame.numeric[0]:
         times = [n for n in times if not looks_like_time(header[n])]  # Time 0, Time 5
     name = layout.first("name")
@@ -52,8 +55,7 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
         if found is None:
             unknown.append(column)
     for column in (n for n in layout.having("type") if n not in given):
-        kinds = {cell for cell in frame.cells(column) if cell}
-        if sum(not is_unwanted_type(cell) for cell in kinds) > 1:  # plasma and urine
+        if sum(not is_unwanted_type(cell) for cell in frame.body.distinct(column) - {""}) > 1:  # plasma and urine
             layout.columns[column].role = "condition"
     _settle_samples(layout, unknown, given)
     for role in _ONLY_ONE:
@@ -74,10 +76,15 @@ def _mostly(marks: Iterable[object]) -> bool:
     return counts[True] > counts[False]
 
 
+def _are_times(cells: Sequence[str]) -> bool:
+    """Totals and footnotes may follow the times."""
+    return _mostly(map(looks_like_time, cells)) or _mostly(map(looks_like_time, cells[:3]))
+
+
 def _names_values(header: str) -> bool:
     stem, scale = split_scale(header)
     heading = headers.read_heading(stem)
-    is_quantity = headers.rank_among(headers.QUANTITIES, heading.stem) is not None
+    is_quantity = headers.quantity_rank(heading.stem) is not None
     return is_quantity or (not heading.stem and bool(scale or heading.statistic == "mean"))
 
 
@@ -121,7 +128,7 @@ def _choose_times(layout: Layout, times: Sequence[int], name: int | None) -> Non
         return
     first = max(times, key=lambda n: time_rank(header[n]))
     roles = set(map(headers.role_of, header))
-    if name is not None and len(set(frame.cells(name))) == len(frame.body.rows) and len(set(frame.cells(first))) > 1:
+    if name is not None and not _repeats(frame, name) and len(frame.body.distinct(first)) > 1:
         for column in times:  # one for each compound: a retention time, or a t statistic
             layout.columns[column].leave_out()
         return
@@ -150,6 +157,8 @@ def _among_names(frame: Frame, column: int) -> Role | None:
     header = frame.main.cells[column]
     role = headers.role_of(header)
     if not frame.numeric[column]:
+        if _may_describe(frame, column):
+            return None
         if role is None and _holds_types(frame.cells(column)):
             return "type"
         roles: dict[Role | None, Role] = {"name": "sample", "time": "condition", "statistic": "statistic"}
@@ -162,6 +171,14 @@ def _among_names(frame: Frame, column: int) -> Role | None:
     return "ignored" if counts and _is_label(frame.cells(column)) else "value"
 
 
+def _may_describe(frame: Frame, column: int) -> bool:
+    """A "description", or a "culture" that is aerobic or anaerobic, may give the conditions."""
+    what, cells = headers.key(frame.main.cells[column]), _given(frame, column)
+    if headers.role_of(what) == "replicate" and not what.startswith("rep"):
+        return all(len(cell) > 3 and not any(map(str.isdigit, cell)) for cell in cells)
+    return what == "description" or (what in ("note", "notes", "comment") and any(map(headers.names_a_group, cells)))
+
+
 def _holds_types(cells: Sequence[str]) -> bool:
     return any(re.fullmatch("(?i)blank|qc|standard", cell) for cell in set(cells)) and len(set(cells)) < len(cells)
 
@@ -172,22 +189,26 @@ def _beside_names(frame: Frame, column: int, name: int) -> Role | None:
     role = headers.role_of(header)
     if frame.numeric[column]:
         return _numbers_beside_names(frame, column, name, role)
-    given = _given(frame, column)
+    given, crosses = _given(frame, column), cache(lambda: _crosses(frame.cells(column), frame.cells(name)))
     if role == "id" or _mostly(database_ids(cell, "") for cell in given):
         return "id"
+    if _may_describe(frame, column) and crosses():
+        return None
+    if role is None and not headers.is_annotation(header) and _mostly(map(_MARKED_NUMBER.fullmatch, given)):
+        return "value"  # so that it is refused, and not passed over
     if role in (None, "condition") and are_isotope_labels(given):
         return "isotope"
     if header == "label" and set(given) <= {"g", "b"}:
         return "type"  # El-MAVEN's mark of a good or bad peak
-    if role is None and _holds_types(frame.cells(column)) and _crosses(frame.cells(column), frame.cells(name)):
+    if role is None and _holds_types(frame.cells(column)) and crosses():
         return "type"
     if role == "condition" and _VAGUE.fullmatch(headers.key(header)):
-        return "condition" if _crosses(frame.cells(column), frame.cells(name)) else "ignored"
-    if role in (None, "direction") and _mostly(headers.direction_of(cell) for cell in set(given)):
-        return "direction" if role or not _crosses(frame.cells(column), frame.cells(name)) else None
+        return "condition" if crosses() else "ignored"
+    directions = list(map(headers.direction_of, set(given)))
+    if role in (None, "direction") and (_mostly(directions) or {"up", "down"} <= set(map(str.lower, given))):
+        return "direction" if role or not crosses() else None
     if role in ("name", "time") or (role in ("sample", "replicate") and not _repeats(frame, name)):
-        crosses = _crosses(frame.cells(column), frame.cells(name))
-        return "ignored" if not crosses else "condition" if role == "time" else "sample"
+        return "ignored" if not crosses() else "condition" if role == "time" else "sample"
     return role
 
 
@@ -196,6 +217,8 @@ def _numbers_beside_names(frame: Frame, column: int, name: int, role: Role | Non
     if role in ("id", "ion"):
         return role
     if headers.is_annotation(header) or (not header and column < name):
+        return "ignored"
+    if header in ("P", "q", "Q") and all(map(_PROBABILITY.fullmatch, _given(frame, column))):
         return "ignored"
     if header == "parent" and "ion" in map(headers.role_of, frame.main.cells[:column]):
         return "ignored"  # El-MAVEN's m/z of the unlabelled compound
@@ -213,8 +236,9 @@ def _numbers_beside_names(frame: Frame, column: int, name: int, role: Role | Non
 
 
 def _repeats(frame: Frame, name: int) -> bool:
-    names = [cell for cell in frame.cells(name) if cell]
-    return len(set(names)) < len(names)
+    names = frame.body.distinct(name)
+    unnamed = frame.cells(name).count("") if "" in names else 0
+    return len(names - {""}) < len(frame.body.rows) - unnamed
 
 
 def _crosses(cells: Sequence[str], names: Sequence[str]) -> bool:
@@ -231,11 +255,9 @@ def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, 
     if layout.having("sample"):
         return
     for column in (n for n in layout.having("replicate") if n not in given):
-        numbered = all(
-            headers.is_replicate_label(cell) and cell[0] not in "sS" for cell in set(frame.cells(column)) - {""}
-        )
         if headers.key(frame.main.cells[column]).startswith("rep"):
-            is_sample = not numbered
+            labels = frame.body.distinct(column) - {""}
+            is_sample = not all(headers.is_replicate_label(cell) and cell[0] not in "sS" for cell in labels)
         else:
             is_sample = not layout.having("time", "condition") or any(map(headers.names_a_group, _given(frame, column)))
         if is_sample:

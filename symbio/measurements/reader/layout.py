@@ -9,9 +9,8 @@ from symbio.measurements.model import Line, Role
 from symbio.measurements.reader.frames import Frame
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
+COMPUTED = "it is computed from other columns"
 NUMBER_ROLES: tuple[Role, ...] = ("value", "inverse", "spread", "sem", "count")
-EXTRA_ROLES: dict[str, Role] = {"spread": "spread", "sem": "sem", "count": "count"}
-"""The statistics that go with a value."""
 
 
 @dataclass
@@ -35,6 +34,8 @@ class Layout:
     """The columns that their headers call replicates."""
     regrouped: set[str] = field(default_factory=set)
     """The samples whose condition a sheet has changed, which overrules the table's own columns."""
+    asides: list[str] = field(default_factory=list)
+    """Titles, footnotes and other words that are not read."""
     doubt: str = ""
     """What is unclear about the table as a whole."""
 

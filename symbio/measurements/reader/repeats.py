@@ -1,6 +1,6 @@
 """Lines of a table that share a name and are no replicates: isotopologues, and several ions of one compound."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -43,15 +43,15 @@ class Repeats:
 
     def settle_rows(self, axis: Axis, table: Table, values: Floats) -> None:
         layout = self.layout
-        labels = [[row[column] for row in table.rows] for column in layout.having("sample", "replicate")]
+        labels = list(map(table.cells, layout.having("sample", "replicate")))
         times = [axis.times.values.tolist()] if axis.times else []
-        spreads = [statistic if statistic != "ignored" else "value" for statistic in axis.statistics]
+        spreads = ["value" if statistic == "ignored" else statistic for statistic in axis.statistics]
         spelt = axis.names if axis.isotopes or layout.having("ion") else axis.headers  # G6P_rep1 is no repeat
         keys = list(zip(spelt, axis.conditions, axis.units, spreads, *times, *labels, strict=True))
         self._sum_isotopologues(axis, keys, values)
         kept = _kept_if_repeated(axis, keys)
-        if kept and not layout.names_in_header:
-            self._keep_strongest(axis, table, values, kept)
+        if kept and not layout.names_in_header and (layout.having("ion") or not layout.is_long):
+            self._keep_strongest(axis, values, kept, self._ions(table, kept))
             kept = _kept_if_repeated(axis, keys)
         if not kept:
             return
@@ -74,32 +74,37 @@ class Repeats:
             axis.statistics[line] = "ignored"
             self.remarks.about(axis.names[line], "Isotopologues are summed")
 
-    def _keep_strongest(self, axis: Axis, table: Table, values: Floats, kept: list[int]) -> None:
-        layout = self.layout
-        if any(kind_of(combined(line.unit, layout.unit)) != "amounts" for line in layout.columns):
-            return  # the changes of two ions are two estimates of one change
-        rows = [table.rows[line] for line in kept]
+    def _ions(self, table: Table, kept: list[int]) -> Sequence[Hashable]:
+        """Return what tells apart the ions or peaks of one name."""
+        layout, rows = self.layout, [table.rows[line] for line in kept]
         if layout.is_long or layout.having("replicate", "statistic"):
             columns = layout.having("ion")  # a measured m/z varies a little between samples
-            ions = [
-                tuple(row[n].partition(".")[0] if looks_numeric(row[n]) else row[n] for n in columns) for row in rows
-            ]
-        else:
-            columns = [n for n in layout.having("ion", "id", "ignored") if table.header[n]]
-            ions = [tuple(row[n] for n in columns) for row in rows]
-        for n in _weaker_ions([axis.names[line] for line in kept], ions, values[kept]) if columns else ():
+            return [tuple(row[n].split(".")[0] if looks_numeric(row[n]) else row[n] for n in columns) for row in rows]
+        columns = [n for n in layout.having("ion", "id", "ignored") if table.header[n]]
+        return [tuple(row[n] for n in columns) for row in rows]
+
+    def _keep_strongest(self, axis: Axis, values: Floats, kept: list[int], ions: Sequence[Hashable]) -> None:
+        if any(kind_of(combined(line.unit, self.layout.unit)) != "amounts" for line in self.layout.columns):
+            return  # the changes of two ions are two estimates of one change
+        for n in _weaker_ions([axis.names[line] for line in kept], ions, values[kept]) if len(set(ions)) > 1 else ():
             axis.statistics[kept[n]] = "ignored"
             self.remarks.about(axis.names[kept[n]], "Of several ions or peaks with one name, the strongest is read")
 
     def _require_alike(self, axis: Axis, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
-        source = self.layout.source
-        self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
-        if self.plain and (found := disagreeing([keys[line] for line in kept], values[kept])):
+        source, lines_of = self.layout.source, Counter(axis.names[line] for line in kept)
+        repeated = [count > 1 for count in lines_of.values()]
+        are_peaks = 2 * sum(repeated) <= len(repeated)  # were they replicates, most names would have them
+        found = disagreeing([keys[line] for line in kept], values[kept]) if self.plain else None
+        if found and (self.layout.timed or not are_peaks):
             raise InputError(
                 f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so '
                 'they do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
                 f"Or {SHEET_WAY_OUT}."
             )
+        if are_peaks:
+            self._keep_strongest(axis, values, kept, kept)
+        if _kept_if_repeated(axis, keys):
+            self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
 
     def _require_close(self, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
         source = self.layout.source

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 from symbio.files.tables import looks_numeric
+from symbio.measurements.model import Role
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.header_rows import Layer, composed
-from symbio.measurements.reader.layout import EXTRA_ROLES, Layout
+from symbio.measurements.reader.layout import COMPUTED, Layout
 from symbio.measurements.reader.samples import (
     NO_SAMPLE,
     Sample,
@@ -40,7 +43,7 @@ def read_sample_columns(layout: Layout, layers: Sequence[Layer], reference: str 
         _describe(columns, layout, layers, timed)
     for extra, owner in extras:
         extra.line.condition, extra.line.time = owner.line.condition, owner.line.time
-        extra.line.role = EXTRA_ROLES[extra.statistic] if owner.line.role == "value" else "ignored"
+        extra.line.role = cast(Role, extra.statistic) if owner.line.role == "value" else "ignored"
 
 
 def _read_contrasts(columns: Sequence[Column], layout: Layout, reference: str | None) -> None:
@@ -53,7 +56,14 @@ def _read_contrasts(columns: Sequence[Column], layout: Layout, reference: str | 
             column.line.doubt(one.doubt)
         elif one.inverse:
             column.line.role = "inverse"
+        elif len(columns) == 1 and not one.reference and _starts_with_reference(one.condition) and not layout.is_long:
+            column.line.doubt('names the reference first, so it may run backwards. Head it as in "KO/WT" or "WT/KO"')
     layout.reference = references.pop() if len(references) == 1 else None
+
+
+def _starts_with_reference(label: str) -> bool:
+    words = [one for one in headers.tokens(label) if one != "in"]
+    return len(headers.tokens(label)) > 1 and any(map(headers.reference_share, words[:1]))
 
 
 def _without_blanks(columns: Sequence[Column], layers: Sequence[Layer]) -> list[Column]:
@@ -65,6 +75,9 @@ def _without_blanks(columns: Sequence[Column], layers: Sequence[Layer]) -> list[
                 one.line.leave_out(NO_SAMPLE)
             elif one.index < start:
                 one.line.leave_out()
+    for layer in (layer for layer in layers if layer.line.role == "ignored"):
+        for one in (one for one in columns if headers.statistic_of(layer.cells[one.index]) in ("mean", "spread")):
+            one.line.leave_out(COMPUTED)  # MS-DIAL says so in its row of batches
     return [one for one in columns if one.line.role != "ignored"]
 
 
@@ -85,8 +98,9 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
         elif all(map(is_numbered, texts)) and (known or (columns[0].is_change and not is_z)):
             found = [Sample("")] * len(texts)
         else:
-            are_ids = bool(stated) and all(map(looks_numeric, texts)) and len(set(texts)) == len(texts)
-            found = read_samples(texts, timed=known or are_ids, numbered=not is_z)
+            is_maf = layout.frame.body.column("metabolite_identification") is not None
+            are_ids = bool(stated or is_maf) and all(map(looks_numeric, texts)) and len(set(texts)) == len(texts)
+            found = read_samples(texts, timed=known or are_ids, numbered=not (is_z or are_ids))
         has_times = any(one.time for one in found)
         if has_times and not any(times):
             times, layout.clock = [one.time for one in found], layer.line.label or layout.clock
@@ -145,7 +159,19 @@ def _conditions_in_names(
             parts.append(groups)
         if used or has_times or not stated:
             _mark_doubts(columns, found)
+        if used and len(named) == 1 and not stated and not has_times:
+            _doubt_strays(columns, groups)
     return parts
+
+
+def _doubt_strays(columns: Sequence[Column], groups: Sequence[str]) -> None:
+    """Where most columns are replicates in several groups, one with a word of its own may well be no sample."""
+    sizes = Counter(groups)
+    replicated = [size for size in sizes.values() if size > 1]
+    for column, group in zip(columns, groups, strict=True):
+        is_stray = sizes[group] == 1 and group == column.stem and not headers.names_a_group(group)
+        if is_stray and not group[-1:].isdigit() and len(replicated) > 1 and 2 * sum(replicated) > len(groups):
+            column.line.doubt('has no replicates, as the others have, and may be no sample. Delete it, or add "rep1"')
 
 
 def _mark_doubts(columns: Sequence[Column], found: Sequence[Sample]) -> None:

@@ -21,8 +21,9 @@ _EDGE, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NUMBER = r"(?P<number>(?:(?<![^\s_=:(])[-−])?\d+(?:[.,p]\d+)?)"
 _LONG_UNIT = r"(?:msec|sec(?:ond)?|min(?:ute)?|hr|hour|day)s?"
 _TIMES = re.compile(
-    rf"(?:{_EDGE}(?:t|time)[ _=:]*)?(?<![\d.]){_NUMBER}[ _-]?(?P<unit>{_LONG_UNIT}){_END}"
-    rf"|{_EDGE}(?:(?:t|time)[ _=:]*)?{_NUMBER.replace('number', 'n')} ?(?P<letter>(?-i:[smhdSHD]|ms))(?:pi)?{_END}"
+    rf"(?:{_EDGE}(?:t|time|x)[ _=:]*)?(?<![\d.]){_NUMBER}[ _.-]?(?P<unit>{_LONG_UNIT}){_END}"
+    rf"|(?:{_EDGE}(?:(?:t|time|x)[ _=:]*)?|(?<=[a-z]{{2}})(?=\d+(?-i:h)))"
+    rf"{_NUMBER.replace('number', 'n')} ?(?P<letter>(?-i:[smhdSHD]|ms))(?:pi)?{_END}"
     rf"|{_EDGE}(?P<first>day|hour|min)[ _]?(?P<after>\d+(?:\.\d+)?){_END}",
     re.I,
 )
@@ -36,8 +37,8 @@ _INDIVIDUAL = re.compile(
     r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level)", re.I
 )
 _BLANK = re.compile(
-    r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent|wash|calibrant"
-    r"|(std|standard|cal)[ _-]?\d+)(?![a-z])",
+    r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent(?![ _-]?c)|wash"
+    r"|calibrant|(std|standard|cal)[ _-]?(\d+|mix)|medi(um|a)[ _-]?only|no[ _-]?cells?|leerwert|nist|srm)(?![a-z])",
     re.I,
 )
 _DATE = re.compile(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
@@ -144,7 +145,7 @@ def _times_with_units(labels: Sequence[str]) -> list[Sample]:
         found = [one for one in found if one[0] not in everywhere]
         if not found:
             samples.append(Sample(label))
-        elif len(found) > 1 or re.search(r"(?<![^\s_-])0[_-]$", label[: found[0].start()]):
+        elif len(found) > 1 or re.search(r"(?<![^\s_-])0[_-]$|\d(h|min)$", label[: found[0].start()]):
             samples.append(Sample(label, doubt='holds a time that can be read in two ways. Write one, as in "0.5min"'))
         else:
             number, unit = (found[0][name] for name in ("number", "unit"))
@@ -178,7 +179,7 @@ def _lettered_times(labels: Sequence[str]) -> list[Sample]:
 def _take_replicates(labels: Sequence[str], times: Sequence[str], timed: bool, numbered: bool) -> list[Sample]:
     marks = [_REPLICATE.search(label) for label in labels]
     labels = [_without(label, mark) if mark else label for label, mark in zip(labels, marks, strict=True)]
-    samples = [Sample(label) for label in (_without_serials(labels) if numbered else labels)]
+    samples = [Sample(label) for label in (_without_serials(_without_tail(labels)) if numbered else labels)]
     rest = {(samples[n].condition, times[n]): n for n, mark in enumerate(marks) if not mark}
     if numbered and rest and len(rest) == marks.count(None):  # labels that repeat are the names of groups already
         for n, sample in zip(rest.values(), _take_endings([label for label, _ in rest], timed), strict=True):
@@ -193,15 +194,18 @@ def _take_endings(labels: Sequence[str], timed: bool) -> list[Sample]:
         members[stem].add(ending)
     all_numbered = all(endings) and _are_replicates(members, endings, timed)
     doubts = {stem: _doubt(stem, members) for stem in members} if len(members) > 1 or timed else {}
+    # Beside WT_1 and WT_2, what is numbered in the same way is replicated too, whatever else the table has.
+    controls = [stem for stem in members if headers.reference_share(stem) == 1 and 1 < len(members[stem]) < len(labels)]
+    marks = {found[1] for found in endings if found and found[0] in controls} - {""}
     samples, bare = [], set(labels)
     for label, found in zip(labels, endings, strict=True):
         if found and (doubt := doubts.get(found[0])):
             samples.append(Sample(label, doubt=doubt))
         elif found and not _INDIVIDUAL.fullmatch(found[0]):
-            stem, mark, ending = found
+            stem, mark, _ = found
             renamed_by_pandas = mark == "." and stem in bare
-            controls = headers.reference_share(stem) == 1 and len(members[stem]) > 1 and len(bare) > len(members[stem])
-            samples.append(Sample(stem if all_numbered or renamed_by_pandas or controls else label))
+            like_controls = stem in controls or (mark in marks and len(members[stem]) > 1)
+            samples.append(Sample(stem if all_numbered or renamed_by_pandas or like_controls else label))
         else:
             samples.append(Sample(label))
     return samples
@@ -241,6 +245,14 @@ def _doubt(stem: str, members: dict[str, set[str]]) -> str:
     if 0 in numbers or shared or all(number % 5 == 0 for number in numbers):
         return 'ends in a number that may be a time, a dose or a replicate. Write "5min", "5uM" or "rep5"'
     return ""
+
+
+def _without_tail(labels: Sequence[str]) -> Sequence[str]:
+    """Drop what all names have after their number, as WT_1_pos and KO_2_pos do."""
+    found = [re.fullmatch(r"(.+?[_-]\d+)(_[A-Za-z].*)", label) for label in labels]
+    heads = [one[1] for one in found if one]
+    is_shared = len(heads) == len(labels) > 3 and len({one[2] for one in found if one}) == 1
+    return heads if is_shared and heads[0][-1] == "1" else labels
 
 
 def _without_serials(labels: Sequence[str]) -> list[str]:

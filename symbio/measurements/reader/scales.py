@@ -24,11 +24,12 @@ from symbio.wording.remarks import Remarks
 
 FOLD, PERCENT_CHANGE, PERCENT_OF, Z = "fold", "% change", "% of control", "z"
 _BASES = {"log2": 2.0, "log10": 10.0, "ln": math.e, "log": math.nan}
-_LARGEST_LOG = 100
+LARGEST_LOG = 100
 _CHANGE = r"fold[ _.-]?changes?|fold|fc|ratios?"
 _MEASURED = r"transformed|scaled?|values?|data|intensit|abundance|(?:peak )?areas?|conc|normali[sz]ed"
 _LOG = re.compile(
-    rf"(?<![a-z])(?:log[ _.]?(2|10)(?!\d)|(ln|loge|natural log(?:arithm)?|log)(?=[\W_]*(?:$|{_CHANGE}|{_MEASURED}))"
+    rf"(?<![a-z])(?:log[ _.]?(2|10)(?!\d)|(ln|loge|natural log(?:arithm)?|log)"
+    rf"(?=[\W_]*(?:$|(?:of )?(?:the )?(?:{_CHANGE}|{_MEASURED})))"
     r"|l2?(?=fc(?![a-z])))(?:[ _-]*(?:transformed|scaled?))?",
     re.I,
 )
@@ -119,7 +120,7 @@ def title_unit(titles: Sequence[str]) -> str | None:
 
 
 def linear(series: Series, remarks: Remarks) -> Series:
-    """Undo logarithms and percentages. A fold of 0 is a fall below detection."""
+    """Undo logarithms and percentages. A fold of 0 is a fall below detection, and one of Inf is kept."""
     base, unit = _parts(series.unit)
     values, sd = series.values, series.sd
     where = f'{series.source}, "{series.header or series.name}"'
@@ -129,13 +130,13 @@ def linear(series: Series, remarks: Remarks) -> Series:
             'or give it as in `unit="log2FC"`.'
         )
     if base:
-        if (large := np.isfinite(values) & (np.abs(values) > _LARGEST_LOG)).any():
+        if (large := np.isfinite(values) & (np.abs(values) > LARGEST_LOG)).any():
             raise InputError(f"{where}: {values[large][0]:g} is too large for a logarithm. Correct the header or unit.")
         values = _BASES[base] ** values
         sd = None if sd is None else sd * values * math.log(_BASES[base])
     elif unit in (PERCENT_CHANGE, PERCENT_OF):
         values, sd, unit = (unit == PERCENT_CHANGE) + values / 100, None if sd is None else sd / 100, FOLD
-    if np.isinf(values).any():
+    if unit != FOLD and np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
         remarks.about(series.name, "Infinite values are left out")
     below = series.below
@@ -165,6 +166,7 @@ def contrast(label: str, reference: str | None = None) -> Contrast:
     """Read what a change compares. A slash says which way; "WT vs KO" is written for both."""
     if headers.direction_of(label) == -1 or label.lower() in ("reduction", "neg", "negative"):
         return Contrast("", doubt='may hold the sizes of falls. Write a halving as 0.5, under the header "fold"')
+    label = re.sub(r"(?<=[A-Z\d])vs(?=[A-Z])", " vs ", label)
     found = _AGAINST.fullmatch(label) or _DIVIDED.fullmatch(label)
     if found:
         top, sign, bottom = _tidy(found[1]), found[2].lower(), _tidy(found[3])
@@ -191,32 +193,3 @@ def inverted(values: NDArray[np.float64], unit: str | None) -> NDArray[np.float6
         if unit == PERCENT_CHANGE:
             return 100 / (1 + values / 100) - 100
         return 1 / values if unit == FOLD else 100**2 / values if unit == PERCENT_OF else -values
-
-
-def without_codes(values: NDArray[np.float64], are_amounts: bool, source: str, remarks: Remarks) -> None:
-    """Make gaps of the numbers that stand for one: -999, or a -1 or -9 that is the amounts' only negative."""
-    negative = values[values < 0]
-    codes = set(negative[np.isin(negative, (-999, -9999, -99999))].tolist())
-    if are_amounts and len(kinds := set(negative[:1000].tolist())) == 1 and (negative == negative[0]).all():
-        is_code = negative[0] in (-9, -99, -666, -777, -888) or (negative[0] == -1 and len(negative) > 1)
-        codes |= kinds if is_code and not (values == 0).any() else set()
-    for code in sorted(codes):
-        values[values == code] = np.nan
-        remarks.notes.append(f"{source}: {code:g} is read as a gap.")
-
-
-def require_plain(values: NDArray[np.float64], source: str, timed: bool) -> None:
-    """Refuse numbers [line, sample] with no unit that look like logarithms or z-scores, not like amounts."""
-    given = np.count_nonzero(~np.isnan(values))
-    if not given:
-        return
-    low, high = np.nanmin(values), np.nanmax(values)
-    way_out = (
-        'Say what they are: `unit="log2"`, `unit="log10"`, `unit="log2FC"`, `unit="z"`, or for amounts `unit="a.u."`.'
-    )
-    if not timed and np.count_nonzero(values < 0) > given / 10 and -low > high / 100:
-        raise InputError(f"{source}: many values are negative, as amounts are not. {way_out}")
-    if len(values) >= 20 and 2 < low < high < min(40, 4 * low) and values.shape[1] > 1:
-        means = np.ma.masked_invalid(values).mean(axis=1)
-        if means.std() > np.ma.masked_invalid(values).std(axis=1).mean():
-            raise InputError(f"{source}: every value is between {low:.3g} and {high:.3g}, as logarithms are. {way_out}")

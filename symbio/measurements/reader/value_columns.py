@@ -14,23 +14,13 @@ from symbio.chemistry.units import split_unit
 from symbio.measurements.model import Line
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.cells import read_block
-from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.layout import COMPUTED, Layout
 from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, read_samples, without_ending
-from symbio.measurements.reader.scales import (
-    FOLD,
-    PERCENT_CHANGE,
-    PERCENT_OF,
-    Z,
-    combined,
-    contrast,
-    is_log,
-    kind_of,
-    split_scale,
-)
+from symbio.measurements.reader.scales import FOLD, PERCENT_OF, Z, combined, contrast, is_log, kind_of, split_scale
 from symbio.measurements.reader.times import looks_like_time
 from symbio.wording.remarks import Remarks
 
-_QUANTITY = r"(?P<quantity>(?:(?:peak|total|norm(?:ali[sz]ed|\.)?|raw|group|calculated)[ _]?)?[a-z]+)"
+_QUANTITY = r"(?P<quantity>(?:(?:peak|total|norm(?:ali[sz]ed|\.)?|raw|group|calculated)[ _]?)?[a-z]+(?: ms1)?)"
 _DECORATED = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -39,7 +29,7 @@ _DECORATED = [
         rf"(?P<sample>.+?)[ _]{_QUANTITY}",  # MZmine 2, Skyline
     )
 ]
-_CHANGE_UNITS = ("log2 fold", "log10 fold", "ln fold", FOLD, PERCENT_CHANGE, PERCENT_OF, "log fold", Z)
+_CHANGE_UNITS = ("log2 fold", "log10 fold", "ln fold", FOLD, "% change", PERCENT_OF, "log fold", Z)
 """In order of preference. Logarithms keep their digits where a change is a large fall."""
 _SAME_CHANGE = 0.2
 """By what share a given change's logarithm may differ from that of the samples' means."""
@@ -94,27 +84,29 @@ def _kept(columns: Sequence[Column]) -> list[Column]:
 def _read(layout: Layout, index: int, text: str, timed: bool) -> Column:
     line = layout.columns[index]
     line.label = line.label or text
-    is_quantity = headers.rank_among(headers.QUANTITIES, text) is not None
+    is_quantity = headers.quantity_rank(text) is not None
     rest, scale = (text, None) if is_quantity else split_scale(text)
     stem, unit, statistic = headers.read_heading(rest)
     if statistic == "replicate":
         stem, statistic = split_unit(rest)[0], "value"
     if not unit and not scale and (unit := headers.lone_unit(stem) if len(stem) > 1 and not is_quantity else None):
         stem = ""
-    if is_log(scale) and kind_of(scale) == "amounts" and (contrast(stem).reference or not (stem or unit or timed)):
+    is_bare = not (stem or unit or timed or statistic == "mean")
+    if is_log(scale) and kind_of(scale) == "amounts" and (contrast(stem).reference or is_bare):
         scale = f"{scale} {FOLD}"  # as in log2(KO/WT)
     elif not scale and "/" in stem and all(map(headers.names_a_group, stem.split("/"))):
         scale = FOLD
     line.unit = combined(scale, unit) or ""
-    column = Column(index, line, text, stem, statistic, headers.rank_among(headers.QUANTITIES, stem))
+    if "%" in text and (scale == FOLD or re.search(r"(?i)fold.?change|\bfc\b", text)):
+        line.unit, stem = PERCENT_OF, stem.strip("% ")
+        if re.search("(?i)fold|fc", text) and statistic != "other":
+            line.doubt('may be a "% change", a "% of control" or a "fold". Head it one of these')
+    column = Column(index, line, text, stem, statistic, headers.quantity_rank(stem))
     if column.quantity is not None:
         column.stem = ""
-    for pattern in _DECORATED if column.quantity is None else ():
-        if (found := pattern.fullmatch(stem)) and (
-            rank := headers.rank_among(headers.QUANTITIES, found["quantity"])
-        ) is not None:
+    for found in filter(None, (pattern.fullmatch(stem) for pattern in _DECORATED)):
+        if column.quantity is None and (rank := headers.quantity_rank(found["quantity"])) is not None:
             column.stem, column.quantity = found["sample"], rank
-            break
     column.stem = without_ending(column.stem)
     if statistic == "other" or (text != line.label and (headers.is_annotation(text) or text.endswith(" p"))):
         line.leave_out()
@@ -185,7 +177,7 @@ def _leave_out_summaries(columns: Sequence[Column]) -> None:
         else:
             is_summary = one.stem.casefold() in headers.SUMMARY_WORDS and len(singles) > 1
         if is_summary:
-            one.line.leave_out("it is computed from other columns")
+            one.line.leave_out(COMPUTED)
         elif one.statistic == "mean" and not one.stem:  # the only values, beside a number of unknown meaning
             for other in (other for other in singles if not headers.names_a_group(other.stem)):
                 other.line.leave_out()
@@ -210,9 +202,12 @@ def _choose_changes_or_samples(columns: Sequence[Column], layout: Layout, refere
 
 def _is_surely_change(column: Column) -> bool:
     """Tell "log2FC pgi", "KO/WT" and "Fold change" from "S/N ratio", "Dilution fold" and z, the charge."""
-    if is_log(column.line.unit) or contrast(column.stem).reference or re.search("(?i)score|change|%", column.text):
+    compared = contrast(column.stem)
+    if is_log(column.line.unit) or re.search("(?i)score|change|% ?of", column.text):
         return True
-    return not column.stem and "ratio" not in column.text.lower() and column.line.unit != Z
+    if "ratio" in column.text.lower():
+        return bool(compared.reference) and any(map(headers.names_a_group, (compared.condition, compared.reference)))
+    return bool(compared.reference) or (not column.stem and column.line.unit != Z) or "%" in column.text
 
 
 def _leave_out_other_ratios(columns: Sequence[Column]) -> None:
