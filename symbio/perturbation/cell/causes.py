@@ -188,10 +188,12 @@ class Panel:
 
 def _peculiar(moves: Any) -> Any:
     """Divide the covariance of all causes' responses out of each. Most blocks stir the same few hubs."""
-    felt = np.flatnonzero(abs(moves).sum(0))
-    covariance = (moves[:, felt].T @ moves[:, felt]).toarray()
-    precision = np.linalg.inv(np.eye(len(felt)) + covariance * len(felt) / (covariance.trace() + 1e-9))
-    return moves[:, felt] @ sparse.csr_array(precision) @ sparse.eye_array(moves.shape[1], format="csr")[felt]
+    causes, felt = (np.flatnonzero(abs(moves).sum(axis)) for axis in (1, 0))
+    block = moves[causes][:, felt].toarray().astype(float)
+    covariance = block.T @ block
+    divided = np.linalg.solve(np.eye(len(felt)) + covariance * len(felt) / (covariance.trace() + 1e-9), block.T)
+    places = np.tile(causes, len(felt)), np.repeat(felt, len(causes))
+    return sparse.csr_array((divided.ravel(), places), shape=moves.shape)
 
 
 def weigh(panel: Panel, sample: Sample, direction: str | None) -> tuple[Floats, float, float]:
