@@ -52,7 +52,7 @@ def line(name, scores):
 
 
 def main():
-    print("Values (moved), direction, three-way, level and median error: abduced / no change / nearest measured")
+    print("Values (moved), direction, three-way, level and median error: abduced / no change / nearest / median")
     for organism in (ecoli, yeast):
         for name, pathway, data, options in organism():
             label = f"{organism.__name__}, {name}"

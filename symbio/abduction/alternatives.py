@@ -25,6 +25,8 @@ from symbio.progress import Deadline
 
 WORTH_LISTING = 0.1
 """The least probability of a departure."""
+_EXACT_WORK = 1_000_000
+"""Alternatives times the edges of the exact circuit stay below this."""
 _WORK = 60_000
 """The most values of variables that are passed over for all alternatives together."""
 _MOST = 4
@@ -57,7 +59,7 @@ def alternatives(
 ) -> list[tuple[Ranked, Departure]]:
     """Return the alternatives, the likeliest first."""
     baseline = problem.levels.baseline_level if problem.levels else None
-    most = min(most, _MOST, _WORK // max(len(weights), 1))
+    most = min(most, _MOST, _WORK // max(len(weights), 1), _EXACT_WORK // max(worlds.inference.edges, 1))
     hidden = {(each.species, each.step) for each in marginals if not each.measured}
     found: list[tuple[Ranked, Departure]] = []
     shown: set[str] = set()

@@ -35,7 +35,7 @@ from symbio.wording.remarks import Routine
 
 _CELL_TURNS = 1000
 """By default turns times species times steps stay below this, so that a cross-check costs a few abductions."""
-_FEWEST_TURNS = 4
+_FEWEST_TURNS = 3
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Inference:
         self.fixed, self.factors = propagate(factors, {})
         layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
         self._circuit, self._exact_share = Circuit(layers), 0.0
+        self.edges = sum(len(layer.targets) for layer in layers)
+        """The size of the exact circuit, with which the cost of a pass grows."""
         self.beliefs = BeliefPropagation(sizes, too_wide, deadline) if too_wide else None
         states = sum(len(table) for factor in too_wide for table in factor.diagram.tables())
         if too_wide and states < _MAX_CHECKED_STATES and not Clauses(sizes, too_wide).consistent(deadline):
