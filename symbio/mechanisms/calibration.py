@@ -75,5 +75,5 @@ def posterior(found: Findings, weights: Weights | None = None) -> tuple[Floats, 
 def log_bayes_factor(gain: float, misfit: float) -> float:
     """Return that of one claim, fitted with care. A loss counts half, and less where it is large or the fit poor."""
     if gain < 0:
-        return float(_LOSS_SCALE / 4 * np.arcsinh(gain / max(misfit, 1) / _LOSS_SCALE))
+        return float(_LOSS_SCALE / 4 * np.arcsinh(gain / np.sqrt(max(misfit, 1)) / _LOSS_SCALE))
     return float(_weighted(shipped("mechanisms", SETTINGS), "claim", of_gain(gain, misfit)))

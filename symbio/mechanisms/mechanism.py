@@ -48,6 +48,8 @@ class Hypothesis(NamedTuple):
     pathway: Pathway
     changes: tuple[Mechanism, ...] = ()
     """The enzymes that changed."""
+    claimed: Mechanism | None = None
+    """A regulator that is claimed to matter, and so may not fade to nothing."""
 
     def adding(self, mechanism: Mechanism) -> Hypothesis:
         if mechanism.kind in ENZYME_CHANGES:

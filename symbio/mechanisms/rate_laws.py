@@ -61,6 +61,8 @@ class Priors(NamedTuple):
 
 
 PRIORS = Priors()
+_CLAIMED_SHARE = Prior(0.5, 1.0)
+_ROLES = {"activator": ACTIVATOR, "inhibitor": INHIBITOR}
 _STEADY_SPEED = np.log(10)
 """A steady state is taken as a time by which most reactions have turned over."""
 
@@ -160,7 +162,12 @@ class RateLaws:
         sharing = Counter(link.key for link in links)
         activators = Counter(link.reaction for link in links if link.role == ACTIVATOR)
 
+        claimed = self.hypothesis.claimed
+        claimed_key = claimed and (claimed.reaction, claimed.species, _ROLES.get(claimed.kind))
+
         def share(link: _Link) -> Prior:
+            if link.key == claimed_key:
+                return _CLAIMED_SHARE
             if link.role == ACTIVATOR and activators[link.reaction] == 1:
                 return PRIORS.lone_activator_share
             return _moved(PRIORS.share, -np.log(sharing[link.key]))

@@ -21,7 +21,9 @@ from symbio.progress import Progress
 UNEXPLAINED = 3.0
 """A species' squared error, as a multiple of what noise would give, past which the pathway does not account for it."""
 _SPEEDS = (2.0, 10.0, 0.5)
-_HASTES, _MUCH = (10.0, 100.0), 0.3
+_HASTY_STARTS, _MUCH = ((10.0, 3.0), (10.0, 0.5), (100.0, 0.5), (100.0, 3.0)), 0.3
+_LARGE = 1.8
+"""The work past which fewer starts and candidates are tried. About 40 species in four conditions reach it."""
 _CLEAR_GAIN = 6.0
 _SLOWEST_START = -3.0
 """A reaction that a candidate acts on starts no further below the centre of its prior than this."""
@@ -39,15 +41,16 @@ def first_fit(hypothesis: Hypothesis, setting: Setting) -> Fit:
     best = best_of_starts(hypothesis, setting)
     measured = setting.courses.measured.any(0)
     if np.mean(best.solution().misfits[measured] > UNEXPLAINED) > _MUCH:
-        for haste in _HASTES:
+        for haste, speed in _HASTY_STARTS[: 1 if _work(best.laws) > _LARGE else None]:
             laws = RateLaws(hypothesis, replace(setting, haste=haste))
-            best = min(best, *(improve(from_scratch(laws, speed), 40, 10, enough=1) for speed in (0.5, 3)), key=_cost)
+            best = min(best, improve(from_scratch(laws, speed), 40, damping=10, enough=1), key=_cost)
     return best
 
 
 def best_of_starts(hypothesis: Hypothesis, setting: Setting) -> Fit:
     laws = RateLaws(hypothesis, setting)
-    best = min((improve(from_scratch(laws, speed), 25, damping=10) for speed in _SPEEDS), key=_cost)
+    speeds = _SPEEDS[: 2 if _work(laws) > _LARGE else None]
+    best = min((improve(from_scratch(laws, speed), 25, damping=10) for speed in speeds), key=_cost)
     if best.cost == np.inf:
         raise LimitError("No rate laws could be fitted to these data. Check their units, and their baseline.")
     if (strained := _strained(best.solution(), UNEXPLAINED)).any():
@@ -82,6 +85,11 @@ def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, anew: bool 
     return best.solution(against=start.constants)
 
 
+def _work(laws: RateLaws) -> float:
+    """Return the size of one iteration's Gram matrix, on which most of the time goes."""
+    return laws.courses.changes.size * len(laws.keys) ** 2 / 1.5e8
+
+
 def _cost(fit: Fit | Solution) -> float:
     return fit.cost
 
@@ -105,8 +113,11 @@ class Search:
         """Log Bayes factors, to first order about each of several sets of constants."""
         self.movement = movement(candidates.mechanisms, plain.laws)
         self._log_priors = np.log(candidates.priors) + 1.5 * self.movement["regulator moves"]
-        work = plain.changes.size * len(plain.constants) ** 2 / 1.5e8
-        self._budget, self._done = int(np.clip(26 / (1 + work), 8, 20)), 0
+        work = _work(plain.laws)
+        share = int(min(6.5 / (1 + work), 5))
+        self._wide, self._narrow = (2, 1) if work > _LARGE else (share + 1, max(share - 2, 2))
+        """How many candidates are fitted in each of two wide rounds and three narrow ones."""
+        self._budget, self._done = 2 * self._wide + 3 * self._narrow, 0
 
     def run(self) -> Search:
         laws, start = self.plain.laws, self.plain.solution()
@@ -115,17 +126,16 @@ class Search:
         self._screen("unbent", afresh(laws, start, strained))
         self._screen("unfitted", from_scratch(laws))
         self.screen = self._screen("fitted", self.plain)
-        count = self._budget // 4
         nearby = np.where(_acting_on(self.candidates.mechanisms, laws, strained), 3.0, 0.0)
-        self._fit(self._pick(_tamed(self.screens["fitted"]), count + 1), start, anew=nearby > 0)
+        self._fit(self._pick(_tamed(self.screens["fitted"]), self._wide), start, anew=nearby > 0)
         for evidence in (_tamed(self.screens["unbent"]) + nearby, _tamed(self.screens["unfitted"]), nearby):
-            self._fit(self._pick(evidence, max(count - 2, 2)), start, anew=True)
+            self._fit(self._pick(evidence, self._narrow), start, anew=True)
 
         self.screens["rival"] = self.screens["fitted"]
         leader = min(self.refits, key=lambda number: self.refits[number].cost - 2 * self._log_priors[number])
         if self.refits[leader].cost < self.plain.cost - _CLEAR_GAIN:
             best = self._challenge(leader)
-            self._fit(self._pick(_tamed(self.screens["rival"]), count + 1, but=leader), best)
+            self._fit(self._pick(_tamed(self.screens["rival"]), self._wide, but=leader), best)
         self._progress(self._budget, self._budget)
         return self
 

@@ -66,6 +66,7 @@ def weigh(
     everything = _with_all_species(pathway, contrasts)
     study = read_study(everything, measurements, stimulus, baseline, name_map, compartment)
     contrasts = [with_conditions(each, tuple(condition.name for condition in study.conditions)) for each in contrasts]
+    contrasts = [each._replace(with_claim=each.with_claim._replace(claimed=each.mechanism)) for each in contrasts]
 
     sides = list(dict.fromkeys(side for each in contrasts for side in (each.without, each.with_claim)))
     needed = [key for each in contrasts for key in each.species]
