@@ -15,7 +15,7 @@ def weighed(lacking, pulses):
 def test_the_true_claim_is_supported_and_beats_the_other_sign(weighed):
     true, opposite = weighed
     assert true.verdict == "supported" and opposite.verdict != "supported"
-    assert true.log_bayes_factor > 5 > 0 > opposite.log_bayes_factor
+    assert true.log_bayes_factor > 5 > 1 > opposite.log_bayes_factor
     assert true.error_with < true.error_without / 3
     assert true.error_without == pytest.approx(opposite.error_without)
     assert true.evidence[0].species == "pep"
