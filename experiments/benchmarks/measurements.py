@@ -50,6 +50,8 @@ def large_tables():
     groups = [f"{group}_{n + 1}" for group in ("WT", "KO") for n in range(SAMPLES // 2)]
     gappy = np.where(random.random(values.shape) < 0.1, np.nan, values)
     yield "two groups, 17 digits, gaps", pd.DataFrame(gappy, names, groups)
+    long = pd.DataFrame(values[:2500, :200].round(4), columns=names[:200]).rename_axis("time").stack()
+    yield "long, 500,000 rows", long.rename("value").to_frame()
 
 
 def speed(folder):

@@ -53,13 +53,14 @@ _WORDS = {
     "valerate": "pentanoate",
 }
 
-_DERIVATIVE = r"(?:(?:\d+|mono|bis|di|tris|tri|tetrakis)[x -]*)?(?:o-|n-)?(?:tms|tbdms|tbs|meox|mox|mcf)\d?"
+_DERIVATIVE = r"(?:(?:\d+|mono|bis|di|tris|tri|tetrakis)[x -]*)?(?:o-|n-)?(?:tms|tbdms|tbs|meox|mox|meto|mcf)\d?"
 _OF_THE_METHOD = re.compile(
     rf"""(?:
         [\s_,;]*[(\[]\s*(?:{_DERIVATIVE}[\s,;+]*)+[)\]]  |  (?:[\s_,;]+|-){_DERIVATIVE}  # a derivative, for GC-MS
       | (?<=\))\s+(?:mp|bp)  |  [\s_,]+(?:derivative|(?:major|minor|main)(?:\ peak)?|peak\ ?\d)
       | [\s_,;]*[(\[]\d?M\s?[+-]\s?\d?[A-Z][\w\s+-]*[)\]]\d?[+-]?  |  [\s_,;]+M[+-](?:H|Na|K|Cl|NH4)[+-]?  # an adduct
       | [\s_-]+(?:pos|posi|positive|neg|nega|negative|divalent)  |  \s*[(\[](?:pos|neg|esi[+-])[)\]]  # the polarity
+      | [\s_-]+hilic  |  ;\s*(?:lc-esi|gc-ei|ms2|ce\ ?\d).*  # the column, or how a library's spectrum was taken
       | [\s,]+(?:(?:di|tri)?(?:sodium|potassium|lithium)\ salt|(?:mono|di)?hydr(?:ate|ochloride))  # a standard's salt
       | (?<=[a-z]{5})\*+  # Metabolon's mark for an identity that no standard has confirmed
     )$""",

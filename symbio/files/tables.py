@@ -191,7 +191,7 @@ class Table:
         plain = [row for row, cells in enumerate(top) if not is_comment(cells)]
         first = plain[0] if plain else len(top)
         widest = max(range(len(top)), key=lambda row: filled(top[row]), default=0)
-        under_a_title = [widest] * (widest > first and widest not in plain)
+        under_a_title = [widest] if widest > first and widest not in plain else []
         for row in [*plain[:1], *range(first - 1, -1, -1), *plain[1:], *under_a_title]:
             cells = uncommented(top[row])
             if max(map(len, cells)) <= MAX_HEADER_LENGTH and accepts(cells):

@@ -6,11 +6,12 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from symbio.errors import InputError
 from symbio.files.documents import MAX_BYTES
-from symbio.files.tables import MAX_CELLS, too_many_cells
+from symbio.files.tables import HEADER_SEARCH_ROWS, MAX_CELLS, too_many_cells
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ROW_NUMBER = re.compile(rb'\br="(\d{1,15})"')
@@ -50,23 +51,29 @@ def read_sheets(source: str, data: bytes) -> dict[str, list[list[Any]]]:
 
 
 def _show_percentages(data: bytes, sheets: dict[str, list[list[Any]]]) -> None:
-    """A cell that shows 35% stores 0.35. Only openpyxl tells formats, and it is slow, so it is asked only if needed."""
+    """A cell that shows 35% stores 0.35, which misleads under a header such as "% change". Make it the text "35%".
+
+    Only openpyxl tells a cell's format, and it is slow, so it reads just the sheets that speak of percentages.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/styles.xml" not in archive.namelist():
-            return
-        if not _PERCENT_STYLE.search(archive.read("xl/styles.xml")):
-            return
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    if not _PERCENT_STYLE.search(styles):
+        return
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):  # about parts of the workbook that hold no cells
+    # It also rejects styles that other programs wrote. Percentages that look like fractions are refused later.
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError, TypeError, LookupError, SyntaxError):
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for name, rows in sheets.items():
-            formatted = book[name].iter_rows(1, len(rows), 1, len(rows[0])) if rows else ()
-            for values, cells in zip(rows, formatted, strict=False):
-                for column, (value, cell) in enumerate(zip(values, cells, strict=False)):
-                    # A percent sign in quotes or after a backslash is only text, and scales nothing.
-                    if type(value) in (int, float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""):
-                        values[column] = f"{100 * value:.15g}%"
+            if re.search("(?i)%|percent|pct", f"{name} {rows[:HEADER_SEARCH_ROWS]}"):
+                for values, cells in zip(rows, book[name].iter_rows(1, len(rows), 1, len(rows[0])), strict=False):
+                    values[:] = map(_as_shown, values, (cell.number_format or "" for cell in cells))
+
+
+def _as_shown(value: Any, number_format: str) -> Any:
+    """A percent sign in quotes or after a backslash is only text, and scales nothing."""
+    is_scaled = "%" in number_format and "%" in re.sub(r'"[^"]*"|\\.', "", number_format)
+    return f"{100 * value:.15g}%" if is_scaled and type(value) in (int, float) else value
 
 
 def _check_archive(source: str, data: bytes) -> None:

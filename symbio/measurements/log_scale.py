@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.chemistry.units import kind
 from symbio.errors import InputError
 from symbio.measurements.model import Measurements, Series
 from symbio.wording.remarks import Remarks
@@ -15,7 +14,6 @@ from symbio.wording.remarks import Remarks
 _ROUNDING_ERROR = 1e-9
 _LARGEST_LOG = 30
 _ZEROS = "Zeros and small negative values count as half the least positive value, and at most a tenth of the median"
-_BASES = {"log2": 2.0, "log10": 10.0, "ln": float(np.e)}
 
 
 def for_log_scale(measurements: Measurements) -> Measurements:
@@ -24,22 +22,15 @@ def for_log_scale(measurements: Measurements) -> Measurements:
     A zero or a small negative value means too little to measure. It becomes half of that metabolite's smallest positive
     value, or a tenth of their median if that is less. Below a billionth of its largest value counts as zero, being the
     rounding error of a fit. A negative value larger in size than all its positive ones is no noise but a code for a
-    failed measurement, and is left out. So is a metabolite with no positive value. Logarithms (a unit of log2, log10 or
-    ln) are undone first.
+    failed measurement, and is left out. So is a metabolite with no positive value.
     """
     refuse_unnamed_logs(measurements.series)
     remarks = Remarks(list(measurements.notes))
-    plain, positives = [], defaultdict(list)
+    positives = defaultdict(list)
     for series in measurements.series:
-        if series.unit and kind(series.unit) == "log":
-            base, _, unit = series.unit.partition(" ")
-            if base not in _BASES:
-                raise InputError(f'{series.source}: "{series.header}" does not say which logarithm. Write log2 or ln.')
-            series = replace(series, values=_BASES[base] ** series.values, unit=unit or "a.u.", sd=None)
-        plain.append(series)
         positives[series.name].append(series.values[series.values > 0])
     kept = []
-    for series in plain:
+    for series in measurements.series:
         positive = np.concatenate(positives[series.name])
         zero = _ROUNDING_ERROR * positive.max(initial=0)
         positive = positive[positive > zero]

@@ -256,11 +256,11 @@ def read_baseline(source: Source | Mapping[str, float] | pd.Series, *, unit: str
     times = np.unique(np.concatenate([series.times for series in read.series]))
     if len(times) > 1 and times[0] > 0:
         raise InputError(f"{parts[0].source} has several times and none at 0 or before. Keep only the baseline's rows.")
-    notes = [f"{parts[0].source}: the rows at time 0 or before are the baseline."] * bool(
-        len(times) > 1 and times[-1] > 0
-    )
+    notes = list(read.notes)
+    if len(times) > 1 and times[-1] > 0:
+        notes.append(f"{parts[0].source}: the rows at time 0 or before are the baseline.")
     starts = [one for series in read.series for one in _at_start(series, read.conditions, len(times) == 1)]
-    return Measurements(tuple(starts), None, (*read.notes, *notes))
+    return Measurements(tuple(starts), None, tuple(notes))
 
 
 def _at_start(series: Series, conditions: Sequence[str], one_time: bool) -> Iterator[Series]:

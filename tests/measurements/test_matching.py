@@ -60,6 +60,9 @@ def test_every_name_of_a_compound_finds_every_form_of_it(name, species):
         ("HMDB00243", ["C00022"], "C00022"),
         ("ala-L[c]", ["M_ala__L_c", "M_ala__L_m"], "M_ala__L_c"),
         ("Glutaric acid, 2-oxo- (1MEOX) (2TMS)", ["akg"], "akg"),
+        ("2-Ketoglutaric acid-meto-2TMS", ["akg"], "akg"),
+        ("2-oxoglutarate_HILIC_neg", ["akg"], "akg"),
+        ("2-Oxoglutaric acid; LC-ESI-QTOF; MS2; CE", ["akg"], "akg"),
         ("pERK", ["pERK", "PERK"], "pERK"),
     ],
 )
@@ -153,6 +156,11 @@ def test_an_id_beside_a_name_settles_or_questions_it():
 def test_of_two_derivatives_the_stronger_stands(file):
     read = read_measurements(file("t,Alanine (3TMS),Alanine (2TMS) | 0,1,50 | 5,2,70"))
     assert match(read, pathway("ala")).measurements.series[0].values.tolist() == [50, 70]
+
+
+def test_names_numbered_from_0_are_not_averaged(file):
+    read = read_measurements(file("t,pyr_0,pyr_1,glucose | 0,9,8,1 | 5,7,9,2"))
+    assert [one.name for one in match(read, pathway("glucose", "pyr")).unmatched] == ["pyr_0", "pyr_1"]
 
 
 def test_numbered_peaks_far_apart_are_not_averaged(file):

@@ -61,7 +61,10 @@ def test_every_layout_gives_the_clean_result(file, text):
     assert points(read_measurements(file(text))) == CLEAN
 
 
-@given(st.lists(st.lists(st.none() | st.floats(-1e6, 1e6), min_size=4, max_size=4), min_size=2, max_size=4), st.data())
+NO_CODES = st.floats(-1e6, 1e6).filter(lambda number: number >= 0 or round(number, 2) != number)  # as -999 is
+
+
+@given(st.lists(st.lists(st.none() | NO_CODES, min_size=4, max_size=4), min_size=2, max_size=4), st.data())
 def test_frames_agree_with_pandas_in_any_shape(columns, data):
     times = data.draw(st.lists(st.integers(-50, 500), min_size=5, max_size=5, unique=True))
     wide = pd.DataFrame({f"X{n}": [1.0, *column] for n, column in enumerate(columns)}, index=times, dtype=float)

@@ -63,6 +63,8 @@ from symbio.measurements import as_changes, read_measurements
         "Compound,WT,KO | pyruvate,90,200 | pyruvate,100,400 | pep,2,1",
         "time,pyruvate,pyruvate,pep | 0,90,100,2 | 5,200,400,1",
         "Compound,MID,WT,KO | pyruvate,M0,90,50 | pyruvate,M1,10,350 | pep,M0,2,1",
+        "Compound,WT,KO | pyruvate 13C0,90,50 | pyruvate 13C3,10,350 | pep 13C0,2,1",
+        "time,pyruvate,pep | 0,1,2 | 0,-999.9,-888 | 5,-1,-1 | 5,4,1",
         "time,pyruvate,pep | 0,1,2 | 5,4,1 | Total,5,3 | * measured twice,,",
         "Sample,Type,time,pyruvate,pep | a,QC,0,5,5 | b,Sample,0,1,2 | c,Sample,5,4,1 | d,Standard,5,99,99",
         "time,pyruvate,pep | blank,0.01,0.01 | 0,1,2 | 5,4,1",
@@ -141,6 +143,9 @@ def test_a_fourfold_rise_and_a_halving(file, text):
         ("WT_1_pos,WT_2_pos,KO_1_pos,KO_2_pos", ["WT", "WT", "KO", "KO"]),
         ("WT0h_1,WT0h_2,WT24h_1,WT24h_2", [("WT", 0), ("WT", 0), ("WT", 24), ("WT", 24)]),
         ("X0.min,X0.5.min,X5.min,X10.min", [0, 0.5, 5, 10]),
+        ("D2,D3,D5,D6", ["D2", "D3", "D5", "D6"]),
+        ("Batch1_WT,Batch1_KO,Batch2_WT,Batch2_KO", ["Batch1_WT", "Batch1_KO", "Batch2_WT", "Batch2_KO"]),
+        ("0 min (n=3),5 min (n=3),9 min (n=2),20 min (n=3)", [0, 5, 9, 20]),
     ],
 )
 def test_names_of_samples(file, values, labels, places):
@@ -196,6 +201,11 @@ def test_names_of_samples(file, values, labels, places):
         ("time,name,value,scale | 0,A,10,log2 | 5,A,12,log2", "may be logarithms"),
         ("name,WT_1,WT_2,KO_1,KO_2,Xcorr | A,1,1,4,4,9", "may be no sample"),
         ("name,0min,30min,1h30min | A,1,2,3", "two ways"),
+        ("name,WT,KO,,name,WT,KO | A,1,4,,C,3,3 | B,2,1,,D,5,6", "a second table"),
+        ("Up,FC,Down,FC | pyruvate,2,malate,3 | citrate,4,fumarate,2", "a second table"),
+        ("name,fold | Increased, | A,4 | Decreased, | B,2", "nothing falls"),
+        ("name,WT,KO | A,1,4 | B,trace,2 | C,trace,1", "is not a number"),
+        ("name,glog WT,glog KO | A,10,12", "may be logarithms"),
     ],
 )
 def test_what_is_unclear_is_refused(file, text, cause):

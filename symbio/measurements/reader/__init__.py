@@ -5,8 +5,8 @@
 3. `interpretation` makes a `layout`, in which all have a role: the columns that label the rows (`label_columns`), the
    rows of the header (`header_rows`), and the columns of values (`value_columns`, `sample_columns`). A `sheet`
    overrules any of them.
-4. `assembly` follows the layout alone. It reads the `cells`, labels their `axes`, heeds `directions`, settles
-   `repeats`, and cuts the series.
+4. `assembly` follows the layout alone. It reads the `cells`, labels their `axes`, checks their `plausibility`,
+   heeds `directions`, settles `repeats`, and cuts the series.
 
 What words mean is in `headers`, `naming`, `samples`, `scales` and `times`.
 """

@@ -1,7 +1,5 @@
 """Cuts a table into series, as the roles of its columns and rows say."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -14,18 +12,13 @@ from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
-from symbio.measurements.reader import headers
+from symbio.measurements.reader import headers, plausibility
 from symbio.measurements.reader.axes import Axis, column_axis, measured_rows, row_axis
 from symbio.measurements.reader.cells import Block, read_block
 from symbio.measurements.reader.directions import heed_directions
 from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
-from symbio.measurements.reader.plausibility import (
-    refuse_fractions,
-    refuse_mentioned_logs,
-    require_plain,
-    without_codes,
-)
 from symbio.measurements.reader.repeats import Repeats
+from symbio.measurements.reader.samples import one_label
 from symbio.measurements.reader.scales import PERCENT_CHANGE, PERCENT_OF, combined, inverted, is_log, kind_of
 from symbio.wording.remarks import Remarks, Routine
 
@@ -67,13 +60,13 @@ def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Rem
     units = {combined(combined(own, other), layout.unit) for own in set(down.units) for other in set(across.units)}
     plain = not any(is_log(unit) or kind_of(unit) != "amounts" for unit in units)
     values = block.values
-    without_codes(values, plain, layout.source, remarks)
+    plausibility.without_codes(values, plain, layout.source, remarks)
     if units == {None}:
         measured = values[:, [statistic == "value" for statistic in across.statistics]]
-        require_plain(measured.T if layout.names_in_header else measured, layout.source, layout.timed)
-        refuse_mentioned_logs(values, layout.asides, layout.source)
+        plausibility.require_plain(measured.T if layout.names_in_header else measured, layout.source, layout.timed)
+        plausibility.refuse_mentioned_logs(values, layout)
     if units <= {PERCENT_CHANGE, PERCENT_OF} and not any("%" in cell for n in columns for cell in table.cells(n)):
-        refuse_fractions(values, layout.source)
+        plausibility.refuse_fractions(values, layout.source)
     for n, column in enumerate(columns):
         unit = combined(across.units[n], layout.unit)
         if layout.columns[column].role == "inverse":
@@ -119,10 +112,6 @@ def _codes(axis: Axis) -> tuple[list[str], NDArray[np.intp]]:
     return list(index), np.array([index.get(label, 0) for label in axis.conditions])
 
 
-def _joined(first: str, second: str) -> str:
-    return f"{first} / {second}" if first and second and first != second else first or second
-
-
 def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     """Each group of rows and each group of columns share a series."""
     clock = down.times or across.times
@@ -136,7 +125,7 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
         )
     else:
         (row_labels, row_codes), (column_labels, column_places) = _codes(down), _codes(across)
-        part.conditions = tuple(_joined(*labels) for labels in product(row_labels, column_labels))
+        part.conditions = tuple(map(one_label, product(row_labels, column_labels)))
         row_places = row_codes * len(column_labels)
     ids, column_groups = down.ids | across.ids, _groups(across, bool(clock))
     for (row_name, row_condition, row_unit, row_statistic), rows in _groups(down, bool(clock)).items():
@@ -150,7 +139,7 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
                 places if clock else np.zeros(len(places)),
                 block.values[at].ravel(),
                 combined(unit, layout.unit) if statistic == "value" else unit,
-                _joined(condition, row_condition),
+                one_label((condition, row_condition)),
                 _if_any(block.sd, at),
                 layout.source,
                 across.headers[columns[0]] or down.headers[rows[0]],

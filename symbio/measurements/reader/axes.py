@@ -1,7 +1,5 @@
 """What a layout says of each row, and of each column, of a block of values."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -14,7 +12,7 @@ from symbio.measurements.model import Role
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
 from symbio.measurements.reader.naming import database_ids, read_names, split_isotopes
-from symbio.measurements.reader.samples import is_no_sample, is_unwanted_type
+from symbio.measurements.reader.samples import is_no_sample, is_unwanted_type, one_label
 from symbio.measurements.reader.scales import stated_unit
 from symbio.measurements.reader.times import Times, looks_like_time, parse_times
 from symbio.wording.phrases import counted
@@ -95,14 +93,14 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
     axis.times = _row_times(layout, table, time, style, remarks)
     if not layout.names_in_header:
         _read_row_names(axis, layout, table)
-    if layout.first("unit") is not None:
-        stated = {cell: "" if is_gap(cell) else stated_unit(cell) for cell in set(_cells(layout, table, "unit"))}
-        axis.units = [stated[cell] or own for cell, own in zip(_cells(layout, table, "unit"), axis.units, strict=True)]
-    if layout.first("statistic") is not None:
-        known = {cell: headers.statistic_of(cell) for cell in set(_cells(layout, table, "statistic"))}
-        axis.statistics = [_as_role(known[cell] or "other") for cell in _cells(layout, table, "statistic")]
-    if layout.having("type"):
-        _leave_out_marked(axis, _cells(layout, table, "type"), is_unwanted_type, remarks)
+    for column in layout.having("unit")[:1]:
+        stated = {cell: "" if is_gap(cell) else stated_unit(cell) for cell in table.distinct(column)}
+        axis.units = [stated[cell] or own for cell, own in zip(table.cells(column), axis.units, strict=True)]
+    for column in layout.having("statistic")[:1]:
+        known = {cell: _as_role(headers.statistic_of(cell) or "other") for cell in table.distinct(column)}
+        axis.statistics = [known[cell] for cell in table.cells(column)]
+    for column in layout.having("type"):
+        _leave_out_marked(axis, table.cells(column), is_unwanted_type, remarks)
     if not layout.samples:  # which are judged one by one, and which a sheet can keep
         _leave_out_marked(axis, axis.conditions, is_no_sample, remarks)
     return axis
@@ -122,16 +120,14 @@ def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
     id_columns = layout.having("id")
     axis.headers = _cells(layout, table, "name")
     if headers.role_of(label := table.header[layout.having("name")[0]]) == "id":
-        axis.headers = [
-            next(iter(database_ids(cell, label)), cell) if cell.isdigit() else cell for cell in axis.headers
-        ]
+        axis.headers = [(database_ids(cell, label) or [cell])[0] if cell.isdigit() else cell for cell in axis.headers]
     for row, cells in enumerate(table.rows if id_columns else ()):
         found = [one for n in id_columns if cells[n] for one in database_ids(cells[n], table.header[n])]
         if is_gap(axis.headers[row]):
             axis.headers[row] = found[0]
         axis.ids.setdefault(axis.headers[row], found)
     names, axis.isotopes = split_isotopes(axis.headers)
-    if layout.first("isotope") is not None:
+    if layout.having("isotope"):
         axis.isotopes = _cells(layout, table, "isotope")
     distinct = list(dict.fromkeys(names)) if layout.is_long else names
     read = [(one.stem, one.unit or "", _as_role(one.statistic)) for one in read_names(distinct)]
@@ -153,8 +149,7 @@ def _one_spelling(cells: Sequence[str]) -> list[str]:
 
 
 def _row_conditions(layout: Layout, table: Table) -> list[str]:
-    parts = []
-    samples = _cells(layout, table, "sample")
+    parts, samples = [], _cells(layout, table, "sample")
     named = [layout.samples[label].condition if label else "" for label in samples] if layout.samples else []
     stimulus = [] if layout.having("condition") or any(named) else layout.having("stimulus")
     for column in (*layout.having("condition"), *stimulus):
@@ -167,7 +162,7 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
     if len(parts) < 2:
         return parts[0] if parts else [""] * len(table.rows)
     rows = list(zip(*parts, strict=True))
-    joined = {row: " / ".join(dict.fromkeys(filter(None, row))) for row in set(rows)}
+    joined = {row: one_label(row) for row in set(rows)}
     return [row[-1] if sample in layout.regrouped else joined[row] for sample, row in zip(samples, rows, strict=True)]
 
 
@@ -178,10 +173,8 @@ def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyl
         date = table.column("date")
         if date not in (None, time) and ":" in cells[0] and len(cells[0]) < 13:
             cells = [f"{row[date].removesuffix(' 00:00:00')} {row[time]}" for row in table.rows]
-        if layout.having("time unit"):
-            cells = [
-                f"{cell} {unit}".strip() for cell, unit in zip(cells, _cells(layout, table, "time unit"), strict=True)
-            ]
+        for column in layout.having("time unit")[:1]:
+            cells = [f"{cell} {unit}".strip() for cell, unit in zip(cells, table.cells(column), strict=True)]
     if any(line.time for line in layout.samples.values()):
         own = [layout.samples[label].time if label else "" for label in _cells(layout, table, "sample")]
         cells = [first or second for first, second in zip(own, cells, strict=True)]
@@ -203,9 +196,8 @@ def column_axis(layout: Layout, columns: Sequence[int], remarks: Remarks) -> Axi
     lines = [layout.columns[column] for column in columns]
     empty = [""] * len(lines)
     statistics = ["value" if line.role == "inverse" else str(line.role) for line in lines]
-    axis = Axis(
-        empty, empty, [line.unit for line in lines], statistics, _one_spelling([one.condition for one in lines])
-    )
+    conditions = _one_spelling([line.condition for line in lines])
+    axis = Axis(empty, empty, [line.unit for line in lines], statistics, conditions)
     if layout.names_in_header:
         axis.headers = [line.label for line in lines]
         axis.names, axis.isotopes = split_isotopes([line.name or line.label for line in lines])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.chemistry.units import conversion
+from symbio.chemistry.units import conversion, finite
 from symbio.errors import InputError
 from symbio.files.long_rows import LongRow
 from symbio.files.tables import HEADER_SEARCH_ROWS, NumberStyle, Table, is_gap, looks_numeric
@@ -18,8 +18,8 @@ from symbio.measurements.reader.headers import lone_unit
 from symbio.wording.remarks import Remarks
 
 _BELOW_LIMIT = re.compile(
-    r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|detection( limit)?)\.?( ?\(.*\))?|l?lo[dq]"
-    r"|n/f|not (detected|found)|no peak|undetected",
+    r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|(limit of )?detection( limit)?)\.?( ?\(.*\))?"
+    r"|l?lo[dq]|b\.d\.?|n/f|not (detected|found)|no peak|undetected",
     re.I,
 )
 _ABOVE_LIMIT = re.compile(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
@@ -114,13 +114,14 @@ def _read_long_rows(
 def _read_cells(
     table: Table, columns: Sequence[int], units: Sequence[str | None], remarks: Remarks, context: Sequence[str]
 ) -> Block:
-    width = len(columns)
+    width, shape = len(columns), (len(table.rows), len(columns))
     cells = table.cells(columns[0]) if width == 1 else list(chain.from_iterable(map(itemgetter(*columns), table.rows)))
     style = NumberStyle(chain(cells, context), table.separator)
     values, odd = _plain_numbers(cells, style)
-    sd, below, units = np.full(len(cells), np.nan), np.zeros(len(cells), bool), list(units)
+    sd, below, units = np.full(shape, np.nan), np.zeros(shape, bool), list(units)
     known: dict[str, _Cell] = {}
-    for index in np.flatnonzero(np.isnan(values)).tolist() if any(map(_needs_reading, odd)) else ():
+    only_gaps = all(is_gap(text) and not _NOT_DETECTED.fullmatch(text) for text in odd)
+    for index in () if only_gaps else np.flatnonzero(np.isnan(values)).tolist():
         if not (text := cells[index]):
             continue
         row, column = divmod(index, width)
@@ -132,21 +133,12 @@ def _read_cells(
             if not (factor := conversion(cell.unit, units[column]) or 0.0):
                 place = table.place(row, columns[column])
                 raise InputError(f'{place}: "{text}" cannot be converted to {units[column]}. Keep to one unit.')
-        values[index], sd[index], below[index] = cell.value * factor, cell.sd * factor, cell.done in ("below", "limit")
+        values[index], sd[row, column] = cell.value * factor, cell.sd * factor
+        below[row, column] = cell.done in ("below", "limit")
         if cell.done:
             remarks.about(table.header[columns[column]], _WHAT_WAS_DONE[cell.done])
-    shape = (len(table.rows), width)
     has_sd = any(not math.isnan(cell.sd) for cell in known.values())
-    return Block(
-        values.reshape(shape),
-        sd.reshape(shape) if has_sd else None,
-        below.reshape(shape) if below.any() else None,
-        units,
-    )
-
-
-def _needs_reading(text: str) -> bool:
-    return not is_gap(text) or bool(_NOT_DETECTED.fullmatch(text))
+    return Block(values.reshape(shape), sd if has_sd else None, below if below.any() else None, units)
 
 
 def _read_cell(text: str, style: NumberStyle, place: str) -> _Cell:
@@ -177,15 +169,7 @@ def _plain_numbers(cells: list[str], style: NumberStyle) -> tuple[NDArray[np.flo
         try:
             numbers = np.fromiter(map(float, map(odd.get, chunk, chunk) if odd else chunk), np.float64, len(chunk))
         except ValueError:
-            odd.update((cell, "nan") for cell in set(chunk) if not _is_float(cell))
+            odd.update((cell, "nan") for cell in set(chunk) if finite(cell) is None and not _INFINITE.fullmatch(cell))
             numbers = np.fromiter(map(float, map(odd.get, chunk, chunk)), np.float64, len(chunk))
         values[start : start + _CHUNK] = numbers
     return values, set(odd)
-
-
-def _is_float(cell: str) -> bool:
-    try:
-        float(cell)
-    except ValueError:
-        return False
-    return True

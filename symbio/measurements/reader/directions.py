@@ -13,7 +13,7 @@ from symbio.measurements.reader.scales import FOLD, PERCENT_OF, contrast, invert
 
 _HIGHER_GROUP = re.compile("(high(er|est)|low(er|est)|up|down|enriched|increased)(mean|in$|group)")
 _CONTRASTS = ("comparison", "contrast", "label")
-_FALL = re.compile(r"(?im)\b(down(regulated)?|decreased?)$")
+_FALL = re.compile(r"(?im)\b(down-?regulated|decreased?)\b|(?<!knock.)\bdown\W*$")
 
 
 def heed_directions(layout: Layout, table: Table, changes: int, values: NDArray[np.float64], unit: str | None) -> None:
@@ -42,6 +42,8 @@ def _refuse_hidden_directions(layout: Layout, table: Table, changes: int) -> Non
     way_out = 'Give a column "direction" of up and down.'
     if re.search(r"(?i)(?<![a-z])abs(olute)?(?![a-z])|\|.+\|", header := table.header[changes]):
         raise InputError(f'{table.source}: "{header}" gives only the sizes of the changes. {way_out}')
+    for text in filter(_FALL.search, (*layout.asides, *layout.frame.body.distinct(layout.first("name") or 0))):
+        raise InputError(f'{table.source}: nothing falls, though the table says "{text.strip()}". {way_out}')
     for column in layout.having("ignored", "direction"):
         header, cells = table.header[column], table.distinct(column)
         signed = headers.key(header) in ("t", "tstat", "tval", "sign") and any(cell[:1] == "-" for cell in cells)

@@ -1,7 +1,5 @@
 """Files that are more, or less, than one table: each is rewritten as a plain one, which is then read like any other."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Finds where each table of a sheet starts, and which of its rows are headers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

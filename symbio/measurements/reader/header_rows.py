@@ -1,7 +1,5 @@
 """Gives a role to each row of a header, and reads the columns whose headers are the names of metabolites."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,7 +12,7 @@ from symbio.measurements.reader import headers
 from symbio.measurements.reader.frames import HeaderRow
 from symbio.measurements.reader.layout import COMPUTED, Layout
 from symbio.measurements.reader.naming import count_compounds, database_ids, read_names
-from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample
+from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, one_label
 from symbio.measurements.reader.scales import split_scale
 from symbio.measurements.reader.times import looks_like_time, time_rank
 
@@ -157,22 +155,17 @@ def composed(layers: Sequence[Layer], labels: Layer | None, column: int, replica
     """Return a column's label with the units and statistics that other rows give it: "G6P SD (mM)"."""
     text, unit = labels.cells[column] if labels else "", ""
     for layer in (layer for layer in layers if layer.line.role in _QUALIFYING):
-        if not (cell := layer.cells[column]):
-            continue
-        if headers.lone_unit(cell):
+        if headers.lone_unit(cell := layer.cells[column]):
             unit = cell.strip("()[]")
-        elif layer.line.role == "replicate" or headers.is_replicate_label(cell):
-            text += replicate
-        else:
-            text += f" {cell}"
+        elif cell:
+            text += replicate if layer.line.role == "replicate" or headers.is_replicate_label(cell) else f" {cell}"
     return f"{text} ({unit})".strip() if unit and not split_unit(text)[1] else text.strip()
 
 
 def refuse_unheaded(layout: Layout, layers: Sequence[Layer]) -> None:
     """Prism heads only the first of each set of replicates. Other columns with no header are a fault."""
     main = next(layer for layer in layers if layer.is_main)
-    blank = [column for column in main.cells if not layout.frame.main.cells[column]]
-    if not blank:
+    if not (blank := [column for column in main.cells if not layout.frame.main.cells[column]]):
         return
     spans = [len(list(run)) for _, run in groupby(main.cells.values())]
     has_points = any("." in cell for column in main.cells for cell in layout.frame.cells(column, 20))
@@ -220,6 +213,6 @@ def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
             elif layer.line.role == "time":
                 line.time, layout.clock = cell, layer.line.label
             elif layer.line.role == "condition" and not distinct:
-                line.condition = " / ".join(filter(None, (line.condition, cell)))
+                line.condition = one_label((line.condition, cell))
                 if is_no_sample(cell):
                     line.leave_out(NO_SAMPLE)

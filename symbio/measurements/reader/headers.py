@@ -53,7 +53,7 @@ _ROLES: dict[Role, str] = {
     "statistic": r"statistic",
     "ignored": rf"{_MEASURE}(rt|retention(time|index)?|ri|mass|mw|weight|ccs|ppm|fwhm|width|charge)"
     r"(min|max|med|minutes|s|sec|da|ppm|diff|error)*|sn(r|ratio)?|signal(to)?noise(ratio)?|noise|background"
-    r"|notes?|comments?|remarks?|description|operator|index|row|no|nr|unnamed0|(batch|plate).*|sex|gender"
+    r"|notes?|comments?|remarks?|description|operator|index|row|no|nr|unnamed0|(batch|plate)[a-z]*|sex|gender"
     r"|site|cent(re|er)|ethnicity|race|smok(er|ing)|cage"
     r"|(run|injection)order|(injection|acqui(red|sition)|run)(time|date|volume)|cas|chemspider|smiles|inchi|taxid"
     r"|.*(?<!z)(score|quality|rating|pathway|sortorder|formula)s?|.*peakcount|n?peaks|reliability|databaseversion"

@@ -1,30 +1,19 @@
 """Gives every column, header row and sample of a table its role, from the table itself or from a sample sheet."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
 
 from symbio.errors import InputError
 from symbio.files.tables import is_gap
 from symbio.measurements.model import Line
-from symbio.measurements.reader import headers
+from symbio.measurements.reader import headers, samples
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.header_rows import read_layers, read_named_columns, refuse_unheaded
 from symbio.measurements.reader.label_columns import label_columns
 from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
 from symbio.measurements.reader.sample_columns import read_sample_columns
-from symbio.measurements.reader.samples import (
-    NO_SAMPLE,
-    is_no_sample,
-    is_unwanted_type,
-    read_samples,
-    refines,
-    without_time,
-)
-from symbio.measurements.reader.scales import combined, contrast, kind_of, title_unit
+from symbio.measurements.reader.scales import combined, contrast, title_unit
 from symbio.measurements.reader.sheet import Sheet
 from symbio.measurements.reader.times import time_rank
 from symbio.wording.phrases import listed
@@ -62,8 +51,7 @@ def _read_header(layout: Layout, options: Options) -> None:
             layers.remove(layer)
     corners = [frame.main.cells[n] for n in layout.having("name")]
     layout.unit = combined(title_unit([*titles, *corners, frame.body.sheet]), options.unit)
-    unread = (frame.cells(n, 1) for n in layout.having("ignored"))
-    layout.asides = [*titles, *frame.footnotes, *chain.from_iterable(unread)]
+    layout.asides = [*titles, *frame.footnotes, frame.body.sheet]
     clocks = (re.search(r"(?i)\btime\b.*", text) for text in (frame.main.cells[0], *titles[-1:]))
     layout.clock = next((found[0] for found in clocks if found), "")
     refuse_unheaded(layout, layers)
@@ -74,7 +62,7 @@ def _read_header(layout: Layout, options: Options) -> None:
     layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
     for line in (line for line in layout.header_rows if line.role == "unclear"):
         line.leave_out()
-    _doubt_direction(layout, [*titles, *frame.footnotes])
+    _doubt_direction(layout)
 
 
 def _leave_out_empty(layout: Layout) -> None:
@@ -94,13 +82,15 @@ def _leave_out_before_labels(layout: Layout) -> None:
                 layout.columns[column].leave_out()
 
 
-def _doubt_direction(layout: Layout, titles: list[str]) -> None:
+def _doubt_direction(layout: Layout) -> None:
     """Heed a title such as "Fold changes are WT/KO" over columns that do not say which way they run."""
-    ratios = [contrast(found) for title in titles for found in re.findall(r"\w+ ?/ ?\w+|\w+ (?:vs\.?|over) \w+", title)]
+    ratios = map(contrast, re.findall(r"\w+ ?/ ?\w+|\w+ (?:vs\.?|over) \w+", "\n".join(layout.asides)))
     backwards = next((one for one in ratios if one.inverse and headers.reference_share(one.reference)), None)
-    for line in (layout.columns[n] for n in layout.having("value") if backwards and not layout.reference):
-        if backwards and kind_of(combined(line.unit, layout.unit)) != "amounts":
-            ways = f"{backwards.condition}/{backwards.reference} or {backwards.reference}/{backwards.condition}"
+    if not backwards or layout.reference:
+        return
+    ways = f"{backwards.condition}/{backwards.reference} or {backwards.reference}/{backwards.condition}"
+    for line in layout.columns:
+        if line.role == "value" and layout.kind(line) != "amounts":
             line.doubt(f"may run backwards, by a title or footnote. Add {ways} to its header, whichever was computed")
 
 
@@ -117,8 +107,8 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     by_sample = types is not None and layout.names_in_header  # in a long table, types may differ by row
     type_of = dict(zip(cells, frame.cells(types or 0), strict=True)) if by_sample else {}
     for label, line in layout.samples.items():
-        if is_no_sample(f"{label} {condition_of[label]}") or is_unwanted_type(type_of.get(label, "")):
-            line.leave_out(NO_SAMPLE)
+        if samples.is_no_sample(f"{label} {condition_of[label]}") or samples.is_unwanted_type(type_of.get(label, "")):
+            line.leave_out(samples.NO_SAMPLE)
     labels = [label for label, line in layout.samples.items() if line.role == "value"]
     if not labels:
         return
@@ -126,18 +116,15 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     for label, cell in zip(cells, ["0"] * len(cells) if time is None else frame.cells(time), strict=True):
         times_of[label].add(cell)
     timed = time is not None or at_start or any(line.time for line in layout.columns)
-    rests = labels
-    if time is not None:
-        rests = [without_time(label, min(times_of[label])) if len(times_of[label]) == 1 else label for label in labels]
+    own_time = {label: min(found) for label, found in times_of.items() if time is not None and len(found) == 1}
+    rests = [samples.without_time(label, own_time[label]) if label in own_time else label for label in labels]
     distinct = list(dict.fromkeys(rests))
-    is_z = any(kind_of(combined(line.unit, layout.unit)) == "z-scores" for line in layout.columns)
-    if all(map(str.isdigit, distinct)) and not timed:
-        read = dict(zip(distinct, read_samples(distinct, timed=True, numbered=False), strict=True))
-    else:
-        read = dict(zip(distinct, read_samples(distinct, timed=timed, numbered=not is_z), strict=True))
+    are_ids = all(map(str.isdigit, distinct)) and not timed
+    numbered = not are_ids and "z-scores" not in map(layout.kind, layout.columns)
+    read = dict(zip(distinct, samples.read_samples(distinct, timed=timed or are_ids, numbered=numbered), strict=True))
     groups = [read[rest].condition for rest in rests]
     if len(set(stated)) > 1 or (stated and headers.names_a_group(stated[0])):
-        used = refines(groups, labels, [condition_of[label] for label in labels])
+        used = samples.refines(groups, labels, [condition_of[label] for label in labels])
     else:
         used = (time is None and not at_start) or _are_conditions(groups, [times_of[label] for label in labels])
     for label, rest in zip(labels, rests, strict=True):

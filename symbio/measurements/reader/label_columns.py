@@ -4,8 +4,6 @@ A header proposes a role, and the cells must bear it out. A column with an unkno
 apart rows that would otherwise be averaged. The columns that are left hold the values.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,6 +23,8 @@ from symbio.measurements.reader.times import looks_like_time, time_rank
 _SAMPLED = 200
 _ONLY_ONE: tuple[Role, ...] = ("sample", "unit", "time unit", "stimulus", "statistic", "isotope", "direction")
 _OF_SAMPLES: tuple[Role, ...] = ("condition", "stimulus", "sample", "replicate", "type", "unit", "time unit")
+_AMONG_NAMES: dict[Role | None, Role] = {role: role for role in (*_OF_SAMPLES, "ignored", "statistic")}
+_AMONG_NAMES |= {"name": "sample", "time": "condition"}
 _VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
 _MARKED_NUMBER = re.compile(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]|\([\d.,]+\))")
@@ -48,15 +48,16 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
     if name is not None:
         layout.columns[name].role = "name"
     _choose_times(layout, times, name)
-    unknown = []
-    for column in (n for n in free if layout.columns[n].role == "value"):
-        found = _among_names(frame, column) if name is None else _beside_names(frame, column, name)
+    rest = [n for n in free if layout.columns[n].role == "value"]
+    roles = {n: _among_names(frame, n) if name is None else _beside_names(frame, n, name) for n in rest}
+    for column, found in roles.items():
         layout.columns[column].role = found or "ignored"
-        if found is None:
-            unknown.append(column)
+    unknown = [column for column, found in roles.items() if found is None]
     for column in (n for n in layout.having("type") if n not in given):
         if sum(not is_unwanted_type(cell) for cell in frame.body.distinct(column) - {""}) > 1:  # plasma and urine
             layout.columns[column].role = "condition"
+    for column in (n for n in rest if name is not None and _starts_another_table(frame, n, name)):
+        layout.columns[column].doubt("starts a second table beside the first. Put its rows under those of the first")
     _settle_samples(layout, unknown, given)
     for role in _ONLY_ONE:
         for column in sorted(layout.having(role), key=lambda n: n not in given)[1:]:
@@ -118,6 +119,12 @@ def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
     return None if of_samples or _are_samples(cells) else best
 
 
+def _starts_another_table(frame: Frame, column: int, name: int) -> bool:
+    header = frame.main.cells
+    heads_again = not frame.numeric[column] and set(header[column + 1 :][:2]) & set(header[name + 1 : column]) - {""}
+    return bool(heads_again and (header[column] == header[name] or count_compounds(_given(frame, column), ids=False)))
+
+
 def _are_samples(cells: Sequence[str]) -> bool:
     return any(map(headers.names_a_group, cells)) or _mostly(map(looks_like_time, cells))
 
@@ -157,12 +164,9 @@ def _among_names(frame: Frame, column: int) -> Role | None:
     header = frame.main.cells[column]
     role = headers.role_of(header)
     if not frame.numeric[column]:
-        if _may_describe(frame, column):
-            return None
         if role is None and _holds_types(frame.cells(column)):
             return "type"
-        roles: dict[Role | None, Role] = {"name": "sample", "time": "condition", "statistic": "statistic"}
-        return role if role in (*_OF_SAMPLES, "ignored") else roles.get(role)
+        return None if _may_describe(frame, column) else _AMONG_NAMES.get(role)
     if role in _OF_SAMPLES and (_is_label(frame.cells(column)) or headers.key(header) == "dose"):
         return role
     if not header:
@@ -194,8 +198,9 @@ def _beside_names(frame: Frame, column: int, name: int) -> Role | None:
         return "id"
     if _may_describe(frame, column) and crosses():
         return None
-    if role is None and not headers.is_annotation(header) and _mostly(map(_MARKED_NUMBER.fullmatch, given)):
-        return "value"  # so that it is refused, and not passed over
+    is_sample = headers.names_a_group(header) and any(map(looks_numeric, given))
+    if not role and not headers.is_annotation(header) and (is_sample or _mostly(map(_MARKED_NUMBER.fullmatch, given))):
+        return "value"  # so that its words are refused, and it is not passed over
     if role in (None, "condition") and are_isotope_labels(given):
         return "isotope"
     if header == "label" and set(given) <= {"g", "b"}:
@@ -263,10 +268,9 @@ def _settle_samples(layout: Layout, unknown: Sequence[int], given: Mapping[int, 
         if is_sample:
             layout.columns[column].role = "sample"
             return
-    if layout.names_in_header:
-        for column in (n for n in unknown if len(set(frame.cells(n)) - {""}) == len(frame.body.rows)):
-            layout.columns[column].role = "sample"
-            return
+    unique = [n for n in unknown if len(frame.body.distinct(n) - {""}) == len(frame.body.rows)]
+    if unique and layout.names_in_header:
+        layout.columns[unique[0]].role = "sample"
 
 
 def _find_times_in_conditions(layout: Layout) -> None:

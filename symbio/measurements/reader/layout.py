@@ -1,12 +1,11 @@
 """A table whose columns, header rows and samples each have a role."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from symbio.errors import InputError
-from symbio.measurements.model import Line, Role
+from symbio.measurements.model import Kind, Line, Role
 from symbio.measurements.reader.frames import Frame
+from symbio.measurements.reader.scales import combined, kind_of
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
 COMPUTED = "it is computed from other columns"
@@ -35,7 +34,7 @@ class Layout:
     regrouped: set[str] = field(default_factory=set)
     """The samples whose condition a sheet has changed, which overrules the table's own columns."""
     asides: list[str] = field(default_factory=list)
-    """Titles, footnotes and other words that are not read."""
+    """The titles, the footnotes and the sheet's name."""
     doubt: str = ""
     """What is unclear about the table as a whole."""
 
@@ -65,6 +64,10 @@ class Layout:
     @property
     def timed(self) -> bool:
         return any(line.role == "time" or (line.time and line.role != "ignored") for line in self.lines)
+
+    def kind(self, line: Line) -> Kind:
+        """Say what a column's numbers are."""
+        return kind_of(combined(line.unit, self.unit))
 
     def require_clear(self) -> None:
         if self.doubt:

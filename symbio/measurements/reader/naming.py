@@ -14,7 +14,7 @@ from symbio.measurements.reader.scales import combined, is_log, split_scale
 _ID = re.compile(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
 _ISOTOPE = re.compile(r"(c12 |12c )?parent|m\+\d+|(?-i:M)\d+|[a-z][a-z\d]*-label(-\d+)+|(13c|15n|2h)[_-]?\d+", re.I)
 _SURE_SCALE = re.compile(r"fold.?change|z.?score|% change|% of|log(2|10)", re.I)
-_LABELLED = re.compile(r"(.+?)[ _(\[-]+[mM] ?\+? ?(\d{1,2})[)\]]?")
+_LABELLED = re.compile(r"(.+?)[ _(\[-]+(?:[mM] ?\+? ?|13C)(\d{1,2})[)\]]?")
 
 
 def count_compounds(cells: Iterable[str], ids: bool = True) -> int:

@@ -1,7 +1,5 @@
 """PEtab problems. An observable that is a species, or a multiple of one, is a measurement of that species."""
 
-from __future__ import annotations
-
 import ast
 import math
 import os
@@ -56,9 +54,9 @@ def is_measurement_table(grid: Table) -> bool:
     return grid.find_header(_is_header) is not None
 
 
-def _cells(table: Table, name: str) -> tuple[str, ...]:
+def _cells(table: Table, name: str) -> list[str]:
     column = table.column(name)
-    return ("",) * len(table.rows) if column is None else table.columns[column]
+    return [""] * len(table.rows) if column is None else table.cells(column)
 
 
 def _records(table: Table, *names: str) -> Iterable[tuple[str, ...]]:
@@ -86,15 +84,14 @@ def _definitions(files: Mapping[str, list[Path]]) -> _Definitions:
     known.settings = {} if files.get("experiment") else conditions
     for path in files.get("experiment", ()):
         table = grids.read_table(path, ["experimentId"])
-        periods = _records(table, "experimentId", "time", "conditionId")
-        timed = [
-            (name, -math.inf if time.lower() == "-inf" else table.parse(time, table.source), one)
-            for name, time, one in periods
-        ]
-        for name, time, condition in sorted(timed, key=lambda period: period[1]):
+        cells = _cells(table, "time")
+        times = [-math.inf if cell.lower() == "-inf" else table.parse(cell, table.source) for cell in cells]
+        periods = zip(times, _records(table, "experimentId", "conditionId"), strict=True)
+        for time, (name, condition) in sorted(periods, key=lambda period: period[0]):
             known.settings.setdefault(name, {}).update(conditions[condition])
             starts = known.starts.setdefault(name, [])
-            starts += [time] * (time > -math.inf and time not in starts)
+            if time > -math.inf and time not in starts:
+                starts.append(time)
     return known
 
 
@@ -255,10 +252,9 @@ def _part(grid: Table, known: _Definitions, remarks: Remarks) -> Part:
     scales: dict[tuple[str, str], str] = {}
     for (condition, observable, before, overrides), rows in rows_of.items():
         formula = known.formulas.get(observable, observable)
-        resolved = (
-            _resolve(observable, overrides, condition, known) if observable in known.formulas else (observable, 1.0, "")
-        )
-        name, scale, unknown = resolved or (observable, 1.0, "")
+        as_it_is = (observable, 1.0, "")
+        resolved = _resolve(observable, overrides, condition, known) if observable in known.formulas else as_it_is
+        name, scale, unknown = resolved or as_it_is
         experiment = f"{condition} after {before}" if before else condition
         if scales.setdefault((name, experiment), unknown) != unknown:
             experiment += f" (scale {unknown or 1})"  # values on different unknown scales are no replicates

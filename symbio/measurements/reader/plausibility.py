@@ -1,29 +1,28 @@
 """Numbers that are not what their table says: codes for a gap, logarithms, and percentages stored as fractions."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.measurements.reader.scales import LARGEST_LOG, is_log, kind_of, split_scale
+from symbio.measurements.reader.layout import Layout
+from symbio.measurements.reader.scales import LARGEST_LOG
 from symbio.wording.remarks import Remarks
 
-_WAY_OUT = (
-    'Say what they are: `unit="log2"`, `unit="log10"`, `unit="log2FC"`, `unit="z"`, or for amounts `unit="a.u."`.'
-)
+_LOG = re.compile(r"(?i:\b(glog|vsn|logarithm|log[ _]?(2|10|1p)(?!\d)|(log|ln)[ -](transf|scale)))|^(log|lg|ln) \S+$")
+_NO_LOG = re.compile(r"(?i)\b(not?|non|without|before|prior to)\W+(\w+ )?log|log\w*\W*(fc|fold|ratio|phase)")
+_WAY_OUT = 'Say what they are: `unit="log2"`, `unit="log10"`, `unit="log2FC"`, `unit="z"` or `unit="a.u."`.'
 
 
 def without_codes(values: NDArray[np.float64], are_amounts: bool, source: str, remarks: Remarks) -> None:
     """Make gaps of the numbers that stand for one: -999, or a -1 or -9 that is the amounts' only negative."""
     negative = values[values < 0]
-    codes = {-999, -9999, -99999}
-    if are_amounts and len(negative) and (negative == negative[0]).all():
-        codes |= {-99, -666, -777, -888}
-        if not (values == 0).any():  # as logarithms of changes are at the start
-            codes |= {-9, -1} if len(negative) > 1 else {-9}
-    for code in np.unique(negative[np.isin(negative, list(codes))]).tolist():
+    codes = [-999, -999.9, -999.99, -9999, -99999, *((-99, -666, -777, -888) if are_amounts else ())]
+    others = negative[~np.isin(negative, codes)]
+    if are_amounts and len(np.unique(others)) == 1 and not (values == 0).any():  # as logarithms of changes start at 0
+        codes += [-9, -1] if len(others) > 1 else [-9]
+    for code in np.unique(negative[np.isin(negative, codes)]).tolist():
         values[values == code] = np.nan
         remarks.notes.append(f"{source}: {code:g} is read as a gap.")
 
@@ -41,13 +40,12 @@ def require_plain(values: NDArray[np.float64], source: str, timed: bool) -> None
             raise InputError(f"{source}: every value is from {low:.3g} to {high:.3g}, as logarithms are. {_WAY_OUT}")
 
 
-def refuse_mentioned_logs(values: NDArray[np.float64], asides: Iterable[str], source: str) -> None:
-    """Refuse amounts that are small enough to be the logarithms of which a title or a footnote speaks."""
-    for text in asides:
-        scale = split_scale(text)[1]
-        denied = re.search(r"(?i)\b(not?|non|without|before|prior to)\W+(\w+ )?log|\blog\W*$", text)
-        if is_log(scale) and kind_of(scale) == "amounts" and not denied and not (values > LARGEST_LOG).any():
-            raise InputError(f'{source}: the values may be logarithms, by "{text.strip()[:80]}". {_WAY_OUT}')
+def refuse_mentioned_logs(values: NDArray[np.float64], layout: Layout) -> None:
+    """Refuse amounts that are small enough to be the logarithms of which a title, a footnote or a cell speaks."""
+    labels = [] if layout.names_in_header else [layout.columns[n].label for n in layout.having("value")]
+    for text in (*layout.asides, *labels, *(layout.frame.body.rows[0][n] for n in layout.having("ignored"))):
+        if _LOG.search(text) and not _NO_LOG.search(text) and not (values > LARGEST_LOG).any():
+            raise InputError(f'{layout.source}: the values may be logarithms, by "{text.strip()[:80]}". {_WAY_OUT}')
 
 
 def refuse_fractions(values: NDArray[np.float64], source: str) -> None:

@@ -11,7 +11,6 @@ from symbio.errors import InputError
 from symbio.files.tables import Table, looks_numeric
 from symbio.measurements.reader.axes import Axis
 from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
-from symbio.measurements.reader.scales import combined, kind_of
 from symbio.wording.remarks import Remarks, Routine
 
 Floats = NDArray[np.float64]
@@ -32,11 +31,9 @@ class Repeats:
     remarks: Remarks
 
     def settle_columns(self, axis: Axis, columns: Sequence[int], values: Floats) -> None:
-        lines = [self.layout.columns[column] for column in columns]
-        keys = [
-            (name, line.condition, line.time, line.unit, line.role, column if column in self.layout.replicates else -1)
-            for name, column, line in zip(axis.names, columns, lines, strict=True)
-        ]
+        times = [self.layout.columns[n].time for n in columns]
+        numbers = [n if n in self.layout.replicates else -1 for n in columns]
+        keys = list(zip(axis.names, axis.conditions, axis.units, axis.statistics, times, numbers, strict=True))
         self._sum_isotopologues(axis, keys, values.T)
         if kept := _kept_if_repeated(axis, keys):
             self._require_alike(axis, keys, values.T, kept)
@@ -53,11 +50,9 @@ class Repeats:
         if kept and not layout.names_in_header and (layout.having("ion") or not layout.is_long):
             self._keep_strongest(axis, values, kept, self._ions(table, kept))
             kept = _kept_if_repeated(axis, keys)
-        if not kept:
-            return
-        if not layout.names_in_header and (layout.having("sample") or not layout.is_long):
+        if kept and not layout.names_in_header and (layout.having("sample") or not layout.is_long):
             self._require_alike(axis, keys, values, kept)
-        elif self.plain and axis.times and not labels:
+        elif kept and self.plain and axis.times and not labels:
             self._require_close(keys, values, kept)
 
     def _sum_isotopologues(self, axis: Axis, keys: Sequence[Hashable], values: Floats) -> None:
@@ -84,7 +79,7 @@ class Repeats:
         return [tuple(row[n] for n in columns) for row in rows]
 
     def _keep_strongest(self, axis: Axis, values: Floats, kept: list[int], ions: Sequence[Hashable]) -> None:
-        if any(kind_of(combined(line.unit, self.layout.unit)) != "amounts" for line in self.layout.columns):
+        if set(map(self.layout.kind, self.layout.columns)) != {"amounts"}:
             return  # the changes of two ions are two estimates of one change
         for n in _weaker_ions([axis.names[line] for line in kept], ions, values[kept]) if len(set(ions)) > 1 else ():
             axis.statistics[kept[n]] = "ignored"
@@ -97,7 +92,7 @@ class Repeats:
         found = disagreeing([keys[line] for line in kept], values[kept]) if self.plain else None
         if found and (self.layout.timed or not are_peaks):
             raise InputError(
-                f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[2]:.3g} times the other, so '
+                f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[1]:.3g} times the other, so '
                 'they do not seem to be replicates. Keep one, or head them "mean" and "SD", or "rep1" and "rep2". '
                 f"Or {SHEET_WAY_OUT}."
             )
@@ -109,7 +104,8 @@ class Repeats:
     def _require_close(self, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
         source = self.layout.source
         self.remarks.notes.append(Routine(f"{source}: rows that share a time are read as replicates."))
-        if (factor := _scatter([keys[line] for line in kept], values[kept])) > _APART:
+        logs = np.abs(_log_ratios([keys[line] for line in kept], values[kept])[1])
+        if np.isfinite(logs).sum() > 2 and (factor := np.exp(np.nanmedian(logs))) > _APART:
             raise InputError(
                 f"{source}: rows that share a time differ {factor:.2g}-fold, so they do not seem to be replicates. "
                 'Add a column "condition", or if they are, a column "replicate".'
@@ -159,28 +155,19 @@ def _weaker_ions(names: Sequence[str], ions: Sequence[Hashable], values: Floats)
     return [line for line, (name, ion) in enumerate(zip(names, ions, strict=True)) if ion != best[name]]
 
 
-def _positive(values: Floats) -> NDArray[np.bool_]:
-    return (values > 0) & (values < np.inf)
-
-
-def _scatter(keys: Sequence[Hashable], values: Floats) -> float:
-    """Return the median factor between a line and the first one with its key."""
+def _log_ratios(keys: Sequence[Hashable], values: Floats) -> tuple[list[int], Floats]:
+    """Return the lines whose key has come before, and the logarithm of each over the first with that key, or NaN."""
     first: dict[Hashable, int] = {}
-    others = np.array([first.setdefault(key, line) for line, key in enumerate(keys)])
-    later = others != np.arange(len(others))
-    both = _positive(values[later]) & _positive(values[others[later]])
-    logs = np.log(values[later][both] / values[others[later]][both])
-    return float(np.exp(np.median(np.abs(logs)))) if len(logs) > 2 else 1.0
+    firsts = np.array([first.setdefault(key, line) for line, key in enumerate(keys)])
+    later = np.flatnonzero(firsts != np.arange(len(keys)))
+    usable = np.where((values > 0) & (values < np.inf), values, np.nan)
+    return later.tolist(), np.log(usable[later] / usable[firsts[later]])
 
 
-def disagreeing(keys: Sequence[Hashable], values: Floats) -> tuple[int, int, float] | None:
-    """Return two lines with one key that cannot be replicates, and how many times one is the other."""
-    first: dict[Hashable, int] = {}
-    for line, key in enumerate(keys):
-        if (other := first.setdefault(key, line)) != line:
-            both = _positive(values[line]) & _positive(values[other])
-            logs = np.log(values[line, both] / values[other, both])
-            factor = float(np.exp(abs(np.median(logs)))) if len(logs) else 1.0
-            if factor > (_APART if len(logs) > 1 else _APART**2):
-                return other, line, factor
+def disagreeing(keys: Sequence[Hashable], values: Floats) -> tuple[int, float] | None:
+    """Return a line that cannot be a replicate of the first with its key, and how many times one is the other."""
+    for line, row in zip(*_log_ratios(keys, values), strict=True):
+        logs = row[~np.isnan(row)]
+        if len(logs) and (factor := float(np.exp(abs(np.median(logs))))) > (_APART if len(logs) > 1 else _APART**2):
+            return line, factor
     return None

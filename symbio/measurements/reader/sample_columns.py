@@ -1,31 +1,18 @@
 """Gives each column of values beside a column of names its condition and time, from the rows of its header."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
 from symbio.files.tables import looks_numeric
 from symbio.measurements.model import Role
-from symbio.measurements.reader import headers
+from symbio.measurements.reader import headers, samples
 from symbio.measurements.reader.header_rows import Layer, composed
 from symbio.measurements.reader.layout import COMPUTED, Layout
-from symbio.measurements.reader.samples import (
-    NO_SAMPLE,
-    Sample,
-    is_factor,
-    is_no_sample,
-    name_times,
-    read_samples,
-    refines,
-)
-from symbio.measurements.reader.scales import combined, contrast, kind_of
+from symbio.measurements.reader.samples import Sample
+from symbio.measurements.reader.scales import contrast
 from symbio.measurements.reader.times import looks_like_time
 from symbio.measurements.reader.value_columns import Column, choose_values, is_numbered
-
-_Names = tuple[list[str], list[Sample]]
-"""A row's labels, and what they say."""
 
 
 def read_sample_columns(layout: Layout, layers: Sequence[Layer], reference: str | None, timed: bool) -> None:
@@ -47,7 +34,7 @@ def read_sample_columns(layout: Layout, layers: Sequence[Layer], reference: str 
 
 
 def _read_contrasts(columns: Sequence[Column], layout: Layout, reference: str | None) -> None:
-    changes = [one for one in columns if kind_of(combined(one.line.unit, layout.unit)) != "amounts"]
+    changes = [one for one in columns if layout.kind(one.line) != "amounts"]
     found = [contrast(one.stem, reference) for one in changes]
     references = {one.reference for one in found} - {""}
     for column, one in zip(changes, found, strict=True):
@@ -62,8 +49,8 @@ def _read_contrasts(columns: Sequence[Column], layout: Layout, reference: str | 
 
 
 def _starts_with_reference(label: str) -> bool:
-    words = [one for one in headers.tokens(label) if one != "in"]
-    return len(headers.tokens(label)) > 1 and any(map(headers.reference_share, words[:1]))
+    words = headers.tokens(label)
+    return len(words) > 1 and headers.reference_share(words[1] if words[0] == "in" else words[0]) > 0
 
 
 def _without_blanks(columns: Sequence[Column], layers: Sequence[Layer]) -> list[Column]:
@@ -71,8 +58,8 @@ def _without_blanks(columns: Sequence[Column], layers: Sequence[Layer]) -> list[
     for layer in (layer for layer in layers if layer.line.role == "condition"):
         start = min((column for column, cell in layer.cells.items() if cell), default=0)
         for one in columns:
-            if is_no_sample(layer.cells[one.index]):
-                one.line.leave_out(NO_SAMPLE)
+            if samples.is_no_sample(layer.cells[one.index]):
+                one.line.leave_out(samples.NO_SAMPLE)
             elif one.index < start:
                 one.line.leave_out()
     for layer in (layer for layer in layers if layer.line.role == "ignored"):
@@ -86,11 +73,11 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
         return [layer.cells[one.index] for one in columns]
 
     if not timed and not any(layer.line.role == "time" for layer in layers):
-        for layer in (one for one in layers if one.line.role == "condition" and name_times(cells(one))):
+        for layer in (one for one in layers if one.line.role == "condition" and samples.name_times(cells(one))):
             layer.line.role = "time"
     stated = [cells(layer) for layer in layers if layer.line.role == "condition"]
     times, named = [""] * len(columns), []
-    is_z = any(kind_of(combined(one.line.unit, layout.unit)) == "z-scores" for one in columns)
+    is_z = any(layout.kind(one.line) == "z-scores" for one in columns)
     for layer in sorted((one for one in layers if one.line.role in ("time", "unclear")), key=lambda one: one.is_open):
         texts, known = cells(layer), timed or any(times)
         if layer.line.role == "time" and all(map(looks_like_time, texts)):
@@ -100,7 +87,7 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
         else:
             is_maf = layout.frame.body.column("metabolite_identification") is not None
             are_ids = bool(stated or is_maf) and all(map(looks_numeric, texts)) and len(set(texts)) == len(texts)
-            found = read_samples(texts, timed=known or are_ids, numbered=not (is_z or are_ids))
+            found = samples.read_samples(texts, timed=known or are_ids, numbered=not (is_z or are_ids))
         has_times = any(one.time for one in found)
         if has_times and not any(times):
             times, layout.clock = [one.time for one in found], layer.line.label or layout.clock
@@ -112,7 +99,7 @@ def _describe(columns: Sequence[Column], layout: Layout, layers: Sequence[Layer]
     alone = len(columns) == 1 and (timed or layout.having("condition", "sample"))
     for n, one in enumerate(columns):
         one.line.time = times[n]
-        one.line.condition = "" if alone else " / ".join(dict.fromkeys(filter(None, (texts[n] for texts in parts))))
+        one.line.condition = "" if alone else samples.one_label(texts[n] for texts in parts)
         if len(stated) == 1 and any(stated[0]) and not stated[0][n] and one.line.role != "unclear":
             one.line.doubt("has no condition, as the other samples have. Give it one")
 
@@ -132,25 +119,26 @@ def _settle_unknown_rows(layers: Sequence[Layer], labels: Layer | None) -> None:
     main = next(layer.line.number for layer in layers if layer.is_main)
     for layer in sorted(unknown, key=lambda layer: (layer.line.number < main, layer.line.number)):
         cells = list(layer.cells.values())
-        if headers.role_of(layer.line.label) == "sample" or name_times(cells):
+        if headers.role_of(layer.line.label) == "sample" or samples.name_times(cells):
             continue
         stated = list(zip(*(one.cells.values() for one in layers if one.line.role == "condition"), strict=True))
         are_words = headers.is_setting(layer.line.label) or not all(map(looks_numeric, cells))
         groups = are_words and 1 < len(set(cells)) < len(cells)
-        layer.line.role = "condition" if groups and (not stated or is_factor(cells, stated)) else "ignored"
+        layer.line.role = "condition" if groups and (not stated or samples.is_factor(cells, stated)) else "ignored"
 
 
 def _conditions_in_names(
-    named: Sequence[_Names], stated: Sequence[list[str]], columns: Sequence[Column]
+    named: Sequence[tuple[list[str], list[Sample]]], stated: Sequence[list[str]], columns: Sequence[Column]
 ) -> list[list[str]]:
-    """Return the conditions in the samples' names, where these add to what the other rows say."""
+    """Return the conditions in the samples' names, where these add to what the other rows have `stated`."""
     grouped = any(1 < len({one.condition for one in found}) < len(found) for _, found in named)
     timed = any(one.time for _, found in named for one in found)
     parts = []
     for texts, found in named:
         groups, has_times = [one.condition for one in found], any(one.time for one in found)
         if stated:
-            used = refines(groups, texts, list(zip(*stated, strict=True))) or (has_times and len(set(groups)) > 1)
+            conditions = list(zip(*stated, strict=True))
+            used = samples.refines(groups, texts, conditions) or (has_times and len(set(groups)) > 1)
         elif len(set(groups)) == len(groups) > 1:
             used = has_times or not (grouped or timed)  # otherwise they are the samples' ids
         else:

@@ -42,7 +42,7 @@ _BLANK = re.compile(
     re.I,
 )
 _DATE = re.compile(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
-_FILE_ENDING = re.compile(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|d)(?![^\W_])( \(F\d+\))?", re.I)
+_FILE_ENDING = re.compile(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|d)(?![^\W_])( \(F\d+\))?| ?\(n ?= ?\d+\)", re.I)
 
 
 class Sample(NamedTuple):
@@ -61,7 +61,13 @@ def is_unwanted_type(cell: str) -> bool:
     return is_no_sample(cell) or bool(re.fullmatch(r"(?i)b|heavy|(internal )?standard|quality ?control|cal\w*", cell))
 
 
+def one_label(factors: Iterable[str]) -> str:
+    """Name a condition by its factors, as in "WT / glucose"."""
+    return " / ".join(dict.fromkeys(filter(None, factors)))
+
+
 def without_ending(label: str) -> str:
+    """Take off a file's ending, or "(n=3)"."""
     return _FILE_ENDING.sub("", label)
 
 
@@ -80,9 +86,8 @@ def read_samples(labels: Sequence[str], *, timed: bool = False, numbered: bool =
     found = [Sample(label) for label in labels] if timed else _take_times(labels)
     times = [one.time for one in found]
     groups = _take_replicates([one.condition for one in found], times, timed or any(times), numbered)
-    return [
-        Sample(group.condition, one.time, one.doubt or group.doubt) for one, group in zip(found, groups, strict=True)
-    ]
+    pairs = zip(found, groups, strict=True)
+    return [Sample(group.condition, one.time, one.doubt or group.doubt) for one, group in pairs]
 
 
 def name_times(labels: Iterable[str]) -> bool:
@@ -100,15 +105,12 @@ def without_time(label: str, time: str) -> str:
 
 def _take_times(labels: Sequence[str]) -> list[Sample]:
     found = _whole_times(labels) or _times_with_units(labels) or _lettered_times(labels)
-    if not found:
-        return [Sample(label) for label in labels]
     for n, one in enumerate(found):
         if not one.time and not one.doubt and (start := _START.search(one.condition)):
             found[n] = Sample(_without(one.condition, start), "0")
     untimed = [one for one in found if not one.time and not one.doubt]
-    if len({one.time for one in found} - {""}) < 2 and not any(one.doubt for one in found):
-        return [Sample(label) for label in labels]
-    if 2 * len(untimed) > len(found) or any(headers.reference_share(one.condition) for one in untimed):
+    too_few = len({one.time for one in found} - {""}) < 2 and not any(one.doubt for one in found)
+    if too_few or 2 * len(untimed) > len(found) or any(headers.reference_share(one.condition) for one in untimed):
         return [Sample(label) for label in labels]  # as in control, 5 min, 10 min: these are conditions
     return [one._replace(doubt="names no time, as the other samples do") if one in untimed else one for one in found]
 
@@ -116,9 +118,8 @@ def _take_times(labels: Sequence[str]) -> list[Sample]:
 def _whole_times(labels: Sequence[str]) -> list[Sample]:
     """Read labels that are bare numbers, clock times or dates, and any such as "5 min" beside them."""
     times = [label for label in labels if looks_numeric(label) or looks_like_time(label)]
-    if not any(looks_numeric(label) or re.search(r"\d[:/-]\d|\b\d{4}\b", label) for label in times):
-        return []
-    if 2 * len(times) <= len(labels):
+    is_bare = any(looks_numeric(label) or re.search(r"\d[:/-]\d|\b\d{4}\b", label) for label in times)
+    if not is_bare or 2 * len(times) <= len(labels):
         return []
     if len(times) > 1 and all(map(str.isdecimal, times)):
         numbers = sorted(int(label[:18]) for label in times)
@@ -164,7 +165,8 @@ def _lettered_times(labels: Sequence[str]) -> list[Sample]:
         return []
     letter, numbers = letters.pop(), sorted({float(found[2]) for found in matches if found})
     counted = numbers == list(range(1, len(numbers) + 1))
-    if numbers[0] and (len(numbers) < 2 or letter in "hx" or (counted and letter == "d")):
+    close = numbers[-1] - numbers[0] < 1.5 * len(numbers)  # as the numbers of donors are
+    if numbers[0] and (len(numbers) < 2 or letter in "hx" or (close and letter == "d")):
         return []
     if counted and letter == "t" and not all(found and found[0] == found.string for found in matches):
         doubt = 'has a T with a number, which may be a time, a treatment or a replicate. Write "5min" or "rep1"'
@@ -262,13 +264,11 @@ def _without_serials(labels: Sequence[str]) -> list[str]:
         return list(labels)
     fields = list(zip(*parts, strict=True))
     kept = [cells for cells in fields if not _is_serial(cells)]
-    if len(kept) == len(fields) or not (kept := [cells for cells in kept if len(set(cells)) > 1]):
+    shorter = list(map("_".join, zip(*(cells for cells in kept if len(set(cells)) > 1), strict=True)))
+    is_ending = len(fields) == 2 and _is_serial(fields[1])  # which is judged with its stem
+    if len(kept) == len(fields) or not shorter or is_ending:
         return list(labels)
-    shorter = list(map("_".join, zip(*kept, strict=True)))
-    if len(fields) == 2 and _is_serial(fields[1]):
-        return list(labels)  # an ending, which is judged with its stem
-    repeated = min(Counter(shorter).values()) > 1
-    return shorter if repeated or _is_serial(fields[0]) else list(labels)
+    return shorter if min(Counter(shorter).values()) > 1 or _is_serial(fields[0]) else list(labels)
 
 
 def _is_serial(cells: Sequence[str]) -> bool:

@@ -1,7 +1,5 @@
 """The sample sheet: a table that says what each column and sample is, where their own labels do not."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -54,7 +52,9 @@ class Sheet:
         roles: dict[int, Role] = {}
         header = frame.main.cells
         for _, entry in self._of(frame.body.source):
-            column = entry.column if entry.column is not None else _position(header, entry.label)
+            column = entry.column
+            if column is None and entry.label and header.count(entry.label) == 1:
+                column = header.index(entry.label)
             if entry.column is not None and header[entry.column :][:1] not in ([""], [entry.label]):
                 raise InputError(
                     f'{entry.place}: column {entry.column + 1} of {frame.body.source} is not "{entry.label}". '
@@ -85,13 +85,10 @@ class Sheet:
                 self.used.add(n)
             listed_lines += lines
         known = set(map(id, listed_lines))
-        layout.regrouped = {
-            label for label, line in layout.samples.items() if line.condition not in (before[label], "")
-        }
+        layout.regrouped = {label for label, old in before.items() if layout.samples[label].condition not in (old, "")}
         in_columns = not layout.names_in_header and not layout.samples
-        samples = (
-            [layout.columns[n] for n in layout.having("value", "unclear")] if in_columns else layout.samples.values()
-        )
+        columns = [layout.columns[n] for n in layout.having("value", "unclear")]
+        samples = columns if in_columns else layout.samples.values()
         if any(id(line) in known for line in samples):
             for line in (line for line in samples if id(line) not in known):
                 line.leave_out("the sample sheet does not list it")
@@ -116,10 +113,6 @@ def _key(label: str) -> str:
 def _holds(header: str, label: str) -> bool:
     """Find the sample "s1" in a header such as "Area: s1.raw (F1)"."""
     return f" {_key(label)} " in f" {_key(header).replace(':', ' ')} "
-
-
-def _position(header: Sequence[str], label: str) -> int | None:
-    return header.index(label) if label and header.count(label) == 1 else None
 
 
 def _overrule(line: Line, entry: _Entry) -> None:

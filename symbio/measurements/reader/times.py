@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.chemistry.units import seconds, time_unit
+from symbio.chemistry.units import finite, seconds, time_unit
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, word
 
@@ -163,23 +163,18 @@ def without_dust(times: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def parse_times(cells: Sequence[str], header: str, style: NumberStyle, place: Place, notes: list[str]) -> Times:
     """Read the cells of a time column, or the times of a table's columns."""
-    times = _parsed(cells, header, style, place, notes)
+    if not style.points_may_group and None not in (numbers := list(map(finite, cells))):
+        times = _numbered_times(np.array(numbers), header, place)
+    elif _is_date(cells[0]):
+        times = Times(_dates(cells, place), "s", absolute=True)
+    elif _CLOCK.fullmatch(cells[0]) or _CLOCK.fullmatch(cells[-1]):
+        times = _clock_times(cells, header, place, notes)
+    else:
+        times = _times_with_units(cells, header_time_unit(header), style, place)
     return times if times.absolute else times._replace(values=without_dust(times.values))
 
 
-def _parsed(cells: Sequence[str], header: str, style: NumberStyle, place: Place, notes: list[str]) -> Times:
-    unit = header_time_unit(header)
-    if not style.points_may_group:
-        try:
-            values = np.array(cells, dtype=float)
-            if np.isfinite(values).all():
-                return _numbered_times(values, header, place)
-        except ValueError:
-            pass
-    if _is_date(cells[0]):
-        return Times(_dates(cells, place), "s", absolute=True)
-    if _CLOCK.fullmatch(cells[0]) or _CLOCK.fullmatch(cells[-1]):
-        return _clock_times(cells, header, place, notes)
+def _times_with_units(cells: Sequence[str], unit: str | None, style: NumberStyle, place: Place) -> Times:
     read: dict[str, tuple[float, str | None]] = {}
     for row, cell in enumerate(cells):
         if cell not in read:

@@ -1,12 +1,9 @@
 """Chooses, of the numbers beside a column of names, the columns that hold the values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
@@ -55,17 +52,10 @@ class Column:
         return self.statistic in ("spread", "sem", "count")
 
 
-class Chosen(NamedTuple):
-    values: list[Column]
-    extras: list[tuple[Column, Column]]
-    """Each column of standard deviations or counts, with the values that it belongs to."""
-
-
-def choose_values(layout: Layout, texts: dict[int, str], reference: str | None, timed: bool) -> Chosen:
-    """Read the columns' headers, and leave out all but one set of samples or of changes.
-
-    `timed` says that the rows have times.
-    """
+def choose_values(
+    layout: Layout, texts: dict[int, str], reference: str | None, timed: bool
+) -> tuple[list[Column], list[tuple[Column, Column]]]:
+    """Return one set of samples or of changes, and each SD or count with its values. `timed` is said of the rows."""
     found = [_read(layout, column, text, timed) for column, text in texts.items()]
     extras = _owners(layout, found)
     columns = _kept([one for one in found if not one.is_extra])
@@ -74,7 +64,7 @@ def choose_values(layout: Layout, texts: dict[int, str], reference: str | None, 
     _choose_changes_or_samples(_kept(columns), layout, reference)
     if not layout.frame.below:
         _leave_out_annotations(_kept(columns), layout)
-    return Chosen(_kept(columns), extras)
+    return _kept(columns), extras
 
 
 def _kept(columns: Sequence[Column]) -> list[Column]:
@@ -101,9 +91,8 @@ def _read(layout: Layout, index: int, text: str, timed: bool) -> Column:
         line.unit, stem = PERCENT_OF, stem.strip("% ")
         if re.search("(?i)fold|fc", text) and statistic != "other":
             line.doubt('may be a "% change", a "% of control" or a "fold". Head it one of these')
-    column = Column(index, line, text, stem, statistic, headers.quantity_rank(stem))
-    if column.quantity is not None:
-        column.stem = ""
+    rank = headers.quantity_rank(stem)
+    column = Column(index, line, text, stem if rank is None else "", statistic, rank)
     for found in filter(None, (pattern.fullmatch(stem) for pattern in _DECORATED)):
         if column.quantity is None and (rank := headers.quantity_rank(found["quantity"])) is not None:
             column.stem, column.quantity = found["sample"], rank
@@ -125,7 +114,8 @@ def _owners(layout: Layout, columns: Sequence[Column]) -> list[tuple[Column, Col
         owner = before[-1] if before else alike[0] if alike and (extra.stem or len(alike) == 1) else None
         if extra.statistic == "count":
             owner = owner if any(owner is other for _, other in pairs) else None
-            is_derived = _are_counts(layout.frame.cells(extra.index))
+            counts, rows = layout.frame.body.distinct(extra.index), len(layout.frame.body.rows)
+            is_derived = all(re.fullmatch(r"\d{0,3}", cell) for cell in counts) and len(counts) <= max(rows / 2, 1)
         else:
             replicate = re.compile(rf"{re.escape(extra.stem)}[ _.-]*(rep|r)?\d+", re.I)
             is_derived = any(replicate.fullmatch(one.stem) for one in values)
@@ -138,23 +128,18 @@ def _owners(layout: Layout, columns: Sequence[Column]) -> list[tuple[Column, Col
     return pairs
 
 
-def _are_counts(cells: Sequence[str]) -> bool:
-    return all(cell.isdigit() and len(cell) < 4 for cell in cells if cell) and len(set(cells)) <= max(len(cells) / 2, 1)
-
-
 def _choose_quantity(columns: Sequence[Column], layout: Layout) -> None:
     """Where headers name quantities, as "Area" or "Area: WT" do, keep the best, and no number that names none."""
     amounts = [one for one in columns if not one.is_change]
     plain = [one for one in amounts if one.quantity is None]
     bare = [one for one in amounts if one.quantity is not None and not one.stem]
     of_samples = [one for one in amounts if one.quantity is not None and one.stem]
-    is_long = layout.is_long
-    if len(of_samples) > 1 and not (bare and is_long):
+    if len(of_samples) > 1 and not (bare and layout.is_long):
         best = min(one.quantity or 0 for one in of_samples)
         kept = [one for one in of_samples if one.quantity == best]
         others = (one for one in plain if headers.names_a_group(one.stem) and ":" not in one.stem)
         kept += [one for one in others if not any(sample.stem in one.stem for sample in of_samples)]
-    elif bare and (len(plain) < 2 or (is_long and not all(is_numbered(one.stem) for one in plain))):
+    elif bare and (len(plain) < 2 or (layout.is_long and not all(is_numbered(one.stem) for one in plain))):
         first = min(bare, key=lambda one: (one.quantity, is_log(one.line.unit)))
         kept = [one for one in bare if one.text == first.text]
     else:
@@ -185,11 +170,8 @@ def _leave_out_summaries(columns: Sequence[Column]) -> None:
 
 def _choose_changes_or_samples(columns: Sequence[Column], layout: Layout, reference: str | None) -> None:
     """Of a table that has both, read the samples where they tell more, and otherwise the changes."""
-    if not any(one.is_change for one in columns):
-        return
     _leave_out_other_ratios(columns)
-    changes = [one for one in _kept(columns) if one.is_change]
-    if not changes:
+    if not (changes := [one for one in _kept(columns) if one.is_change]):
         return
     ranks = [_CHANGE_UNITS.index(one.line.unit) if one.line.unit in _CHANGE_UNITS else 0 for one in changes]
     kept = [one for one, rank in zip(changes, ranks, strict=True) if rank == min(ranks)]
