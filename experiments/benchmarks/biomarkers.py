@@ -20,7 +20,7 @@ from cobra.flux_analysis import flux_variability_analysis
 from scipy.stats import rankdata
 
 import symbio
-from experiments.benchmarks.measured import compound, network
+from experiments.benchmarks.measured import compound
 from experiments.data import PUBLIC
 from experiments.timing import cpu_seconds
 
@@ -34,7 +34,7 @@ def by_variability(model, gene, panel):
             if f"EX_{name}_e" in model.reactions:
                 ways_out.append(f"EX_{name}_e")
             else:
-                inside = model.metabolites.get_by_id(network(model.id).inside[name].removeprefix("M_"))
+                inside = min((one for one in model.metabolites if one.id[:-2] == name), key=lambda one: one.id)
                 ways_out.append(model.add_boundary(inside, "demand", f"OUT_{name}").id)
 
         def ranges():
@@ -60,7 +60,7 @@ def by_symbio(pathway, gene, panel, threshold):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--limit", type=int, default=4, help="how many genes of each study, evenly spread")
+    parser.add_argument("--limit", type=int, default=3, help="how many genes of each study, evenly spread")
     limit, studies = parser.parse_args().limit, defaultdict(dict)
     with gzip.open(PUBLIC / "cases/knockdown.jsonl.gz") as lines:
         for case in map(json.loads, lines):
@@ -69,8 +69,6 @@ def main():
     for (study, name), cases in studies.items():
         path, found = PUBLIC / f"genome_scale/{name}.xml.gz", defaultdict(list)
         model, pathway = cobra.io.read_sbml_model(str(path)), symbio.load(path)
-        model.id = name
-        network(name)
         for gene, case in list(cases.items())[:: max(1, len(cases) // limit)][:limit]:
             panel = case["panel"] or list(case["values"])
             risen = np.array([case["values"].get(one, 0) > case["risen"] for one in panel])

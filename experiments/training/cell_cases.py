@@ -80,7 +80,7 @@ class Model:
             panel, column = np.array([compound[name] for name in names]), np.full(self.cell.size, np.nan)
             column[panel] = logs
             right = np.flatnonzero(np.isin(self.groups, [self.groups[self.genes.index(g)] for g in record["genes"]]))
-            self.cases.append(Case(record, self, panel, logs, right, *standardised(column[self.measured, None])))
+            self.cases.append(Case(record, self, panel, logs, right, standardised(column[self.measured, None])[0]))
 
     def panel(self, weights: Weights) -> Panel:
         return Panel(self.cell, self.shares, list(self.measured[:, None]), weights, self.responses)

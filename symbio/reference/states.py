@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from symbio.errors import LimitError
-from symbio.pathway import PathwayLike, as_pathway
+from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.reference.orientation import in_order
 from symbio.reference.programme import Floats, Programme, Wish
 from symbio.reference.tasks import Task, choose_task
@@ -42,7 +43,11 @@ def reference_state(pathway: PathwayLike) -> ReferenceState:
 
     They depend neither on the order of its lines nor on the way that a reversible reaction is written.
     """
-    pathway = as_pathway(pathway)
+    return _solved(as_pathway(pathway))
+
+
+@lru_cache(maxsize=2)
+def _solved(pathway: Pathway) -> ReferenceState:
     ordered, turned = in_order(pathway, by_spelling=True)
     programme, notes = Programme.of(ordered), []
     measured = [
@@ -67,7 +72,9 @@ def reference_state(pathway: PathwayLike) -> ReferenceState:
         notes.append(f"The given fluxes do not balance, so the nearest that do are used. Off by over 10%: {names}.")
     columns = [ordered.reaction_index[key] for key in pathway.reaction_index]
     signs = [-1 if key in turned else 1 for key in pathway.reaction_index]
-    return ReferenceState(fluxes[:, columns] * signs + 0.0, task.basis, (*task.notes, *notes))
+    fluxes = fluxes[:, columns] * signs + 0.0
+    fluxes.flags.writeable = False
+    return ReferenceState(fluxes, task.basis, (*task.notes, *notes))
 
 
 def _states(task: Task, energies: Floats, measured: list[Wish]) -> Iterator[Floats]:
