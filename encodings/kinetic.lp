@@ -48,8 +48,8 @@ slows(X,R) :- product(R,X,_), reversible(R), not substrate(R,X,_), not lumped(R)
 slows(X,R) :- inhibitor(R,X).
 
 % An enzyme runs at full speed when its substrate is well above Km. Where Km is unknown, that is abduced.
-% A reversible reaction follows both of its sides, whichever was written first, unless a Km says otherwise.
-saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2.
+% A reversible reaction follows the ratio of its sides however saturated it is, whichever side was written first.
+saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2, not reversible(R).
 saturated(R,X) :- unknown_km(R,X,far_below).
 abducible(unknown_km(R,X,Where), km(R,X), Where) :-
     substrate(R,X,_), speeds(X,R), not reversible(R), not km_level(R,X,_), not currency(X), not steady(X),

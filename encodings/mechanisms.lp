@@ -1,7 +1,8 @@
 % What a pathway may lack, for `symbio discover`: the kinds of candidate, their priors, and the constraints on them.
 %
 % Reads: substrate/3, product/3, reversible/1, activator/2, inhibitor/2, fixed/1, currency/1.
-% Also: followed(S), if the course of S is fitted; seen(S), if it was measured; stimulus(S); condition(C); and
+%
+% Also reads: followed(S), if the course of S is fitted; seen(S), if it was measured; stimulus(S); condition(C); and
 % pulsed(C), if C has a stimulus.
 % At most one mechanism is missing at a time. Accept it, and ask again for the next.
 

@@ -10,8 +10,8 @@ import clingo
 import pytest
 
 from symbio.abduction import Encoding, RuleFile, abduce, prepare, solve
-from symbio.abduction.engine import grounding
 from symbio.abduction.wording import as_level
+from symbio.encoding import grounding
 from symbio.errors import ContradictionError, InputError, LimitError
 from symbio.pathway import Pathway, Reaction, Species
 from tests.oracles.published_rules import problog_answers
@@ -176,6 +176,6 @@ def test_endless_grounding_ends_at_the_timeout_or_the_size_limit(monkeypatch):
     with pytest.raises(LimitError, match="while grounding"):
         abduce(pathway, encoding=endless, timeout=0.1)
     time.sleep(0.05)
-    monkeypatch.setattr(grounding, "MAX_GROUND_RULES", 1000)
-    with pytest.raises(LimitError, match="more than 1,000 rules"):
+    monkeypatch.setattr(grounding, "MAX_RULES", 1000)
+    with pytest.raises(LimitError, match="more than 1,000 statements"):
         abduce(pathway, encoding=endless)

@@ -84,6 +84,9 @@ def test_every_level_of_a_noisy_answer_has_a_derivation_that_ends_in_it(pulse):
     assert len(found) == len(pulse.marginals)
     for marginal in (each for each in pulse.marginals if not each.measured):
         root = found[marginal.species, marginal.step].root
+        if marginal.status == "assumed":
+            assert root is None and found[marginal.species, marginal.step].remark
+            continue
         assert root.atom == level_atom(marginal.species, marginal.level, marginal.step)
         assert root.rule.file == "kinetic.lp"
     others = explain(pulse, "dhap", 1).derivations[0].alternatives
