@@ -65,7 +65,7 @@ def _show_percentages(data: bytes, sheets: dict[str, list[list[Any]]]) -> None:
     with warnings.catch_warnings(action="ignore"), suppress(ValueError, TypeError, LookupError, SyntaxError):
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for name, rows in sheets.items():
-            if re.search("(?i)%|percent|pct", f"{name} {rows[:HEADER_SEARCH_ROWS]}"):
+            if rows and re.search("(?i)%|percent|pct", f"{name} {rows[:HEADER_SEARCH_ROWS]}"):
                 for values, cells in zip(rows, book[name].iter_rows(1, len(rows), 1, len(rows[0])), strict=False):
                     values[:] = map(_as_shown, values, (cell.number_format or "" for cell in cells))
 

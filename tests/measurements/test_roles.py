@@ -267,6 +267,11 @@ def test_words_that_describe_cultures_are_conditions(file, values, header, one, 
     assert found == {(one, 0): [1], (one, 5): [2], (other, 0): [1], (other, 5): [4]}
 
 
+def test_labelled_replicates_are_kept_beside_a_name_that_repeats(file, values):
+    path = file("time,pyruvate_rep1,pyruvate_rep2,pep,pep,A,B | 0,1,2,3,4,1,1 | 5,3,4,5,6,1,1")
+    assert (values(path), values(path, "pep")) == ({0: [1, 2], 5: [3, 4]}, {0: [4], 5: [6]})
+
+
 def test_a_mafs_numbered_samples_are_no_times(file, values):
     found = values(file("database_identifier\tmetabolite_identification\t1001\t1002 | CHEBI:32816\tpyruvate\t1\t2"))
     assert found == {"1001": [1], "1002": [2]}

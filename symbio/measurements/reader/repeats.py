@@ -1,8 +1,9 @@
 """Lines of a table that share a name and are no replicates: isotopologues, and several ions of one compound."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +88,7 @@ class Repeats:
 
     def _require_alike(self, axis: Axis, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
         source, lines_of = self.layout.source, Counter(axis.names[line] for line in kept)
-        repeated = [count > 1 for count in lines_of.values()]
+        repeated = [lines > 1 for lines in lines_of.values()]
         are_peaks = 2 * sum(repeated) <= len(repeated)  # were they replicates, most names would have them
         found = disagreeing([keys[line] for line in kept], values[kept]) if self.plain else None
         if found and (self.layout.timed or not are_peaks):
@@ -97,7 +98,8 @@ class Repeats:
                 f"Or {SHEET_WAY_OUT}."
             )
         if are_peaks:
-            self._keep_strongest(axis, values, kept, kept)
+            turns: dict[Hashable, Iterator[int]] = defaultdict(count)
+            self._keep_strongest(axis, values, kept, [next(turns[keys[line]]) for line in kept])
         if _kept_if_repeated(axis, keys):
             self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
 
