@@ -127,6 +127,6 @@ def test_an_encodings_header_lists_the_facts_that_it_reads(path):
 
     text = path.read_text()
     listed = set(re.findall(r"(\w+)/\d", re.search(r"% Reads:(.*?)\n%\n", text, re.DOTALL)[1]))
-    words = set(re.findall(r"\w+(?=\()", re.sub(r'%.*|"[^"]*"', "", text)))
+    words = set(re.findall(r"\w+", re.sub(r'%.*|mechanism, \w+|"[^"]*"', "", text)))
     read = {name for name in (*dict(GIVEN.keys()), *PATHWAY_PREDICATES) if name in words}
-    assert listed == read - {"km"}  # that is only a label in kinetic.lp
+    assert listed == read - {"km", "pathway"}  # those two are only labels in kinetic.lp
