@@ -61,7 +61,7 @@ def test_every_layout_gives_the_clean_result(file, text):
     assert points(read_measurements(file(text))) == CLEAN
 
 
-NO_CODES = st.floats(-1e6, 1e6).filter(lambda number: number >= 0 or round(number, 2) != number)  # as -999 is
+NO_CODES = st.floats(-1e6, 1e6).filter(lambda number: 0 <= number < 999 or round(number, 2) != number)  # as ±999 is
 
 
 @given(st.lists(st.lists(st.none() | NO_CODES, min_size=4, max_size=4), min_size=2, max_size=4), st.data())

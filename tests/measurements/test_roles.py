@@ -65,6 +65,8 @@ from symbio.measurements import as_changes, read_measurements
         "Compound,MID,WT,KO | pyruvate,M0,90,50 | pyruvate,M1,10,350 | pep,M0,2,1",
         "Compound,WT,KO | pyruvate 13C0,90,50 | pyruvate 13C3,10,350 | pep 13C0,2,1",
         "time,pyruvate,pep | 0,1,2 | 0,-999.9,-888 | 5,-1,-1 | 5,4,1",
+        "time,pyruvate,pep | 0,1,2 | 0,9999,9999 | 5,4,1",
+        "sample,pyruvate,pep | m/z,87,167 | RT (min),3,4 | WT,1,2 | KO,4,1",
         "time,pyruvate,pep | 0,1,2 | 5,4,1 | Total,5,3 | * measured twice,,",
         "Sample,Type,time,pyruvate,pep | a,QC,0,5,5 | b,Sample,0,1,2 | c,Sample,5,4,1 | d,Standard,5,99,99",
         "time,pyruvate,pep | blank,0.01,0.01 | 0,1,2 | 5,4,1",

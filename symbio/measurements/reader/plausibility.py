@@ -16,13 +16,19 @@ _WAY_OUT = 'Say what they are: `unit="log2"`, `unit="log10"`, `unit="log2FC"`, `
 
 
 def without_codes(values: NDArray[np.float64], are_amounts: bool, source: str, remarks: Remarks) -> None:
-    """Make gaps of the numbers that stand for one: -999, or a -1 or -9 that is the amounts' only negative."""
+    """Make gaps of the numbers that stand for one: -999, a -1 or -9 that is the amounts' only negative, or a 9999
+    that is far above all else.
+    """
     negative = values[values < 0]
     codes = [-999, -999.9, -999.99, -9999, -99999, *((-99, -666, -777, -888) if are_amounts else ())]
     others = negative[~np.isin(negative, codes)]
     if are_amounts and len(np.unique(others)) == 1 and not (values == 0).any():  # as logarithms of changes start at 0
         codes += [-9, -1] if len(others) > 1 else [-9]
-    for code in np.unique(negative[np.isin(negative, codes)]).tolist():
+    found = np.unique(negative[np.isin(negative, codes)]).tolist()
+    largest = np.fmax.reduce(values, axis=None, initial=0)
+    if largest in (999, 9999, 99999, 999999) and 0 < values[values < largest].max(initial=0) < largest / 20:
+        found.append(largest)
+    for code in found:
         values[values == code] = np.nan
         remarks.notes.append(f"{source}: {code:g} is read as a gap.")
 

@@ -16,7 +16,7 @@ from symbio.files.tables import looks_numeric
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.times import looks_like_time
 
-NO_SAMPLE = "it is a blank, a standard or a quality control"
+NO_SAMPLE = "it is a blank, a standard, a quality control or a property of the peak"
 _EDGE, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NUMBER = r"(?P<number>(?:(?<![^\s_=:(])[-−])?\d+(?:[.,p]\d+)?)"
 _LONG_UNIT = r"(?:msec|sec(?:ond)?|min(?:ute)?|hr|hour|day)s?"
@@ -38,7 +38,8 @@ _INDIVIDUAL = re.compile(
 )
 _BLANK = re.compile(
     r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent(?![ _-]?c)|wash"
-    r"|calibrant|(std|standard|cal)[ _-]?(\d+|mix)|medi(um|a)[ _-]?only|no[ _-]?cells?|leerwert|nist|srm)(?![a-z])",
+    r"|calibrant|(std|standard|cal)[ _-]?(\d+|mix)|medi(um|a)[ _-]?only|no[ _-]?cells?|leerwert|nist|srm)(?![a-z])"
+    r"|^(m/?z|mass|retention[ _]?time|rt\W+(min|s)\W*)$",
     re.I,
 )
 _DATE = re.compile(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
