@@ -89,7 +89,7 @@ def _slopes(searches: Sequence[Searched], names: Sequence[str]) -> list[Floats]:
             truth, weight = -1 if each.truth is None else each.truth, 3 / sizes[each.family]
             total -= weight * scores[truth]
             gradient += weight * (np.exp(scores) @ features - features[truth])
-        return total, gradient
+        return float(total), gradient
 
     found = minimize(loss, np.zeros(tables[0].shape[1]), jac=True, method="L-BFGS-B", tol=1e-6)
     return np.split(found.x, [split])

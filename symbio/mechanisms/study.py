@@ -176,6 +176,11 @@ def _assumptions(conditions: Sequence[Condition], noise: Mapping[str, float], st
     notes: list[str] = [
         Routine(f"The noise of one measurement is taken to be about {np.median(list(noise.values())):.0%}.")
     ]
+    if steady:
+        notes.append(
+            "Steady states say little about rate laws, so expect weak evidence. To find an enzyme that changed, "
+            "`symbio diagnose` is the better tool."
+        )
     if unpulsed := [each.name or "the data" for each in conditions if not each.stimulus and not steady]:
         notes.append(
             f"No stimulus is named for {listed(unpulsed, quote='')}, so the baseline is not taken to be a steady "
