@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from symbio.cli import options
-from symbio.cli.problem import Baseline, SomePathways, read_additions
+from symbio.cli.problem import Baseline, SomePathways, read_tables
 from symbio.errors import InputError
 
 
@@ -38,13 +38,14 @@ class StudyOptions:
         """Return what `discover` and `weigh` both take."""
         from symbio.pathway import load
 
-        tables = read_additions(self.data, self.baseline, self.unit, self.name_map, None, self.samples, self.reference)
+        tables = read_tables(self.data, self.baseline, self.unit, self.samples, self.reference)
         if self.kb is not None:
             from symbio.knowledge import KnowledgeBase
 
-            if self.pathway or self.stimulus or self.compartment or self.currency or self.not_currency:
+            if self.pathway or self.stimulus or self.currency or self.not_currency:
                 raise InputError(f"{self.kb} has its own pathway and settings. Leave out the options that give them.")
-            return {**KnowledgeBase(self.kb).study(**tables), "encoding": self.encoding}
+            study = KnowledgeBase(self.kb).study(**tables, name_map=self.name_map, compartment=self.compartment)
+            return {**study, "encoding": self.encoding}
         if not self.pathway or not self.data:
             raise InputError(
                 "Give a pathway with --pathway and measurements with --data, or a knowledge base with --kb."

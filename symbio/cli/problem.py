@@ -43,6 +43,7 @@ class SetupOptions:
     levels: options.Levels = None
     steps: options.Steps = 10
     name_map: options.NameMap = None
+    compartment: options.Compartment = None
     unit: options.Unit = None
     samples: options.Samples = None
     reference: options.Reference = None
@@ -53,27 +54,18 @@ class SetupOptions:
 
     def tables(self) -> "dict[str, Any]":
         """Return what a knowledge base takes as additions."""
-        return read_additions(
-            self.data, self.baseline, self.unit, self.name_map, self.encoding, self.samples, self.reference
-        )
+        tables = read_tables(self.data, self.baseline, self.unit, self.samples, self.reference)
+        return {**tables, "name_map": self.name_map, "compartment": self.compartment, "encoding": self.encoding}
 
 
-def read_additions(
-    data: list[Path] | None,
-    baseline: Path | None,
-    unit: str | None,
-    name_map: Path | None,
-    encoding: list[str] | None,
-    samples: Path | None,
-    reference: str | None,
+def read_tables(
+    data: list[Path] | None, baseline: Path | None, unit: str | None, samples: Path | None, reference: str | None
 ) -> dict[str, Any]:
     from symbio.measurements import read_baseline, read_measurements
 
     return {
         "data": read_measurements(data, unit=unit, samples=samples, reference=reference) if data else None,
         "baseline": read_baseline(baseline, unit=unit) if baseline else None,
-        "name_map": name_map,
-        "encoding": encoding,
     }
 
 
@@ -83,7 +75,6 @@ class ProblemOptions(SetupOptions):
         Path | None,
         typer.Option(metavar="DIR", help="Work on a knowledge base. --data and --encoding are then tried out on top."),
     ] = None
-    compartment: options.Compartment = None
     focus: Annotated[
         list[str] | None,
         typer.Option(metavar="SPECIES|all", help="In a large pathway, apply the rules to this species too."),
@@ -91,15 +82,15 @@ class ProblemOptions(SetupOptions):
 
     def prepare(self, deadline: "Deadline | None" = None) -> "Problem":
         if self.kb is not None:
-            if self.compartment or self.focus:
-                raise InputError("--compartment and --focus do not apply to a knowledge base.")
+            if self.focus:
+                raise InputError("--focus does not apply to a knowledge base.")
             return self._from_knowledge_base[0]
         from symbio.abduction import prepare
 
         if not self.data and (self.baseline or self.experiment):
             raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
         pathway, tables = self.load(), self.tables()
-        settings = {name: getattr(self, name) for name in (*SETTINGS, "compartment")}
+        settings = {name: getattr(self, name) for name in SETTINGS}
         return prepare(pathway, tables.pop("data"), **tables, **settings, focus=self.focus or (), deadline=deadline)
 
     @property

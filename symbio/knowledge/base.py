@@ -28,7 +28,7 @@ from symbio.knowledge.results import Difference, Replay, Rounds, Status
 from symbio.knowledge.session import Session
 from symbio.knowledge.state import Settings, State
 from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot, refuse_bundled
-from symbio.measurements import Measurements
+from symbio.measurements import Data, Measurements, read_baseline, read_measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, bundled_names, load, quote, source_files
 from symbio.progress import Progress
@@ -41,9 +41,10 @@ Files = str | Path | Sequence[str | Path]
 class Additions:
     """What `init` starts with, and what `add` adds."""
 
-    data: Measurements | None = None
-    baseline: Measurements | None = None
+    data: Data | None = None
+    baseline: Data | None = None
     name_map: NameMap = None
+    compartment: str | None = None
     encoding: Sources | None = None
     measured: Sequence[str] = ()
     assumed: Sequence[str] = ()
@@ -54,9 +55,10 @@ class Additions:
     def apply(self, draft: Draft) -> Draft:
         if self.encoding:
             draft.add_rules(read_encoding(self.encoding), alone=self.replace)
-        for measurements in (self.data, self.baseline):
-            if measurements is not None:
-                draft.add_data(measurements, self.name_map, measurements is self.baseline, self.replace)
+        for given, read in ((self.data, read_measurements), (self.baseline, read_baseline)):
+            if given is not None:
+                table = given if isinstance(given, Measurements) else read(given)
+                draft.add_data(table, self.name_map, self.compartment, read is read_baseline, self.replace)
         draft.add_atoms(self.measured, "measured", self.note, self.replace)
         draft.add_atoms(self.assumed, "assumed", self.note, self.replace)
         return draft

@@ -104,15 +104,17 @@ class Draft:
         self.add_facts(facts, replacing)
         self.done += [f"{origin} {text}" for text in texts]
 
-    def add_data(self, measurements: Measurements, name_map: NameMap, baseline: bool, replacing: bool) -> None:
+    def add_data(
+        self, measurements: Measurements, name_map: NameMap, compartment: str | None, baseline: bool, replacing: bool
+    ) -> None:
         pathway = self.state.whole_pathway
-        matching = match(as_courses(measurements), pathway, name_map).require_any()
+        matching = match(as_courses(measurements), pathway, name_map, compartment=compartment).require_any()
         self.notes += matching.notes
-        if pools := [pool.name for pool in matching.pools]:
-            self.notes.append(f"Sums of compounds are not stored: {listed(pools)}.")
         self.done += dict.fromkeys(Path(series.source).name or "data" for series in matching.measurements.series)
         given = [fact for fact in self.state.facts if fact.origin == "measured" and not fact.cites("data")]
         if given and self._add_as_levels(matching.measurements, given, replacing):
+            if pools := [pool.name for pool in matching.pools]:
+                self.notes.append(f"A sum of compounds has no level, so these are not stored: {listed(pools)}.")
             return
         if given and not replacing:
             raise InputError(
@@ -123,7 +125,7 @@ class Draft:
         table = matching.measurements
         stimuli = {key: species_named(pathway, name, name_map) or name for key, name in table.stimuli.items()}
         factor = 1.0 if baseline else self.take_design(table.time_unit, stimuli, table.steady)
-        self.add_points([point.timed(factor) for point in points_of(table, baseline)], replacing)
+        self.add_points([point.timed(factor) for point in points_of(matching, baseline)], replacing)
 
     def _add_as_levels(self, measurements: Measurements, given: Sequence[Fact], replacing: bool) -> bool:
         """Put values on the pathway's own levels, when their times leave no doubt about their steps."""

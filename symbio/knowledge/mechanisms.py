@@ -36,6 +36,7 @@ def study(state: State) -> dict[str, Any]:
         "pathway": state.whole_pathway,
         "measurements": state.courses,
         "baseline": state.baseline,
+        "name_map": state.name_map,
         "stimulus": state.settings.stimulus,
     }
 

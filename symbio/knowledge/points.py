@@ -8,29 +8,43 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.chemistry.units import finite
 from symbio.errors import InputError
 from symbio.files.writing import as_text
-from symbio.measurements import Measurements, Series
+from symbio.measurements import Matching, Measurements, Series
 from symbio.measurements.merging import join_replicates
+from symbio.measurements.name_map import SUM
 
 BASELINE = "baseline"
+_LIMITS = ("below", "above")
 
 
 class Point(NamedTuple):
     round: int
     experiment: str
     species: str
+    """An id, or for a pool those of its compounds, joined by " + "."""
     time: float | None
     """None for a value that was given as the baseline."""
     value: float
     unit: str
     sd: float | None
     source: str
+    n: float | None = None
+    """The number of replicates behind a mean."""
+    limit: str = ""
+    """The word "below" for a value under the detection limit, and "above" for a fold change whose reference was."""
+    sum_of: str = ""
+    """Every species that the value covers, if it is of a pool or of the whole cell."""
+
+    @property
+    def members(self) -> list[str]:
+        return self.sum_of.split(SUM) if self.sum_of else [self.species]
 
     @property
     def reading(self) -> tuple[object, ...]:
@@ -42,18 +56,31 @@ class Point(NamedTuple):
         return self if self.time is None or factor == 1 else self._replace(time=float(f"{self.time * factor:.12g}"))
 
 
-def points_of(measurements: Measurements, baseline: bool) -> Iterator[Point]:
-    """Yield the values of matched measurements. Those of a baseline have no time."""
-    for series in measurements.series:
-        errors = [math.nan] * len(series.times) if series.sd is None else series.sd.tolist()
-        for time, value, sd in zip(series.times.tolist(), series.values.tolist(), errors, strict=True):
-            when = None if baseline else time
-            source = Path(series.source).name
-            yield Point(0, series.experiment, series.name, when, value, series.unit or "", _known(sd), source)
+_BASIC = Point._fields[: Point._fields.index("n")]
 
 
-def _known(number: float) -> float | None:
-    return None if math.isnan(number) else number
+def points_of(matching: Matching, baseline: bool) -> Iterator[Point]:
+    """Yield the values of matched measurements and pools. Those of a baseline have no time."""
+    for series in matching.measurements.series:
+        forms = matching.covers[series.name]
+        yield from _points(series, series.name, SUM.join(forms) if len(forms) > 1 else "", baseline)
+    for pool in matching.pools:
+        name, forms = SUM.join(member[0] for member in pool.members), sum(pool.members, ())
+        for series in pool.series:
+            yield from _points(series, name, SUM.join(forms), baseline)
+
+
+def _points(series: Series, name: str, sum_of: str, baseline: bool) -> Iterator[Point]:
+    source = Path(series.source).name
+    for index, (time, value) in enumerate(zip(series.times.tolist(), series.values.tolist(), strict=True)):
+        sd, count = (_known(numbers, index) for numbers in (series.sd, series.counts))
+        limit = next((side for side in _LIMITS if _known(getattr(series, side), index)), "")
+        when = None if baseline else time
+        yield Point(0, series.experiment, name, when, value, series.unit or "", sd, source, count, limit, sum_of)
+
+
+def _known(numbers: NDArray[Any] | None, index: int) -> float | None:
+    return None if numbers is None or math.isnan(numbers[index]) else float(numbers[index])
 
 
 def measurements_of(points: Iterable[Point], time_unit: str | None) -> Measurements | None:
@@ -67,21 +94,34 @@ def measurements_of(points: Iterable[Point], time_unit: str | None) -> Measureme
             np.array([point.value for point in own]),
             unit or None,
             experiment,
-            np.array([point.sd for point in own], float) if any(point.sd is not None for point in own) else None,
-            own[0].source,
+            source=own[0].source,
+            sd=_numbers([point.sd for point in own]),
+            counts=_numbers([point.n for point in own]),
+            below=_flags([point.limit == "below" for point in own]),
+            above=_flags([point.limit == "above" for point in own]),
         )
         for (species, experiment, unit), own in parts.items()
     ]
     return Measurements(tuple(join_replicates(series)), time_unit) if series else None
 
 
+def _numbers(given: list[float | None]) -> NDArray[np.float64] | None:
+    return np.array(given, float) if any(each is not None for each in given) else None
+
+
+def _flags(given: list[bool]) -> NDArray[np.bool_] | None:
+    return np.array(given) if any(given) else None
+
+
 def write_points(points: Sequence[Point]) -> str:
+    """The columns that format 1 lacks are written only where some value needs them."""
+    columns = Point._fields if any(any(point[len(_BASIC) :]) for point in points) else _BASIC
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(Point._fields)
+    writer.writerow(columns)
     for point in points:
         cells = {**point._asdict(), "time": BASELINE if point.time is None else point.time}
-        writer.writerow(f"'{cell}" if str(cell).startswith("'") else as_text(cell) for cell in cells.values())
+        writer.writerow(f"'{cell}" if str(cell).startswith("'") else as_text(cell) for cell in map(cells.get, columns))
     return stream.getvalue()
 
 
@@ -90,9 +130,10 @@ def read_points(text: str, file: str) -> tuple[Point, ...]:
     reader = csv.reader(io.StringIO(text))
     try:
         rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
-        if tuple(next(rows, ())) != Point._fields:
-            raise ValueError(f"the header must be {','.join(Point._fields)}")
-        points = list(map(_point, rows))
+        header = tuple(next(rows, ()))
+        if header not in (_BASIC, Point._fields):
+            raise ValueError(f"the header must be {','.join(_BASIC)}, or {','.join(Point._fields)}")
+        points = [_point(row, len(header)) for row in rows]
     except (ValueError, csv.Error) as error:
         raise InputError(
             f"{file}, row {reader.line_num or 1}: {error}. This file takes commas and decimal points only; "
@@ -101,10 +142,12 @@ def read_points(text: str, file: str) -> tuple[Point, ...]:
     return tuple(points)
 
 
-def _point(row: list[str]) -> Point:
-    if not 5 <= len(row) <= len(Point._fields):
-        raise ValueError(f"there are {len(row)} cells where the header has {len(Point._fields)}")
+def _point(row: list[str], width: int) -> Point:
+    if not 5 <= len(row) <= width:
+        raise ValueError(f"there are {len(row)} cells where the header has {width}")
     cells = dict.fromkeys(Point._fields, "") | dict(zip(Point._fields, row, strict=False))
+    if cells["limit"] not in ("", *_LIMITS):
+        raise ValueError(f'the limit "{cells["limit"][:60]}" is neither "below" nor "above"')
 
     def number(column: str) -> float:
         if (found := finite(cells[column])) is None:
@@ -123,4 +166,7 @@ def _point(row: list[str]) -> Point:
         text("unit"),
         number("sd") if cells["sd"] else None,
         text("source"),
+        number("n") if cells["n"] else None,
+        cells["limit"],
+        text("sum_of"),
     )

@@ -32,11 +32,13 @@ class Scale:
     def relative(self) -> bool:
         return self.levels is not None and self.levels.baseline_level is not None
 
-    def meaning(self, atom: Symbol, time_unit: str | None) -> str:
+    def meaning(self, atom: Symbol, time_unit: str | None, steady: bool) -> str:
         """Return what a level means, such as "0.73 to 2.0 mM at t=5 s"."""
         _, level, step = level_in(atom) or ("", -1, -1)
         words = [self.levels.describe(level)] if self.levels and 0 <= level < self.count else []
-        if self.steps and 0 <= step < len(self.steps.times):
+        if steady:
+            words.append(f"in {self.experiment}" if step else "in the reference")
+        elif self.steps and 0 <= step < len(self.steps.times):
             first, last = self.steps.windows[step]
             words += [f"at t={first:g}" if first == last else f"at t={first:g} to {last:g}", time_unit or ""]
         return " ".join(words).strip()

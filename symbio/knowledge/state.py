@@ -30,7 +30,8 @@ from symbio.pathway import facts as pathway_facts
 FORMAT = 2
 """Raise it when older releases would misread the files. Every earlier format must stay readable.
 
-Format 2 only adds to format 1: mechanisms among the facts, each condition's stimulus, and more in the journal.
+Format 2 only adds to format 1: mechanisms among the facts, each condition's stimulus, more columns of
+measurements, and more in the journal.
 """
 
 UNDO_ADVICE = "Correct it, or take back the edit with `symbio kb undo`."
@@ -134,13 +135,18 @@ class State:
     def baseline(self) -> Measurements | None:
         return measurements_of((point for point in self.points if point.time is None), None)
 
+    @property
+    def name_map(self) -> dict[str, str]:
+        """What the pools and the whole-cell values are sums of."""
+        return {point.species: point.sum_of for point in self.points if point.sum_of and point.time is not None}
+
     def meaning(self, atom: Symbol) -> str:
         """Return what a level or a regulator means, on one line."""
         if atom.match("activator", 2) or atom.match("inhibitor", 2):
             reaction, species = map(text_of, atom.arguments)
             words = f"{species} {'activates' if atom.name == 'activator' else 'inhibits'} {reaction}"
         else:
-            words = self.scale.meaning(atom, self.settings.time_unit) if self.scale else ""
+            words = self.scale.meaning(atom, self.settings.time_unit, self.settings.steady) if self.scale else ""
         return " ".join(words.split())
 
     def problem(self, forecast: bool = True) -> Problem | None:
@@ -165,7 +171,8 @@ class State:
                 common["time_steps"] = scale.steps
         named = {level.species for atom in self.known if (level := level_in(atom))}
         common |= {"forecast": forecast, "focus": sorted(named.intersection(self.whole_pathway.species_index))}
-        return prepare(pathway, self.courses, baseline=self.baseline, steps=settings.steps, **common)
+        common |= {"baseline": self.baseline, "name_map": self.name_map, "steps": settings.steps}
+        return prepare(pathway, self.courses, **common)
 
     def files(self) -> dict[str, str]:
         stored = {"format": FORMAT, **asdict(self.settings), "frozen": self.scale and self.scale.to_dict()}
@@ -202,7 +209,8 @@ class State:
             )
         stated = [fact for fact in state.facts if not fact.round or (fact.origin == "measured" and not state.has_data)]
         in_facts = [level[0] for fact in stated if (level := level_in(fact.atom))]
-        for file, names in ((MEASUREMENTS, [point.species for point in state.points]), (FACTS, in_facts)):
+        in_data = [species for point in state.points for species in point.members]
+        for file, names in ((MEASUREMENTS, in_data), (FACTS, in_facts)):
             strangers = set(names).difference(pathway.species_index)
             for name in sorted(strangers and strangers.difference(state.whole_pathway.species_index)):
                 raise InputError(f"{folder / file}: {unknown_name('species', name, PATHWAY, pathway.species_index)}")

@@ -317,3 +317,29 @@ def test_an_assumption_in_a_large_pathway_is_checked_on_its_neighbourhood(kb, mo
     assert kb.add(assumed=["dhap=6@1"]).atoms("withdrawn") == ['conc("dhap",0,1)']
     with pytest.raises(InputError, match="no abducible"):
         kb.add(assumed=["e4p=6@0"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "metabolite,fold change\nG6P/F6P,3\nglucose,4\nFBP,0.3\nPEP,0.4\n",
+        "metabolite,time (s),mean,sd,n\nG6P,0,1,0.2,3\nG6P,10,3,1.5,9\nPEP,0,2,0.2,3\nPEP,10,<0.2,,3\n"
+        "FBP,0,0.3,0.1,3\nFBP,10,2,1,6\n",
+    ],
+    ids=["a pool and a whole-cell value", "counts and a detection limit"],
+)
+def test_a_knowledge_base_answers_as_abduce_does(kb, tmp_path, text):
+    (tmp_path / "upper.txt").write_text(
+        "-> glc_e\nglc_e -> glc_c\nglc_c -> g6p_c\ng6p_c <-> f6p_c\nf6p_c -> fdp_c\nfdp_c -> pep_c\npep_c ->\n"
+    )
+    (tmp_path / "data.csv").write_text(text)
+    kb.init(tmp_path / "upper.txt", data=tmp_path / "data.csv")
+    direct, stored = abduce(tmp_path / "upper.txt", tmp_path / "data.csv"), kb.abduce()
+    assert stored.problem.assumed == direct.problem.assumed
+    assert [each.fold for each in stored.marginals] == pytest.approx([each.fold for each in direct.marginals])
+    assert not any(each.differences for each in kb.replay().rounds)
+
+
+def test_conditions_are_named_and_have_no_time(kb, tmp_path):
+    kb.init("ecoli_glycolysis", data=table(tmp_path, "two.csv", "metabolite,WT,KO\nG6P,1,4\nPEP,1,0.5\nFBP,1,2\n"))
+    assert {row["meaning"].rpartition(" in ")[2] for row in kb.status().rows()} == {"the reference", "KO"}

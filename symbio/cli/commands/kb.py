@@ -9,7 +9,7 @@ import typer
 
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, progress
-from symbio.cli.problem import SETTINGS, Baseline, Encodings, Selection, SetupOptions, read_additions
+from symbio.cli.problem import SETTINGS, Baseline, Encodings, Selection, SetupOptions, read_tables
 from symbio.cli.terminal import lines_of
 from symbio.errors import InputError
 from symbio.presentation import Presenter
@@ -78,6 +78,7 @@ def add(
     encoding: Encodings = None,
     baseline: Baseline = None,
     name_map: options.NameMap = None,
+    compartment: options.Compartment = None,
     unit: options.Unit = None,
     samples: options.Samples = None,
     reference: options.Reference = None,
@@ -103,7 +104,10 @@ def add(
         rescale=rescale,
         note=note,
         dry_run=dry_run,
-        **read_additions(data, baseline, unit, name_map, encoding, samples, reference),
+        name_map=name_map,
+        compartment=compartment,
+        encoding=encoding,
+        **read_tables(data, baseline, unit, samples, reference),
     )
     return Answer(result, view=_changes())
 
