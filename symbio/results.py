@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from html import escape
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -30,5 +30,5 @@ class Result(ABC):
         return pd.DataFrame(self.rows())
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
-        return self.to_frame().to_html(max_rows=30, index=False, float_format="{:.3g}".format) + notes
+        """Jupyter asks the result itself, so this is the one place where it calls on its presentation."""
+        return str(import_module("symbio.presentation.notebook").as_html(self))

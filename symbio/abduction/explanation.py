@@ -30,7 +30,7 @@ from symbio.abduction.wording import (
 )
 from symbio.errors import InputError
 from symbio.results import Result
-from symbio.wording.phrases import percent
+from symbio.wording.phrases import listed, percent
 
 _MOST_FURTHER = 2
 
@@ -130,6 +130,10 @@ class Explanation(Result):
     """One for each step."""
     notes: tuple[str, ...]
 
+    @property
+    def problem(self) -> Problem:
+        return self.derivations[0].problem
+
     def rows(self) -> list[dict[str, Any]]:
         return [
             {"species": each.marginal.species, "step": each.marginal.step, **row, "premises": " ".join(row["premises"])}
@@ -199,7 +203,7 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
         if marginal.level is None:
             remark = "No rule derives one in any world that fits the data."
         elif marginal.status == "assumed":
-            remark = f"This is no finding: it is assumed to {problem.assumed[marginal.species]}."
+            remark = f"This is assumed and not inferred, as {problem.assumed[marginal.species]}."
         elif marginal.species not in problem.grounded:
             remark = "In a pathway this large the rules are applied only near the measurements, and not here."
         elif not marginal.measured or cell not in evidence:
@@ -209,6 +213,9 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
             wishes[evidence[cell]] = cell
         else:
             remark = f"It was set aside: {reasons.get(cell, 'the rules cannot explain it')}."
+        if marginal.step and marginal.species in problem.pooled and problem.matching:
+            pools = (pool.name for pool in problem.matching.pools if marginal.species in sum(pool.members, ()))
+            remark = f"It was measured only as part of {listed(pools)}. {remark}".strip()
         surprises = tuple(each for each in result.surprises if each.species == cell[0] and cell[1] in each.steps)
         reliance = _reliance(problem, marginal)
         found[cell] = Derivation(problem, marginal, None, remark=remark, reliance=reliance, surprises=surprises)

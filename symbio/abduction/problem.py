@@ -152,6 +152,19 @@ class Problem:
         return frozenset(species for pool in pools for forms in pool.members for species in forms) - {*self.measured}
 
     @cached_property
+    def undetected(self) -> frozenset[tuple[str, int]]:
+        """The species and steps at which every value is below detection, so that the size of a change is not known."""
+        if self.matching is None or self.discretization is None:
+            return frozenset()
+        found: set[tuple[str, int]] = set()
+        for series in self.matching.measurements.series:
+            below = (series.values <= 0) | (False if series.below is None else series.below)
+            if series.experiment == self.experiment and below.any():
+                steps = self.discretization.time_steps.step_of(series.times)
+                found |= {(series.name, step) for step in np.setdiff1d(steps[below], steps[~below]).tolist()}
+        return frozenset(found)
+
+    @cached_property
     def assumed(self) -> dict[str, str]:
         """The species whose change is assumed and not inferred, each with the reason."""
         if self.changes is None or self.matching is None:

@@ -83,7 +83,7 @@ class Speaker:
     def _change(self, marginal: Marginal, world: Sequence[Symbol]) -> str:
         band = _in_world("change", marginal, world)
         if marginal.measured and marginal.fold is not None:
-            return f"{fold_change(marginal.fold)} (measured)"
+            return measured_change(self._problem, marginal)
         if band is None:
             return self._level(marginal, world)
         verb, chance = ("rose", marginal.p_up) if band > 0 else ("fell", marginal.p_down)
@@ -102,6 +102,14 @@ class Speaker:
         if marginal.status in ("measured", "baseline", "accepted"):
             how = marginal.status
         return f"is {level_words(self._problem, level)} {occasion(self._problem, [marginal.step])} ({how})"
+
+
+def measured_change(problem: Problem, marginal: Marginal) -> str:
+    """A fold change to or from a value below detection rests on a stand-in, and so is given no size."""
+    before, after = ((marginal.species, step) in problem.undetected for step in (0, marginal.step))
+    if after:
+        return f"{'stayed' if before else 'fell'} below detection (measured)"
+    return f"{'rose from below detection' if before else fold_change(marginal.fold or 1)} (measured)"
 
 
 def occasion(problem: Problem, steps: Iterable[int]) -> str:

@@ -22,7 +22,10 @@ _MOST_NAMES, _MOST_SURPRISES = 24, 5
 
 
 def abduction(result: Abduction, names: Names) -> Iterator[Block]:
-    yield Finding(" ".join([estimates.finding(result, names), *_unaccounted(result, names)]), estimates.trust(result))
+    sentences = [estimates.finding(result, names), *_unaccounted(result, names)]
+    if result.others:
+        sentences.insert(0, f'This is for "{result.problem.experiment}", one of {len(result.others) + 1} conditions.')
+    yield Finding(" ".join(sentences), estimates.trust(result))
     if result.monotone:
         yield from _hypotheses(result)
     yield _surprises(result, names)

@@ -14,7 +14,9 @@ from symbio.wording.phrases import amount, counted, fold, interval, joined, perc
 SILENT = ("unconstrained", "not derived")
 """The statuses of a level about which the data say nothing."""
 _GIVEN = ("baseline", "assumed")
-_LIKELY, _LEANING = 0.8, 0.5
+_LIKELY = 0.8
+LEANING = 0.5
+"""The probability from which a direction is named."""
 _MOST_ROWS, _MOST_NAMES = 30, 24
 
 
@@ -46,8 +48,9 @@ def finding(result: Abduction, names: Names) -> str:
         if not found:
             return f"The measurements settle no other level with a probability of {percent(_LIKELY)} or more."
         return f"The measurements settle {counted(len(found), 'unmeasured level')}: {joined(found, 4)}."
+    subject = "Not measured alone" if any(each.species in problem.pooled for each in likely) else "Not measured"
     sentences = [
-        f"Not measured, but probably {verb}: {joined(found, 5)}."
+        f"{subject}, but probably {verb}: {joined(found, 5)}."
         for side, verb in (("up", "rose"), ("down", "fell"))
         if (found := _movers(result, side, names))
     ]
@@ -93,8 +96,8 @@ def _cell(marginal: Marginal, problem: Problem) -> str:
         return f"[{level}]" if marginal.measured else f"{level} ({marginal.status if certain else sure})"
     value = _sized(marginal, problem)[0]
     if marginal.measured:
-        return f"[{value}]"
-    return f"{value} {side} ({sure})" if marginal.step and chance >= _LEANING else value
+        return "[below detection]" if (marginal.species, marginal.step) in problem.undetected else f"[{value}]"
+    return f"{value} {side} ({sure})" if marginal.step and chance >= LEANING else value
 
 
 def _clearest(course: Sequence[Marginal]) -> Marginal:

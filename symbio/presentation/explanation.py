@@ -9,11 +9,12 @@ from clingo import Symbol
 
 from symbio.abduction import Derivation, Explanation, Problem, Surprise
 from symbio.abduction.explanation import Alternative, Reliance
-from symbio.abduction.sentences import level_words, occasion
+from symbio.abduction.sentences import level_words, measured_change, occasion
 from symbio.abduction.wording import cell_of
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Text
+from symbio.presentation.estimates import LEANING, call
 from symbio.presentation.names import Names
-from symbio.wording.phrases import fold_change, joined, percent
+from symbio.wording.phrases import fold_change, interval, joined, percent
 
 _TRUST = "Each account is one likely way to the level that is shown. A probability sums over all ways."
 _MOST_WAYS = 3
@@ -23,6 +24,10 @@ _DIRECTIONS = {"up": "a rise", "down": "a fall", "same": "no change"}
 def explanation(result: Explanation, names: Names) -> Iterator[Block]:
     """In the encoding's sentences. The page has the atoms too."""
     shown = [each for each in result.derivations if each.marginal.status != "baseline"] or result.derivations
+    species, assumed = shown[0].marginal.species, shown[0].problem.assumed
+    if all(each.marginal.status == "assumed" for each in shown):
+        yield Finding(f"{names.species(species)} is assumed and not inferred, as {assumed[species]}.")
+        return
     largest = max(shown, key=lambda each: max(fold := each.marginal.fold or 1, 1 / fold))
     yield Finding(f"{heading(largest, names)}.", f"{_TRUST} --atoms shows the rules that fired.")
     for each in shown:
@@ -53,7 +58,13 @@ def heading(derivation: Derivation, names: Names) -> str:
     if marginal.fold is None or marginal.step == 0:
         return f"{subject} is {level_words(problem, marginal.level)} ({how})"
     if marginal.measured:
-        return f"{subject} {fold_change(marginal.fold)} (measured)"
+        return f"{subject} {measured_change(problem, marginal)}"
+    if marginal.status == "assumed":
+        return f"{subject} is assumed, not inferred"
+    if marginal.status == "unconstrained":
+        return f"{subject} is not known, as no measured metabolite acts on it"
+    if call(marginal)[1] < LEANING and marginal.fold_interval:
+        return f"{subject} may have gone either way (80% interval {interval(*marginal.fold_interval)})"
     band = level_words(problem, marginal.level)
     claim = f"{how} that it is {band}" if how.endswith("sure") else f"{band}; {how}"
     return f"{subject} {fold_change(marginal.fold)}, by estimate ({claim})"

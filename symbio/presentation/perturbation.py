@@ -13,7 +13,8 @@ from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, fold, interval, joined, percent
 
 _MOST_TABLES, _MOST_ROWS = 4, 15
-_WORTH_NAMING = 0.35
+_WORTH_NAMING, _EXPECTED = 0.35, 0.5
+_VERBS = {"up": "rise", "down": "fall"}
 _HEADER = (
     "metabolite",
     "estimate",
@@ -50,12 +51,7 @@ def checked(result: CheckedPerturbation, names: Names) -> Iterator[Block]:
         text = f"Of {counted(len(others) + 1, 'change')}, {cause} has the largest effect, on "
         text += f"{names.species(largest.species)}{size}."
     else:
-        expected = [
-            f"{some} to {verb}" for side, verb in (("up", "rise"), ("down", "fall")) if (some := moved(first, side))
-        ]
-        text = f"With {title(first, names)}, " + (
-            f"expect {'; and '.join(expected)}." if expected else "no metabolite is likely to move."
-        )
+        text = f"With {title(first, names)}, {_outlook(result, by_change[first.name], names)}."
     yield Finding(text, _trust(result))
     least = f"{prediction.threshold - 1:.0%}" if prediction.threshold < 1.5 else f"{prediction.threshold:g}-fold"
     terms = f"Up and down mean a change of more than {least}."
@@ -83,6 +79,26 @@ def title(change: Change, names: Names) -> str:
     return joined(
         f"{names.reaction(key)} {f'×{factor:g}' if factor else 'knocked out'}" for key, factor in change.targets.items()
     )
+
+
+def _outlook(result: CheckedPerturbation, effects: Sequence[Effect], names: Names) -> str:
+    """A model's own kinetics outrank a prediction from its structure, so where they disagree they come first."""
+
+    def moves(sides: Sequence[tuple[Effect, str | None]], link: str) -> str:
+        those = {side: joined((names.species(one.species) for one, own in sides if own == side), 3) for side in _VERBS}
+        return "; and ".join(f"{some} {link}{_VERBS[side]}" for side, some in those.items() if some)
+
+    leanings = [(one, _leaning(one)) for one in effects]
+    likely = [(one, side if max(one.p_up, one.p_down) >= _EXPECTED else None) for one, side in leanings]
+    if expected := moves(likely, "to "):
+        predicted = f"expect {expected}"
+    else:
+        predicted = "no metabolite is likely to move" + (f", though {may}" if (may := moves(leanings, "may ")) else "")
+    if all(one.verdict == outcome for one, outcome in result.outcomes):
+        return predicted
+    simulated = sorted(result.outcomes, key=lambda pair: -abs(result.log_fold(pair[0]) or 0))
+    found = moves(simulated, "would ") or "nothing would move"
+    return f"by the model's own kinetics {found}. From its structure alone, {predicted}"
 
 
 def _leaning(effect: Effect) -> str | None:

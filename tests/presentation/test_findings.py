@@ -1,0 +1,51 @@
+"""A finding claims no more than the result holds."""
+
+import pytest
+
+import symbio
+from symbio.presentation import names_for, present
+
+
+def said(result):
+    blocks = list(present(result, names_for(result)))
+    return blocks[0].text, " ".join(line for block in blocks for line in getattr(block, "lines", ()))
+
+
+@pytest.fixture(scope="module")
+def mutants(tmp_path_factory):
+    table = tmp_path_factory.mktemp("findings") / "mutants.csv"
+    table.write_text("metabolite,WT,pfk,<b>zwf\nG6P/F6P,1,4,1.5\nFBP,2,<LOD,2\nPEP,0.5,0.2,0.5\npyruvate,1,0.6,1\n")
+    return symbio.abduce("ecoli_glycolysis", table)
+
+
+def test_the_finding_names_its_condition(mutants):
+    assert said(mutants)[0].startswith('This is for "pfk", one of 2 conditions. Not measured alone')
+
+
+def test_an_assumption_is_explained_as_one(mutants):
+    assert said(symbio.explain(mutants, "amp")) == ("AMP is assumed and not inferred, as no reaction changes it.", "")
+
+
+def test_a_value_below_detection_is_given_no_size(mutants):
+    assert said(symbio.explain(mutants, "fdp"))[0].endswith("fell below detection (measured).")
+    assert "bisphosphate fell below detection (measured), so" in said(symbio.explain(mutants, "dhap"))[1]
+
+
+def test_a_member_of_a_pool_says_so(mutants):
+    assert 'measured only as part of "G6P/F6P"' in said(symbio.explain(mutants, "g6p"))[1]
+
+
+def test_a_toss_up_is_not_called_a_change(mutants):
+    unsure = next(m for m in mutants.marginals if m.status == "uncertain" and 0.2 < m.p_up < 0.5 > m.p_down > 0.3)
+    assert "either way" in said(symbio.explain(mutants, unsure.species))[0]
+
+
+def test_a_notebook_shows_the_finding_first_and_text_stays_text(mutants):
+    page = mutants._repr_html_()
+    assert page.startswith("<p><strong>This is for")
+    assert "<table>" in page and "&lt;b&gt;zwf" in page and "<b>" not in page
+
+
+def test_a_simulation_that_disagrees_comes_first():
+    checked = symbio.check_perturbation(symbio.perturb("bove_example", "R3"))
+    assert said(checked)[0].startswith("With R3 ×2, by the model's own kinetics nothing would move.")
