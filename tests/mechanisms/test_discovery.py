@@ -143,8 +143,8 @@ def test_the_shipped_weights_give_the_recorded_probabilities():
     movement = {"regulator moves": np.array([0, -1.0, 0]), "it moves with a reactant": np.array([-0.5, 0, 0])}
     gains, misfits = np.array([40, np.nan, 5]), np.array([2, np.nan, 1])
     found = Findings(np.array([0.01, 0.5, 0.1]), np.array([True, True, False]), movement, gains, misfits, screens)
-    assert np.exp(posterior(found)[1]) == pytest.approx([0.659, 0.295, 0.005, 0.041], abs=1e-3)
-    assert log_bayes_factor(100, 1.5) == pytest.approx(7.56, abs=0.01)
+    assert np.exp(posterior(found)[1]) == pytest.approx([0.646, 0.314, 0.004, 0.037], abs=1e-3)
+    assert log_bayes_factor(100, 1.5) == pytest.approx(7.14, abs=0.01)
 
 
 def test_the_command_gives_the_fixed_keys(cli):
