@@ -82,7 +82,7 @@ if TYPE_CHECKING:
     from symbio.suggest import Suggestions as Suggestions
     from symbio.suggest import suggest_measurement as suggest_measurement
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads its module on first use, so that importing symbio costs nothing.
 _HOMES = {

@@ -75,6 +75,18 @@ def test_the_page_shows_what_its_commands_print(page, cli, tmp_path, monkeypatch
         assert missing is None, f"$ {command.text}\ndoes not print: {missing}\nbut:\n{output}"
 
 
+def test_every_link_within_the_manual_leads_somewhere():
+    broken = []
+    for page in [*PAGES, *ROOT.glob("symbio/learned/shipped/*.md"), *ROOT.glob("kb/*/README.md")]:
+        for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if heading and target.exists() else []
+            anchors = {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+            if not target.exists() or (heading and heading not in anchors):
+                broken.append(f"{page.name}: {file}#{heading}")
+    assert not broken
+
+
 def test_a_line_that_is_wrong_or_out_of_order_is_noticed():
     output = "one   1\ntwo 2\nthree 3\n"
     assert first_missing(["one 1", "...", "thr... 3"], output) is None
