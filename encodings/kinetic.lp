@@ -155,12 +155,13 @@ remedy(lower(S), faster(R)) :- measured(S,_), balanced(S), uses(R,S).
 remedy(cause(S,outside,T), Way) :- remedy(higher(S), Way), observed_change(S,D,T), D > 0.
 remedy(cause(S,outside,T), Way) :- remedy(lower(S), Way), observed_change(S,D,T), D < 0.
 
-% A species that stays put for a whole step is a surprise when the measured species all drive it one way.
+% A species that stays put for a whole step is a surprise when the measured species all drive it one way, one of them hard.
 drives(X,R,S,N*D/|D|,T) :- speeds(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
 drives(X,R,S,-N*D/|D|,T) :- slows(X,R), acts(R,S,N,T), observed_change(X,D,T), D != 0, X != S.
 acts(R,S,N,T) :- observed_change(S,0,T), observed_change(S,0,T-1), balanced(S), net_change(R,S,N).
 % say ignores(R,X): {R} does not respond to the change in {X}
-remedy(buffered(S,yes,T), ignores(R,X)) :- drives(X,R,S,Way,T), not drives(_,_,S,-Way,T).
+remedy(buffered(S,yes,T), ignores(R,X)) :-
+    drives(X,R,S,Way,T), observed_change(X,D,T), |D| > 1, not drives(_,_,S,-Way,T).
 
 unused(R, "it has over 10 substrates") :- lumped(R).
 unused(R, "it changes only fixed species, currency or the stimulus") :-

@@ -101,3 +101,10 @@ def test_each_top_level_name_loads_and_is_declared_for_type_checkers():
     declared = {name for name in imports(PACKAGE / "__init__.py") if name.startswith("symbio.")}
     assert declared == {f"{home}.{name}" for name, home in symbio._HOMES.items()}
     assert all(callable(getattr(symbio, name)) for name in dir(symbio))
+
+
+def test_every_name_that_the_manual_imports_exists():
+    lines = (line for page in PACKAGE.parent.glob("docs/*.md") for line in page.read_text("utf-8").splitlines())
+    statements = [line for line in lines if line.startswith("from symbio")]
+    assert statements
+    exec("\n".join(statements), {})

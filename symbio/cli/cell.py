@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbio.cli import options
+from symbio.cli.problem import SomePathways
+from symbio.errors import InputError
 
 if TYPE_CHECKING:
+    from symbio.knowledge import KnowledgeBase
     from symbio.measurements import Measurements
 
 
@@ -16,7 +19,10 @@ if TYPE_CHECKING:
 class Setting:
     """The pathway, and what is laid over it."""
 
-    pathway: options.Pathways
+    pathway: SomePathways = None
+    kb: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use a knowledge base's pathway, with its rules and mechanisms.")
+    ] = None
     medium: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What the cell can take up, in place of the model's medium.")
     ] = None
@@ -30,7 +36,9 @@ class Setting:
     def arguments(self) -> dict[str, Any]:
         from symbio.pathway import load
 
-        loaded = load(self.pathway)
+        if bool(self.pathway) == bool(self.kb):
+            raise InputError("Give a pathway with --pathway, or else a knowledge base with --kb.")
+        loaded = _knowledge_base(self.kb).pathway() if self.kb else load(self.pathway or [])
         if self.currency or self.not_currency:
             loaded = loaded.with_currency(self.currency or (), self.not_currency or ())
         return {"pathway": loaded, "medium": self.medium, "fluxes": self.fluxes, "encoding": self.encoding}
@@ -38,11 +46,18 @@ class Setting:
     def files(self) -> dict[str, Path]:
         from symbio.pathway import source_files
 
+        files = _knowledge_base(self.kb).files() if self.kb else source_files(self.pathway or [])
         if not self.encoding:
-            return source_files(self.pathway)
+            return files
         from symbio.encoding import rule_paths
 
-        return source_files(self.pathway) | rule_paths(self.encoding)
+        return files | rule_paths(self.encoding)
+
+
+def _knowledge_base(folder: Path) -> "KnowledgeBase":
+    from symbio.knowledge import KnowledgeBase
+
+    return KnowledgeBase(folder)
 
 
 @dataclass(frozen=True)

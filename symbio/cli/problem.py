@@ -111,7 +111,7 @@ class ProblemOptions(SetupOptions):
 
         folder = self.kb
         assert folder is not None
-        problem, known, state = KnowledgeBase(folder).setup(**self.tables())
+        problem, known, state = KnowledgeBase(folder).setup(self.experiment, **self.tables())
         found = {"scale": problem.scale, "levels": problem.level_count, "experiment": problem.experiment}
         for name in SETTINGS:
             stored = found.get(name, getattr(state.settings, name))

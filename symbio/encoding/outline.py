@@ -14,7 +14,7 @@ from typing import NamedTuple
 from clingo.ast import AST, ASTType, Sign
 
 from symbio.asp import STRING
-from symbio.encoding.rule_files import RuleFile, bundled_lines
+from symbio.encoding.rule_files import RuleFile, bundled_lines, was_bundled
 from symbio.encoding.templates import COMMENT, Template
 from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, MEASURED, STATED
 
@@ -140,7 +140,7 @@ def read_rules(file: RuleFile) -> Iterator[Rule]:
             names.append(re.split(r"[ (.]", str(statement.head), maxsplit=1)[0])
             meaning = comment if len(names) <= 2 or len(set(names)) == 1 else ""
             own = lines[line - 1 : statement.location.end.line]
-            is_users = not file.is_bundled and any(text.strip() not in bundled_lines() for text in own)
+            is_users = not file.is_bundled and not all(map(was_bundled, own))
             template = _template(lines[line - 2] if line > 1 else "", file.name, line - 1)
             if not template and not is_users and not has_templates:  # a copy from before there were sentences
                 template = _template(bundled_lines().get(own[0].strip(), ""), file.name, line)

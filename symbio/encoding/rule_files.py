@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -25,6 +26,8 @@ _REFUSED = {
     ASTType.Minimize: "hypotheses are ranked by probability, not by costs. State a preference by prior/3.",
     ASTType.External: "an #external atom would never be set. Make it a fact, or declare it with abducible/3.",
 }
+_FORMER_LINES = {0x07FA4F6E, 0x15F4618B, 0x7367D150, 0x76E7CD0D, 0xDFE7FD1D, 0xE193E8C4}
+"""The CRC-32 of each line that a released encoding had and the present one lacks. Knowledge bases keep copies."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,11 @@ def bundled_lines() -> dict[str, str]:
     """Return each line of the bundled encodings, with the line above it."""
     texts = (path.read_text(encoding="utf-8") for path in sorted(ENCODINGS.glob("*.lp")))
     return {line.strip(): above for text in texts for above, line in pairwise(["", *text.split("\n")])}
+
+
+def was_bundled(line: str) -> bool:
+    """Whether a line comes from symbio's own rules, of this release or an earlier one."""
+    return line.strip() in bundled_lines() or zlib.crc32(line.strip().encode()) in _FORMER_LINES
 
 
 def _objection(statement: AST) -> str | None:

@@ -277,8 +277,15 @@ class KnowledgeBase:
         edits = [f"{', '.join(session.edited)}: edits by hand are in no round yet."] if session.edited else []
         return replace(result, notes=(*result.notes, *edits))
 
-    def setup(self, **additions: Any) -> Setup:
-        """Return the problem and the accepted atoms. `additions` are tried out as by `add`, and not stored."""
+    def pathway(self) -> Pathway:
+        """Return the pathway with all that the rules and the mechanisms add, for any other analysis."""
+        return self._read().current.state.whole_pathway
+
+    def setup(self, experiment: str | None = None, **additions: Any) -> Setup:
+        """Return the problem and the accepted atoms. `additions` are tried out as by `add`, and not stored.
+
+        `experiment` picks another condition than the one that the stored levels are of, and so leaves those out.
+        """
         session = self._read()
         revision = session.current
         draft = Additions(**additions).apply(Draft(revision.state))
@@ -286,9 +293,17 @@ class KnowledgeBase:
         if draft.state != revision.state:
             revision = session.settle("add", draft)
             notes.append(f"Tried out, and not stored in {self.path}: {', '.join(draft.done)}.")
-        problem = revision.problem
+        state, known = revision.state, revision.state.known
+        own = state.scale.experiment if state.scale else ""
+        if experiment in (None, own) or not state.has_data:
+            problem = revision.problem
+        else:
+            problem = replace(state, settings=replace(state.settings, experiment=experiment)).problem()
+            assert problem is not None
+            notes += [f'The assumed and accepted levels are of "{own}", and are not used here.'] if known else []
+            known = []
         notes += [*session.unsaved_notes(), *problem.notes]
-        return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), revision.state.known, revision.state)
+        return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), known, state)
 
     def study(self, **additions: Any) -> dict[str, Any]:
         """Return the arguments of `discover` and `weigh`: the pathway with its rules and mechanisms, and the data.
@@ -307,6 +322,6 @@ class KnowledgeBase:
         paths = (self.path / name for name in self._folder.read().files)
         return {str(path): path for path in paths if path.is_file()}
 
-    def abduce(self, top: int = 10) -> Abduction:
-        problem, known, state = self.setup()
+    def abduce(self, top: int = 10, experiment: str | None = None) -> Abduction:
+        problem, known, state = self.setup(experiment)
         return solve(problem, top=top, known=known, seed=state.settings.seed)

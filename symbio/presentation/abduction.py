@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from clingo import Symbol
 
-from symbio.abduction import SURE, Abduction, Hypothesis, Problem
+from symbio.abduction import SURE, Abduction, Hypothesis, Problem, Surprise
 from symbio.abduction.alternatives import differing
 from symbio.abduction.sentences import Speaker, level_words, occasion
 from symbio.abduction.wording import as_level, cell_of
@@ -56,9 +56,13 @@ def _unaccounted(result: Abduction, names: Names) -> Iterator[str]:
 
 
 def _surprises(result: Abduction, names: Names) -> Text:
-    lines = [surprise(each, result.problem, names) for each in result.surprises[:_MOST_SURPRISES]]
-    if len(result.surprises) > _MOST_SURPRISES:
-        lines.append(f"--json lists {len(result.surprises) - _MOST_SURPRISES} more.")
+    """The forecast and the rules may be surprised by the same thing, which is told once."""
+    told: dict[object, Surprise] = {}
+    for each in result.surprises:
+        told.setdefault((each.species, each.steps, each.remedies), each)
+    lines = [surprise(each, result.problem, names) for each in list(told.values())[:_MOST_SURPRISES]]
+    if len(told) > _MOST_SURPRISES:
+        lines.append(f"--json lists {len(told) - _MOST_SURPRISES} more.")
     if lines:
         lines.append("A regulator or a reaction may be missing: `symbio discover` weighs the candidates.")
     return Text("What the pathway does not account for, and what might", lines)

@@ -78,11 +78,8 @@ def cohort(result: Cohort, names: Names) -> Iterator[Block]:
             (-best.probability, (sample, best.name, percent(best.probability), clues, "; ".join(others), *chances))
         )
         blamed, quiet = blamed + (best.probability > 0.5), quiet + (one.p_nothing > 0.5)
-    yield Finding(
-        f"One cause is more likely than not in {blamed} of {counted(len(rows), 'sample')}, and in {quiet} "
-        "probably no enzyme changed.",
-        _RESEARCH,
-    )
+    text = f"One cause is more likely than not in {blamed or 'none'} of the {counted(len(rows), 'sample')}."
+    yield Finding(text + (f" In {quiet}, probably no enzyme changed." if quiet else ""), _RESEARCH)
     yield Table(
         "The likeliest cause in each sample",
         ("sample", "cause", "probability", "for", "next likeliest", "nothing changed", "none of these"),

@@ -44,7 +44,7 @@ def catalogue_figure(listed: Catalogue) -> Figure:
     return figure
 
 
-def clustering_figure(result: Comparison) -> Figure:
+def heat_map(result: Comparison) -> Figure:
     """Draw gdda_present for all pairs in the order of their clustering, under its tree."""
     from scipy.cluster.hierarchy import leaves_list
 
@@ -124,7 +124,7 @@ def comparison_figure(result: Comparison) -> Figure:
     """Draw the figure that suits the kind of comparison."""
     if result.nearest_to is not None:
         return nearest_figure(result)
-    return orbits_figure(result) if len(result.nets) == 2 else clustering_figure(result)
+    return orbits_figure(result) if len(result.nets) == 2 else heat_map(result)
 
 
 def _carriers(counts: Mapping[str, int]) -> str:

@@ -1,6 +1,7 @@
 """What is accepted, what is withdrawn, and that undo restores each earlier state."""
 
 import io
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from symbio.abduction import abduce
 from symbio.abduction.wording import level_in
+from symbio.cli.main import main
 from symbio.errors import ContradictionError, InputError, SymbioError
 from symbio.knowledge import KnowledgeBase, Settings, revision
 from symbio.knowledge.storage import Folder
@@ -343,3 +345,32 @@ def test_a_knowledge_base_answers_as_abduce_does(kb, tmp_path, text):
 def test_conditions_are_named_and_have_no_time(kb, tmp_path):
     kb.init("ecoli_glycolysis", data=table(tmp_path, "two.csv", "metabolite,WT,KO\nG6P,1,4\nPEP,1,0.5\nFBP,1,2\n"))
     assert {row["meaning"].rpartition(" in ")[2] for row in kb.status().rows()} == {"the reference", "KO"}
+
+
+def test_another_condition_is_answered_without_the_stored_levels(kb, tmp_path):
+    data = table(tmp_path, "three.csv", "metabolite,WT,a,b\nG6P,1,4,0.3\nPEP,1,0.5,2\nFBP,1,2,1\n")
+    kb.init("ecoli_glycolysis", data=data, assumed=["g1p=6@1"])
+    stored, direct = kb.abduce(experiment="b"), abduce("ecoli_glycolysis", data, experiment="b")
+    assert [each.fold for each in stored.marginals] == pytest.approx([each.fold for each in direct.marginals])
+    assert any('are of "a"' in note for note in stored.notes)
+
+
+def test_its_mechanisms_reach_perturb(kb, tmp_path, capsys):
+    kb.init("ecoli_glycolysis", encoding="kinetic", assumed=['inhibitor("PGM","pyr")'])
+    (tmp_path / "rule.lp").write_text('inhibitor("PGM","pyr").')
+
+    def effects(*source):
+        assert main(["perturb", *map(str, source), "--reaction", "PDH", "--json"]) == 0
+        return json.loads(capsys.readouterr().out)["effects"]
+
+    as_rule = effects("--pathway", "ecoli_glycolysis", "--encoding", tmp_path / "rule.lp")
+    assert effects("--kb", kb.path) == as_rule != effects("--pathway", "ecoli_glycolysis")
+
+
+def test_a_rule_of_the_released_encoding_is_not_taken_for_the_users(tmp_path):
+    former = "saturated(R,X) :- km_level(R,X,K), conc(X,L,0), L >= K+2.\n"
+    (tmp_path / "former.lp").write_text(former)
+    (tmp_path / "edited.lp").write_text(former.replace("2", "3"))
+    for name, reported in (("former.lp", False), ("edited.lp", True)):
+        notes = abduce("ecoli_glycolysis", {"g6p": 2, "pep": 0.5}, encoding=["kinetic", tmp_path / name]).notes
+        assert any("has no effect" in note for note in notes) == reported

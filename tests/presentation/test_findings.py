@@ -49,3 +49,9 @@ def test_a_notebook_shows_the_finding_first_and_text_stays_text(mutants):
 def test_a_simulation_that_disagrees_comes_first():
     checked = symbio.check_perturbation(symbio.perturb("bove_example", "R3"))
     assert said(checked)[0].startswith("With R3 ×2, by the model's own kinetics nothing would move.")
+
+
+@pytest.mark.parametrize(("g6p", "surprising"), [(1.15, False), (3, True)])
+def test_staying_put_is_a_surprise_only_beside_a_clear_change(g6p, surprising):
+    result = symbio.abduce("ecoli_glycolysis", {"g6p": g6p, "g1p": 1.0, "pep": 1.0, "pyr": 1.0})
+    assert any(each.species == "g1p" for each in result.surprises) == surprising
