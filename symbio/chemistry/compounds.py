@@ -124,10 +124,6 @@ def _pool_key(name: str, spelt: Spelling) -> str:
     return name.casefold().replace(" ", "") if name.upper().startswith("NAD") else spelt.skeleton.rstrip("s")
 
 
-def all_compounds() -> list[Compound]:
-    return [entry.compound for entry in _entries()]
-
-
 def compound_with_id(identifier: str) -> Compound | None:
     return _by_id().get(identifier)
 

@@ -52,10 +52,6 @@ class HeldOut(Result):
         return self._error_of(np.zeros(self.measured.shape))
 
     @property
-    def errors_by_species(self) -> dict[str, float]:
-        return dict(zip(self.species, np.nanmean(np.abs(self.measured - self.predicted), 1).tolist(), strict=True))
-
-    @property
     def direction(self) -> float | None:
         """The share of the values that moved over 1.2-fold whose direction is right."""
         return self._direction_of(self.predicted)
