@@ -25,10 +25,11 @@ RUNS = [
 
 
 def write_courses(pathway, measured, times, path):
-    """Write smooth, random time courses for metabolites that labs commonly measure."""
+    """Write smooth, random time courses for metabolites that labs commonly measure, or else for any."""
     random, clock = np.random.default_rng(0), np.linspace(0, 100, times)
     common = {f"M_{name}_c" for case in read_cases("recovery") for name in case["measured"]}
-    names = random.choice(sorted(common & pathway.species_index.keys()), measured, replace=False).tolist()
+    candidates = sorted(common & pathway.species_index.keys() or pathway.species_index)
+    names = random.choice(candidates, measured, replace=False).tolist()
     sizes, delays = random.normal(0, 0.6, measured), random.uniform(10, 80, measured)
     courses = np.exp(sizes * (1 - np.exp(-clock[:, None] / delays)) + random.normal(0, 0.03, (times, measured)))
     write_csv([{"time": t, **dict(zip(names, row, strict=True))} for t, row in zip(clock, courses, strict=True)], path)

@@ -1,6 +1,7 @@
-"""Print the table of docs/benchmarks.md: python -m experiments.benchmarks.speed [COMMAND]...
+"""Time every command: python -m experiments.benchmarks.speed [COMMAND]...
 
 Needs symbio's extras, and: pip install psutil problog pysdd orbit-count
+The genome-scale models are among the public data. Each process starts with an empty cache of models.
 """
 
 import argparse
@@ -21,7 +22,9 @@ from experiments.timing import SYMBIO, run_process
 
 ROOT = Path(__file__).resolve().parents[3]
 HEADER = ("Command", "Process, s", "Peak, MB", "Library call, s", "Peer", "Peer's call, s")
-WARM_UP = "warm-up"
+WARM_UP = "11"
+"""The size on which the library is first called, to pay for the imports."""
+SIZES = ("12", "50", "500", "iML1515", "Recon3D")
 
 
 @contextmanager
@@ -57,26 +60,31 @@ def peer_figures(case, seconds, sizes):
     return [*finished, f">{CAP}", *["-"] * len(sizes)][: len(sizes)]
 
 
-def rows(command, service, sizes):
+def rows(command, service, sizes, processes_only):
     cases = [case for case in CASES if case.command == command]
+    generated = [size for size in sizes if size.isdigit()]
     # The calls come first, so that Numba's cache is filled before a process is timed.
-    library = calls("call", command, service, [WARM_UP, *sizes])
-    peer = calls("peer", command, service, sizes) if any(case.peer for case in cases) else {}
-    runs = {case: [] for case in cases}
+    library = calls("call", command, service, [WARM_UP] if processes_only else [WARM_UP, *sizes])
+    with_peers = not processes_only and any(case.peer for case in cases)
+    peer = calls("peer", command, service, generated) if with_peers else {}
+    runs = {case: {} for case in cases}
     for size in sizes:
         with working_on(service, size):
             for case in cases:
-                runs[case].append(run_process(SYMBIO, *case.name.split(), *case.options.split()))
-    for case in cases:
+                if case.applies_to(size) and (case.sized or not runs[case]):
+                    case.before()
+                    os.environ["SYMBIO_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
+                    runs[case][size] = run_process(SYMBIO, *case.words())
+    for case, by_size in runs.items():
         columns = (
             [f"`{case.name}`"],
-            [figure(run.seconds) for run in runs[case]],
-            [f"{run.megabytes:.0f}" for run in runs[case]],
-            [figure(library[case.name, size]) for size in sizes if case.call],
-            [case.peer_name],
-            peer_figures(case, peer, sizes) if case.peer else [],
+            [figure(run.seconds) for run in by_size.values()],
+            [f"{run.megabytes:.0f}" for run in by_size.values()],
+            [figure(library[case.name, size]) for size in by_size if (case.name, size) in library],
+            [case.peer_name] * with_peers,
+            peer_figures(case, peer, generated) if case.peer and with_peers else [],
         )
-        yield [" / ".join(column[: None if case.sized else 1]) for column in columns]
+        yield [" / ".join(column) for column in columns]
 
 
 def print_row(cells):
@@ -87,7 +95,8 @@ def main():
     commands = list(dict.fromkeys(case.command for case in CASES))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commands", nargs="*", metavar="COMMAND", help=f"Some of: {' '.join(commands[1:])}.")
-    parser.add_argument("--species", type=int, default=50, help="The usual size.")
+    parser.add_argument("--sizes", nargs="+", default=SIZES, help="Numbers of species, iML1515 or Recon3D.")
+    parser.add_argument("--processes-only", action="store_true", help="Leave out the library calls and the peers.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if unknown := set(options.commands) - set(commands):
@@ -95,18 +104,17 @@ def main():
 
     compileall.compile_dir(ROOT / "symbio", quiet=1)  # as pip does when it installs
     os.environ.update(PYTHONPATH=str(ROOT), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    sizes = {"small": 12, "usual": options.species, "large": 10 * options.species}
     with tempfile.TemporaryDirectory() as folder, chdir(folder), serving(folder) as service:
         # A child's peak memory starts from its parent's, so this process loads nothing heavy.
-        for name, species in {WARM_UP: 11, **sizes}.items():
-            Path(name).mkdir()
-            with chdir(name):
-                run_process(sys.executable, "-m", "experiments.benchmarks.speed.inputs", species, options.seed)
-        print(f"Each cell: {' / '.join(map(str, sizes.values()))} species.\n")
+        for size in {WARM_UP, *options.sizes}:
+            Path(size).mkdir()
+            with chdir(size):
+                run_process(sys.executable, "-m", "experiments.benchmarks.speed.inputs", size, options.seed)
+        print(f"Each cell: {' / '.join(options.sizes)}.\n")
         print_row(HEADER)
         print_row(["---"] * len(HEADER))
         for command in options.commands or commands:
-            for row in rows(command, service, sizes):
+            for row in rows(command, service, options.sizes, options.processes_only):
                 print_row(row)
 
 

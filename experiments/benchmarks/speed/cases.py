@@ -1,7 +1,10 @@
 """Each command, the library call that does its work from the same files, and its peer."""
 
+import json
+import shutil
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 import symbio
@@ -15,10 +18,23 @@ class Case(NamedTuple):
     peer_name: str = ""
     peer: Callable[[], float] | None = None
     sized: bool = True
+    genome_scale: bool = False
+    before: Callable[[], object] = lambda: None
+    """What must be done first, and is not timed."""
 
     @property
     def command(self):
         return self.name.split()[0]
+
+    def applies_to(self, size):
+        return self.genome_scale or size.isdigit()
+
+    def words(self):
+        return f"{self.name} {self.options}".format_map(names()).split()
+
+
+def names():
+    return json.loads(Path("names.json").read_text())
 
 
 def module(name):
@@ -26,7 +42,7 @@ def module(name):
 
 
 def net():
-    return symbio.load("net.lp")
+    return symbio.load(names()["net"])
 
 
 def problem():
@@ -37,6 +53,11 @@ def kb():
     return symbio.KnowledgeBase("study")
 
 
+def fork():
+    """Copy the knowledge base, for the original to go on without it."""
+    shutil.copytree("study", "fork")
+
+
 def train():
     training = module("robustness.training")
     data = module("robustness").Dataset.from_labels(module("simulation").read_labels("labelled"))
@@ -44,34 +65,33 @@ def train():
 
 
 def report():
-    abduction, pathway = module("abduction"), net()
-    prepared = abduction.prepare(*problem())
-    results = [abduction.solve(prepared), symbio.perturb(pathway, "R3"), symbio.predict_robustness(pathway, ["m0"])]
-    if len(pathway.species) <= 150:  # as the command has it
-        results += [symbio.cross_check(prepared), symbio.suggest_measurement(prepared)]
-    symbio.write_report(results, "report.html", pathway=pathway)
+    overview = symbio.survey(*problem(), reactions=["R3"], inputs=["m0"])
+    symbio.write_report(overview, "report.html", pathway=overview.pathway)
 
 
-NET = "--pathway net.lp"
+CLAIM = 'inhibitor("{reaction}","{inhibitor}")'
+COHORT = 50
+NET = "--pathway {net}"
 PROBLEM = f"{NET} --data courses.csv"
 MODEL = "biomodels:BIOMD0000000001"
 
 CASES = [
     Case("--help", "", None, sized=False),
     Case("examples", "", lambda: module("pathway.examples").examples(), sized=False),
-    Case("encoding list", "", lambda: module("abduction.catalogue").list_encodings(), sized=False),
-    Case("encoding copy", "kinetic", lambda: module("abduction.catalogue").copy_encoding("kinetic", None), sized=False),
+    Case("encoding list", "", lambda: symbio.list_encodings(), sized=False),
+    Case("encoding copy", "kinetic", lambda: symbio.copy_encoding("kinetic", None), sized=False),
     Case(
         "encoding check",
         f"kinetic {PROBLEM}",
-        lambda: module("abduction.catalogue").check_encoding(["kinetic"], *problem()),
+        lambda: symbio.check_encoding(["kinetic"], *problem()),
     ),
     Case(
         "info",
-        "--pathway net.xml",
-        lambda: module("pathway.summary").summarize(symbio.load("net.xml")),
+        "--pathway {sbml}",
+        lambda: symbio.summarize(symbio.load(names()["sbml"])),
         "libSBML",
         peers.libsbml_read,
+        genome_scale=True,
     ),
     Case(
         "convert",
@@ -84,7 +104,7 @@ CASES = [
     Case(
         "match",
         f"{NET} --data table.csv",
-        lambda: module("measurements").match(symbio.read_measurements("table.csv"), net()),
+        lambda: symbio.match(symbio.read_measurements("table.csv"), net()),
         "pandas",
         peers.pandas_read,
     ),
@@ -102,10 +122,22 @@ CASES = [
         "ProbLog",
         peers.problog_marginals,
     ),
-    Case("abduce", PROBLEM, lambda: symbio.abduce(*problem())),
-    Case("explain", f"m2 {PROBLEM}", lambda: symbio.explain(symbio.abduce(*problem(), top=0), "m2")),
-    Case("suggest", PROBLEM, lambda: symbio.suggest_measurement(*problem())),
-    Case("crosscheck --groups 5", PROBLEM, lambda: symbio.cross_check(*problem(), groups=5)),
+    Case("abduce", PROBLEM, lambda: symbio.abduce(*problem()), genome_scale=True),
+    Case(
+        "explain",
+        f"{{species}} {PROBLEM}",
+        lambda: symbio.explain(symbio.abduce(*problem(), top=0), names()["species"]),
+        genome_scale=True,
+    ),
+    Case("suggest", PROBLEM, lambda: symbio.suggest_measurement(*problem()), genome_scale=True),
+    Case("crosscheck", PROBLEM, lambda: symbio.cross_check(*problem()), genome_scale=True),
+    Case(
+        "test",
+        f"--claim {CLAIM} {PROBLEM}",
+        lambda: symbio.weigh(*problem(), CLAIM.format_map(names())),
+        genome_scale=True,
+    ),
+    Case("discover", PROBLEM, lambda: symbio.discover(*problem()), genome_scale=True),
     Case("kb init", f"study {PROBLEM}", lambda: kb().init(net(), data=symbio.read_measurements("courses.csv"))),
     Case("kb enhance", "study", lambda: kb().enhance()),
     Case("kb status", "study", lambda: kb().status()),
@@ -113,11 +145,24 @@ CASES = [
     Case("kb diff", "study", lambda: kb().diff()),
     Case("kb replay", "study", lambda: kb().replay()),
     Case("kb undo", "study", lambda: kb().undo()),
-    Case("kb add", "study --assume atp=1@1", lambda: kb().add(assumed=["atp=1@1"])),
+    Case("kb add", "study --assume atp=1@1", lambda: kb().add(assumed=["atp=1@1"]), before=fork),
+    Case("kb merge", "fork study", lambda: symbio.KnowledgeBase("fork").merge("study")),
     Case("kb retract", "study atp@1", lambda: kb().retract("atp@1")),
     Case("perturb --reaction", f"R3 {NET}", lambda: symbio.perturb(net(), "R3")),
+    Case(
+        "perturb --gene",
+        f"{{gene}} --fold 0.1 {NET}",
+        lambda: symbio.perturb(net(), genes=[names()["gene"]], fold=0.1),
+        genome_scale=True,
+    ),
     Case("perturb --all", NET, lambda: symbio.perturb(net())),
     Case("diagnose", f"{NET} --data changes.csv", lambda: symbio.diagnose(net(), "changes.csv")),
+    Case(
+        "diagnose --data cohort.csv",
+        f"--unit {{unit}} {NET}",
+        lambda: symbio.diagnose(net(), symbio.read_measurements("cohort.csv", unit=names()["unit"])),
+        genome_scale=True,
+    ),
     Case("robustness", NET, lambda: symbio.predict_robustness(net()), "Bove's network", peers.published_prediction),
     Case(
         "simulate",

@@ -2,19 +2,24 @@
 
 import json
 import random
+import shutil
 import sys
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import libsbml
 import numpy as np
+import pandas as pd
 
 from experiments.benchmarks.discretization_speed import generate
 from experiments.benchmarks.kinetic_scale import write_courses
-from experiments.benchmarks.perturbation_speed import knock_downs
-from experiments.benchmarks.speed.cases import MODEL
-from symbio import label
+from experiments.benchmarks.perturbation_speed import STUDIES, knock_downs, samples
+from experiments.benchmarks.speed.cases import COHORT, MODEL
+from experiments.data import PUBLIC
+from symbio import label, load
 from symbio.files.writing import write_csv
-from symbio.pathway import Pathway, Reaction, Species, save
+from symbio.pathway import Gene, Pathway, Reaction, Species, save
 from tests.oracles.published_rules import random_pathway
 
 COFACTORS = (("atp", "adp"), ("nad", "nadh"))
@@ -36,7 +41,9 @@ def metabolism(size, seed):
     reactions += [Reaction(f"make_{full}", ((spent, 1),), ((full, 1),)) for full, spent in COFACTORS]
     ids = [*names, *(name for pair in COFACTORS for name in pair)]
     species = (Species(name, fixed=name == "m0", initial=round(draw.uniform(0.2, 3), 2)) for name in ids)
-    return Pathway(f"net{size}_{seed}", tuple(species), tuple(reactions), unit="mM")
+    genes = tuple(Gene(f"g{number}") for number in range(len(reactions)))
+    catalysed = (replace(reaction, enzymes=((gene.id,),)) for reaction, gene in zip(reactions, genes, strict=True))
+    return Pathway(f"net{size}_{seed}", tuple(species), tuple(catalysed), unit="mM", genes=genes)
 
 
 def write_kinetic(pathway, path, seed):
@@ -68,16 +75,37 @@ def write_service(model):
         Path("model", kind, MODEL.removeprefix("biomodels:")).write_text(reply)
 
 
+def write_cohort(pathway):
+    """Write one knock-down, and a cohort that repeats a few with fresh noise."""
+    few = [folds for _, folds in islice(knock_downs(pathway), 5)]
+    write_csv([{"species": name, "fold change": fold} for name, fold in few[0].items()], Path("changes.csv"))
+    logs = np.log2(pd.DataFrame({f"P{number}": few[number % len(few)] for number in range(COHORT)}))
+    (logs + np.random.default_rng(0).normal(0, 0.1, logs.shape)).rename_axis("metabolite").to_csv("cohort.csv")
+
+
+def write_names(**names):
+    """Say what the cases ask about."""
+    Path("names.json").write_text(json.dumps(names))
+
+
+def write_genome_scale(name):
+    study, gene, unit = STUDIES[name]
+    model = shutil.copy(PUBLIC / f"genome_scale/{name}.xml.gz", "net.xml.gz")
+    write_names(net=model, sbml=model, species="M_2pg_c", reaction="R_PFK", inhibitor="M_pep_c", gene=gene, unit=unit)
+    write_courses(load(model), 80, 6, Path("courses.csv"))
+    samples(study, COHORT).to_csv("cohort.csv")
+
+
 def write_inputs(size, seed):
     pathway = metabolism(size, seed)
+    write_names(net="net.lp", sbml="net.xml", species="m2", reaction="R3", inhibitor="m6", gene="g3", unit="log2fc")
     save(pathway, "net.lp")
     save(metabolism(size, seed + 1), "other.lp")
     save(random_pathway(size, seed), "levels.lp")
     write_kinetic(pathway, Path("net.xml"), seed)
     write_service(Path("net.xml"))
     write_courses(pathway, size // 3, 6, Path("courses.csv"))
-    _, folds = next(knock_downs(pathway))
-    write_csv([{"species": name, "fold change": fold} for name, fold in folds.items()], Path("changes.csv"))
+    write_cohort(pathway)
     write_table(pathway, Path("table.csv"), seed)
     Path("models").mkdir()
     for number in range(max(4, size // 5)):
@@ -89,4 +117,7 @@ def write_inputs(size, seed):
 
 
 if __name__ == "__main__":
-    write_inputs(*map(int, sys.argv[1:]))
+    if sys.argv[1] in STUDIES:
+        write_genome_scale(sys.argv[1])
+    else:
+        write_inputs(*map(int, sys.argv[1:]))

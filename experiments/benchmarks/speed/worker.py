@@ -37,7 +37,8 @@ def main(kind, command, service, *sizes):
     for size in sizes:
         with working_on(service, size):
             for case in CASES:
-                if case.command == command and getattr(case, kind):
+                if case.command == command and getattr(case, kind) and case.applies_to(size):
+                    case.before()
                     seconds = case.peer() if kind == "peer" else library_seconds(case)
                     print(case.name, size, seconds, sep="\t", file=answers, flush=True)
 
