@@ -109,7 +109,7 @@ def _given(
     supposed = copy(worlds)  # so that belief propagation's messages stay those of the answer
     supposed.inference = copy(worlds.inference)
     supposed.inference.beliefs = copy(worlds.inference.beliefs)
-    ranked, _ = likeliest(supposed, narrowed, supposed.inference.run(narrowed)[1], hidden, 1, deadline)
+    ranked, _ = likeliest(supposed, narrowed, None, hidden, 1, deadline)
     levels = [level.level for level in map(level_in, ranked[0].atoms) if level and level.cell == cell]
     if not set(levels).intersection(departure.levels):
         return None

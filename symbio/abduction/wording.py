@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from clingo import Function, Number, String, Symbol, SymbolType
@@ -42,6 +43,7 @@ def as_level(atom: Symbol) -> Level | None:
     return Level(arguments[0].string, arguments[1].number, arguments[2].number)
 
 
+@lru_cache(maxsize=1 << 16)  # taking one of clingo's symbols apart is slow, and hypotheses share most of their atoms
 def level_in(atom: Symbol) -> Level | None:
     """Return the species, level and step of a conc/3 atom."""
     return as_level(atom) if atom.match("conc", 3) else None

@@ -16,6 +16,8 @@ from symbio.cli import commands
 from symbio.cli.flags import as_flags
 from symbio.errors import SymbioError
 
+_USING_DIAGRAMS = {"abduce", "crosscheck", "encoding", "explain", "kb", "report", "suggest"}
+
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -61,6 +63,9 @@ def main(arguments: list[str]) -> int:
 def run() -> None:
     # Most matrices here are small, and on those BLAS threads cost more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if _USING_DIAGRAMS.intersection(sys.argv[1:2]):
+        # dd does without networkx if it cannot import it, and importing it is a tenth of a small run.
+        sys.modules["networkx"] = None  # type: ignore[assignment]
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is otherwise in a code page that has no Greek

@@ -8,10 +8,10 @@ from copy import copy
 import numpy as np
 
 from symbio.abduction.engine.beliefs import BeliefPropagation, normalised
-from symbio.abduction.engine.circuit import Circuit, Floats
+from symbio.abduction.engine.circuit import Circuit, Floats, free_choice
 from symbio.abduction.engine.elimination import eliminate, first_literals
 from symbio.abduction.engine.limits import Deadline, Unsatisfiable
-from symbio.abduction.engine.network import Factor, propagate
+from symbio.abduction.engine.network import Factor, by_variable, propagate
 from symbio.abduction.engine.sat import Clauses
 
 _MAX_CHECKED_STATES = 50_000
@@ -43,6 +43,16 @@ class Inference:
         """Whether the factors say anything about a variable."""
         self.constrained[list(self.fixed)] = True
         self._allowed = self.allowing(self.fixed)
+        self._choosing: dict[frozenset[int], Circuit | None] = {}
+
+    def choosing(self, variables: frozenset[int], deadline: Deadline) -> Circuit | None:
+        """Return the circuit that chooses these variables and sums over the others, or None if it is too wide."""
+        if not self.beliefs and variables not in self._choosing:
+            layers, too_wide = eliminate(self.sizes, self.factors, deadline, variables)
+            free = sorted(variables - by_variable(self.factors).keys())
+            layers += [free_choice(int(self.bases[variable]), self.sizes[variable]) for variable in free]
+            self._choosing[variables] = None if too_wide else Circuit(layers)
+        return self._choosing.get(variables)
 
     def allowing(self, values: dict[int, int]) -> Floats:
         """Return 1 for each literal that agrees with these values, and 0 for the others."""

@@ -9,11 +9,9 @@ import numpy as np
 from clingo import Function, Number, String, Symbol
 
 from symbio.abduction.engine.circuit import Circuit, Floats, free_choice
-from symbio.abduction.engine.elimination import eliminate
 from symbio.abduction.engine.inference import Inference
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import Ranked
-from symbio.abduction.engine.network import by_variable
 from symbio.abduction.engine.sat import solutions
 from symbio.abduction.engine.worlds import Worlds
 
@@ -25,12 +23,15 @@ _Scored = tuple[float, dict[int, int]]
 def likeliest(
     worlds: Worlds,
     weights: Floats,
-    probabilities: Floats,
+    probabilities: Floats | None,
     hidden: Collection[tuple[str, int]],
     limit: int,
     deadline: Deadline,
 ) -> tuple[list[Ranked], bool]:
-    """Return assignments with their posterior probabilities, and whether they are proved to be the likeliest."""
+    """Return assignments with their posterior probabilities, and whether they are proved to be the likeliest.
+
+    `probabilities` are those of the last run of the inference, or None if that was under other weights.
+    """
     inference, network = worlds.inference, worlds.network
     keys = [key for key in network.level_variables if key in hidden]
     variables = {network.level_variables[key] for key in keys} - inference.fixed.keys()
@@ -39,18 +40,18 @@ def likeliest(
     def assignment(literals: list[int]) -> dict[int, int]:
         return {v: x - bases[v] for v, x in zip(inference.owner[literals].tolist(), literals, strict=True)}
 
-    def scored(values: dict[int, int]) -> _Scored:
-        deadline.check("ranking the hypotheses")
-        return inference.log_probability(values, weights, probabilities), values
-
-    layers, too_wide = ([], True) if inference.beliefs else eliminate(sizes, inference.factors, deadline, variables)
-    if too_wide:
+    if (exact := inference.choosing(frozenset(variables), deadline)) is None:
+        chances = inference.run(weights)[1] if probabilities is None else probabilities
         circuit = Circuit([free_choice(bases[variable], sizes[variable]) for variable in sorted(variables)])
+
+        def scored(values: dict[int, int]) -> _Scored:
+            deadline.check("ranking the hypotheses")
+            return inference.log_probability(values, weights, chances), values
 
         def guesses(logs: Floats, count: int) -> list[dict[int, int]]:
             return [assignment(literals) for _, literals in circuit.best(logs.round(8), count)]
 
-        (start,) = guesses(np.log(probabilities + 1e-300), 1)
+        (start,) = guesses(np.log(chances + 1e-300), 1)
         if not inference.admits(start):  # settle the assumed levels first, and let the derived ones follow
             assumed = {v: value for v, value in start.items() if v < len(worlds.program.groups)}
             (start,) = guesses(np.log(inference.supposing(assumed, weights) + 1e-300), 1)
@@ -60,10 +61,8 @@ def likeliest(
         nearby = guesses(inference.gains(peak[1], weights), limit + _SPARE_CANDIDATES)
         best = [peak, *(scored(values) for values in nearby if values != peak[1] and inference.admits(values))]
     else:
-        layers += [free_choice(bases[v], sizes[v]) for v in sorted(variables - by_variable(inference.factors).keys())]
-        circuit = Circuit(layers)
-        total = circuit.log_weight(weights)
-        best = [(min(0.0, score - total), assignment(x)) for score, x in circuit.best(np.log(weights), limit)]
+        total = exact.log_weight(weights)
+        best = [(min(0.0, score - total), assignment(x)) for score, x in exact.best(np.log(weights), limit)]
     best.sort(key=lambda entry: -round(entry[0], 8))
 
     known = set(worlds.known)
@@ -77,7 +76,7 @@ def likeliest(
     def ranked(score: float, values: dict[int, int]) -> Ranked:
         return Ranked(float(score), tuple(a for key in keys for a in atoms(key, values[network.level_variables[key]])))
 
-    return [ranked(score, values | inference.fixed) for score, values in best[:limit]], not too_wide
+    return [ranked(score, values | inference.fixed) for score, values in best[:limit]], exact is not None
 
 
 def _climb(
