@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symbio.linear_response.matrices import Matrices
+from symbio.linear_response.matrices import Matrices, Solver
 from symbio.linear_response.structure import Floats, Mask, Structure, sum_into
 
 HORIZON = 1e7
@@ -130,12 +130,22 @@ class Kinetics:
 
     def advance(self, state: Floats, duration: ArrayLike) -> Floats:
         """Carry small changes, [draw, species, k], forward in time, by steps of an L-stable second-order method."""
+        return self.propagator(duration)(state)
+
+    def propagator(self, duration: ArrayLike) -> Solver:
+        """Return `advance` for one duration. Making it is most of the work, so keep it for other states."""
         capacity = self.concentrations * (_STEPS / _GAMMA) / np.reshape(duration, (-1, 1)).clip(min=_INSTANT)
         solve, excess = self.restoring.solver(capacity), (1 - 2 * _GAMMA) / _GAMMA
         if self.structure.dense:
             implicit = solve(capacity[:, :, None] * np.eye(capacity.shape[1]))
-            return np.linalg.matrix_power((1 + excess) * implicit @ implicit - excess * implicit, _STEPS) @ state
-        for _ in range(_STEPS):
-            once = solve(capacity[:, :, None] * state)
-            state = (1 + excess) * solve(capacity[:, :, None] * once) - excess * once
-        return state
+            return partial(
+                np.matmul, np.linalg.matrix_power((1 + excess) * implicit @ implicit - excess * implicit, _STEPS)
+            )
+
+        def stepped(state: Floats) -> Floats:
+            for _ in range(_STEPS):
+                once = solve(capacity[:, :, None] * state)
+                state = (1 + excess) * solve(capacity[:, :, None] * once) - excess * once
+            return state
+
+        return stepped

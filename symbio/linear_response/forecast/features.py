@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from symbio.learned import Features
 from symbio.linear_response.kinetics import Kinetics
+from symbio.linear_response.matrices import Solver
 from symbio.linear_response.priors import Priors
 from symbio.linear_response.sampling import sample_kinetics
 from symbio.linear_response.structure import Floats, Indices, Mask
@@ -92,10 +94,15 @@ class Wiring:
     def responses(self, start: Floats) -> Floats:
         """Return [draw, delay, species, k]: roughly the log fold changes after the pulses, [draw, species, k]."""
         states = [start]
-        for duration in np.diff(DELAYS, prepend=0):
-            states.append(self.kinetics.advance(states[-1], duration).clip(-1e3, 1e3))
+        for advance in _propagators(self.kinetics):
+            states.append(advance(states[-1]).clip(-1e3, 1e3))
         linear = np.nan_to_num(np.stack(states[1:], axis=1))
         return np.sign(linear) * np.log1p(_GAIN * np.abs(linear)).clip(max=3)
+
+
+@lru_cache(maxsize=3)  # those of both wirings, and of the fewer draws for hiding
+def _propagators(kinetics: Kinetics) -> list[Solver]:
+    return [kinetics.propagator(duration) for duration in np.diff(DELAYS, prepend=0)]
 
 
 def _degrees(nodes: Indices, roles: Indices, count: int) -> Indices:

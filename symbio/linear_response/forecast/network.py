@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symbio.learned import Backend, Tensor
 from symbio.linear_response.forecast.features import ROLES
+from symbio.pathway.influence import ACTIVATOR
 
 LENGTHS = (4, 10)
 """The numbers of times that the network takes. Fewer are padded by repeating the last."""
@@ -26,6 +27,8 @@ class Side(NamedTuple):
     """[pathway, node]: takes a mean over the nodes of each pathway."""
     member: Tensor
     """[node, pathway]"""
+    regulated: Tensor = slice(None)
+    """Picks the nodes that may have the arc of an activator or inhibitor. The others skip those weights."""
 
 
 def update(ops: Backend, own: Tensor, other: Tensor, side: Side, layer: tuple[Tensor, ...]) -> Tensor:
@@ -41,13 +44,20 @@ def update(ops: Backend, own: Tensor, other: Tensor, side: Side, layer: tuple[Te
     everywhere = side.member @ (side.pool @ everywhere.reshape(*batch, nodes, times * CONTEXT))
     inputs = [
         shared[..., 4 * CONTEXT :],
-        received.reshape(*batch, nodes, times, ROLES * send.shape[1]),
+        received[..., :ACTIVATOR, :].reshape(*batch, nodes, times, ACTIVATOR * send.shape[1]),
         xp.concatenate([0 * earlier[..., :1, :], earlier[..., :-1, :]], -2),
         xp.concatenate([later[..., 1:, :], 0 * later[..., :1, :]], -2),
         xp.broadcast_to(always.mean(-2, keepdims=True), always.shape),
         everywhere.reshape(always.shape),
     ]
-    hidden = _linear(xp.concatenate(inputs, -1), mix) + bias
+    # The rows of `mix` from `first` to `last` weigh what activators and inhibitors send.
+    last = len(mix) - 4 * CONTEXT
+    first = last - (ROLES - ACTIVATOR) * send.shape[1]
+    hidden = _linear(xp.concatenate(inputs, -1), xp.concatenate([mix[:first], mix[last:]]))
+    hidden += bias
+    regulation = received[..., side.regulated, :, ACTIVATOR:, :]
+    regulation = regulation.reshape(*regulation.shape[:-2], last - first)
+    hidden[..., side.regulated, :, :] += _linear(regulation, mix[first:last])
     gate, value = hidden[..., : len(out)], hidden[..., len(out) :]
     return own + _linear(gate * (1 + xp.tanh(gate)) * value, out)
 

@@ -13,6 +13,7 @@ from symbio.linear_response.forecast.experiment import Readings
 from symbio.linear_response.forecast.features import DRAWS, ROLES, Wiring, condition, describe, likely_sources
 from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
 from symbio.linear_response.structure import DENSE_SPECIES, Floats, Indices
+from symbio.pathway.influence import ACTIVATOR
 from symbio.reference.orientation import Oriented, in_order
 
 _MOST_DRAWS, _DRAWS_TIMES_SQUARED_SPECIES = 512, 500_000
@@ -41,7 +42,14 @@ def wirings_of(settled: Oriented) -> list[tuple[Wiring, float]]:
 
 def for_hiding(wiring: Wiring, readings: Readings) -> Wiring:
     """With no stimulus, the pulses depend on the readings, so each turn simulates them anew: use fewer draws."""
-    return replace(wiring, kinetics=wiring.kinetics[:_DRAWS_FOR_HIDING]) if readings.stimulus is None else wiring
+    return (
+        _with_fewer_draws(wiring) if readings.stimulus is None and len(wiring.kinetics) > _DRAWS_FOR_HIDING else wiring
+    )
+
+
+@lru_cache(maxsize=1)
+def _with_fewer_draws(wiring: Wiring) -> Wiring:
+    return replace(wiring, kinetics=wiring.kinetics[:_DRAWS_FOR_HIDING])
 
 
 def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indices) -> Floats:
@@ -120,4 +128,5 @@ def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, .
 
 def _side(features: Tensor, arcs: Tensor, pooled: Tensor) -> Side:
     pool = (pooled / max(pooled.sum(), 1)).astype(np.float32)
-    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32))
+    regulated = np.flatnonzero(arcs.sum(1).reshape(-1, ROLES)[:, ACTIVATOR:].any(1))
+    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32), regulated)
