@@ -117,7 +117,7 @@ class Draws:
             nudges = start[:, None] * (order[:, None] == inputs)
             # Numba would compile again for each layout of an array.
             laws = Laws._make(map(np.ascontiguousarray, (*terms, *changes, amounts, *kinetics)))
-            levels, carried = follow(laws, start, np.ascontiguousarray(nudges), np.array(TIMES))
+            levels, carried = follow(laws, start, nudges, np.array(TIMES))
             relative = (carried / levels[..., None])[:, place].swapaxes(1, 2)
             yield Course(levels[:, place], relative, self.initial[draw, inputs] > 0)
 

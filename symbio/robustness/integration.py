@@ -6,11 +6,12 @@ percent and damps oscillations, which is enough under kinetics that are only dra
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from symbio.compiling import compiled
 from symbio.linear_response.structure import Floats, Indices
 
 FLOOR = 1e-14
@@ -20,7 +21,7 @@ _TOLERANCE = 0.1
 _LONGEST_STEP = 0.6
 """As a share of the time that has passed."""
 _MOST_STEPS = 300
-_compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_compiled = partial(compiled, error_model="numpy", fastmath={"reassoc", "contract"})
 
 
 class Laws(NamedTuple):
@@ -45,7 +46,7 @@ class Laws(NamedTuple):
 def slopes(laws: Laws, state: Floats, jacobian: Floats) -> Floats:
     """Return the state's rate of change, and fill in its Jacobian."""
     change, elasticities = np.zeros(len(state)), np.empty((2, len(laws.term_species)))
-    jacobian[:] = 0
+    jacobian.fill(0.0)
     for reaction in range(laws.rates.shape[1]):
         forward, backward = laws.rates[0, reaction], laws.rates[1, reaction]
         first, last = laws.term_starts[reaction], laws.term_starts[reaction + 1]
@@ -74,8 +75,9 @@ def slopes(laws: Laws, state: Floats, jacobian: Floats) -> Floats:
 def factor(matrix: Floats, span: float) -> bool:
     """Turn a Jacobian into the LU factors of I - span J. A pivot near zero means that something outgrows the step."""
     size = len(matrix)
-    matrix *= -span
     for row in range(size):
+        for column in range(size):
+            matrix[row, column] *= -span
         matrix[row, row] += 1
     filled = np.empty(size, np.intp)
     for pivot in range(size):
@@ -112,40 +114,54 @@ def solve(factors: Floats, right: Floats) -> None:
             right[row, k] /= factors[row, row]
 
 
-@_compiled
 def follow(laws: Laws, state: Floats, nudges: Floats, times: Floats) -> tuple[Floats, Floats]:
     """Return the state, [time, species], and what becomes of small `nudges` of its start, [time, species, nudge].
 
     Both are NaN from where the run explodes or takes too many steps.
     """
+    states, carried = np.full((len(times), len(state)), np.nan), np.full((len(times), *nudges.shape), np.nan)
+    state, nudges, clock = state.copy(), nudges.copy(), np.array([0, times[0] / 4, _MOST_STEPS])
+    for done, time in enumerate(times):
+        if not _advance(laws, state, nudges, clock, time, times[0] / 2):
+            break
+        states[done], carried[done] = state, nudges
+    return states, carried
+
+
+@_compiled
+def _advance(laws: Laws, state: Floats, nudges: Floats, clock: Floats, end: float, early: float) -> bool:
+    """Carry the state and its nudges to `end`, in place. `clock` holds the time, the next step and the steps left."""
     size = len(state)
-    states, carried = np.full((len(times), size), np.nan), np.full((len(times), *nudges.shape), np.nan)
-    nudges, factors = nudges.copy(), np.empty((size, size))
-    now, step, done = 0.0, times[0] / 4, 0
-    for _ in range(_MOST_STEPS):
-        span = min(step, times[done] - now)
-        reached, error = state, np.inf
+    reached, excess, factors = np.empty(size), np.empty((size, 1)), np.empty((size, size))
+    while clock[2] > 0:
+        span, error = min(clock[1], end - clock[0]), np.inf
+        clock[2] -= 1
+        for row in range(size):
+            reached[row] = state[row]
         for _ in range(3):  # Newton's method
-            excess = state + span * slopes(laws, reached, factors) - reached
+            change = slopes(laws, reached, factors)
+            for row in range(size):
+                excess[row, 0] = state[row] + span * change[row] - reached[row]
             if not factor(factors, span):
                 error = np.inf
                 break
-            solve(factors, excess.reshape(size, 1))
-            error = np.max(np.abs(excess) / (reached + _NEGLIGIBLE))
-            reached = np.maximum(reached + excess, np.maximum(reached / 1000, FLOOR))
+            solve(factors, excess)
+            error = 0.0
+            for row in range(size):
+                error = np.maximum(error, abs(excess[row, 0]) / (reached[row] + _NEGLIGIBLE))
+                reached[row] = np.maximum(reached[row] + excess[row, 0], np.maximum(reached[row] / 1000, FLOOR))
             if error < _TOLERANCE:
                 break
         if not error < _TOLERANCE:
-            step = span / 3
+            clock[1] = span / 3
             continue
         solve(factors, nudges)
-        state, now = reached, now + span
-        step = min(2 * step, _LONGEST_STEP * max(now, times[0] / 2))
-        if state.max() > 1e12:
-            break
-        if now >= times[done] * (1 - 1e-12):
-            states[done], carried[done] = state, nudges
-            done += 1
-            if done == len(times):
-                break
-    return states, carried
+        clock[0] += span
+        clock[1] = min(2 * clock[1], _LONGEST_STEP * max(clock[0], early))
+        for row in range(size):
+            state[row] = reached[row]
+            if state[row] > 1e12:
+                return False
+        if clock[0] >= end * (1 - 1e-12):
+            return True
+    return False

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from symbio.compiling import compiled
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -22,13 +21,6 @@ _MOVES = 2500
 _MOST_STARTS = 10
 _WORK = 12_000
 """Starts times the square of the nodes."""
-
-
-def _compiled(function: Callable[..., Any]) -> Any:
-    try:
-        return njit(function, cache=True)
-    except RuntimeError:  # no folder can be written, so it is compiled anew in each run
-        return njit(function)
 
 
 def on_grid(count: int, arcs: Ints, weights: Floats, bends: Ints, column: list[int], firm: bool) -> Ints:
@@ -82,7 +74,7 @@ def _snapped(points: Floats, first: list[int], side: int) -> Ints:
     return cells
 
 
-@_compiled
+@compiled
 def _anneal(cells: Ints, arcs: Ints, weights: Floats, bends: Ints, free: Ints, side: int, seed: int) -> float:
     """Move the free nodes, in place, and return the cost of the layout."""
     np.random.seed(seed)
@@ -116,7 +108,7 @@ def _anneal(cells: Ints, arcs: Ints, weights: Floats, bends: Ints, free: Ints, s
     return _cost(cells, arcs, weights, bends, moved, group[:count], side, np.inf)
 
 
-@_compiled
+@compiled
 def _propose(cells: Ints, arcs: Ints, owner: Ints, node: int, movable: NDArray, group: Ints, targets: Ints) -> int:
     """Fill `group` and `targets` with a move of one node, a swap, or a shift with its neighbours; return its size."""
     size, together, neighbour, seen = 1, np.random.random() < 0.3, node, 0
@@ -146,14 +138,14 @@ def _propose(cells: Ints, arcs: Ints, owner: Ints, node: int, movable: NDArray, 
     return size
 
 
-@_compiled
+@compiled
 def _exchange(cells: Ints, other: Ints, group: Ints) -> None:
     for at, node in enumerate(group):
         for axis in range(2):
             cells[node, axis], other[at, axis] = other[at, axis], cells[node, axis]
 
 
-@_compiled
+@compiled
 def _cost(
     cells: Ints, arcs: Ints, weights: Floats, bends: Ints, moved: NDArray, group: Ints, side: int, enough: float
 ) -> float:
