@@ -126,7 +126,9 @@ class _Statuses:
             return "assumed"
         # The forecast can see a change in a species that no reaction leads to, from its chemistry.
         cut_off = species not in self.informed and (not problem.forecast or moved < 0.5)
-        if cut_off or self.worlds.network.level_variables.get(key) in self.untouched:
+        if cut_off or step not in problem.own_steps:
+            return "unconstrained"
+        if self.worlds.network.level_variables.get(key) in self.untouched:
             return "unconstrained"
         if species not in problem.grounded:
             return "forecast"

@@ -84,6 +84,13 @@ class Problem:
     def steps(self) -> range:
         return range(len(self.times))
 
+    @cached_property
+    def own_steps(self) -> range:
+        """The steps up to this condition's last sample. Later ones are there for the table's other conditions."""
+        several = self.matching is not None and len(self.matching.measurements.experiments) > 1
+        last = max((step for _, _, step in self.observed), default=0)
+        return range(last + 1) if several and last else self.steps
+
     @property
     def timed(self) -> bool:
         """False when the data compare two conditions, so that the one later step has no time."""

@@ -325,9 +325,15 @@ class Matcher:
         return found
 
     def with_suggestions(self, unmatched: Sequence[Unmatched]) -> list[Unmatched]:
-        """Add to the names that are not in the pathway the species whose names are similar."""
+        """Add to the names that are not in the pathway the species whose names are similar.
+
+        A known compound is no misspelling of another: glycerol 3-phosphate is not glyceraldehyde 3-phosphate.
+        """
         absent = [one.name for one in unmatched if one.reason == ABSENT]
         similar = dict(zip(absent, self.index.similar([_plain(name) for name in absent]), strict=True))
+        for name, near in similar.items():
+            if near and _is_known(name):
+                near[:] = [key for key in near if not _is_known(self.pathway.get_species(key).name)]
         return [
             self._unmatched(one.name, one.reason, [*one.suggestions, *similar[one.name]])
             if one.reason == ABSENT
@@ -344,6 +350,10 @@ class Matcher:
 @lru_cache(maxsize=20_000)
 def _plain(name: str) -> str:
     return without_formula(without_method(name))
+
+
+def _is_known(name: str) -> bool:
+    return bool(name and compounds.compounds_named(_plain(name)))
 
 
 def _groups(found: Found) -> tuple[tuple[str, ...], ...]:

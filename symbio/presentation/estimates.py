@@ -59,7 +59,9 @@ def finding(result: Abduction, names: Names) -> str:
 
 def _movers(result: Abduction, side: str, names: Names) -> list[str]:
     """Return the names of the unmeasured species that probably went one way, the furthest first."""
-    likely = [each for each in _inferred(result) if call(each)[0] != "same" and call(each)[1] >= _LIKELY]
+    measured = {each.species for each in result.marginals if each.measured and each.step}
+    unmeasured = (each for each in _inferred(result) if each.species not in measured)
+    likely = [each for each in unmeasured if call(each)[0] != "same" and call(each)[1] >= _LIKELY]
     furthest: dict[str, Marginal] = {}
     for each in sorted(likely, key=lambda each: -abs(math.log(each.fold or 1))):
         furthest.setdefault(each.species, each)
@@ -111,7 +113,7 @@ def _clarity(marginal: Marginal) -> tuple[float, float]:
 
 def tables(result: Abduction, names: Names) -> Iterator[Block]:
     problem, courses = result.problem, defaultdict(list)
-    steps = range(problem.scale == "relative", len(problem.times))
+    steps = range(problem.scale == "relative", len(problem.own_steps))
     for marginal in result.marginals:
         if marginal.step in steps and marginal.species not in problem.assumed:
             courses[marginal.species].append(marginal)

@@ -62,7 +62,7 @@ def heading(derivation: Derivation, names: Names) -> str:
     if marginal.status == "assumed":
         return f"{subject} is assumed, not inferred"
     if marginal.status == "unconstrained":
-        return f"{subject} is not known, as no measured metabolite acts on it"
+        return f"{subject} is not known, as no measurement bears on it"
     if call(marginal)[1] < LEANING and marginal.fold_interval:
         return f"{subject} may have gone either way (80% interval {interval(*marginal.fold_interval)})"
     band = level_words(problem, marginal.level)

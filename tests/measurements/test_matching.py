@@ -264,3 +264,8 @@ def test_public_tables_find_their_species(public):
     smooth = match(read_measurements(folder / "smooth_series.csv"), model)
     assert len(measured.matches) == 9
     assert {one.species for one in smooth.matches} == {one.species for one in measured.matches}
+
+
+def test_a_known_compound_is_not_taken_for_a_misspelling_of_another():
+    found = match_names(["Glycerol-3-phosphate", "Glyceraldehide 3-phosphate"], load("ecoli_glycolysis")).unmatched
+    assert [one.suggestions[:1] for one in found] == [(), ("gap",)]

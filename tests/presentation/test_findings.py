@@ -55,3 +55,14 @@ def test_a_simulation_that_disagrees_comes_first():
 def test_staying_put_is_a_surprise_only_beside_a_clear_change(g6p, surprising):
     result = symbio.abduce("ecoli_glycolysis", {"g6p": g6p, "g1p": 1.0, "pep": 1.0, "pyr": 1.0})
     assert any(each.species == "g1p" for each in result.surprises) == surprising
+
+
+def test_a_short_experiment_is_not_carried_on_to_the_times_of_a_long_one(tmp_path):
+    rows = [("short", time) for time in (0, 10, 20)] + [("long", time) for time in (0, 3600, 7200)]
+    lines = [f"{name},{time},{1 + 3 * bool(time)},{1 + 2 * bool(time)},{1 - 0.6 * bool(time)}" for name, time in rows]
+    (tmp_path / "both.csv").write_text("\n".join(["condition,time (s),G6P,FBP,PEP", *lines]))
+    result = symbio.abduce("ecoli_glycolysis", tmp_path / "both.csv", experiment="short")
+    assert {each.status for each in result.marginals if each.time > 20} <= {"unconstrained", "assumed"}
+    assert "3600 s" not in result._repr_html_() and "20 s" in result._repr_html_()
+    assert "Fructose 1,6-bisphosphate" not in said(result)[0]
+    symbio.write_report(result, tmp_path / "short.html")

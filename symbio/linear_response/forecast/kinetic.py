@@ -102,7 +102,7 @@ class Kinetic:
         if self.settled.open:
             names = joined((self.pathway.get_reaction(key).label for key in self.settled.open), 4)
             notes.append(
-                f"Nothing settles which way these run, so the way that they are written counts a little: {names}."
+                f"Which way these reactions run is not known, so the way they are written counts a little: {names}."
             )
         if (groups := pulse.interleaved_groups(readings)) > 1:
             count = len(readings.elapsed)

@@ -78,7 +78,8 @@ def _mark(problem: Problem, marginal: Marginal) -> Mark:
     level, estimate, levels = marginal.level, marginal.estimate, problem.levels
     value = f"level {level}" if estimate is None or not levels else value_text(estimate, levels)
     if level is not None and marginal.measured:
-        return Mark(level, "heavy", value)
+        undetected = (marginal.species, marginal.step) in problem.undetected
+        return Mark(level, "heavy", "below detection" if undetected else value)
     if marginal.status == "assumed":
         return Mark(value="assumed")
     if marginal.status == "baseline":
@@ -109,7 +110,7 @@ def _frames(answer: Abduction, names: Names, prefix: str, several: bool) -> dict
         return found.signed("!") if (key, step) in aside else found
 
     frames = {}
-    for step in range(bool(prefix) and problem.scale == "relative", len(problem.times)):
+    for step in range(bool(prefix) and problem.scale == "relative", len(problem.own_steps)):
         title = (f"{problem.experiment}, " if several and problem.timed else "") + moment(problem, step)
         frames[f"{prefix}{step}"] = Frame(f"{prefix}{step}", title, partial(mark, step)), answer, step
     return frames
