@@ -63,8 +63,7 @@ def peer_figures(case, seconds, sizes):
 def rows(command, service, sizes, processes_only):
     cases = [case for case in CASES if case.command == command]
     generated = [size for size in sizes if size.isdigit()]
-    # The calls come first, so that Numba's cache is filled before a process is timed.
-    library = calls("call", command, service, [WARM_UP] if processes_only else [WARM_UP, *sizes])
+    library = {} if processes_only else calls("call", command, service, [WARM_UP, *sizes])
     with_peers = not processes_only and any(case.peer for case in cases)
     peer = calls("peer", command, service, generated) if with_peers else {}
     runs = {case: {} for case in cases}
@@ -110,6 +109,7 @@ def main():
             Path(size).mkdir()
             with chdir(size):
                 run_process(sys.executable, "-m", "experiments.benchmarks.speed.inputs", size, options.seed)
+        calls("call", "report", service, [WARM_UP])  # fills Numba's cache before anything is timed
         print(f"Each cell: {' / '.join(options.sizes)}.\n")
         print_row(HEADER)
         print_row(["---"] * len(HEADER))
