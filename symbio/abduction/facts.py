@@ -12,6 +12,7 @@ from symbio.abduction.problem import Problem
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels
 from symbio.pathway import quote
+from symbio.wording.phrases import joined
 from symbio.wording.remarks import Routine
 
 EVERYTHING = "all"
@@ -116,10 +117,11 @@ def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
     initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
     if initial:
         notes.append(Routine(f"The pathway's initial concentrations are the baseline of {len(initial)} species."))
-    if changes and (unknown := len(pathway.species_index.keys() - {*initial, *measured, *problem.assumed})):
+    if changes and (unknown := pathway.species_index.keys() - {*initial, *measured, *problem.assumed}):
+        names = joined((one.name or one.id for one in pathway.species if one.id in unknown), 3)
         notes.append(
-            f"For {unknown} species no baseline is known, so the data tell their fold change only. "
-            "Their levels and estimates assume that every starting level is equally likely."
+            f"No baseline is known for {names}, so the data tell a fold change only. "
+            "A level or concentration there assumes that every starting level is equally likely."
         )
     return initial | measured
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -12,7 +12,6 @@ import numpy as np
 from symbio.abduction.facts import EVERYTHING, with_baselines, with_facts
 from symbio.abduction.problem import Problem, Scale, Setup
 from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale
-from symbio.chemistry import units
 from symbio.discretization import Levels, Observation, TimeSteps
 from symbio.encoding import Encoding, Sources, apply_rules, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
@@ -80,9 +79,9 @@ def prepare(
     def matched(table: Measurements) -> Matching:
         return match(table, pathway, name_map, compartment=compartment).require_any()
 
-    table = _with_sizes(_read(measurements, unit, read_measurements))
+    table = _with_sizes(read_measurements(measurements, unit=unit))
     matching = matched(as_courses(table))
-    before = None if baseline is None else matched(_read(baseline, unit, read_baseline)).measurements
+    before = None if baseline is None else matched(as_baseline(baseline, unit)).measurements
     notes = [*_reader_notes(as_read), *(note for note in pathway.notes if note not in as_read.notes), *matching.notes]
     if pathway.observed:
         notes.append(Routine(replaced_levels_note(pathway)))
@@ -172,13 +171,9 @@ def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) ->
     return replace(problems.pop(names.index(chosen)), others=tuple(problems))
 
 
-def _read(table: Any, unit: str | None, reader: Callable[..., Measurements]) -> Measurements:
-    """Read a table, unless it has been read. `unit` is that of the series that name none."""
-    if not isinstance(table, Measurements):
-        return reader(table, unit=unit)
-    if unit is None:
-        return table
-    return replace(table, series=tuple(replace(s, unit=s.unit or units.canonical(unit)) for s in table.series))
+def as_baseline(table: Any, unit: str | None = None) -> Measurements:
+    """Read a baseline, unless it has been read. `unit` is that of the series that name none."""
+    return (read_measurements if isinstance(table, Measurements) else read_baseline)(table, unit=unit)
 
 
 def _with_sizes(table: Measurements) -> Measurements:

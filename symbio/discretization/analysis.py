@@ -11,7 +11,7 @@ from symbio.discretization.baseline import choose_baseline
 from symbio.discretization.relative import discretize_changes
 from symbio.discretization.result import Discretization
 from symbio.errors import InputError, require_choice
-from symbio.measurements import Measurements, as_courses, match
+from symbio.measurements import Data, Measurements, as_courses, match, read_measurements
 from symbio.pathway import PathwayLike, as_pathway
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _FITTING = {"log": True, "method": "vb", "smooth": False, "restarts": 0}
 
 
 def find_levels(
-    measurements: Measurements,
+    measurements: Data,
     pathway: PathwayLike | None = None,
     *,
     name_map: NameMap = None,
@@ -52,7 +52,7 @@ def find_levels(
         raise InputError("`name_map=` says which species each name is, so it needs `pathway=`.")
     if baseline and scale == "absolute":
         raise InputError('`baseline=` is for fold changes. Leave it out, or use `scale="relative"`.')
-    measurements = as_courses(measurements)
+    measurements = as_courses(read_measurements(measurements))
     if pathway:
         measurements = match(measurements, pathway, name_map).require_any().measurements
         baseline = baseline and match(baseline, pathway, name_map).require_any().measurements

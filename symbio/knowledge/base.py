@@ -12,7 +12,7 @@ from clingo import Symbol
 
 from symbio.abduction import Abduction, Problem, read_encoding, solve
 from symbio.abduction.enhancement import Selection
-from symbio.abduction.preparation import replaced_levels_note, whole_encoding
+from symbio.abduction.preparation import as_baseline, replaced_levels_note, whole_encoding
 from symbio.abduction.wording import level_atom
 from symbio.encoding import Sources
 from symbio.errors import InputError, require_choice
@@ -28,7 +28,7 @@ from symbio.knowledge.results import Difference, Replay, Rounds, Status
 from symbio.knowledge.session import Session
 from symbio.knowledge.state import Settings, State
 from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot, refuse_bundled
-from symbio.measurements import Data, Measurements, read_baseline, read_measurements
+from symbio.measurements import Data, read_measurements
 from symbio.measurements.matching import NameMap
 from symbio.pathway import Pathway, bundled_names, load, quote, source_files
 from symbio.progress import Progress
@@ -55,10 +55,10 @@ class Additions:
     def apply(self, draft: Draft) -> Draft:
         if self.encoding:
             draft.add_rules(read_encoding(self.encoding), alone=self.replace)
-        for given, read in ((self.data, read_measurements), (self.baseline, read_baseline)):
-            if given is not None:
-                table = given if isinstance(given, Measurements) else read(given)
-                draft.add_data(table, self.name_map, self.compartment, read is read_baseline, self.replace)
+        if self.data is not None:
+            draft.add_data(read_measurements(self.data), self.name_map, self.compartment, False, self.replace)
+        if self.baseline is not None:
+            draft.add_data(as_baseline(self.baseline), self.name_map, self.compartment, True, self.replace)
         draft.add_atoms(self.measured, "measured", self.note, self.replace)
         draft.add_atoms(self.assumed, "assumed", self.note, self.replace)
         return draft

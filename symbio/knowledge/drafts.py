@@ -108,9 +108,11 @@ class Draft:
         self, measurements: Measurements, name_map: NameMap, compartment: str | None, baseline: bool, replacing: bool
     ) -> None:
         pathway = self.state.whole_pathway
-        matching = match(as_courses(measurements), pathway, name_map, compartment=compartment).require_any()
+        matching = match(as_courses(measurements), pathway, name_map, compartment=compartment)
+        if not (matching.pools and self.state.has_data):
+            matching.require_any()
         self.notes += matching.notes
-        self.done += dict.fromkeys(Path(series.source).name or "data" for series in matching.measurements.series)
+        self.done += dict.fromkeys(Path(series.source).name or "data" for series in measurements.series)
         given = [fact for fact in self.state.facts if fact.origin == "measured" and not fact.cites("data")]
         if given and self._add_as_levels(matching.measurements, given, replacing):
             if pools := [pool.name for pool in matching.pools]:

@@ -22,6 +22,7 @@ from symbio.measurements.name_map import SUM, Choices, read_map
 from symbio.measurements.names import ABSENT, HOWS, ONLY_CANDIDATE, Match, Matcher, Pool, Unmatched
 from symbio.measurements.reader.headers import numbered_stem
 from symbio.measurements.reader.repeats import disagreeing
+from symbio.measurements.reading import Data, read_measurements
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.results import Result
 from symbio.wording.phrases import listed
@@ -230,17 +231,17 @@ def match_names(
 
 
 def match(
-    measurements: Measurements, pathway: PathwayLike, name_map: NameMap = None, *, compartment: str | None = None
+    measurements: Data, pathway: PathwayLike, name_map: NameMap = None, *, compartment: str | None = None
 ) -> Matching:
     """Find each measured name's species, and restate the series in the pathway's ids and unit.
 
     Args:
-        measurements: What `read_measurements` gave.
+        measurements: What `read_measurements` takes or gave.
         pathway: The pathway whose species were measured.
         name_map: A table or mapping from names to species, which comes before ids, annotations, names and synonyms.
         compartment: Where the names that give none were measured. By default they are of the whole cell.
     """
-    pathway = as_pathway(pathway)
+    measurements, pathway = read_measurements(measurements), as_pathway(pathway)
     series_of = defaultdict(list)
     for series in measurements.series:
         series_of[series.name].append(series)

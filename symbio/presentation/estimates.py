@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from symbio.abduction import Abduction, Marginal, Problem
+from symbio.abduction.sentences import occasion
 from symbio.presentation.blocks import Block, Table, Text
 from symbio.presentation.names import Names
 from symbio.wording.phrases import amount, counted, fold, interval, joined, percent
@@ -44,7 +45,7 @@ def finding(result: Abduction, names: Names) -> str:
         return "These rules explain none of the observations."
     problem, likely = result.problem, [each for each in _inferred(result) if call(each)[1] >= _LIKELY]
     if problem.changes is None:
-        found = [f"{names.species(each.species)} at {moment(problem, each.step)}" for each in likely]
+        found = [f"{names.species(each.species)} {occasion(problem, [each.step])}" for each in likely]
         if not found:
             return f"The measurements settle no other level with a probability of {percent(_LIKELY)} or more."
         return f"The measurements settle {counted(len(found), 'unmeasured level')}: {joined(found, 4)}."

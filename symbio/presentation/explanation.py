@@ -23,7 +23,9 @@ _DIRECTIONS = {"up": "a rise", "down": "a fall", "same": "no change"}
 
 def explanation(result: Explanation, names: Names) -> Iterator[Block]:
     """In the encoding's sentences. The page has the atoms too."""
-    shown = [each for each in result.derivations if each.marginal.status != "baseline"] or result.derivations
+    start = result.problem.changes is not None and result.problem.scale == "relative"  # there step 0 is 1 by definition
+    said = (each for each in result.derivations if each.marginal.status != "baseline")
+    shown = [each for each in said if each.marginal.step or not start] or result.derivations
     species, assumed = shown[0].marginal.species, shown[0].problem.assumed
     if all(each.marginal.status == "assumed" for each in shown):
         yield Finding(f"{names.species(species)} is assumed and not inferred, as {assumed[species]}.")

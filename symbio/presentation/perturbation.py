@@ -94,11 +94,11 @@ def _outlook(result: CheckedPerturbation, effects: Sequence[Effect], names: Name
         predicted = f"expect {expected}"
     else:
         predicted = "no metabolite is likely to move" + (f", though {may}" if (may := moves(leanings, "may ")) else "")
-    if all(one.verdict == outcome for one, outcome in result.outcomes):
+    found = moves(sorted(result.outcomes, key=lambda pair: -abs(result.log_fold(pair[0]) or 0)), "would ")
+    simulated = {one.species: outcome for one, outcome in result.outcomes}
+    if (expected or not found) and all(side in (None, simulated.get(one.species, side)) for one, side in likely):
         return predicted
-    simulated = sorted(result.outcomes, key=lambda pair: -abs(result.log_fold(pair[0]) or 0))
-    found = moves(simulated, "would ") or "nothing would move"
-    return f"by the model's own kinetics {found}. From its structure alone, {predicted}"
+    return f"by the model's own kinetics {found or 'nothing would move'}. From its structure alone, {predicted}"
 
 
 def _leaning(effect: Effect) -> str | None:
@@ -123,7 +123,7 @@ def _largest_first(prediction: Perturbation) -> dict[str, list[Effect]]:
 def _trust(result: CheckedPerturbation) -> str:
     said = [result.describe_agreement()] if result.outcomes else []
     if score := result.score:
-        text = f"Of {counted(score.compared, 'measurement')}, {score.covered} lie in their interval, give or take noise"
+        text = f"The intervals hold {score.covered} of {counted(score.compared, 'measurement')}, give or take noise"
         if score.moved:
             text += f"; {score.moved} moved by over {fold(result.clear_fold)}, "
             text += f"{score.right_direction} of them in the likelier direction"

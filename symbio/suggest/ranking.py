@@ -20,6 +20,7 @@ from symbio.pathway import PathwayLike
 from symbio.progress import Progress, silently
 from symbio.results import Result
 from symbio.suggest.forecasting import forecast_gains
+from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine
 
 Method = Literal["worlds", "forecast"]
@@ -114,9 +115,12 @@ def suggest_measurement(
 
     offered, wanted = ({species_named(problem.pathway, name, None) for name in own or ()} for own in (among, about))
     settled = {(name, step) for name, _, step in (*problem.observed, *filter(None, map(level_in, known)))}
-    steps = range(1 if problem.scale == "relative" else 0, len(problem.times))
+    steps = range(1 if problem.scale == "relative" else 0, len(problem.own_steps))
     unknown = [(name, step) for name in problem.pathway.species_index for step in steps if (name, step) not in settled]
     cells = [cell for cell in unknown if cell[0] in offered or not offered]
+
+    if wanted and not any(name in wanted for name, _ in unknown):
+        raise InputError(f"`about=` names only what is measured already: {listed(sorted(filter(None, wanted)))}.")
 
     notes, exact = list(problem.notes), False
     if method == "worlds":

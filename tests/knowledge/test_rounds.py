@@ -374,3 +374,9 @@ def test_a_rule_of_the_released_encoding_is_not_taken_for_the_users(tmp_path):
     for name, reported in (("former.lp", False), ("edited.lp", True)):
         notes = abduce("ecoli_glycolysis", {"g6p": 2, "pep": 0.5}, encoding=["kinetic", tmp_path / name]).notes
         assert any("has no effect" in note for note in notes) == reported
+
+
+def test_a_pool_alone_can_be_added_to_other_data(kb):
+    kb.init("ecoli_glycolysis", data={"PEP": 0.5, "FBP": 2})
+    kb.add(data={"G6P/F6P": 3})
+    assert kb.abduce().problem.pooled == {"g6p", "f6p"}

@@ -269,3 +269,7 @@ def test_public_tables_find_their_species(public):
 def test_a_known_compound_is_not_taken_for_a_misspelling_of_another():
     found = match_names(["Glycerol-3-phosphate", "Glyceraldehide 3-phosphate"], load("ecoli_glycolysis")).unmatched
     assert [one.suggestions[:1] for one in found] == [(), ("gap",)]
+
+
+def test_match_reads_a_file_itself():
+    assert "pep" in match("ecoli_glycolysis/pulse.csv", "ecoli_glycolysis").covers

@@ -66,3 +66,9 @@ def test_a_short_experiment_is_not_carried_on_to_the_times_of_a_long_one(tmp_pat
     assert "3600 s" not in result._repr_html_() and "20 s" in result._repr_html_()
     assert "Fructose 1,6-bisphosphate" not in said(result)[0]
     symbio.write_report(result, tmp_path / "short.html")
+    assert {each["time"] for each in symbio.suggest_measurement(result.problem).rows()} <= {10, 20}
+
+
+def test_suggest_refuses_a_target_that_is_measured(mutants):
+    with pytest.raises(symbio.InputError, match="measured already"):
+        symbio.suggest_measurement(mutants.problem, about=["PEP"])
