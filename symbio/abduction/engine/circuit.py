@@ -196,23 +196,23 @@ class Circuit:
         edges below it, at a loss that is known in advance, so the next solution costs one walk.
         """
         top = np.zeros(self.size)
-        ranked: list[tuple[_Level, Ints, Floats, Ints]] = []
+        ranked: list[tuple[_Level, Floats, Ints]] = []
         for level in self._levels:
             weight = log_weights[level.literal] + np.add.reduceat(top[level.kids], level.first_kid)
             starts = _starts(np.bincount(level.node))
             heaviest = np.maximum.reduceat(weight, starts)
             loss = heaviest[level.node] - weight
             top[level.nodes] = heaviest + self._summed[level.nodes] * np.log(np.add.reduceat(np.exp(-loss), starts))
-            ranked.append((level, np.lexsort((loss.round(9), level.node)), loss, np.append(starts, len(loss))))
+            ranked.append((level, loss, np.append(starts, len(loss))))
         level_of = np.searchsorted([level.nodes.start for level in self._levels], np.arange(self.size), "right") - 1
         options: dict[int, list[tuple[float, int, list[int]]]] = {}
 
         def edges(node: int) -> list[tuple[float, int, list[int]]]:
             if node not in options:
-                level, order, loss, starts = ranked[level_of[node]]
+                level, loss, starts = ranked[level_of[node]]
                 at = node - level.nodes.start
                 options[node] = []
-                for edge in order[starts[at] : starts[at + 1]].tolist():
+                for edge in (starts[at] + loss[starts[at] : starts[at + 1]].round(9).argsort(kind="stable")).tolist():
                     begin, *end = level.first_kid[edge : edge + 2].tolist()
                     kids = level.kids[begin : end[0] if end else None].tolist()
                     open_kids = [kid for kid in kids if kid and not self._summed[kid]]
