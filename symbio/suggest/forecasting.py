@@ -32,10 +32,12 @@ def forecast_gains(problem: Problem, cells: Sequence[Cell], targets: Sequence[Ce
     doubt = (widths * wanted)[rows]
     for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
         some = candidates[start : start + _CANDIDATES_AT_ONCE]
-        for row, correlations in zip(some, forecast.correlations(rows, some).T, strict=True):
-            others = ~np.isin(rows, [index[form] for form in problem.pathway.whole_cell(ids[row])] + [row])
-            left = 1 - others * correlations**2
-            bits = -np.log2(left)[:, None] / 2 * wanted[rows] * offered[row]
-            removed = (1 - np.sqrt(left))[:, None] * doubt * offered[row]
-            by_species = np.bincount(rows, removed.sum(1), len(ids)).astype(float)
-            yield ids[row], Gain(bits.sum(0), by_species, removed.sum(0) / max(doubt.sum(), 1e-300))
+        left = 1 - forecast.correlations(rows, some).T ** 2
+        for own, row in zip(left, some, strict=True):
+            own[np.isin(rows, [index[form] for form in problem.pathway.whole_cell(ids[row])] + [row])] = 1
+        bits = -np.log2(left) @ wanted[rows] / 2 * offered[some]
+        removed = 1 - np.sqrt(left)
+        by_species = np.zeros((len(some), len(ids)))
+        by_species[:, rows] = removed * (offered[some] @ doubt.T)
+        by_step = removed @ doubt * offered[some] / max(doubt.sum(), 1e-300)
+        yield from ((ids[row], Gain(*gain)) for row, *gain in zip(some, bits, by_species, by_step, strict=True))

@@ -159,7 +159,8 @@ def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
         gain, merit = gains[species], merits[species]
         by_step, by_species = gain.by_step.round(_DIGITS), gain.by_species.round(_DIGITS)
         step = int(merit.round(_DIGITS).argmax()) if by_step.any() else None
-        most = np.argsort(-by_species, kind="stable")[:_MOST_INFORMED]
+        informed = np.flatnonzero(by_species > by_species.max() / 10)
+        most = informed[np.argsort(-by_species[informed], kind="stable")[:_MOST_INFORMED]]
         ranked.append(
             Suggestion(
                 rank,
@@ -168,7 +169,7 @@ def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
                 step,
                 None if step is None else problem.times[step],
                 tuple(by_step.tolist()),
-                tuple(names[row] for row in most if by_species[row] > by_species.max() / 10),
+                tuple(names[row] for row in most),
                 None if gain.error_removed is None else float(merit.sum()),
             )
         )

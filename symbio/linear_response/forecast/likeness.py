@@ -96,9 +96,14 @@ class Likeness:
             "volatility": np.append(studies.volatility, 0)[self._rows_in(studies)],
         }
 
+    def wiring(self, rows: Indices, columns: Indices) -> Features:
+        """Return the `kinds` that need no chemistry."""
+        return {"shift": self.outside[rows] == self.outside[columns], "links": self._correlations[rows, columns]}
+
     def kinds(self, studies: Studies, rows: Indices, columns: Indices) -> Features:
         """Return each kind of likeness between nodes. The arrays broadcast: a column and a row give a table."""
-        same, one_side = rows == columns, self.outside[rows] == self.outside[columns]
+        wiring = self.wiring(rows, columns)
+        same, one_side = rows == columns, wiring["shift"]
         chemicals = one_side & self.is_chemical[rows] & self.is_chemical[columns]
         amino, families = self._families
         profiles = np.vstack([studies.profiles, np.zeros(studies.profiles.shape[1])])[self._rows_in(studies)]
@@ -108,8 +113,7 @@ class Likeness:
         sizes = (self._shapes**2).sum(1)
         apart = sizes[rows] + sizes[columns] - 2 * _products(self._shapes, rows, columns)
         return {
-            "shift": one_side,
-            "links": self._correlations[rows, columns],
+            **wiring,
             "near formula": np.where(chemicals, np.exp(-apart), same),
             "far formula": np.where(chemicals, np.exp(-apart / 8), same),
             "isomer": same | (chemicals & (apart < 1e-9)),

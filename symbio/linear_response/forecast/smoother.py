@@ -71,7 +71,10 @@ class Covariance:
     def between(self, rows: Indices, columns: Indices) -> Floats:
         """Take arrays of species that broadcast, as `Likeness.kinds` does."""
         left, right = self.likeness.node_of[rows], self.likeness.node_of[columns]
-        kinds = self.likeness.kinds(self.studies, left, right)
+        if self.weights is _WIRING_ALONE:
+            kinds = self.likeness.wiring(left, right)
+        else:
+            kinds = self.likeness.kinds(self.studies, left, right)
         shared = sum(weight * kinds[name] for name, weight in self.weights.items())
         own = (left == right) * (1 - _OF_THE_FORM - _OF_THE_READING) + (rows == columns) * _OF_THE_FORM
         return shared * self.spread[left] * self.spread[right] + own * self.own[left]
