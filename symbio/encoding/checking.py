@@ -12,6 +12,7 @@ from typing import NamedTuple
 from clingo.ast import ASTType
 
 from symbio.encoding.outline import LEVEL, RESERVED, Atom, Outline, Rule, Signature, reachable
+from symbio.encoding.rule_files import bundled_lines
 from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, STATED
 from symbio.errors import unknown_name
 from symbio.pathway import Pathway
@@ -54,8 +55,7 @@ def incomplete(outline: Outline) -> Iterator[Finding]:
     if outline.is_fragment:
         advice = "If they add to an encoding such as kinetic, name that too."
         yield Finding(first, 1, 1, f"these rules declare no abducible/3 and no evidence/1. {advice}")
-    derives = {rule.head.signature for rule in outline.rules if rule.head} | outline.abducibles
-    if LEVEL not in derives and not outline.lists_mechanisms:
+    if LEVEL not in outline.derived and not outline.lists_mechanisms:
         yield Finding(first, 1, 1, "no rule derives a level, conc(Species,Level,Step).", error=False)
 
 
@@ -85,17 +85,15 @@ def _near(signature: Signature, others: Collection[Signature], cutoff: float) ->
 
 def _names(outline: Outline) -> Iterator[Finding]:
     optional = {(each.name, each.arity) for each in outline.statements if each.ast_type == ASTType.Defined}
-    defined = (
-        {rule.head.signature for rule in outline.rules if rule.head}
-        | outline.abducibles
-        | {*GIVEN, *DETAILS}
-        | optional
-    )
+    defined = {*outline.derived, *GIVEN, *DETAILS, *optional}
     uses = [(rule, atom) for rule in outline.rules for atom in filter(None, (*rule.reads, rule.declared))]
     undefined = [(rule, atom) for rule, atom in uses if atom.signature not in defined]
     for rule, atom in undefined:
         name = _spelt(atom.signature)
-        if not (advice := _near(atom.signature, defined, 0.7)):
+        bundled = any(line.startswith(f"{atom.name}(") for line in bundled_lines())
+        if outline.lists_mechanisms and bundled and all(atom.name != other for other, _ in defined):
+            advice = "It belongs to the rules about levels, which only abduction reads."
+        elif not (advice := _near(atom.signature, defined, 0.7)):
             if outline.is_fragment:
                 continue
             advice = f'Remove this rule, or write "#defined {name}." to allow it.'

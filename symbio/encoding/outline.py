@@ -293,6 +293,10 @@ class Outline:
         return [rule for rule in self.structural if rule in given or (rule.head and rule.head.signature in needed)]
 
     @cached_property
+    def derived(self) -> set[Signature]:
+        return {rule.head.signature for rule in self.rules if rule.head} | self.abducibles
+
+    @cached_property
     def read(self) -> set[Signature]:
         return {atom.signature for rule in self.rules for atom in rule.reads}
 

@@ -33,10 +33,11 @@ def apply_rules(pathway: PathwayLike, rules: Sources | None, deadline: Deadline 
     if not rules:
         return pathway
     encoding = read_encoding(rules)
-    outline = encoding.outline
-    if not any(rule.is_users for rule in outline.rules):
+    if not any(rule.is_users for rule in encoding.outline.rules):
         return pathway
-    notes = encoding.check(pathway, whole=False)
+    encoding, notes = _with_default(encoding)
+    outline = encoding.outline
+    notes += encoding.check(pathway, whole=False)
     sayings = [rule for rule in outline.structural if rule.is_users and rule.head and rule.head.signature in STATED]
     said = _said(encoding, pathway, sayings, deadline or Deadline())
     draft, added = _Draft(pathway), []
@@ -57,6 +58,19 @@ def apply_rules(pathway: PathwayLike, rules: Sources | None, deadline: Deadline 
         notes.insert(0, f"The rules add to {pathway.name}: {joined(added)}.")
     notes += [*_without_effect(outcomes, pathway.name), *draft.loose_ends()]
     return replace(draft.finished(), notes=tuple(dict.fromkeys([*pathway.notes, *notes])))
+
+
+def _with_default(encoding: Encoding) -> tuple[Encoding, list[str]]:
+    """Rules that build on the default encoding mean here what they mean to `abduce`. Those about levels are named."""
+    if not encoding.outline.is_fragment:
+        return encoding, []
+    default = read_encoding("kinetic")
+    if (encoding.outline.read - encoding.outline.derived - GIVEN.keys()).isdisjoint(default.outline.derived):
+        return encoding, []
+    whole = Encoding((*default.files, *encoding.files))
+    idle = [rule.place for rule in whole.outline.rules if rule.is_users and rule not in whole.outline.structural]
+    note = f"Rules about levels have no effect here, as only abduction reads them: {joined(idle)}."
+    return whole, [note] if idle else []
 
 
 def _said(

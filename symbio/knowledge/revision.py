@@ -23,7 +23,7 @@ from symbio.knowledge.mechanisms import objection
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.state import State
 from symbio.knowledge.storage import FACTS, MEASUREMENTS
-from symbio.wording.phrases import percent
+from symbio.wording.phrases import listed, percent
 
 CERTAIN = 1 - 1e-9
 _LARGE, _FEW = 100, 20
@@ -100,6 +100,8 @@ def revise(previous: State | None, draft: State, number: int, merging: bool = Fa
 
     In a merge, a new assumption or guess that cannot stand is withdrawn instead, as an old one would be.
     """
+    if lost := draft.strangers(draft.measured_species):
+        raise InputError(f"That would take {listed(lost)} out of the pathway. Retract the measurements of it first.")
     problem = draft.problem(forecast=False)
     scale = Scale.of(problem) if problem else None
     points = tuple(point if point.round else point._replace(round=number) for point in draft.points)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -136,6 +136,15 @@ class State:
         return measurements_of((point for point in self.points if point.time is None), None)
 
     @property
+    def measured_species(self) -> set[str]:
+        return {species for point in self.points for species in point.members}
+
+    def strangers(self, names: Iterable[str]) -> list[str]:
+        """Return the names that are no species of the pathway, nor of what the rules and mechanisms add to it."""
+        unknown = set(names).difference(self.pathway.species_index)
+        return sorted(unknown and unknown.difference(self.whole_pathway.species_index))
+
+    @property
     def name_map(self) -> dict[str, str]:
         """What the pools and the whole-cell values are sums of."""
         return {point.species: point.sum_of for point in self.points if point.sum_of and point.time is not None}
@@ -209,10 +218,8 @@ class State:
             )
         stated = [fact for fact in state.facts if not fact.round or (fact.origin == "measured" and not state.has_data)]
         in_facts = [level[0] for fact in stated if (level := level_in(fact.atom))]
-        in_data = [species for point in state.points for species in point.members]
-        for file, names in ((MEASUREMENTS, in_data), (FACTS, in_facts)):
-            strangers = set(names).difference(pathway.species_index)
-            for name in sorted(strangers and strangers.difference(state.whole_pathway.species_index)):
+        for file, names in ((MEASUREMENTS, state.measured_species), (FACTS, in_facts)):
+            for name in state.strangers(names):
                 raise InputError(f"{folder / file}: {unknown_name('species', name, PATHWAY, pathway.species_index)}")
         return state
 

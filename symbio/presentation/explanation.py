@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from clingo import Symbol
 
 from symbio.abduction import Derivation, Explanation, Problem, Surprise
+from symbio.abduction.conflicts import Conflict
 from symbio.abduction.explanation import Alternative, Reliance
 from symbio.abduction.sentences import level_words, measured_change, occasion
 from symbio.abduction.wording import cell_of
@@ -67,6 +68,8 @@ def heading(derivation: Derivation, names: Names) -> str:
         return f"{subject} is not known, as no measurement bears on it"
     if call(marginal)[1] < LEANING and marginal.fold_interval:
         return f"{subject} may have gone either way (80% interval {interval(*marginal.fold_interval)})"
+    if call(marginal)[0] == "same" and how.endswith("sure"):
+        return f"{subject} is about unchanged ({percent(call(marginal)[1])} sure)"
     band = level_words(problem, marginal.level)
     claim = f"{how} that it is {band}" if how.endswith("sure") else f"{band}; {how}"
     return f"{subject} {fold_change(marginal.fold)}, by estimate ({claim})"
@@ -124,8 +127,16 @@ def _other_levels(derivation: Derivation, names: Names) -> Iterator[str]:
     if possible := [each for each in derivation.alternatives if each.probability >= 0.05]:
         options = "; or ".join(f"{words(each)}, with a probability of {percent(each.probability)}" for each in possible)
         yield f"It could instead be {options}."
+    excluded = defaultdict(list)
     for each in derivation.alternatives:
         if each.conflict and each.conflict.culprits:
-            blamed = [culprit.atom for culprit in each.conflict.culprits if culprit.atom is not None]
-            reason = f"what is known of {_cells(blamed, problem, names)}" if blamed else each.conflict.summary()
-            yield f"It cannot be {words(each)}, which conflicts with {reason}."
+            excluded[_obstacle(each.conflict, problem, names)].append(words(each))
+    for reason, levels in excluded.items():
+        yield f"It cannot be {', nor '.join(levels)}, which conflicts with {reason}."
+
+
+def _obstacle(conflict: Conflict, problem: Problem, names: Names) -> str:
+    if blamed := [culprit.atom for culprit in conflict.culprits if culprit.atom is not None]:
+        return f"what is known of {_cells(blamed, problem, names)}"
+    first, *others = conflict.culprits
+    return conflict.summary() + (f' ("{first.meaning}")' if first.meaning and not others else "")

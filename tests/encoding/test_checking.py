@@ -129,3 +129,8 @@ def test_the_manual_lists_the_whole_vocabulary():
     manual = (Path(__file__).parents[2] / "docs" / "encodings.md").read_text()
     listed = {Atom.parse(text).signature for text in re.findall(r"`(\w+(?:\([\w,]+\))?)`", manual)}
     assert listed >= {*GIVEN, *RESERVED}
+
+
+def test_a_rule_about_levels_among_the_candidates_is_named_as_one():
+    with pytest.raises(InputError, match="only abduction reads"):
+        read_encoding(["mechanisms", RuleFile("mine.lp", ':- change("dhap",D,1), D < 0.')]).check()

@@ -94,3 +94,9 @@ def test_rules_read_and_state_genes_and_bounds():
 def test_a_comment_ends_at_any_line_end(tmp_path):
     (tmp_path / "mac.lp").write_bytes(b'% A claim.\ractivator("PK","g6p").\r')
     assert "g6p" in apply_rules("ecoli_glycolysis", tmp_path / "mac.lp").get_reaction("PK").activators
+
+
+def test_rules_that_build_on_the_default_encoding_serve_every_analysis():
+    laid = applied('inhibitor(R,"amp") :- makes(R,"g1p").\n:- change("dhap",D,1), D < 0.')
+    assert "amp" in laid.get_reaction("PGM").inhibitors
+    assert any(note.startswith("Rules about levels") and note.endswith("mine.lp:2.") for note in laid.notes)

@@ -380,3 +380,12 @@ def test_a_pool_alone_can_be_added_to_other_data(kb):
     kb.init("ecoli_glycolysis", data={"PEP": 0.5, "FBP": 2})
     kb.add(data={"G6P/F6P": 3})
     assert kb.abduce().problem.pooled == {"g6p", "f6p"}
+
+
+def test_a_rule_stays_while_a_species_that_it_adds_is_measured(kb, tmp_path):
+    (tmp_path / "side.lp").write_text('species("x"). reaction("X"). substrate("X","g6p",1). product("X","x",1).')
+    kb.init("ecoli_glycolysis", data={"G6P": 2, "PEP": 0.5, "x": 5}, encoding=tmp_path / "side.lp")
+    with pytest.raises(InputError, match='take "x" out of the pathway'):
+        kb.retract(encoding=["side"])
+    kb.retract("x", encoding=["side"])
+    assert kb.status().state.measured_species == {"g6p", "pep"}
