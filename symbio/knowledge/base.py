@@ -295,13 +295,12 @@ class KnowledgeBase:
             notes.append(f"Tried out, and not stored in {self.path}: {', '.join(draft.done)}.")
         state, known = revision.state, revision.state.known
         own = state.scale.experiment if state.scale else ""
-        if experiment in (None, own) or not state.has_data:
-            problem = revision.problem
-        else:
-            problem = replace(state, settings=replace(state.settings, experiment=experiment)).problem()
-            assert problem is not None
+        other = None
+        if experiment not in (None, own) and state.has_data:
+            other = replace(state, settings=replace(state.settings, experiment=experiment)).problem()
             notes += [f'The assumed and accepted levels are of "{own}", and are not used here.'] if known else []
             known = []
+        problem = other or revision.problem
         notes += [*session.unsaved_notes(), *problem.notes]
         return Setup(replace(problem, notes=tuple(dict.fromkeys(notes))), known, state)
 
