@@ -13,6 +13,7 @@ from symbio.knowledge.facts import Fact
 from symbio.knowledge.journal import Change, Entry
 from symbio.knowledge.state import FORMAT, State
 from symbio.knowledge.storage import FACTS, Files
+from symbio.pathway import Pathway
 from symbio.results import Result
 
 _STORAGE = ("files", "draft")
@@ -33,6 +34,8 @@ class Rounds(Result):
     entries: tuple[Entry, ...]
     notes: tuple[str, ...] = ()
     saved: bool = True
+    pathway: Pathway | None = field(default=None, repr=False, compare=False)
+    """For the names of the species."""
 
     @property
     def changes(self) -> list[Change]:

@@ -14,8 +14,8 @@ from symbio.knowledge.journal import Change, Command, Entry, Journal, forecast_v
 from symbio.knowledge.mechanisms import scores
 from symbio.knowledge.results import Rounds
 from symbio.knowledge.revision import Revision, revise
-from symbio.knowledge.state import State, require_format
-from symbio.knowledge.storage import FACTS, SETTINGS, Files, Folder, Snapshot
+from symbio.knowledge.state import State, parse_pathway, require_format
+from symbio.knowledge.storage import FACTS, PATHWAY, SETTINGS, Files, Folder, Snapshot
 from symbio.wording.phrases import listed
 
 
@@ -123,7 +123,8 @@ class Session:
     def finish(self, save: bool) -> Rounds:
         if save and self.entries:
             self.folder.commit(self._snapshot, self.files, self.journal.unsaved)
-        return Rounds(tuple(self.entries), tuple(dict.fromkeys(self.notes)), save)
+        pathway = parse_pathway(self.files[PATHWAY], self.folder.path / PATHWAY) if self.entries else None
+        return Rounds(tuple(self.entries), tuple(dict.fromkeys(self.notes)), save, pathway)
 
     def unsaved_notes(self) -> list[str]:
         """Tell a reader what has been taken into account that the folder's journal does not hold."""

@@ -23,7 +23,14 @@ def _chance(origin: str, probability: float | None) -> str | None:
     return None if probability is None or origin == "measured" else percent(probability)
 
 
-def changes(result: Rounds, _: Names) -> Iterator[Block]:
+def _subject(atom: str, names: Names) -> str | None:
+    """Return the name of a level's species, where its id does not say as much."""
+    fact = spelt(atom)
+    key = fact.rpartition("=")[0]
+    return name if fact != atom and (name := names.species(key)).casefold() != key.casefold() else None
+
+
+def changes(result: Rounds, names: Names) -> Iterator[Block]:
     """What one command did, round by round."""
     if not result.entries:
         yield Finding("Nothing has changed.")
@@ -36,11 +43,19 @@ def changes(result: Rounds, _: Names) -> Iterator[Block]:
             remarks.append(f"The held-out error went from {entry.score_before:.3g} to {entry.score:.3g}.")
         yield Finding(heading, " ".join(remarks))
         rows = [
-            (c.action, c.origin, spelt(c.atom), c.meaning, _chance(c.origin, c.probability), c.reason)
+            (
+                c.action,
+                c.origin,
+                spelt(c.atom),
+                _subject(c.atom, names),
+                c.meaning,
+                _chance(c.origin, c.probability),
+                c.reason,
+            )
             for c in entry.changes
             if c.origin != "measured" or c.action not in many
         ]
-        yield Table("", ("change", "origin", "fact", "meaning", "probability", "why"), rows, most=None)
+        yield Table("", ("change", "origin", "fact", "metabolite", "meaning", "probability", "why"), rows, most=None)
     if result.entries and not result.saved:
         yield Text("", ["This was a dry run: nothing was written."])
 
@@ -80,7 +95,7 @@ def _tally(actions: Counter) -> str:
     return ", ".join(f"{number} {action}" for action, number in actions.items())
 
 
-def status(result: Status, _: Names) -> Iterator[Block]:
+def status(result: Status, names: Names) -> Iterator[Block]:
     state, counts = result.state, Counter(fact.origin for fact in result.facts)
     pathway, scale = state.pathway, state.scale
     edits = f", with edits to {', '.join(result.edited)}" if result.edited else ""
@@ -99,6 +114,7 @@ def status(result: Status, _: Names) -> Iterator[Block]:
         (
             fact.origin,
             spelt(str(fact.atom)),
+            _subject(str(fact.atom), names),
             state.meaning(fact.atom),
             fact.round,
             _chance(fact.origin, fact.probability),
@@ -107,7 +123,9 @@ def status(result: Status, _: Names) -> Iterator[Block]:
         )
         for fact in shown
     ]
-    yield Table("", ("origin", "fact", "meaning", "round", "probability", "now", "support"), rows, most=None)
+    yield Table(
+        "", ("origin", "fact", "metabolite", "meaning", "round", "probability", "now", "support"), rows, most=None
+    )
     if len(shown) < len(result.facts):
         yield Text("", ["The measured levels are in facts.lp, and in --json."])
 

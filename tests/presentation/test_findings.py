@@ -4,6 +4,7 @@ import pytest
 
 import symbio
 from symbio.presentation import names_for, present
+from symbio.presentation.knowledge import changes
 
 
 def said(result):
@@ -72,3 +73,11 @@ def test_a_short_experiment_is_not_carried_on_to_the_times_of_a_long_one(tmp_pat
 def test_suggest_refuses_a_target_that_is_measured(mutants):
     with pytest.raises(symbio.InputError, match="measured already"):
         symbio.suggest_measurement(mutants.problem, about=["PEP"])
+
+
+def test_a_knowledge_base_names_its_metabolites(tmp_path):
+    kb = symbio.KnowledgeBase(tmp_path / "kb")
+    started = kb.init("ecoli_glycolysis")
+    _, table = changes(started, names_for(started))
+    assert ("fdp=0@1", "Fructose 1,6-bisphosphate") in {row[2:4] for row in table.rows}
+    assert "<td>fdp=0@1</td><td>Fructose 1,6-bisphosphate</td>" in kb.status()._repr_html_()
