@@ -66,6 +66,8 @@ def run() -> None:
     if _USING_DIAGRAMS.intersection(sys.argv[1:2]):
         # dd does without networkx if it cannot import it, and importing it is a tenth of a small run.
         sys.modules["networkx"] = None  # type: ignore[assignment]
+        # It keeps that error, and so every frame that was running. Those of an analysis would outlive clingo.
+        import_module("dd")
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is otherwise in a code page that has no Greek
