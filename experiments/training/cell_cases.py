@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import json
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -21,15 +22,18 @@ from experiments.data import PUBLIC
 from symbio.learned import Weights, stacked
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import load, with_table
-from symbio.perturbation.cell.causes import Panel, weigh
+from symbio.perturbation.cell.causes import Panel
 from symbio.perturbation.cell.effects import TYPICAL_FOLD, predict
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
 from symbio.perturbation.cell.routes import FARTHEST, Routes, steps
+from symbio.perturbation.cell.verdict import weigh
 from symbio.perturbation.changes import gene_shares
 from symbio.perturbation.samples import LOG_FOLD_PER_Z, Sample, standardised
 
 FOLDS = 5
+STUDIES = {"donati2021": (1.0, 1.5), "rapp2026": (0.5, 0.6), "miller2015": (0.7, 0.8)}
+"""How much a case counts towards the effects, and towards the causes. A large study counts for less."""
 
 
 @dataclass(eq=False)
@@ -48,6 +52,10 @@ class Case:
     @property
     def study(self) -> str:
         return str(self.record["study"])
+
+    @property
+    def kind(self) -> str:
+        return "z-scores" if self.record["measure"] == "z" else "folds"
 
     @property
     def gene(self) -> int:
@@ -111,6 +119,21 @@ def read_models() -> list[Model]:
     return [Model(cells[name], own) for (name, _), own in records.items()]
 
 
+def as_lists(cases: Sequence[Case]) -> Iterator[Case]:
+    """Yield each full profile again, as a lab would list it that reports only the large rises."""
+    for case in cases:
+        if len(case.right) and not case.sample.listed and (risen := case.sample.logs > math.log(2.5)).any():
+            yield replace(case, sample=standardised(np.where(risen, case.sample.logs, np.nan)[:, None])[0], counts=0.5)
+
+
+def shuffled(models: Sequence[Model]) -> list[Model]:
+    """Return the cases with their values dealt out anew, three times each, so that the true gene is no longer found."""
+    others, random = list(map(copy, models)), np.random.default_rng(2)
+    for model in others:
+        model.cases = [replace(case, sample=case.sample.shuffled(random)) for case in model.cases * 3]
+    return others
+
+
 def variants(models: Sequence[Model]) -> Iterator[tuple[str, list[Model]]]:
     """Yield the cases under settings that nothing was learned in."""
     bacteria = [model for model in models if model.cell.growing]
@@ -128,6 +151,7 @@ def variants(models: Sequence[Model]) -> Iterator[tuple[str, list[Model]]]:
         samples = standardised(logs, None, np.arange(len(model.cases)))
         model.cases = [replace(case, sample=sample) for case, sample in zip(model.cases, samples, strict=True)]
     yield "as cohorts", cohorts
+    yield "shuffled", shuffled(models)
 
 
 def figures(model: Model, cases: Sequence[Case], weights: Weights) -> list[dict[str, float]]:
@@ -138,7 +162,7 @@ def figures(model: Model, cases: Sequence[Case], weights: Weights) -> list[dict[
         model.cell, model.shares[genes], np.full(len(genes), TYPICAL_FOLD), weights, (up[genes], down[genes])
     )
     for row, case in enumerate(cases):
-        chances, _, nothing = weigh(panel, case.sample, "down")
+        chances, _, nothing = weigh(panel, case.sample, case.kind, "down")
         claimed = np.bincount(model.groups, chances.sum(0))
         if not len(case.right):
             found.append({"controls blamed": claimed.max() > 0.5, "nothing in controls": nothing})

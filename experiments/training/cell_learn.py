@@ -2,7 +2,7 @@
 
     python -m experiments.training.cell_learn [--save] [--by gene|study] [--also]
 
-It needs PyTorch, the public data, and about two minutes of one core. The figures are those of
+It needs PyTorch, the public data, and about three minutes of one core. The figures are those of
 experiments/benchmarks/measured.py.
 """
 
@@ -10,26 +10,23 @@ from __future__ import annotations
 
 import argparse
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy
 
-from experiments.training.cell_cases import Case, Model, read_models, report, variants
+from experiments.training.cell_cases import STUDIES, Case, Model, as_lists, read_models, report, variants
+from experiments.training.cell_trust import with_trust
 from symbio.learned import Weights, shipped_file
 from symbio.learned.fitting import Learner, fit
 from symbio.learned.torch_backend import TorchBackend
 from symbio.perturbation.cell.causes import NEITHER, cause_scores, hit_terms, sample_features
 from symbio.perturbation.cell.effects import CELL_PRIORS, effect_features, effect_scores
 from symbio.perturbation.cell.routes import DEPLETED, FARTHEST, WAYS, Routes
-from symbio.perturbation.samples import standardised
 
 STEPS = 70
-STUDIES = {"donati2021": (1.0, 1.5), "rapp2026": (0.5, 0.6), "miller2015": (0.7, 0.8)}
-"""How much a case counts towards the effects, and towards the causes. A large study counts for less."""
 CONTROL = 2.5
 """A control counts for this many cases, as few were measured."""
 TOP = 3
@@ -159,13 +156,6 @@ class EffectRows:
         return total
 
 
-def as_lists(cases: Sequence[Case]) -> Iterator[Case]:
-    """Yield each full profile again, as a lab would list it that reports only the large rises."""
-    for case in cases:
-        if len(case.right) and not case.sample.listed and (risen := case.sample.logs > math.log(2.5)).any():
-            yield replace(case, sample=standardised(np.where(risen, case.sample.logs, np.nan)[:, None])[0], counts=0.5)
-
-
 class CauseRows:
     """The hits of all of a model's cases, side by side."""
 
@@ -232,7 +222,8 @@ def learn(
     first: Weights, rows: Sequence[EffectRows | CauseRows], chosen: Callable[[Case], bool], steps: int = STEPS
 ) -> Weights:
     fit(learner := CellLearner(first, rows, chosen), epochs=steps, seed=0)
-    return Weights("cell", learner.backend.arrays(), first.features, first.priors)
+    models = list(dict.fromkeys(one.cases[0].model for one in rows))
+    return with_trust(Weights("cell", learner.backend.arrays(), first.features, first.priors), models, chosen)
 
 
 def main() -> None:
@@ -242,7 +233,7 @@ def main() -> None:
     parser.add_argument(
         "--also",
         action="store_true",
-        help="also score each study as one cohort, and E. coli's model "
+        help="also score each study as one cohort and shuffled, and E. coli's model "
         "with known regulation and energies, and with no objective or medium",
     )
     options = parser.parse_args()

@@ -10,13 +10,15 @@ import numpy as np
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
 from symbio.perturbation import patterns
-from symbio.perturbation.cell.causes import SURPRISE, Panel, weigh
+from symbio.perturbation.cell.causes import SURPRISE, Panel
 from symbio.perturbation.cell.effects import cell_weights
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
+from symbio.perturbation.cell.verdict import log_odds, weigh
 from symbio.perturbation.changes import gene_shares
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.measured import Measured
+from symbio.perturbation.networks import softmax
 from symbio.perturbation.samples import Sample
 from symbio.perturbation.setting import describes_a_cell
 from symbio.perturbation.suspects import Candidate, Clue, Diagnosis, GeneCandidate
@@ -75,10 +77,10 @@ class Examiner:
 
     def examine(self, sample: Sample, values: dict[str, float], explained: int, most: int | None = None) -> Diagnosis:
         """Give evidence for the `explained` likeliest genes and reactions, and keep the `most` likeliest reactions."""
-        reactions, other, nothing = self._by_routes(self.of_reactions, sample, values, explained)
-        genes = None
-        if self.of_genes:
-            genes, other, nothing = self._by_routes(self.of_genes, sample, values, explained)
+        chances, other, nothing = weigh(self.of_genes or self.of_reactions, sample, self.kind, self.direction)
+        genes = self._by_routes(self.of_genes, chances, sample, values, explained) if self.of_genes else None
+        chances = softmax(log_odds(self.of_reactions, sample, self.direction).ravel()).reshape(2, -1)
+        reactions = self._by_routes(self.of_reactions, chances, sample, values, explained)
         if self.patterns and sample.logs[self.free].any():
             reactions = self._by_pattern(sample, values, explained)
             if genes:
@@ -88,16 +90,15 @@ class Examiner:
         return Diagnosis(self._candidates(reactions, most), listed, nothing, other, values, self.kind)
 
     def _by_routes(
-        self, panel: Panel, sample: Sample, values: dict[str, float], explained: int
-    ) -> tuple[_Ranked, float, float]:
-        chances, other, nothing = weigh(panel, sample, self.direction)
+        self, panel: Panel, chances: Floats, sample: Sample, values: dict[str, float], explained: int
+    ) -> _Ranked:
         ranked = _Ranked(chances, {})
         best, moved = ranked.order[:explained], np.abs(sample.surprises) > SURPRISE
         for side, seen in enumerate((sample.mirrored(), sample)):
             if len(causes := best[chances[:, best].argmax(0) == side]):
                 for cause, *evidence in zip(causes, *(one.T for one in panel.evidence(seen, causes)), strict=True):
                     ranked.clues[cause] = self._clues(self.names, values, moved, *evidence)
-        return ranked, other, nothing
+        return ranked
 
     def _by_pattern(self, sample: Sample, values: dict[str, float], explained: int) -> _Ranked:
         assert self.patterns

@@ -35,6 +35,12 @@ class Sample:
     def mirrored(self) -> Sample:
         return replace(self, logs=-self.logs, surprises=-self.surprises)
 
+    def shuffled(self, random: np.random.Generator) -> Sample:
+        """Deal the values out anew among what was measured. A list's hits go to any of the measurements."""
+        order, places = np.arange(len(self.logs)), np.flatnonzero(self.present | self.listed)
+        order[places] = random.permutation(places)
+        return Sample(self.logs[order], self.surprises[order], self.present[order], self.listed)
+
 
 def as_logs(values: Floats, kind: str) -> Floats:
     """Return natural logs of fold changes. A hit with no direction counts as a rise, as most are."""

@@ -108,6 +108,21 @@ def test_a_list_of_hits_is_enough(core):
     assert diagnose(core, {"6pgc", "6pgl"}).genes[0].gene == "gnd"
 
 
+def test_a_lone_hit_is_trusted_less_than_two_that_agree(core):
+    lone, agreeing, apart = (diagnose(core, hits).p_other for hits in ({"6pgc"}, {"6pgc", "6pgl"}, {"6pgc", "glx"}))
+    assert agreeing < 0.5 < min(lone, apart)
+
+
+def test_a_profile_with_its_names_shuffled_is_put_down_to_no_one_gene(core):
+    profile, random = QUIET | {"6pgc": 20, "6pgl": 6, "ru5p__D": 0.3, "cit": 1.0}, np.random.default_rng(0)
+    shuffles = {f"shuffle {number}": random.permutation(list(profile.values())) for number in range(12)}
+    table = pd.DataFrame({"metabolite": list(profile), "real": list(profile.values())} | shuffles)
+    table = table.melt("metabolite", var_name="strain", value_name="fold change")
+    doubts = {name: one.p_other for name, one in diagnose(core, table, background=False).samples.items()}
+    assert doubts.pop("real") < 0.2
+    assert np.mean(list(doubts.values())) > 0.45
+
+
 def test_evidence_is_what_a_cause_loses_without_that_measurement(core):
     cell = Cell(core)
     shares = cell.shares({key: 1} for key in core.reaction_index)

@@ -37,4 +37,4 @@ def test_the_cell_is_that_which_the_shipped_weights_learned(public):
     assert chances == pytest.approx((0.9596, 0.8951, 0.5469, 0.0713), abs=3e-3)
     result = symbio.diagnose(core, {"g6p": 1.6, "f6p": 6, "fdp": 0.2, "pep": 0.7, "pyr": 0.95})
     chances = result.candidates[0].probability, result.genes[0].probability, result.p_other, result.p_nothing
-    assert chances == pytest.approx((0.9762, 0.4943, 0.0001, 0.0), abs=3e-3)
+    assert chances == pytest.approx((0.9762, 0.4340, 0.1219, 0.0), abs=3e-3)

@@ -13,7 +13,6 @@ from symbio.linear_response.structure import Floats, Indices
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import Responses
 from symbio.perturbation.cell.routes import BACKED_UP, DEPLETED, OVERFLOW, WAYS, Links, Routes
-from symbio.perturbation.networks import softmax
 from symbio.perturbation.samples import Sample
 
 LIMIT = 6.5
@@ -21,10 +20,6 @@ LIMIT = 6.5
 SURPRISE = 2.0
 """A measurement counts as moved from this many times the sample's background."""
 NEITHER = ("other", "nothing")
-_CAUSES_IN_A_CELL = 1000
-"""A pathway with fewer leaves the rest out, and those count among the other causes."""
-PRIOR_OF_A_GAIN = 0.2
-"""With no direction given. Most enzymes are in excess, so a gain in activity seldom shows."""
 
 
 class Hits(NamedTuple):
@@ -161,6 +156,12 @@ class Panel:
         hits = np.stack([np.bincount(links.causes, column, self.count) for column in terms.T], -1)
         return self._scores(hits, self.features(sample)) - np.log(self.count)
 
+    def support(self, sample: Sample, cause: int) -> Floats:
+        """Return [measurement]: the log of the odds that each hit lends the cause."""
+        links, terms = self._terms(sample)
+        own = links.causes == cause
+        return np.bincount(links.compounds[own], terms[own, 1::2].sum(1), len(sample.logs))
+
     def evidence(self, sample: Sample, causes: Indices) -> tuple[Floats, Floats, Indices]:
         """Return, as [measurement, cause], the log odds that the cause would lose without that measurement; how near
         the two are, from 0 to 1; and the way by which it is reached, or -1."""
@@ -194,17 +195,3 @@ def _peculiar(moves: Any) -> Any:
     divided = np.linalg.solve(np.eye(len(felt)) + covariance * len(felt) / (covariance.trace() + 1e-9), block.T)
     places = np.tile(causes, len(felt)), np.repeat(felt, len(causes))
     return sparse.csr_array((divided.ravel(), places), shape=moves.shape)
-
-
-def weigh(panel: Panel, sample: Sample, direction: str | None) -> tuple[Floats, float, float]:
-    """Return the probabilities of [(up, down), cause]; of changes that no one cause explains; and of no change."""
-    priors = {"up": (1, 0), "down": (0, 1), None: (PRIOR_OF_A_GAIN, 1 - PRIOR_OF_A_GAIN)}[direction]
-    scores = np.full((2, panel.count), -np.inf)
-    for side, seen in enumerate((sample.mirrored(), sample)):
-        if priors[side]:
-            scores[side] = panel.scores(seen) + np.log(priors[side])
-    features, weights = sample_features(sample, panel.basis), panel.weights
-    neither = [weights.inputs(name, features) @ weights.arrays[name] for name in NEITHER]
-    neither[0] += np.log(max(_CAUSES_IN_A_CELL / panel.count, 1))
-    chances = softmax(np.r_[scores.ravel(), neither])
-    return chances[:-2].reshape(2, -1), float(chances[-2]), float(chances[-1])
