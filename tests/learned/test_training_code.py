@@ -57,7 +57,8 @@ def test_cell(public, tmp_path):
     first = cell_learn.first_weights(model)
     rows = [kind(model, first) for kind in (cell_learn.EffectRows, cell_learn.CauseRows)]
     learned = like_the_shipped(cell_learn.learn(first, rows, lambda case: True, 20), tmp_path / "w")
-    before, after = (cell_cases.figures(model, model.cases, one) for one in (first, learned))
+    untrained = cell_learn.with_trust(first, [model], lambda case: True)
+    before, after = (cell_cases.figures(model, model.cases, one) for one in (untrained, learned))
     assert sum(one["log rank"] for one in after) < sum(one["log rank"] for one in before)
 
 
