@@ -98,13 +98,15 @@ def write_genome_scale(name):
 
 def write_inputs(size, seed):
     pathway = metabolism(size, seed)
-    write_names(net="net.lp", sbml="net.xml", species="m2", reaction="R3", inhibitor="m6", gene="g3", unit="log2fc")
     save(pathway, "net.lp")
     save(metabolism(size, seed + 1), "other.lp")
     save(random_pathway(size, seed), "levels.lp")
     write_kinetic(pathway, Path("net.xml"), seed)
     write_service(Path("net.xml"))
     write_courses(pathway, size // 3, 6, Path("courses.csv"))
+    hidden = max(pathway.species_index.keys() - set(pd.read_csv("courses.csv")))
+    asked = {"species": "m2", "hidden": hidden, "reaction": "R3", "inhibitor": "m6", "gene": "g3"}
+    write_names(net="net.lp", sbml="net.xml", unit="log2fc", **asked)
     write_cohort(pathway)
     write_table(pathway, Path("table.csv"), seed)
     Path("models").mkdir()
