@@ -115,7 +115,8 @@ def _explained(unmatched: Sequence[Unmatched], most: int = 6) -> str:
 class _Name:
     name: str
     header: str = ""
-    source: str = ""
+    source: tuple[str, ...] = ()
+    """Its file and experiment."""
     formula: str = ""
     ids: tuple[str, ...] = ()
 
@@ -249,7 +250,9 @@ def match(
     def values(name: str) -> tuple[float, ...]:
         return tuple(value for series in series_of[name] for value in series.values.tolist())
 
-    names = [_Name(one.name, one.header, one.source, one.formula, one.ids) for one in measurements.series]
+    names = [
+        _Name(one.name, one.header, (one.source, one.experiment), one.formula, one.ids) for one in measurements.series
+    ]
     matching = _match(names, pathway, name_map, compartment, values, by_size=measurements.kind == "amounts")
     remarks = Remarks([*measurements.notes, *matching.notes])
 

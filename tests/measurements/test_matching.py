@@ -168,6 +168,11 @@ def test_numbered_peaks_far_apart_are_not_averaged(file):
     assert [one.name for one in match(read, pathway("glucose", "pyr")).unmatched] == ["Glucose_1", "Glucose_2"]
 
 
+def test_two_experiments_may_spell_one_compound_differently(file):
+    read = read_measurements(file("condition,time,name,value | a,0,FBP,1 | a,5,FBP,2 | b,0,FDP,3 | b,5,FDP,4"))
+    assert [one.experiment for one in match(read, pathway("F16BP")).measurements.series] == ["a", "b"]
+
+
 def test_a_written_map_means_what_the_matching_did(tmp_path):
     cell, names = pathway("M_cit_c", "M_cit_m", "M_g6p_c", "M_f6p_c"), ["citrate", "G6P/F6P"]
     first = match_names(names, cell)
