@@ -14,7 +14,7 @@ import numpy as np
 from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
 from symbio.files.grids import locate, no_collection, read_grids, read_pairs
-from symbio.files.tables import Source, Table, filled
+from symbio.files.tables import Source, Table, filled, looks_numeric
 from symbio.measurements.merging import Part, merge
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.reader import headers, petab
@@ -142,6 +142,10 @@ def _grids(source: Any, options: Options) -> list[Table]:
 
 def _tables(grid: Table, source: object, options: Options) -> Iterator[_Found]:
     """Yield the layout of each table in a sheet."""
+    if options.at_start and len(grid.rows) > 1 and max(map(filled, grid.rows)) == 1:  # one name above its values
+        name, *values = (max(cells) for cells in grid.rows)
+        if all(map(looks_numeric, values)):
+            grid = replace(grid, rows=[["time", name], *(["0", value] for value in values)])
     header = find_header(grid)
     if header is None and max(map(filled, grid.rows)) == 2 and (options.unit or options.at_start):
         grid = with_own_header(grid, ("metabolite", "value"))

@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from symbio.discretization import choose_baseline, discretize_changes
 from symbio.errors import InputError
-from symbio.measurements import Measurements, Series
+from symbio.measurements import Measurements, Series, read_baseline, read_measurements
 
 
 def series(name, points, unit="mM", experiment=""):
@@ -123,7 +124,7 @@ def test_zeros_against_a_baseline_from_elsewhere():
 
 
 def test_logarithms_are_undone_before_dividing():
-    logged = table(series("a", [(0, -1), (1, 2)], "log2 a.u."), series("b", [(1, 2)], "log2 a.u."))
-    baseline = choose_baseline(logged, baseline=table(series("b", [(0, 3)], "log2 a.u.")))
+    logged = read_measurements(pd.DataFrame({"time": [0, 1], "a (log2)": [-1, 2], "b (log2)": [None, 2]}))
+    baseline = choose_baseline(logged, baseline=read_baseline(pd.DataFrame({"b (log2)": [3]})))
     result = discretize_changes(logged, baseline)
     assert (folds(result, "a"), folds(result, "b")) == ({0: 1, 1: 8}, {0: 1, 1: 0.5})

@@ -287,3 +287,8 @@ def test_logarithms_with_no_unit_are_not_taken_for_amounts(file):
         for_log_scale(read_measurements(path))
     assert points(for_log_scale(read_measurements(path, unit="log2FC")))["B"] == [(0, 1), (5, 0.5)]
     assert len(for_log_scale(read_measurements(file("time,A,B | 0,0,0 | 5,1,-0.1 | 9,2,1"))).series) == 2
+
+
+def test_a_baseline_may_have_one_column(file):
+    (glucose,) = read_baseline(file("glucose (mM) | 0.05")).series
+    assert (glucose.name, glucose.values.tolist(), glucose.unit) == ("glucose", [0.05], "mM")
