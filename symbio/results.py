@@ -32,3 +32,10 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         """Jupyter asks the result itself, so this is the one place where it calls on its presentation."""
         return str(import_module("symbio.presentation.notebook").as_html(self))
+
+
+def as_row(record: Any) -> dict[str, Any]:
+    """Return a named tuple or a dictionary as a row of a table, with its `interval` in the columns `low` and `high`."""
+    row = dict(record) if isinstance(record, dict) else record._asdict()
+    row["low"], row["high"] = row.pop("interval") or (None, None)
+    return row

@@ -15,7 +15,7 @@ from symbio.errors import InputError
 from symbio.perturbation.effects import VERDICTS, Effect, Perturbation
 from symbio.perturbation.measured import read_measured
 from symbio.progress import Progress
-from symbio.results import Result
+from symbio.results import Result, as_row
 from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
@@ -114,7 +114,10 @@ class CheckedPerturbation(Result):
         )
 
     def rows(self) -> list[dict[str, Any]]:
-        rows = self.prediction.rows()
+        return list(map(as_row, self._effects()))
+
+    def _effects(self) -> list[dict[str, Any]]:
+        rows = [effect._asdict() for effect in self.prediction.effects]
         for row in rows:
             found = self.simulated.get(key := (row["reaction"], row["species"]))
             row["simulated"], row["reason"] = (found.log_fold, found.reason) if found else (None, None)
@@ -124,7 +127,7 @@ class CheckedPerturbation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         agreement, score = self.agreement() if self.simulated else None, self.score and self.score._asdict()
-        return self.prediction.about() | {"effects": self.rows(), "agreement": agreement, "score": score}
+        return self.prediction.about() | {"effects": self._effects(), "agreement": agreement, "score": score}
 
 
 def _auroc(chances: np.ndarray, happened: np.ndarray) -> float | None:

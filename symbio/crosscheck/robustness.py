@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.progress import Progress
-from symbio.results import Result
+from symbio.results import Result, as_row
 from symbio.robustness import Model, Prediction, Robustness, predict_robustness
 from symbio.robustness.dataset import ROBUST_ABOVE
-from symbio.robustness.prediction import NETWORK, as_row
+from symbio.robustness.prediction import NETWORK
 
 TRAINED_UNTIL = 250.0
 

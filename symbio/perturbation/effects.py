@@ -19,7 +19,7 @@ from symbio.perturbation.outcomes import SMALLEST_CHANGE, Outcomes
 from symbio.perturbation.setting import describes_a_cell, prepared
 from symbio.progress import Progress, silently
 from symbio.reference import oriented
-from symbio.results import Result
+from symbio.results import Result, as_row
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine
 
@@ -91,14 +91,14 @@ class Perturbation(Result):
         )
 
     def rows(self) -> list[dict[str, Any]]:
-        return [effect._asdict() for effect in self.effects]
+        return list(map(as_row, self.effects))
 
     def about(self) -> dict[str, Any]:
         changes = [{"name": change.name, "reactions": change.folds} for change in self.changes]
         return {"method": self.method, "fold": self.fold, "threshold": self.threshold, "changes": changes}
 
     def to_dict(self) -> dict[str, Any]:
-        return self.about() | {"effects": self.rows()}
+        return self.about() | {"effects": [effect._asdict() for effect in self.effects]}
 
 
 class _Prediction(NamedTuple):
@@ -145,7 +145,8 @@ def perturb(
 
     Returns:
         A row for each change, named in `reaction`, and each `species`: `p_up`, `p_none`, `p_down`, the likeliest as
-        `verdict`, the fold change as `estimate` with its 80% `interval`, and what is `proved`, or holds `if_settled`.
+        `verdict`, the fold change as `estimate` with its 80% interval from `low` to `high`, and what is `proved`, or
+        holds `if_settled`.
     """
     require_choice("method", method, (None, *METHODS))
     if not SMALLEST_CHANGE <= threshold < np.inf:

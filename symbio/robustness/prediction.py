@@ -12,7 +12,7 @@ import numpy as np
 from symbio.errors import InputError
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
-from symbio.results import Result
+from symbio.results import Result, as_row
 from symbio.robustness import given_laws
 from symbio.robustness.courses import given_amounts
 from symbio.robustness.doubts import Unknown, deciding_unknowns
@@ -52,13 +52,6 @@ class Influence(NamedTuple):
     """The prediction once this reaction is taken out of the pathway."""
     effect: float
     """What the reaction adds to the probability of being robust."""
-
-
-def as_row(pair: Any) -> dict[str, Any]:
-    """Return a pair for a table, with its interval in two columns."""
-    row = pair._asdict()
-    row["low"], row["high"] = row.pop("interval") or (None, None)
-    return row
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ def test_measurements_are_set_beside_the_prediction_and_scored(core):
     data = QUIET | {"6pgc": 20, "pep": 3, "akg": 0.3}
     checked = symbio.check_perturbation(perturb(core, genes="gnd", fold=0.1, threshold=2), data)
     frame = checked.to_frame().dropna(subset="measured")
+    assert (frame.low <= frame.estimate).all() and (frame.estimate <= frame.high).all()
     rose = frame.measured > 2
     assert (checked.score.compared, checked.score.moved) == (9, 3)
     assert checked.score.auroc_up == mannwhitneyu(frame.p_up[rose], frame.p_up[~rose]).statistic / (2 * 7)
