@@ -68,6 +68,7 @@ def run() -> None:
         sys.modules["networkx"] = None  # type: ignore[assignment]
         # It keeps that error, and so every frame that was running. Those of an analysis would outlive clingo.
         import_module("dd")
+        del sys.modules["networkx"]
     gc.set_threshold(100_000, 50, 100)  # analyses build millions of small tuples, and almost no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is otherwise in a code page that has no Greek

@@ -137,15 +137,21 @@ def _grids(source: Any, options: Options) -> list[Table]:
         named = isinstance(name, str) and kind_of(stated_unit(name)) != "amounts"
         header = name if named else "value" if options.unit or options.at_start else FOLD
         return [read_pairs(source, ("metabolite", str(header)))]
-    return plain_grids(read_grids(source))
+    grids = read_grids(source)
+    return plain_grids(list(map(_with_a_lone_column_timed, grids)) if options.at_start else grids)
+
+
+def _with_a_lone_column_timed(grid: Table) -> Table:
+    """Give a baseline of one name above its values the time 0. With no separator, its unit is a cell of its own."""
+    (name, *rest), *rows = ([cell for cell in cells if cell] or [""] for cells in grid.rows)
+    is_lone = all(cell[0] in "([" for cell in rest) and all(len(row) == 1 and looks_numeric(row[0]) for row in rows)
+    if not rows or not is_lone:
+        return grid
+    return replace(grid, rows=[["time", " ".join([name, *rest])], *(["0", value] for (value,) in rows)])
 
 
 def _tables(grid: Table, source: object, options: Options) -> Iterator[_Found]:
     """Yield the layout of each table in a sheet."""
-    if options.at_start and len(grid.rows) > 1 and max(map(filled, grid.rows)) == 1:  # one name above its values
-        name, *values = (max(cells) for cells in grid.rows)
-        if all(map(looks_numeric, values)):
-            grid = replace(grid, rows=[["time", name], *(["0", value] for value in values)])
     header = find_header(grid)
     if header is None and max(map(filled, grid.rows)) == 2 and (options.unit or options.at_start):
         grid = with_own_header(grid, ("metabolite", "value"))

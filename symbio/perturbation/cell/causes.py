@@ -160,7 +160,7 @@ class Panel:
         """Return [measurement]: the log of the odds that each hit lends the cause."""
         links, terms = self._terms(sample)
         own = links.causes == cause
-        return np.bincount(links.compounds[own], terms[own, 1::2].sum(1), len(sample.logs))
+        return np.bincount(links.compounds[own], terms[own, 1::2].sum(1), len(sample.logs)).astype(float)
 
     def evidence(self, sample: Sample, causes: Indices) -> tuple[Floats, Floats, Indices]:
         """Return, as [measurement, cause], the log odds that the cause would lose without that measurement; how near
