@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -263,15 +263,14 @@ def match(
             )
         return converted(series, pathway.unit)
 
-    # One measurement that a table lists under two names is no pair of replicates.
-    claims = Counter(one.species for one in matching.matches)
-    distinct = {
-        (one.species, values(one.name) if claims[one.species] > 1 and not numbered_stem(one.name) else one.name): one
-        for one in matching.matches
-    }
-    renamed = [
-        replace(in_unit(series), name=one.species) for one in distinct.values() for series in series_of[one.name]
-    ]
+    def identity(found: Match, series: Series) -> tuple[object, ...]:
+        """One measurement that a table lists under two names is no pair of replicates, unless they are numbered."""
+        replicate = found.name if numbered_stem(found.name) else ""
+        reading = series.source, series.experiment, series.times.tobytes(), series.values.tobytes()
+        return found.species, replicate, *reading
+
+    distinct = {identity(one, series): (one, series) for one in matching.matches for series in series_of[one.name]}
+    renamed = [replace(in_unit(series), name=one.species) for one, series in distinct.values()]
     pools = tuple(replace(pool, series=tuple(map(in_unit, series_of[pool.name]))) for pool in matching.pools)
     notes = remarks.all()
     restated = replace(measurements, series=tuple(join_replicates(renamed)), notes=notes)

@@ -173,6 +173,11 @@ def test_two_experiments_may_spell_one_compound_differently(file):
     assert [one.experiment for one in match(read, pathway("F16BP")).measurements.series] == ["a", "b"]
 
 
+def test_equal_values_in_two_experiments_are_two_measurements(file):
+    read = read_measurements(file("condition,time,name,value | a,0,FBP,1 | a,5,FBP,2 | b,0,FDP,1 | b,5,FDP,2"))
+    assert [one.experiment for one in match(read, pathway("F16BP")).measurements.series] == ["a", "b"]
+
+
 def test_a_written_map_means_what_the_matching_did(tmp_path):
     cell, names = pathway("M_cit_c", "M_cit_m", "M_g6p_c", "M_f6p_c"), ["citrate", "G6P/F6P"]
     first = match_names(names, cell)
