@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from experiments.tables import print_table
 from experiments.timing import SYMBIO, run_process
-from symbio.cli.terminal import print_table
 from symbio.pathway import save
 from tests.oracles.published_rules import problog_answers, problog_program, random_pathway
 

@@ -14,8 +14,8 @@ import numpy as np
 import roadrunner
 
 from experiments.data import PUBLIC
+from experiments.tables import print_table
 from experiments.timing import SYMBIO, cpu_seconds, run_process
-from symbio.cli.terminal import print_table
 from symbio.files.documents import read_bytes
 from symbio.simulation import read_labels
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from experiments.benchmarks.score import facts
 from experiments.data import CASES
+from experiments.tables import print_table
 from experiments.timing import SYMBIO, run_process
-from symbio.cli.terminal import print_table
 from symbio.files.writing import write_csv
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from symbio.cli.terminal import print_table
+from experiments.tables import print_table
 from symbio.graphlets import Net
 from symbio.graphlets.agreement import profiles, scores
 from symbio.graphlets.net import CONSUMED, PRODUCED

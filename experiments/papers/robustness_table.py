@@ -1,6 +1,6 @@
 """Set Table 1 of Bove et al. 2020 beside the simulated values: under the reading that gives it, and by its text."""
 
-from symbio.cli.terminal import print_table
+from experiments.tables import print_table
 from tests.oracles.bove_table import TABLE_1, simulated
 
 

@@ -6,7 +6,7 @@ The measured and smooth series need the public data.
 import numpy as np
 
 from experiments.data import PUBLIC
-from symbio.cli.terminal import print_table
+from experiments.tables import print_table
 from symbio.discretization import discretize
 from symbio.measurements import Measurements, Series, read_measurements
 

@@ -1,8 +1,8 @@
 """Set the hypotheses for ecoli_glycolysis beside Table 2 of Synnaeve et al. 2011."""
 
+from experiments.tables import print_table
 from symbio import abduce, load
 from symbio.abduction.wording import as_level
-from symbio.cli.terminal import print_table
 from tests.oracles.published_rules import conversions, derive
 
 H76 = {

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import takewhile, zip_longest
 
 from symbio.cli.flags import as_flags
@@ -17,10 +17,6 @@ def show(blocks: Iterable[Block], most: int | None = None) -> None:
     """Print the blocks before the appendix. `most` is how many rows of any table, in place of its own limit."""
     parts = ("\n".join(lines_of(block, most)) for block in takewhile(lambda block: block is not APPENDIX, blocks))
     print(as_flags("\n\n".join(filter(None, parts))))
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    show([Table("", header, list(rows), most=None)])
 
 
 def lines_of(block: Block, most: int | None = None) -> Iterator[str]:
