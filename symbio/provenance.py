@@ -15,7 +15,6 @@ from symbio import __version__
 _DISTRIBUTIONS = {
     "clingo": "clingo",
     "dd": "dd",
-    "hmmlearn": "hmmlearn",
     "libsbml": "python-libsbml",
     "numba": "numba",
     "numpy": "numpy",
