@@ -17,7 +17,6 @@ from symbio.graphlets.result import Comparison, Pair
 from symbio.graphlets.significance import significance
 from symbio.graphlets.sources import Member, NetReader, Source, entries, gather, is_collection
 from symbio.pathway import as_pathway
-from symbio.pathway.model import Pathway
 from symbio.progress import Progress, silently
 from symbio.wording.phrases import listed
 
@@ -139,7 +138,6 @@ def _pairs(
 def _with_differences(
     result: Comparison, members: Sequence[Member], counts: Sequence[OrbitCounts], known: Sequence[Profile], top: int
 ) -> Comparison:
-    pathways = [member.pathway for member in members if isinstance(member.pathway, Pathway)]
-    return replace(
-        result, orbits=tuple(differing_orbits(counts, known, top)), species=tuple(differing_species(pathways, counts))
-    )
+    pathways = tuple(member.pathway for member in members if member.pathway)
+    orbits, species = differing_orbits(counts, known, top), differing_species(pathways, counts)
+    return replace(result, orbits=tuple(orbits), species=tuple(species), pathways=pathways)

@@ -16,6 +16,7 @@ NODE_KINDS = ("species", "reaction")
 CONSUMED, PRODUCED = 1, 2
 READ = CONSUMED | PRODUCED
 REVERSED = (0, PRODUCED, CONSUMED, READ)
+REVERSE_MARK = " (reverse)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def petri_net(pathway: Pathway, *, drop_currency: bool = False, reverse: bool = 
         for name, kind in kinds.items():
             if name in place:
                 arcs += place[name], len(names), REVERSED[kind] if backwards else kind
-        names.append(f"{reaction.id} (reverse)" if backwards else reaction.id)
+        names.append(reaction.id + REVERSE_MARK if backwards else reaction.id)
     return Net(len(place), len(names) - len(place), np.array(arcs, np.int64).reshape(-1, 3).T, tuple(names))
 
 

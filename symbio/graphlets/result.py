@@ -13,6 +13,7 @@ from symbio.graphlets.arrays import Floats
 from symbio.graphlets.differences import OrbitDifference, SpeciesDifference
 from symbio.graphlets.significance import Significance
 from symbio.graphlets.sources import NetSummary
+from symbio.pathway.model import Pathway
 from symbio.results import Result
 
 
@@ -53,6 +54,8 @@ class Comparison(Result):
     skipped: dict[str, str] = field(default_factory=dict)
     """Files in folders that gave no net, with the reason."""
     notes: tuple[str, ...] = ()
+    pathways: tuple[Pathway, ...] = field(default=(), repr=False, compare=False)
+    """The two pathways that `orbits` and `species` speak of."""
 
     @property
     def names(self) -> list[str]:

@@ -41,6 +41,7 @@ class NetReader:
     not_currency: Collection[str] = ()
     reverse: bool = True
     _species: set[str] = field(default_factory=set)
+    """The ids of all the pathways' species, and the names given here that fit one."""
     _reversible: bool = False
 
     def __post_init__(self) -> None:
@@ -49,9 +50,12 @@ class NetReader:
 
     def net(self, pathway: Pathway) -> tuple[Net, NetSummary]:
         if self.currency or self.not_currency:
-            own = pathway.species_index.keys()
-            self._species |= own
-            pathway = pathway.with_currency(own & self.currency, own & self.not_currency)
+            found = {name: pathway.find_species(name) for name in (*self.currency, *self.not_currency)}
+            self._species.update(pathway.species_index, filter(found.get, found))
+            pathway = pathway.with_currency(
+                add=[key for name in self.currency for key in found[name]],
+                remove=[key for name in self.not_currency for key in found[name]],
+            )
         self._reversible |= any(reaction.reversible for reaction in pathway.reactions)
         net = petri_net(pathway, drop_currency=self.drop_currency, reverse=self.reverse)
         if not net.arcs.size:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from heapq import nlargest
 
 from symbio import graphlets
 from symbio.graphlets import Catalogue, Comparison, OrbitCounts, Pair
+from symbio.graphlets.net import REVERSE_MARK
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, listed
@@ -20,7 +22,28 @@ def _score(value: float) -> str:
     return f"{value if value > 1 - 1e-12 else min(value, 0.999):.3f}"
 
 
-def comparison(result: Comparison, _: Names) -> Iterator[Block]:
+def with_names(result: Comparison, names: Names) -> Comparison:
+    """Return the comparison with each node called what its own pathway calls it."""
+    if not result.pathways:
+        return result
+    a, b = (Names(pathway, names.labels) for pathway in result.pathways)
+    orbits = (
+        one._replace(carriers_a=_named(one.carriers_a, one.kind, a), carriers_b=_named(one.carriers_b, one.kind, b))
+        for one in result.orbits
+    )
+    species = (one._replace(a=a.species(one.a), b=b.species(one.b)) for one in result.species)
+    return replace(result, orbits=tuple(orbits), species=tuple(species))
+
+
+def _named(counts: dict[str, int], kind: str, names: Names) -> dict[str, int]:
+    if kind == "species":
+        return {names.species(key): count for key, count in counts.items()}
+    parted = ((*key.partition(REVERSE_MARK), count) for key, count in counts.items())
+    return {names.reaction(key) + mark + rest: count for key, mark, rest, count in parted}
+
+
+def comparison(result: Comparison, names: Names) -> Iterator[Block]:
+    result = with_names(result, names)
     few, pairs = len(result.nets) <= _MOST_IN_FULL, nlargest(_MOST_PAIRS, result.pairs, lambda pair: pair.gdda_present)
     yield _finding(result, pairs[0])
     if result.nearest_to is not None:
@@ -53,7 +76,7 @@ def comparison(result: Comparison, _: Names) -> Iterator[Block]:
 
 
 def _finding(result: Comparison, best: Pair) -> Finding:
-    which = f"{best.a} and {best.b}" + ", the most alike," * (len(result.pairs) > 1)
+    which = f"{best.a} and {best.b}, the most alike," if len(result.pairs) > 1 else f"{best.a} and {best.b}"
     text = f"{which} agree in their local wiring to {_score(best.gdda_present)}, on a scale from 0 to 1."
     if not best.significance:
         return Finding(text, "That was not tested against chance.")
@@ -85,7 +108,7 @@ def _pairs(title: str, pairs: Sequence[Pair], most: int | None) -> Table:
 
 
 def _carriers(counts: dict[str, int]) -> str:
-    return listed((f"{name} {count:,}" for name, count in counts.items()), 2, quote="") or "absent"
+    return listed((f"{name}: {count:,}" for name, count in counts.items()), 2, quote="") or "absent"
 
 
 def catalogue(result: Catalogue, _: Names) -> Iterator[Block]:

@@ -12,6 +12,8 @@ from symbio.errors import InputError
 from symbio.graphlets import agreement, catalogue, compare, count_orbits, petri_net
 from symbio.graphlets.differences import shared_species
 from symbio.pathway import Species, load, save
+from symbio.presentation.comparison import with_names
+from symbio.presentation.names import Names
 
 
 def by_the_paper(a, b, max_nodes):
@@ -108,6 +110,21 @@ def test_catalysts_and_regulators_are_read_arcs(typed):
     assert petri_net(catalysed).read_arcs == 1
     pairs = compare(catalysed, regulated, plain, plain).pairs
     assert [(pair.gdda == 1, pair.orbits) for pair in pairs] == [(True, 3338), *[(False, 3338)] * 4, (True, 576)]
+
+
+def test_species_are_taken_and_shown_by_name(typed):
+    def named(name, *lines):
+        pathway = typed(name, *lines)
+        return replace(pathway, species=tuple(replace(one, name=f"{one.id} sugar") for one in pathway.species))
+
+    full, bare = named("full", "G -> G6", "G6 + X -> F"), named("bare", "G -> G6", "G6 -> F")
+    assert compare(full, bare, drop_currency=True, currency=["x SUGAR"], random=0).pairs[0].gdda == 1
+    result = compare(full, bare, random=0)
+    shown = with_names(result, Names())
+    assert {one.a for one in shown.species} == {"G sugar", "G6 sugar", "F sugar"}
+    carriers = {name for one in shown.orbits if one.kind == "species" for name in one.carriers_a}
+    assert carriers and all(name.endswith(" sugar") for name in carriers)
+    assert with_names(result, Names(labels="ids")) == result
 
 
 def test_currency_can_be_left_out(typed):
