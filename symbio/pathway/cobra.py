@@ -9,12 +9,14 @@ import io
 import json
 import math
 import re
+import struct
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from symbio.errors import InputError
-from symbio.files.documents import Document
+from symbio.files.documents import MAX_BYTES, Document
 from symbio.pathway.genes import Genes, RuleError, parse_rule
 from symbio.pathway.model import Pathway
 from symbio.pathway.parts import Gene, Reaction, Species
@@ -22,6 +24,8 @@ from symbio.pathway.references import reference
 from symbio.pathway.sbml.notes import Finding, describe_findings
 
 MAX_NESTING = 50
+_COMPRESSED = 15
+"""The type of a packed variable in a MAT file."""
 _SPECIES_FIELDS = ("id", "name", "compartment", "formula", "charge", "annotation")
 _REACTION_FIELDS = ("id", "name", "lower_bound", "upper_bound", "gene_reaction_rule", "annotation")
 # The arrays of a MAT file, in lower case, and the fields that they fill. One with a dot is an annotation.
@@ -81,18 +85,29 @@ def read_yaml(document: Document) -> Pathway:
 
 
 def read_mat(document: Document) -> Pathway:
-    import zlib
-
     from scipy.io.matlab import MatReadError, loadmat
 
     if document.data.startswith(b"MATLAB 7.3"):
         raise InputError(f"{document.path} is of MATLAB's version 7.3. Save it again with -v7, or as SBML.")
     with _reading(document.path, MatReadError, OSError, zlib.error):
+        _check_unpacked_size(document.data)
         variables = loadmat(io.BytesIO(document.data), simplify_cells=True, squeeze_me=True)
         models = [one for one in (variables, *variables.values()) if isinstance(one, dict) and "rxns" in one]
         if len(models) != 1:
             raise ValueError(f"it holds {len(models)} models, and should hold one")
         return _pathway(document.name, _from_arrays({name.lower(): value for name, value in models[0].items()}))
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    """SciPy unpacks without a limit. After the header of 128 bytes, each variable starts with its type and length."""
+    order, start, left = "<" if data[126:128] == b"IM" else ">", 128, MAX_BYTES
+    while start + 8 <= len(data):
+        kind, length = struct.unpack_from(f"{order}II", data, start)
+        start += 8 + length
+        if kind == _COMPRESSED:
+            left -= len(zlib.decompressobj().decompress(data[start - length : start], left + 1))
+        if left < 0:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MB, which is the limit")
 
 
 def _from_arrays(arrays: Mapping[str, Any]) -> dict[str, Any]:

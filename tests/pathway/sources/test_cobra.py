@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from symbio.errors import InputError
 from symbio.pathway import cache, formats, load, save, with_fluxes, with_medium
 from symbio.pathway.genes import Genes, parse_rule
 from symbio.pathway.naming import plain_id
@@ -184,3 +185,14 @@ def test_the_cache_drops_what_was_used_longest_ago(large, cache_folder, monkeypa
     monkeypatch.setattr(cache, "MOST_BYTES", 1.5 * old.stat().st_size)
     load(large.rename(large.with_name("other.xml")))
     assert (len(list(cache_folder.glob("models/*"))), old.exists()) == (1, False)
+
+
+def test_a_mat_file_that_unpacks_past_the_limit_is_refused(core, tmp_path, monkeypatch):
+    from scipy.io import savemat
+
+    path = tmp_path / "packed.mat"
+    savemat(path, {"model": cobra.io.mat.create_mat_dict(core)}, do_compression=True, oned_as="column")
+    assert len(load(path).reactions) == len(core.reactions)
+    monkeypatch.setattr("symbio.pathway.cobra.MAX_BYTES", 2 * path.stat().st_size)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        load(path)
