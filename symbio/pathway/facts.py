@@ -260,7 +260,8 @@ def _checked(value: Any, kind: str, declared: set[str] | None) -> Any:
 def _number(value: Any, positive: bool) -> float:
     number = finite(str(value)) if type(value) in (int, str) else None
     if number is None or (positive and number <= 0):
-        raise ValueError(f'{json.dumps(value)} is not a number{" above 0" * positive}, such as 2 or "0.5".')
+        wanted = "a number above 0" if positive else "a number"
+        raise ValueError(f'{json.dumps(value)} is not {wanted}, such as 2 or "0.5".')
     return number
 
 

@@ -107,9 +107,10 @@ def load(source: PathwayLike | Sequence[PathwayLike], *, details: bool = True) -
         for n, (place, one) in enumerate(distinct.items())
     ]
     pathways = [part for part in parts if isinstance(part, Pathway)]
+    if not parts:
+        raise InputError("Give a pathway.")
     if not pathways:
-        only = f"{parts[0].source} has no equations, and only adds to a pathway. " if parts else ""
-        raise InputError(f"{only}Give a pathway{' as well' * bool(parts)}.")
+        raise InputError(f"{parts[0].source} has no equations, and only adds to a pathway. Give a pathway as well.")
     pathway = _function("merging:merge")(pathways) if len(pathways) > 1 else pathways[0]
     for table in parts:
         if not isinstance(table, Pathway):

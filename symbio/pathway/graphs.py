@@ -77,7 +77,8 @@ def to_dot(pathway: Pathway) -> str:
 
     lines = ['node [fontname="Helvetica", fontsize=11, height=0.3];', 'edge [fontname="Helvetica", fontsize=10];']
     for one in pathway.species:
-        styles = ["peripheries=2"] * one.fixed + ["color=gray60, fontcolor=gray40"] * (one.id in pathway.currency)
+        styles = ["peripheries=2"] if one.fixed else []
+        styles += ["color=gray60, fontcolor=gray40"] if one.id in pathway.currency else []
         lines.append(node(one.id, one, one.name or one.id, *styles))
     for key, reaction in _reaction_nodes(pathway):
         lines.append(node(key, reaction, reaction.id, "shape=box, style=filled, fillcolor=gray92"))

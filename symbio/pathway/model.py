@@ -247,7 +247,8 @@ class Pathway:
     def with_currency(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> Pathway:
         """Return a copy in which further species are, or are not, currency metabolites."""
         said = {self.get_species(key).id: value for keys, value in ((add, True), (remove, False)) for key in keys}
-        return replace(self, species=tuple(replace(s, currency=said.get(s.id, s.currency)) for s in self.species))
+        species = (replace(one, currency=said[one.id]) if one.id in said else one for one in self.species)
+        return replace(self, species=tuple(species)) if said else self
 
 
 def _read_only(values: Sequence[object]) -> NDArray[np.float64]:

@@ -80,7 +80,8 @@ class Line:
             bare and re.search(r"[\0-\x1f<>]|, |^[-+*]$|^\+|\s[-+]$|\s-\s|^[\d.,]+$|\s[.:](\s|$)|^\$", text)
         ):
             raise self.error(f'"{self.shown(text)[:60]}" is no name. Check for a stray sign, or put it in quotes.')
-        self.unquoted += [text] * bare
+        if bare:
+            self.unquoted.append(text)
         return self.shown(text)
 
     def names(self, text: str) -> tuple[str, ...]:
@@ -188,7 +189,7 @@ def read_reaction_list(document: Document, texts: Iterable[str]) -> Pathway:
         pathway,
         species=tuple(replace(one, fixed=one.id in fixed) for one in pathway.species),
         unit=next(map(canonical, settings["unit"]), None),
-        notes=pathway.notes + (f"Read as a title: {listed(titles)}.",) * bool(titles),
+        notes=(*pathway.notes, f"Read as a title: {listed(titles)}.") if titles else pathway.notes,
     )
 
 
@@ -215,9 +216,10 @@ def assemble(name: str, read: list[tuple[Line, Reaction]], declared: Iterable[st
     """Make a pathway of typed reactions."""
     reactions, repeated = dict[str, Reaction](), []
     for key, (line, reaction) in zip(numbered(read), read, strict=True):
-        if key in reactions and reactions[key] != reaction:
-            raise line.error(f'an earlier reaction is called "{key}" too. Rename one.')
-        repeated += [key] * (key in reactions)
+        if key in reactions:
+            if reactions[key] != reaction:
+                raise line.error(f'an earlier reaction is called "{key}" too. Rename one.')
+            repeated.append(key)
         reactions[key] = replace(reaction, id=key)
     keys = dict.fromkeys([*declared, *(key for one in reactions.values() for key in one.participants)])
     for line, _ in read:
@@ -227,9 +229,11 @@ def assemble(name: str, read: list[tuple[Line, Reaction]], declared: Iterable[st
     spellings = defaultdict(list)
     for key in keys:
         spellings[key.casefold()].append(key)
-    alike = [key for group in spellings.values() if len(group) > 1 for key in group]
-    notes = [f"These differ only in case, and are separate species: {listed(alike)}."] * bool(alike)
-    notes += [f"Given more than once, and read once: {listed(repeated)}."] * bool(repeated)
+    notes = []
+    if alike := [key for group in spellings.values() if len(group) > 1 for key in group]:
+        notes.append(f"These differ only in case, and are separate species: {listed(alike)}.")
+    if repeated:
+        notes.append(f"Given more than once, and read once: {listed(repeated)}.")
     return Pathway(name, tuple(map(Species, keys)), tuple(reactions.values()), notes=tuple(notes))
 
 

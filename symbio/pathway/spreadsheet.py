@@ -95,9 +95,10 @@ def _from_lines(document: Document, lines: list[str]) -> Pathway:
                 for n, line in enumerate(lines)
             ]
             pathway = read_reaction_list(document, typed)
-            unread = [cell for cells in rows.values() for cell in cells[2:]]
-            notes = [f"With no header, only the id and equation of a row are read, and not {listed(unread)}."]
-            return replace(pathway, notes=(*pathway.notes, *notes * bool(unread)))
+            if unread := [cell for cells in rows.values() for cell in cells[2:]]:
+                note = f"With no header, only the id and equation of a row are read, and not {listed(unread)}."
+                return replace(pathway, notes=(*pathway.notes, note))
+            return pathway
     return read_reaction_list(document, lines)
 
 

@@ -60,9 +60,11 @@ def fetch(
             with written_whole(output) as stream:
                 stream.write(fetched.path.read_bytes())
         if not as_json:
-            where = f"{'downloaded to' if fetched.downloaded else 'already in'} {fetched.path}"
-            records = f"{fetched.records} of its {fetched.reactions} reactions have their record in the cache"
-            parts = [where] * is_remote(source) + [records] * bool(fetched.reactions)
+            parts = []
+            if is_remote(source):
+                parts.append(f"{'downloaded to' if fetched.downloaded else 'already in'} {fetched.path}")
+            if fetched.reactions:
+                parts.append(f"{fetched.records} of its {fetched.reactions} reactions have their record in the cache")
             print(f"{fetched.source}: {'; '.join(parts) or 'it has no reactions, so it needs no records'}.")
     if as_json:
         options = {"sources": wanted, "output": output, "refresh": refresh}

@@ -33,9 +33,10 @@ def positions(source: Source) -> dict[str, tuple[float, float]]:
     layout = source.model.find("{*}listOfLayouts/{*}layout")
     if layout is None:
         layout = source.model.find("{*}annotation/{*}listOfLayouts/{*}layout")
+    if layout is None:
+        return {}
     centres: dict[str, tuple[float, float]] = {}
-    for kind in ("species", "reaction") if layout is not None else ():
-        assert layout is not None
+    for kind in ("species", "reaction"):
         for glyph in layout.iterfind(f"*/{{*}}{kind}Glyph"):
             parts = [glyph, *glyph.iterfind("{*}boundingBox/*")]
             box = Element("", {local_name(name): value for part in parts for name, value in part.attrib.items()})

@@ -12,6 +12,7 @@ from symbio.pathway.sbml.values import Values
 
 Curve = Callable[[Value], Value]
 _DECADES = np.linspace(-16, 16, 129)
+_FINE = np.linspace(0, 1, 400)
 _ABSENT = 1e-40
 
 
@@ -31,7 +32,7 @@ def half_saturation(
 
         def curve(decades: Value) -> Value:
             state = values.state({**others, substrate: scale * 10**decades})
-            return np.broadcast_to(direction * evaluate(law, state), decades.shape)
+            return np.full(decades.shape, direction * evaluate(law, state))
 
         found = _constant(curve)
         return None if found is None else scale * found
@@ -69,5 +70,5 @@ def _crossing(curve: Curve, decades: Value, rates: Value, level: float) -> float
     above = int((rates >= level).argmax())
     if above == 0:
         return None
-    fine = np.linspace(decades[above - 1], decades[above], 400)
-    return float(10 ** np.interp(level, np.fmax.accumulate(np.nan_to_num(curve(fine))), fine))
+    fine = decades[above - 1] + _FINE * (decades[above] - decades[above - 1])
+    return float(10 ** np.interp(level, np.maximum.accumulate(np.fmax(curve(fine), 0)), fine))
