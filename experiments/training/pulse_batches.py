@@ -12,8 +12,7 @@ from experiments.training.pulse_corpus import GRID, MOST_SPECIES, Model
 from experiments.training.pulse_synthetic import courses, rewire
 from symbio.learned import stacked
 from symbio.linear_response.forecast.features import ROLES, Wiring, describe, likely_sources
-from symbio.linear_response.forecast.network import LENGTHS
-from symbio.linear_response.forecast.pulse import pad
+from symbio.linear_response.forecast.network import FEWEST_TIMES
 from symbio.linear_response.structure import Floats
 from symbio.pathway import Pathway
 
@@ -60,19 +59,19 @@ class Example:
 
 def draw_times(random: np.random.Generator, length: int) -> Floats:
     """Draw sampling times: doubling, even or irregular, and mostly around the widest response."""
-    count = length if random.random() < (0.85 if length == LENGTHS[0] else 0.3) else random.integers(1, length + 1)
-    count = max(count, LENGTHS[0] + 1) if length > LENGTHS[0] else count
+    count = length if random.random() < (0.85 if length == FEWEST_TIMES else 0.3) else random.integers(1, length + 1)
+    count = max(count, FEWEST_TIMES + 1) if length > FEWEST_TIMES else count
     design = random.random()
-    if design < (0.7 if length == LENGTHS[0] else 0.25):
+    if design < (0.7 if length == FEWEST_TIMES else 0.25):
         times = (2.0 if count <= 6 else 1.5) ** np.arange(1 - count, 1)
     elif design < 0.85:
         times = np.arange(1, count + 1) / count
     else:
         times = random.lognormal(np.arange(count) * random.uniform(0, 0.5), 0.7).cumsum()
         times /= times[-1]
-    aimed = random.random() < (0.65 if length == LENGTHS[0] else 0.2)
+    aimed = random.random() < (0.65 if length == FEWEST_TIMES else 0.2)
     end = 2 * (random.lognormal(0, 0.2) if aimed else random.lognormal(0.25 * count**0.7, 1.4))
-    return (times * np.clip(end, 0.3, GRID[-1]))[pad(np.arange(count))]
+    return (times * np.clip(end, 0.3, GRID[-1]))[np.minimum(np.arange(length), count - 1)]
 
 
 def read_at(course: Floats, times: Floats) -> Floats:
@@ -92,7 +91,7 @@ def draw_experiment(
         truth = read_at(course, times + late) - read_at(course, np.array([late]))
     else:
         truth = read_at(course, times)
-    plain = random.random() < (0.7 if length == LENGTHS[0] else 0.25)
+    plain = random.random() < (0.7 if length == FEWEST_TIMES else 0.25)
     seen = random.random(len(course)) < (random.uniform(0.35, 0.6) if plain else random.uniform(0.05, 0.95))
     if stimulus >= 0:
         seen[stimulus] = plain or random.random() < 0.6

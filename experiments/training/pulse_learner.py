@@ -14,7 +14,7 @@ from symbio.learned.fitting import Learner
 from symbio.learned.torch_backend import TorchBackend
 from symbio.linear_response.forecast import network
 from symbio.linear_response.forecast.features import PRIORS, ROLES
-from symbio.linear_response.forecast.network import CONTEXT, SCALE, Side
+from symbio.linear_response.forecast.network import CONTEXT, SCALE, Block, Side
 
 WIDTH, MESSAGE, HIDDEN, LAYERS, LOOPS, COMPONENTS = 128, 64, 192, 8, 3, 4
 MATRICES = ("send", "share", "mix", "out")
@@ -64,9 +64,9 @@ def predict(ops: TorchBackend, batch: Batch, step: Callable[..., Tensor] = netwo
     ):
         member = (batch[slots][..., :1] == torch.arange(1, PATHWAYS + 1, device=DEVICE)).float()
         pool = (member * batch[slots][..., 1:]).transpose(1, 2)
-        sides.append(Side(batch[name], arcs, pool / pool.sum(2, keepdim=True).clamp(min=1), member))
+        sides.append(Side(batch[name], [Block(arcs)], pool / pool.sum(2, keepdim=True).clamp(min=1), member))
     with torch.autocast(DEVICE, torch.bfloat16, cache_enabled=False):
-        return network.forward(ops, sides[0], sides[1], batch["courses"], batch["times"], step).float()
+        return network.forward(ops, network.layers_of(ops), sides, batch["courses"], batch["times"], step).float()
 
 
 def loss_of(ops: TorchBackend, mixture: Tensor, truth: Tensor, weight: Tensor) -> Tensor:

@@ -25,7 +25,7 @@ from experiments.training.pulse_learner import DEVICE, Batch, ForecastLearner, o
 from symbio.learned import Weights
 from symbio.learned.fitting import fit
 from symbio.learned.torch_backend import TorchBackend
-from symbio.linear_response.forecast.network import LENGTHS, cumulative
+from symbio.linear_response.forecast.network import FEWEST_TIMES, MOST_TIMES, cumulative
 from symbio.pathway import Pathway
 
 NEVER_LEARNED = "BIOMD0000000051"
@@ -77,8 +77,8 @@ class Batches(torch.utils.data.IterableDataset):
         worker = torch.utils.data.get_worker_info()
         source = Source(self.models, self.prepared, worker.id if worker else 0)
         while True:
-            length = LENGTHS[int(source.random.random() < 0.25)]
-            rows = self.rows if length == LENGTHS[0] else self.rows // 2
+            length = MOST_TIMES if source.random.random() < 0.25 else FEWEST_TIMES
+            rows = self.rows if length == FEWEST_TIMES else self.rows // 2
             with np.errstate(all="ignore"):
                 batch = pack(source.examples(length, REAL_SHARE), rows)[0]
             yield batch

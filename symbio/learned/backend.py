@@ -76,11 +76,11 @@ class NumpyBackend(Backend):
         return (csc_array(ones, shape=(count, len(places))) @ rows[0])[None]
 
     def silu(self, rows: Tensor) -> Tensor:
-        half = rows * 0.5
-        result = np.tanh(half)
+        result = -rows
+        with np.errstate(over="ignore"):
+            np.exp(result, out=result)
         result += 1
-        result *= half
-        return result
+        return np.divide(rows, result, out=result)
 
     def normalize(self, rows: Tensor) -> Tensor:
         return rows / np.sqrt(np.einsum("mrc,mrc->mr", rows, rows) / rows.shape[-1] + 1e-5)[..., None]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,16 @@ from symbio.learned import Features, NumpyBackend, Tensor, Weights
 from symbio.linear_response.forecast.distributions import KNOTS
 from symbio.linear_response.forecast.experiment import Readings
 from symbio.linear_response.forecast.features import DRAWS, ROLES, Wiring, condition, describe, likely_sources
-from symbio.linear_response.forecast.network import LENGTHS, Side, cumulative, forward
+from symbio.linear_response.forecast.network import (
+    FEWEST_TIMES,
+    MOST_TIMES,
+    Block,
+    Layer,
+    Side,
+    cumulative,
+    forward,
+    layers_of,
+)
 from symbio.linear_response.structure import DENSE_SPECIES, Floats, Indices
 from symbio.pathway.influence import ACTIVATOR
 from symbio.reference.orientation import Oriented, in_order
@@ -23,6 +33,7 @@ SEED = 0
 _AS_WRITTEN = 0.56
 """The probability that a reaction runs as it is written, when nothing else settles its direction."""
 _DRAWS_FOR_HIDING = 128
+_NODES_AT_ONCE = 128
 
 
 @lru_cache(maxsize=1)  # hiding one measurement at a time asks about the same pathway again and again
@@ -62,7 +73,7 @@ def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indice
         changes = _bridge_gaps(elapsed, changes)
     for first in range(groups):
         group = np.arange(first, len(elapsed), groups)
-        padded = pad(group)
+        padded = np.pad(group, (0, max(FEWEST_TIMES - len(group), 0)), "edge")
         features = describe(wiring, responses, elapsed[padded], changes[:, padded], readings.stimulus)
         mixture = _run_network(model, wiring, features)[wanted, : len(group)]
         below[:, group] = cumulative(NumpyBackend(model.arrays), mixture, KNOTS)
@@ -76,12 +87,7 @@ def left_open(wiring: Wiring, readings: Readings) -> Floats:
 
 
 def interleaved_groups(readings: Readings) -> int:
-    return -(-len(readings.elapsed) // LENGTHS[-1])
-
-
-def pad(columns: Indices) -> Indices:
-    length = next(length for length in LENGTHS if length >= len(columns))
-    return columns[np.minimum(np.arange(length), len(columns) - 1)]
+    return -(-len(readings.elapsed) // MOST_TIMES)
 
 
 def _responses_to(wiring: Wiring, readings: Readings) -> Floats:
@@ -106,17 +112,42 @@ def _bridge_gaps(elapsed: Floats, changes: Floats) -> Floats:
 
 def _run_network(weights: Weights, wiring: Wiring, features: dict[str, Features]) -> Tensor:
     inputs = {group: weights.inputs(group, named) for group, named in features.items()}
-    counts = len(inputs["species"]), len(inputs["reactions"])
-    to_species = wiring.to_species, wiring.arc_species * ROLES + wiring.arc_role, wiring.arc_reaction
-    to_reactions = wiring.to_reaction, wiring.arc_reaction * ROLES + wiring.arc_role, wiring.arc_species
-    dense = wiring.kinetics.structure.dense
-    species = _side(inputs["species"], _arcs(*to_species, counts, dense), features["species"]["measured"])
-    reactions = _side(inputs["reactions"], _arcs(*to_reactions, counts[::-1], dense), np.ones(counts[1]))
-    return forward(NumpyBackend(weights.arrays), species, reactions, inputs["courses"], inputs["times"][None])
+    pooled = features["species"]["measured"], np.ones(len(inputs["reactions"]))
+    sides = [
+        Side(inputs[name], blocks, (pool / max(pool.sum(), 1)).astype(np.float32)[None])
+        for name, blocks, pool in zip(("species", "reactions"), _blocks(wiring), pooled, strict=True)
+    ]
+    return forward(*_ready(weights), sides, inputs["courses"], inputs["times"][None])
 
 
-def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, ...], dense: bool) -> Tensor:
-    shape = counts[0] * ROLES, counts[1]
+@lru_cache(maxsize=1)
+def _ready(weights: Weights) -> tuple[NumpyBackend, list[Layer]]:
+    ops = NumpyBackend(weights.arrays)
+    return ops, layers_of(ops)
+
+
+@lru_cache(maxsize=3)
+def _blocks(wiring: Wiring) -> list[list[Block]]:
+    """Return those of the species, and those of the reactions."""
+    structure, sides = wiring.kinetics.structure, []
+    counts = structure.species_count, structure.reaction_count
+    for weights, own, other, (count, others) in (
+        (wiring.to_species, wiring.arc_species, wiring.arc_reaction, counts),
+        (wiring.to_reaction, wiring.arc_reaction, wiring.arc_species, counts[::-1]),
+    ):
+        arcs = _matrix(weights, own * ROLES + wiring.arc_role, other, (count * ROLES, others), structure.dense)
+        regulated = np.isin(np.arange(count), own[wiring.arc_role >= ACTIVATOR])
+        ends = np.linspace(0, count, count // _NODES_AT_ONCE + 2).astype(int)
+        sides.append(
+            [
+                Block(arcs[first * ROLES : end * ROLES], slice(first, end), np.flatnonzero(regulated[first:end]))
+                for first, end in pairwise(ends)
+            ]
+        )
+    return sides
+
+
+def _matrix(weights: Floats, rows: Indices, columns: Indices, shape: tuple[int, int], dense: bool) -> Tensor:
     if dense:
         matrix = np.zeros(shape, np.float32)
         matrix[rows, columns] = weights
@@ -124,9 +155,3 @@ def _arcs(weights: Floats, rows: Indices, columns: Indices, counts: tuple[int, .
     from scipy.sparse import csr_array
 
     return csr_array((weights.astype(np.float32), (rows, columns)), shape)
-
-
-def _side(features: Tensor, arcs: Tensor, pooled: Tensor) -> Side:
-    pool = (pooled / max(pooled.sum(), 1)).astype(np.float32)
-    regulated = np.flatnonzero(arcs.sum(1).reshape(-1, ROLES)[:, ACTIVATOR:].any(1))
-    return Side(features, arcs, pool[None], np.ones((len(features), 1), np.float32), regulated)
