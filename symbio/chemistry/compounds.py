@@ -6,13 +6,14 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from symbio.chemistry.spelling import Spelling, folded, spelling, spellings
+from symbio.patterns import lazy
 
-_DATABASE_ID = re.compile(
+_DATABASE_ID = lazy(
     r"""(?:kegg(?:\.compound)?[:_\ ]|cpd[:_])?(?P<kegg>C\d{5})
       | chebi[:_\ ]+(?:chebi:)?(?P<chebi>\d+)
       | (?:hmdb:)?HMDB0*(?P<hmdb>\d+)
@@ -22,9 +23,10 @@ _DATABASE_ID = re.compile(
       | bigg(?:\.metabolite)?:(?P<bigg>\w+)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ANOMER = re.compile(r"(alpha|beta|α|β|a|b)[-_ ]+(?=d[-_ ])|(alpha|beta|α|β)[-_ ]+", re.IGNORECASE)
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\s_,.-]+(?=\d)")
-_PUNCTUATION = re.compile(r"[^\w*'+/§]|_")
+_ANOMER = lazy(r"(alpha|beta|α|β|a|b)[-_ ]+(?=d[-_ ])|(alpha|beta|α|β)[-_ ]+", re.IGNORECASE)
+_BETWEEN_DIGITS = lazy(r"[\s_,.-](?<=\d.)[\s_,.-]*(?=\d)", re.DOTALL)
+_PUNCTUATION = lazy(r"[^\w*'+/§]")
+_SUFFIXED = lazy(r"([A-Z\d]{3,})_?[a-z]")
 _AMINO_ACIDS = ("ine", "glutamate", "aspartate")
 """Endings of the compounds that are taken to be L when a name gives no hand."""
 _FOLDER = Path(__file__).parent
@@ -46,9 +48,10 @@ class _Entry(NamedTuple):
     names: list[str]
 
 
+@lru_cache(maxsize=65536)
 def normalise(name: str) -> str:
     """Drop case and punctuation, but keep what tells ERK* from ERK, A+B from AB and S1_2 from S12."""
-    return _PUNCTUATION.sub("", _BETWEEN_DIGITS.sub("§", folded(name)))
+    return _PUNCTUATION.sub("", _BETWEEN_DIGITS.sub("§", folded(name)).replace("_", ""))
 
 
 def database_id(text: str) -> str | None:
@@ -142,9 +145,11 @@ def compounds_named(name: str, spelt: Spelling | None = None) -> list[Compound]:
     """Return the compounds that go by a name or abbreviation. `spelt` saves spelling it again."""
     if "_" in name and (compound := compound_with_id(f"bigg:{name}")):
         return [compound]
-    if (suffixed := re.fullmatch(r"([A-Z\d]{3,})_?[a-z]", name)) and suffixed[1].lower() in _by_name():
+    if (suffixed := _SUFFIXED.fullmatch(name)) and suffixed[1].lower() in _by_name():
         return []  # ADP_g and GLCn are ADP and glucose in some compartment, not ADPG and gluconate
     spelt = spelt or spelling(name)
+    if spelt.skeleton not in _by_name():
+        return []
     doubtful = [] if spelt.hands else compounds_perhaps(name, spelt)  # D-Ala-D-Ala is sure, and Ala-Ala is not
     return [compound for compound in _compounds_spelt(spelt) if compound not in doubtful]
 

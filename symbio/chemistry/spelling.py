@@ -11,16 +11,18 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symbio.patterns import lazy
+
 _LETTERS = str.maketrans(
     {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ω": "omega"}
     | dict.fromkeys("′’´`", "'")
     | dict.fromkeys("−–‐‑", "-")
 )
-_HAND = re.compile(r"(?<![a-z\d'])(?:(?:alpha|beta|a|b)[-_. ]+)?(dl|d|l)(?:[-_. ]+|(?=\([+-]\)))(?=[\w(])")
-_CENTRES = re.compile(r"\(((?:\d*[rs],? ?)+)\)[-_ ]*")
+_HAND = lazy(r"(?<![a-z\d'])(?:(?:alpha|beta|a|b)[-_. ]+)?(dl|d|l)(?:[-_. ]+|(?=\([+-]\)))(?=[\w(])")
+_CENTRES = lazy(r"\(((?:\d*[rs],? ?)+)\)[-_ ]*")
 # Each is applied to all names at once, one name a line, so none may match a line break.
 _REWRITES = [
-    (re.compile(pattern, re.MULTILINE), replacement)
+    (lazy(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"\((\d?[+-]|\+/?-|±)\)|\bsn-", ""),
         (r"[-_. ]+", " "),
@@ -54,7 +56,7 @@ _WORDS = {
 }
 
 _DERIVATIVE = r"(?:(?:\d+|mono|bis|di|tris|tri|tetrakis)[x -]*)?(?:o-|n-)?(?:tms|tbdms|tbs|meox|mox|meto|mcf)\d?"
-_OF_THE_METHOD = re.compile(
+_OF_THE_METHOD = lazy(
     rf"""(?:
         [\s_,;]*[(\[]\s*(?:{_DERIVATIVE}[\s,;+]*)+[)\]]  |  (?:[\s_,;]+|-){_DERIVATIVE}  # a derivative, for GC-MS
       | (?<=\))\s+(?:mp|bp)  |  [\s_,]+(?:derivative|(?:major|minor|main)(?:\ peak)?|peak\ ?\d)
@@ -66,10 +68,10 @@ _OF_THE_METHOD = re.compile(
     )$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LEADING = re.compile(r"^\d{2,4}\.\d{2,}\s+(?=\S)|^X(?=\d\.[\w.]{6})")
+_LEADING = lazy(r"^\d{2,4}\.\d{2,}\s+(?=\S)|^X(?=\d\.[\w.]{6})")
 """A mass, or the X that R puts before a column name that starts with a digit."""
 _FORMULA = r"(?:C\d*H\d+|H\d+[A-Z]|C\d+[NOS])(?:[A-Z][a-z]?\d*)*"
-_OF_THE_MODEL = re.compile(rf"^M_|[\s_]+{_FORMULA}$|(?<=\w)\s+\(n-C\d+:\d\w*\)$|(?<=\w)-[a-z]0$")
+_OF_THE_MODEL = lazy(rf"^M_|[\s_]+{_FORMULA}$|(?<=\w)\s+\(n-C\d+:\d\w*\)$|(?<=\w)-[a-z]0$")
 
 
 class Spelling(NamedTuple):
@@ -82,10 +84,16 @@ class Spelling(NamedTuple):
 
     def allows(self, other: "Spelling") -> bool:
         """Say whether two spellings of one skeleton can be one compound: neither mark contradicts the other's."""
-        return all(not mine or not theirs or mine == theirs for mine, theirs in zip(self[1:], other[1:], strict=True))
+        return _agree(self.hands, other.hands) and _agree(self.centres, other.centres)
+
+
+def _agree(marks: str, others: str) -> bool:
+    return not marks or not others or marks == others
 
 
 def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace("`", "'")
     return unicodedata.normalize("NFKC", text).casefold().translate(_LETTERS)
 
 

@@ -9,6 +9,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from symbio.patterns import lazy
+
 _PREFIXES = {"": 0, "d": -1, "m": -3, "u": -6, "n": -9, "p": -12, "f": -15, "k": 3}
 _PREFIX_NAMES = {"milli": "m", "micro": "u", "nano": "n", "pico": "p", "femto": "f"}
 MOLAR_UNITS = {"M": 0, "mM": -3, "µM": -6, "nM": -9, "pM": -12, "fM": -15}
@@ -140,7 +142,7 @@ def seconds(unit: str) -> float | None:
     return _TIME_UNITS[label][0] if label else None
 
 
-_BRACKETED = re.compile(r"(.*?\S)([\s_]*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
+_BRACKETED = lazy(r"(.*?\S)([\s_]*)(?:\(((?:[^()]|\([^()]*\))+)\)|\[([^\[\]]+)\])")
 
 
 def split_unit(header: str) -> tuple[str, str | None]:

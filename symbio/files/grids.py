@@ -30,6 +30,7 @@ from symbio.files.tables import (
     with_header,
 )
 from symbio.files.workbooks import is_workbook, read_sheets
+from symbio.patterns import lazy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 MWTAB_START = "#METABOLOMICS WORKBENCH"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WIDE, _SPLIT_AT_ONCE = 50, 2 * HEADER_SEARCH_ROWS
-_FULL_WIDTH_DIGIT = re.compile("[０-９．]")
+_FULL_WIDTH_DIGIT = lazy("[０-９．]")
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
+from symbio.patterns import lazy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,16 +25,16 @@ MAX_CELLS = 10_000_000
 MAX_HEADER_LENGTH = 1000
 HEADER_SEARCH_ROWS = 100
 
-_GAP = re.compile(
+_GAP = lazy(
     r"|[-–—.?/]+|n[./]?[adqmf]\.?|<na>|nan|nat|null|none|missing|not (determined|measured|available)"
     r"|#(n/a|nv|div/0!|value!|num!|ref!)",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_NUMERIC = re.compile(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?")
-_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ",."}
+_NUMBER = lazy(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_NUMERIC = lazy(r"[+−-]?[.,]?\d[\d.,'’\s]*([eE][+−-]?\d+)?")
+_GROUPED = {mark: lazy(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ",."}
 _DECIMAL = {
-    mark: re.compile(rf"^(?![+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$)[+−-]?[\d{other} ]*[{mark}]\d+([eE][+-]?\d+)?$", re.M)
+    mark: lazy(rf"^(?![+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$)[+−-]?[\d{other} ]*[{mark}]\d+([eE][+-]?\d+)?$", re.M)
     for mark, other in (",.", ".,")
 }
 

@@ -7,14 +7,16 @@
 import re
 from typing import NamedTuple
 
-_SUM = re.compile(r"(?<=[\w+)\s])[+&](?=\s*[\w(])(?![^()]*\))| and ")
-_ALTERNATIVES = re.compile(r"(?<=[\w+)\s\]'])[/;|](?=\s*[\w(\[])(?![^()]*\))| or ")
-_TWO_POSITIONS = re.compile(r"(?<![a-zA-Z\d])(\d)-?/(\d)(?=[- ]?[a-zA-Z])|\[(\d),(\d)\]")
-OPTIONAL_ISO = re.compile(r"\(iso-?\)\s?-?(\w+)", re.IGNORECASE)
-_PHOSPHATE_OF_A_SUGAR = re.compile(r"(?<=ose)[- ]\d[- ]?(p|phosphate)$", re.IGNORECASE)
-_CHEMICAL_ENDING = re.compile(r"(ate|[io]ne|ene|ol|al|ole|[iy]de|ose|acid|coa|yl|[dmt]p)\)?$", re.IGNORECASE)
-_BRACKETED = re.compile(r"(.+?)\s+[(\[]([^()\[\]]+)[)\]]")
-_CHAIN = re.compile(r"C?\d\d?:\d\s?(n-?\d)?")
+from symbio.patterns import lazy
+
+_SUM = lazy(r"(?<=[\w+)\s])[+&](?=\s*[\w(])(?![^()]*\))| and ")
+_ALTERNATIVES = lazy(r"(?<=[\w+)\s\]'])[/;|](?=\s*[\w(\[])(?![^()]*\))| or ")
+_TWO_POSITIONS = lazy(r"(?<![a-zA-Z\d])(\d)-?/(\d)(?=[- ]?[a-zA-Z])|\[(\d),(\d)\]")
+OPTIONAL_ISO = lazy(r"\(iso-?\)\s?-?(\w+)", re.IGNORECASE)
+_PHOSPHATE_OF_A_SUGAR = lazy(r"(?<=ose)[- ]\d[- ]?(p|phosphate)$", re.IGNORECASE)
+_CHEMICAL_ENDING = lazy(r"(ate|[io]ne|ene|ol|al|ole|[iy]de|ose|acid|coa|yl|[dmt]p)\)?$", re.IGNORECASE)
+_BRACKETED = lazy(r"(.+?)\s+[(\[]([^()\[\]]+)[)\]]")
+_CHAIN = lazy(r"C?\d\d?:\d\s?(n-?\d)?")
 _OF_THE_ASSAY = {"istd", "std", "sem", "rsd", "lod", "loq", "sum", "raw"}
 
 

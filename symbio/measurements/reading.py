@@ -26,6 +26,7 @@ from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
 from symbio.measurements.reader.reference import with_reference
 from symbio.measurements.reader.scales import FOLD, kind_of, linear, stated_unit
 from symbio.measurements.reader.sheet import read_sheet, write_sheet
+from symbio.patterns import lazy
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Remarks, Routine
 
@@ -33,8 +34,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Data: TypeAlias = "Source | Sequence[Source] | Mapping[str, float] | pd.Series | Set[str] | Measurements"
-_ERRORS_NAME = re.compile(r"(?:(.*)[ _.-])?(sd|sds|std|stds|stdev|stddev|sem|stderr)", re.I)
-_NO_DATA_SHEET = re.compile(r"read ?me|meta ?data|annotation|\b(info|information|notes?|key|legend|design)\b", re.I)
+_ERRORS_NAME = lazy(r"(?:(.*)[ _.-])?(sd|sds|std|stds|stdev|stddev|sem|stderr)", re.I)
+_NO_DATA_SHEET = lazy(r"read ?me|meta ?data|annotation|\b(info|information|notes?|key|legend|design)\b", re.I)
 
 
 class _Found(NamedTuple):

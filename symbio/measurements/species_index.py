@@ -12,16 +12,17 @@ from symbio.chemistry import compounds
 from symbio.chemistry.compounds import Compound, database_id, normalise
 from symbio.chemistry.spelling import Spelling, spellings, without_formula
 from symbio.pathway.compartments import place_named
+from symbio.patterns import lazy
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway
     from symbio.pathway.parts import Species
 
 _PLACED_NAMES = (
-    re.compile(r"(.+?)\s*\[([\w ]+)\]"),
-    re.compile(r"(.+?)\s*\(([a-z]|[\w ]{2,})\)"),
-    re.compile(r"(.+?)[\s_.,]+([a-z]0?|[a-zA-Z]{2,})"),  # a lone capital is no compartment: Glycerol P is a phosphate
-    re.compile(r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)"),
+    lazy(r"(.+?)\s*\[([\w ]+)\]"),
+    lazy(r"(.+?)\s*\(([a-z]|[\w ]{2,})\)"),
+    lazy(r"(.+?)[\s_.,]+([a-z]0?|[a-zA-Z]{2,})"),  # a lone capital is no compartment: Glycerol P is a phosphate
+    lazy(r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)"),
 )
 _LEAST_SIMILARITY = 75
 _COMPARISONS_AT_ONCE = 20_000_000

@@ -15,17 +15,18 @@ from symbio.errors import InputError
 from symbio.files.long_rows import LongRow
 from symbio.files.tables import HEADER_SEARCH_ROWS, NumberStyle, Table, is_gap, looks_numeric
 from symbio.measurements.reader.headers import lone_unit
+from symbio.patterns import lazy
 from symbio.wording.remarks import Remarks
 
-_BELOW_LIMIT = re.compile(
+_BELOW_LIMIT = lazy(
     r"([<≤]=?|below|b\.?)\s*(l?l\.?o?\.?[dq]|d\.?l|q\.?l|(limit of )?detection( limit)?)\.?( ?\(.*\))?"
     r"|l?lo[dq]|b\.d\.?|n/f|not (detected|found)|no peak|undetected",
     re.I,
 )
-_ABOVE_LIMIT = re.compile(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
-_NOT_DETECTED = re.compile(r"n[./]?d\.?", re.I)
-_DECORATED = re.compile(r"([<≤]=?)?\s*(.*?\d)\s*(?:(?:±|\+/?-)\s*(.*?\d))?\s*([^\W\d][^\d]*|%)?")
-_INFINITE = re.compile(r"[+-]?inf(inity)?", re.I)
+_ABOVE_LIMIT = lazy(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
+_NOT_DETECTED = lazy(r"n[./]?d\.?", re.I)
+_DECORATED = lazy(r"([<≤]=?)?\s*(.*?\d)\s*(?:(?:±|\+/?-)\s*(.*?\d))?\s*([^\W\d][^\d]*|%)?")
+_INFINITE = lazy(r"[+-]?inf(inity)?", re.I)
 _CHUNK = 16384
 
 _WHAT_WAS_DONE = {

@@ -10,10 +10,11 @@ from symbio.files.tables import Table
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.layout import Layout
 from symbio.measurements.reader.scales import FOLD, PERCENT_OF, contrast, inverted
+from symbio.patterns import lazy
 
-_HIGHER_GROUP = re.compile("(high(er|est)|low(er|est)|up|down|enriched|increased)(mean|in$|group)")
+_HIGHER_GROUP = lazy("(high(er|est)|low(er|est)|up|down|enriched|increased)(mean|in$|group)")
 _CONTRASTS = ("comparison", "contrast", "label")
-_FALL = re.compile(r"(?im)\b(down-?regulated|decreased?)\b|(?<!knock.)\bdown\W*$")
+_FALL = lazy(r"(?im)\b(down-?regulated|decreased?)\b|(?<!knock.)\bdown\W*$")
 
 
 def heed_directions(layout: Layout, table: Table, changes: int, values: NDArray[np.float64], unit: str | None) -> None:

@@ -1,6 +1,5 @@
 """Gives a role to each row of a header, and reads the columns whose headers are the names of metabolites."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -15,8 +14,9 @@ from symbio.measurements.reader.naming import count_compounds, database_ids, rea
 from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, one_label
 from symbio.measurements.reader.scales import split_scale
 from symbio.measurements.reader.times import looks_like_time, time_rank
+from symbio.patterns import lazy
 
-_FACTOR = re.compile(r"\s*([^\W\d][^:|]*):([^|]*)")
+_FACTOR = lazy(r"\s*([^\W\d][^:|]*):([^|]*)")
 _QUALIFYING: tuple[Role, ...] = ("unit", "statistic", "replicate")
 NO_NAME = "has values but no name. Name every column; with decimal commas, separate them by semicolons or tabs"
 

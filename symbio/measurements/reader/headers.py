@@ -15,6 +15,7 @@ from symbio.chemistry.units import canonical, kind, split_unit
 from symbio.files.tables import word
 from symbio.measurements.model import Role
 from symbio.measurements.reader.times import time_rank
+from symbio.patterns import lazy
 
 _COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance|component)"
 NAME_HEADERS = (
@@ -64,7 +65,7 @@ _ROLES: dict[Role, str] = {
     r"|.*(similarity|dotproduct|confidence|matchfactor)|library(hit|match)|(msi|annotation)level"
     r"|sign|df|(seof|mean)?difference|effectsize|cohensd|slope",
 }
-_ROLE = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+_ROLE = {role: lazy(pattern) for role, pattern in _ROLES.items()}
 
 Statistic = Literal["value", "mean", "replicate", "spread", "sem", "count", "other"]
 _STATISTICS: dict[Statistic, str] = {
@@ -75,12 +76,12 @@ _STATISTICS: dict[Statistic, str] = {
     "other": r"%?[ _]?(?:cv|rsd)[ _]?%?|ci(?:95)?|95%[ _]?ci|(?:lower|upper)(?: limit)?|[pq][ _.-]?val(?:ue)?|fdr",
     "count": r"n",
 }
-_ALONE = {name: re.compile(pattern, re.I) for name, pattern in _STATISTICS.items()}
-_AFTER = {name: re.compile(rf"(.*?\S)[ _.,:±+-]*[ _.:(\[+-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
-_BEFORE = {name: re.compile(rf"(?:{it})[ _.:]+(?:of )?(.+)", re.I) for name, it in _STATISTICS.items() if it != "n"}
-_ANY_STATISTIC = re.compile(rf"(?<![a-z])(?:{'|'.join(_STATISTICS.values())})(?![a-z])", re.I)
+_ALONE = {name: lazy(pattern, re.I) for name, pattern in _STATISTICS.items()}
+_AFTER = {name: lazy(rf"(.*?\S)[ _.,:±+-]*[ _.:(\[+-](?:{it})[)\]]?", re.I) for name, it in _STATISTICS.items()}
+_BEFORE = {name: lazy(rf"(?:{it})[ _.:]+(?:of )?(.+)", re.I) for name, it in _STATISTICS.items() if it != "n"}
+_ANY_STATISTIC = lazy(rf"(?<![a-z])(?:{'|'.join(_STATISTICS.values())})(?![a-z])", re.I)
 
-_TEST = re.compile(
+_TEST = lazy(
     r"\b((adj|raw|neg)? ?[pq] ?(val|value|adj|adjusted)s?|(adj|adjusted|raw) p|fdr|bh|bonferroni|[tfz] ?(stat|val|test)"
     r"|lfc ?se|base ?mean|ave ?expr|vip|auc|neg ?log.*|log ?10 p)\b"
 )
@@ -94,16 +95,16 @@ QUANTITIES = (
 """What a column of values may be headed, in order of preference."""
 SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "cv", "min", "max", "lod", "loq")
 
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     r"controls?|c(n?tr?l|tr|on)|wt|wildtype|before|pre(treatment|dose)?|baseline|basal|ref(erence)?|mock|veh(icle)?"
     r"|un(treated|stimulated|induced|infected)|dmso|saline|pbs|placebo|sham|parent(al)?|healthy|normal|normoxi[ac]|naive"
     r"|scr(ambled?)?|nontargeting|emptyvector|ev|t0"
 )
-_CHANGED = re.compile(
+_CHANGED = lazy(
     r"after|post|treated|treatment|perturbed|mutant|mut|ko|kd|oe|knock(out|down)|case|test|disease|tumou?r|drug"
 )
-_RISE = re.compile(r"up(regulated)?|increased?|high(er)?|elevated|accumulated|risen?|[+↑]")
-_FALL = re.compile(r"down(regulated)?|decreased?|low(er)?|reduced|depleted|fall(en)?|fell|[-−↓]")
+_RISE = lazy(r"up(regulated)?|increased?|high(er)?|elevated|accumulated|risen?|[+↑]")
+_FALL = lazy(r"down(regulated)?|decreased?|low(er)?|reduced|depleted|fall(en)?|fell|[-−↓]")
 
 
 class Heading(NamedTuple):

@@ -19,17 +19,18 @@ from symbio.measurements.reader.naming import are_isotope_labels, count_compound
 from symbio.measurements.reader.samples import is_factor, is_unwanted_type, name_times
 from symbio.measurements.reader.scales import split_scale
 from symbio.measurements.reader.times import looks_like_time, time_rank
+from symbio.patterns import lazy
 
 _SAMPLED = 200
 _ONLY_ONE: tuple[Role, ...] = ("sample", "unit", "time unit", "stimulus", "statistic", "isotope", "direction")
 _OF_SAMPLES: tuple[Role, ...] = ("condition", "stimulus", "sample", "replicate", "type", "unit", "time unit")
 _AMONG_NAMES: dict[Role | None, Role] = {role: role for role in (*_OF_SAMPLES, "ignored", "statistic")}
 _AMONG_NAMES |= {"name": "sample", "time": "condition"}
-_VAGUE = re.compile(r"class|label|group(id)?|factors?|tissue|disease|status")
+_VAGUE = lazy(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
-_MARKED_NUMBER = re.compile(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]|\([\d.,]+\))")
-_PROBABILITY = re.compile(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
-_COUNTER = re.compile(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
+_MARKED_NUMBER = lazy(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]|\([\d.,]+\))")
+_PROBABILITY = lazy(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
+_COUNTER = lazy(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
 
 
 def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:

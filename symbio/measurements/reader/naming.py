@@ -10,11 +10,12 @@ from symbio.files.tables import word
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.headers import Heading
 from symbio.measurements.reader.scales import combined, is_log, split_scale
+from symbio.patterns import lazy
 
-_ID = re.compile(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
-_ISOTOPE = re.compile(r"(c12 |12c )?parent|m\+\d+|(?-i:M)\d+|[a-z][a-z\d]*-label(-\d+)+|(13c|15n|2h)[_-]?\d+", re.I)
-_SURE_SCALE = re.compile(r"fold.?change|z.?score|% change|% of|log(2|10)", re.I)
-_LABELLED = re.compile(r"(.+?)[ _(\[-]+(?:[mM] ?\+? ?|13C)(\d{1,2})[)\]]?")
+_ID = lazy(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
+_ISOTOPE = lazy(r"(c12 |12c )?parent|m\+\d+|(?-i:M)\d+|[a-z][a-z\d]*-label(-\d+)+|(13c|15n|2h)[_-]?\d+", re.I)
+_SURE_SCALE = lazy(r"fold.?change|z.?score|% change|% of|log(2|10)", re.I)
+_LABELLED = lazy(r"(.+?)[ _(\[-]+(?:[mM] ?\+? ?|13C)(\d{1,2})[)\]]?")
 
 
 def count_compounds(cells: Iterable[str], ids: bool = True) -> int:

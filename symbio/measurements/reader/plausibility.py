@@ -1,17 +1,16 @@
 """Numbers that are not what their table says: codes for a gap, logarithms, and percentages stored as fractions."""
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.measurements.reader.layout import Layout
 from symbio.measurements.reader.scales import LARGEST_LOG
+from symbio.patterns import lazy
 from symbio.wording.remarks import Remarks
 
-_LOG = re.compile(r"(?i:\b(glog|vsn|logarithm|log[ _]?(2|10|1p)(?!\d)|(log|ln)[ -](transf|scale)))|^(log|lg|ln) \S+$")
-_NO_LOG = re.compile(r"(?i)\b(not?|non|without|before|prior to)\W+(\w+ )?log|log\w*\W*(fc|fold|ratio|phase)")
+_LOG = lazy(r"(?i:\b(glog|vsn|logarithm|log[ _]?(2|10|1p)(?!\d)|(log|ln)[ -](transf|scale)))|^(log|lg|ln) \S+$")
+_NO_LOG = lazy(r"(?i)\b(not?|non|without|before|prior to)\W+(\w+ )?log|log\w*\W*(fc|fold|ratio|phase)")
 _WAY_OUT = 'Say what they are: `unit="log2"`, `unit="log10"`, `unit="log2FC"`, `unit="z"` or `unit="a.u."`.'
 
 
@@ -19,12 +18,11 @@ def without_codes(values: NDArray[np.float64], are_amounts: bool, source: str, r
     """Make gaps of the numbers that stand for one: -999, a -1 or -9 that is the amounts' only negative, or a 9999
     that is far above all else.
     """
-    negative = values[values < 0]
-    codes = [-999, -999.9, -999.99, -9999, -99999, *((-99, -666, -777, -888) if are_amounts else ())]
-    others = negative[~np.isin(negative, codes)]
-    if are_amounts and len(np.unique(others)) == 1 and not (values == 0).any():  # as logarithms of changes start at 0
-        codes += [-9, -1] if len(others) > 1 else [-9]
-    found = np.unique(negative[np.isin(negative, codes)]).tolist()
+    negative = set(values[values < (0 if are_amounts else -99)].tolist())
+    codes = {-999, -999.9, -999.99, -9999, -99999, *((-99, -666, -777, -888) if are_amounts else ())}
+    if are_amounts and len(negative - codes) == 1 and not (values == 0).any():  # as logarithms of changes start at 0
+        codes |= {-9, -1} if np.count_nonzero(values == -1) > 1 else {-9}
+    found = sorted(negative & codes)
     largest = np.fmax.reduce(values, axis=None, initial=0)
     if largest in (999, 9999, 99999, 999999) and 0 < values[values < largest].max(initial=0) < largest / 20:
         found.append(largest)

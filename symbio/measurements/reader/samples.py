@@ -15,35 +15,34 @@ from symbio.chemistry.units import time_unit
 from symbio.files.tables import looks_numeric
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.times import looks_like_time
+from symbio.patterns import lazy
 
 NO_SAMPLE = "it is a blank, a standard, a quality control or a property of the peak"
 _EDGE, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NUMBER = r"(?P<number>(?:(?<![^\s_=:(])[-−])?\d+(?:[.,p]\d+)?)"
 _LONG_UNIT = r"(?:msec|sec(?:ond)?|min(?:ute)?|hr|hour|day)s?"
-_TIMES = re.compile(
+_TIMES = lazy(
     rf"(?:{_EDGE}(?:t|time|x)[ _=:]*)?(?<![\d.]){_NUMBER}[ _.-]?(?P<unit>{_LONG_UNIT}){_END}"
     rf"|(?:{_EDGE}(?:(?:t|time|x)[ _=:]*)?|(?<=[a-z]{{2}})(?=\d+(?-i:h)))"
     rf"{_NUMBER.replace('number', 'n')} ?(?P<letter>(?-i:[smhdSHD]|ms))(?:pi)?{_END}"
     rf"|{_EDGE}(?P<first>day|hour|min)[ _]?(?P<after>\d+(?:\.\d+)?){_END}",
     re.I,
 )
-_LETTERED = re.compile(rf"{_EDGE}(t|tp|time|d|h|x)[ _=]?(\d+(?:\.\d+)?){_END}", re.I)
-_START = re.compile(rf"{_EDGE}(baseline|basal|before|pre|start|initial|t?0){_END}", re.I)
-_REPLICATE = re.compile(
+_LETTERED = lazy(rf"{_EDGE}(t|tp|time|d|h|x)[ _=]?(\d+(?:\.\d+)?){_END}", re.I)
+_START = lazy(rf"{_EDGE}(baseline|basal|before|pre|start|initial|t?0){_END}", re.I)
+_REPLICATE = lazy(
     rf"{_EDGE}(?:(?:bio|tech)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|[bt]?r\d{{1,2}}$|(?:value|y)\d+$){_END}|#\d+$", re.I
 )
-_NUMBERED = re.compile(r"(.*?)([ _.-]*)\(?(\d+)\)?|(.*?)(^|[ _.-]+)([a-hA-H])")
-_INDIVIDUAL = re.compile(
-    r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level)", re.I
-)
-_BLANK = re.compile(
+_NUMBERED = lazy(r"(.*?)([ _.-]*)\(?(\d+)\)?|(.*?)(^|[ _.-]+)([a-hA-H])")
+_INDIVIDUAL = lazy(r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level)", re.I)
+_BLANK = lazy(
     r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent(?![ _-]?c)|wash"
     r"|calibrant|(std|standard|cal)[ _-]?(\d+|mix)|medi(um|a)[ _-]?only|no[ _-]?cells?|leerwert|nist|srm)(?![a-z])"
     r"|^(m/?z|mass|retention[ _]?time|rt\W+(min|s)\W*)$",
     re.I,
 )
-_DATE = re.compile(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
-_FILE_ENDING = re.compile(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|d)(?![^\W_])( \(F\d+\))?| ?\(n ?= ?\d+\)", re.I)
+_DATE = lazy(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
+_FILE_ENDING = lazy(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|d)(?![^\W_])( \(F\d+\))?| ?\(n ?= ?\d+\)", re.I)
 
 
 class Sample(NamedTuple):

@@ -20,6 +20,7 @@ from symbio.chemistry.units import canonical, split_unit
 from symbio.errors import InputError
 from symbio.measurements.model import Kind, Series
 from symbio.measurements.reader import headers
+from symbio.patterns import lazy
 from symbio.wording.remarks import Remarks
 
 FOLD, PERCENT_CHANGE, PERCENT_OF, Z = "fold", "% change", "% of control", "z"
@@ -27,19 +28,19 @@ _BASES = {"log2": 2.0, "log10": 10.0, "ln": math.e, "log": math.nan}
 LARGEST_LOG = 100
 _CHANGE = r"fold[ _.-]?changes?|fold|fc|ratios?"
 _MEASURED = r"transformed|scaled?|values?|data|intensit|abundance|(?:peak )?areas?|conc|normali[sz]ed"
-_LOG = re.compile(
+_LOG = lazy(
     rf"(?<![a-z])(?:log[ _.]?(2|10)(?!\d)|(ln|loge|natural log(?:arithm)?|log)"
     rf"(?=[\W_]*(?:$|(?:of )?(?:the )?(?:{_CHANGE}|{_MEASURED})))"
     r"|l2?(?=fc(?![a-z])))(?:[ _-]*(?:transformed|scaled?))?",
     re.I,
 )
-_FOLD = re.compile(rf"(?<![a-z])(?:{_CHANGE})(?![a-z])", re.I)
-_PERCENT = re.compile(r"(%|percent(age)?|pct)[\W_]*change|change[\W_]*?(%|percent|pct)", re.I)
-_PERCENT_OF = re.compile(r"(%|percent)\s*(of )?(control|ctrl|wt|wild.?type|baseline|initial|untreated)\b", re.I)
-_Z = re.compile(r"(?<![a-z])z[ _.-]?scores?(?![a-z])|^z$", re.I)
-_ANY = re.compile(r"log|ln|fold|fc|ratio|change|z|%|percent", re.I)
-_AGAINST = re.compile(r"(.*?)(?:^|[ _.])(vs?\.?|versus|over|relative to|compared (?:to|with)|against)[ _.](.+)", re.I)
-_DIVIDED = re.compile(r"(.+?)\s*((?<![+-])/|/(?![+-])|:| - )\s*(.+)")
+_FOLD = lazy(rf"(?<![a-z])(?:{_CHANGE})(?![a-z])", re.I)
+_PERCENT = lazy(r"(%|percent(age)?|pct)[\W_]*change|change[\W_]*?(%|percent|pct)", re.I)
+_PERCENT_OF = lazy(r"(%|percent)\s*(of )?(control|ctrl|wt|wild.?type|baseline|initial|untreated)\b", re.I)
+_Z = lazy(r"(?<![a-z])z[ _.-]?scores?(?![a-z])|^z$", re.I)
+_ANY = lazy(r"log|ln|fold|fc|ratio|change|z|%|percent", re.I)
+_AGAINST = lazy(r"(.*?)(?:^|[ _.])(vs?\.?|versus|over|relative to|compared (?:to|with)|against)[ _.](.+)", re.I)
+_DIVIDED = lazy(r"(.+?)\s*((?<![+-])/|/(?![+-])|:| - )\s*(.+)")
 
 
 def _tidy(text: str) -> str:

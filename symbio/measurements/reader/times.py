@@ -12,20 +12,21 @@ from numpy.typing import NDArray
 from symbio.chemistry.units import finite, seconds, time_unit
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, word
+from symbio.patterns import lazy
 
-_TIME_HEADER = re.compile(
+_TIME_HEADER = lazy(
     r"((sampl(e|ing)|elapsed|incubation|culture|cultivation|process|reaction|rel(ative)?|clock) ?)?"
     r"(times?|zeit|temps|tiempo|tempo|tijd)( ?(points?|stamp|elapsed)| (?!units?\b).*|\d*)|elapsed( .*)?"
 )
-_WITH_UNIT = re.compile(r"(?:(?:t|time)[\s_=:]*)?([+−-]?[\d.,]*\d(?:e[+-]?\d+)?)[\s_]*\(?([a-z]*)\.?\)?", re.I)
-_UNIT_FIRST = re.compile(r"(day|hour|min|minute|d|h)[\s_]*(\d[\d.,]*)", re.I)
-_CLOCK = re.compile(r"(-?)(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?\s*([ap]m)?", re.I)
-_DATE = re.compile(
+_WITH_UNIT = lazy(r"(?:(?:t|time)[\s_=:]*)?([+−-]?[\d.,]*\d(?:e[+-]?\d+)?)[\s_]*\(?([a-z]*)\.?\)?", re.I)
+_UNIT_FIRST = lazy(r"(day|hour|min|minute|d|h)[\s_]*(\d[\d.,]*)", re.I)
+_CLOCK = lazy(r"(-?)(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?\s*([ap]m)?", re.I)
+_DATE = lazy(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?!\d).*"  # 2024-02-01, 1.2.24
     r"|(?=.*\d{2})(\d{1,2}\w{0,2}[ .-]+)?[a-z]{3,9}[ .-]+\d.*\d(\s*[ap]m)?",  # 1 Feb 2024, February 1, 2024
     re.I,
 )
-_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^\\d+[-/.]\\d", re.I)
+_MONTH = lazy("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^\\d+[-/.]\\d", re.I)
 
 Place = Callable[[int], str]
 

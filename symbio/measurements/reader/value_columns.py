@@ -15,11 +15,12 @@ from symbio.measurements.reader.layout import COMPUTED, Layout
 from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, read_samples, without_ending
 from symbio.measurements.reader.scales import FOLD, PERCENT_OF, Z, combined, contrast, is_log, kind_of, split_scale
 from symbio.measurements.reader.times import looks_like_time
+from symbio.patterns import lazy
 from symbio.wording.remarks import Remarks
 
 _QUANTITY = r"(?P<quantity>(?:(?:peak|total|norm(?:ali[sz]ed|\.)?|raw|group|calculated)[ _]?)?[a-z]+(?: ms1)?)"
 _DECORATED = [
-    re.compile(pattern, re.I)
+    lazy(pattern, re.I)
     for pattern in (
         r"datafile:(?P<sample>.+):(?P<quantity>[^:]+)",  # MZmine 3
         rf"{_QUANTITY}[:_ ]+(?P<sample>.+)",  # Compound Discoverer
