@@ -133,8 +133,10 @@ def _find(name: _Name, matcher: Matcher, choices: Choices) -> list[Match] | Pool
     if name.formula:
         named = dict.fromkeys(symbol for symbol in re.findall(r"\w+", name.formula) if symbol in index)
         return Unmatched(name.name, "an observable that is no multiple of one species", tuple(named))
-    found = matcher.find(name.header if name.header in index else name.name, name.ids)  # an id such as Ca_uM
-    found = replace(found, name=name.name)
+    if name.header != name.name and name.header in index:  # an id such as Ca_uM
+        found = replace(matcher.find(name.header, name.ids), name=name.name)
+    else:
+        found = matcher.find(name.name, name.ids)
     return [found] if isinstance(found, Match) else found
 
 

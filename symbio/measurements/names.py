@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,8 +13,8 @@ from symbio.chemistry.spelling import Spelling, spelling, spellings, without_for
 from symbio.errors import unknown_name
 from symbio.measurements import listed_names
 from symbio.measurements.model import Series
-from symbio.measurements.species_index import SpeciesIndex, id_stem, split_compartment
-from symbio.pathway.compartments import OUTSIDE, place_named
+from symbio.pathway.compartments import OUTSIDE, place_named, split_compartment
+from symbio.patterns import lazy
 
 if TYPE_CHECKING:
     from symbio.pathway.model import Pathway
@@ -25,6 +24,7 @@ HOWS = ("map", "id", "annotation", "name", "synonym", "listed id", ONLY_CANDIDAT
 """The ways to match, surest first."""
 ABSENT = "not in the pathway"
 
+_IN_BRACKETS = lazy(r"\[[^\[\]]+\]")
 _MOST_SUGGESTIONS = 5
 _WHOLE_METABOLISM = 300
 """A pathway with this many species is taken to list every compound that the cell has in any amount."""
@@ -77,7 +77,7 @@ class Matcher:
     """
 
     def __init__(self, pathway: Pathway, compartment: str | None = None, beside: Sequence[str] = ()) -> None:
-        self.pathway, self.index = pathway, SpeciesIndex(pathway)
+        self.pathway, self.index = pathway, pathway.species_lookup
         self.place = self._place_named(compartment) if compartment else None
         codes = set(map(str.casefold, beside))
         self._settled = {
@@ -110,10 +110,10 @@ class Matcher:
         found = self._find(name)
         if ids and not isinstance(found, Pool):
             found = self._with_ids(found, ids)
-        return replace(found, name=name)
+        return found if found.name == name else replace(found, name=name)
 
     def _find(self, name: str) -> Found:
-        bare = name[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", name) and name not in self.pathway.species_index else name
+        bare = name[1:-1] if _IN_BRACKETS.fullmatch(name) and name not in self.pathway.species_index else name
         if bare in self.pathway.species_index:
             return self._one_species(bare, bare, "id")
         if listed_names.OPTIONAL_ISO.fullmatch(plain := _plain(bare)):
@@ -127,18 +127,18 @@ class Matcher:
 
     def _one_species(self, name: str, species: str, how: str) -> Found:
         """A name that is one species' own is that species alone, unless it was measured in another compartment."""
-        if self.place and not split_compartment(name)[1]:
+        if self.place and not _split_place(name)[1]:
             return self._placed(name, list(self.pathway.forms[species]), how, self.place)
         return Match(name, species, how, (species,))
 
     def _single(self, name: str) -> Found:
         """Find a name that is taken whole."""
         index = self.index
-        stem, place = split_compartment(name)
+        stem, place = _split_place(name)
         place = place or self.place
-        if exact := index.by_stem.get(id_stem(name)):
+        if exact := index.with_stem(name):
             return self._placed(name, exact, "id", self.place)
-        if exact := index.by_stem.get(id_stem(stem)):
+        if stem != name and (exact := index.with_stem(stem)):
             return self._placed(name, exact, "id", place)
         stem = self._settled.get(stem.casefold(), stem)
         if identifier := database_id(stem):
@@ -147,9 +147,9 @@ class Matcher:
         spelt = self._spelling(stem := stem.removeprefix("M_"))
         meant, doubted = compounds.compounds_named(stem, spelt), compounds.compounds_perhaps(stem, spelt)
         rivals, pooled = index.being(doubted), compounds.pool_named(stem, spelt)
-        for found, how in ((index.by_id.get(name.casefold()), "id"), (index.by_name.get(normalise(name)), "name")):
+        for found, how in ((index.with_id(name), "id"), (index.by_name.get(normalise(name)), "name")):
             if found and len(found) == 1 and not set(rivals) - set(found) and not (pooled and "(" in name):
-                only_one = how == "id" or len(index.being(meant)) < 2 or split_compartment(name)[1]
+                only_one = how == "id" or len(index.being(meant)) < 2 or _split_place(name)[1]
                 if only_one and len(self.pathway.forms[found[0]]) == 1:
                     return self._one_species(name, found[0], how)
         if pooled:
@@ -164,9 +164,7 @@ class Matcher:
         if named and compounds.without_anomer(stem) != stem:
             candidates = named
         if not candidates:
-            return self._unmatched(
-                name, ABSENT, [*index.perhaps_being(meant), *index.by_private_id.get(normalise(stem), ())]
-            )
+            return self._unmatched(name, ABSENT, [*index.perhaps_being(meant), *index.by_stem.get(normalise(stem), ())])
         return self._placed(name, candidates, "name" if named else "synonym", place)
 
     def _named(self, name: str, spelt: Spelling, meant: list[Compound]) -> list[str]:
@@ -184,11 +182,11 @@ class Matcher:
     def _annotated(self, identifier: str) -> list[str]:
         """Return the species that a database id stands for."""
         index, compound = self.index, compounds.compound_with_id(identifier)
+        if compound and identifier not in compound.anomers and (found := index.being([compound])):
+            return found  # models often hang the ids of a compound's relatives on it too
         own = index.by_annotation.get(identifier, [])
-        if compound and identifier in compound.anomers:
+        if compound:
             return own or [one for one in index.being([compound]) if not self._anomer(one)]
-        if compound:  # models often hang the ids of a compound's relatives on it too
-            return index.being([compound]) or own
         if own or not identifier.startswith("inchikey:") or not identifier.endswith("-UHFFFAOYSA"):
             return own
         skeleton = identifier.partition("-")[0]  # a key with no stereochemistry fits every stereoisomer
@@ -311,7 +309,7 @@ class Matcher:
 
     def _with_ids(self, found: Match | Unmatched, ids: Sequence[str]) -> Found:
         """Let the ids beside a name settle it when it is open, and question it when they name another compound."""
-        place = split_compartment(found.name)[1] or self.place
+        place = _split_place(found.name)[1] or self.place
         known = filter(None, map(database_id, ids))
         by_id = (self._placed(found.name, self._annotated(one), "listed id", place) for one in known)
         matches = list({one.species: one for one in by_id if isinstance(one, Match)}.values())
@@ -335,9 +333,7 @@ class Matcher:
             if near and _is_known(name):
                 near[:] = [key for key in near if not _is_known(self.pathway.get_species(key).name)]
         return [
-            self._unmatched(one.name, one.reason, [*one.suggestions, *similar[one.name]])
-            if one.reason == ABSENT
-            else one
+            self._unmatched(one.name, one.reason, [*one.suggestions, *near]) if (near := similar.get(one.name)) else one
             for one in unmatched
         ]
 
@@ -345,6 +341,16 @@ class Matcher:
         """Suggest each compound's main species before any of its others."""
         unique = sorted(dict.fromkeys(suggestions), key=lambda one: self.pathway.forms[one][0] != one)
         return Unmatched(name, reason, tuple(unique[:_MOST_SUGGESTIONS]))
+
+
+def _split_place(name: str) -> tuple[str, str | None]:
+    """Take off a compartment that follows a name, or leads it as in "Extracellular glucose"."""
+    is_bigg_id = name.startswith("M_") or (name[-2:-1] == "_" and compounds.compound_with_id(f"bigg:{name[:-2]}"))
+    stem, suffix = split_compartment(name, lettered=bool(is_bigg_id))
+    if place := place_named(suffix):
+        return stem, place
+    first, _, rest = name.partition(" ")
+    return (rest, place) if rest and len(first) > 4 and (place := place_named(first)) else (name, None)
 
 
 @lru_cache(maxsize=20_000)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,7 +30,8 @@ _PLACES = {
     "vacuole": r"vac|vacuole|vacuolar",
     "boundary": r"b|boundary",
 }
-_SUFFIX = re.compile(r"(.+?)(?:\s*\[([\w ]+)\]|\s*\(([\w ]+)\)|[\s_-]([a-zA-Z]+\d?))")
+_SUFFIX = re.compile(r"(.*\S)\s*(?:\[([\w ]+)\]|\(([\w ]+)\))|(.*[^\s_.,])(?:[\s_.,]+|-)([a-zA-Z]+\d?)")
+_LETTERED = re.compile(r".+(?:[\s_-][a-z]|\[[a-z]\]|\([a-z]\))")
 _GLUED = re.compile(r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)")
 
 
@@ -49,25 +50,39 @@ def place_named(text: str) -> str | None:
     return next((place for place, spellings in _PLACES.items() if re.fullmatch(spellings, spelling)), None)
 
 
-def split_suffix(text: str) -> tuple[str, str]:
-    """Part g6p_c, "g6p[c]" or "glucose (medium)" into a stem and what may be a compartment, which may be empty."""
+def _split_suffix(text: str) -> tuple[str, str]:
     found = _SUFFIX.fullmatch(text)
-    return (found[1], found[found.lastindex or 0]) if found else (text, "")
+    return (found[1] or found[4], found[found.lastindex or 0]) if found else (text, "")
+
+
+def split_compartment(text: str, own: Container[str | None] = (), lettered: bool = False) -> tuple[str, str]:
+    """Part g6p_c, "glc[e]", "glucose (medium)" or GLCi into a stem and its compartment as written, which may be empty.
+
+    `own` are words that are known to be compartments. X_p and X_i are also the phosphorylated and the inactive X, so
+    one letter counts only in square brackets, after a metabolite, or where `lettered` says that ids end in one.
+    """
+    stem, suffix = _split_suffix(text)
+    if len(suffix) != 1:
+        is_place = place_named(suffix) is not None
+    else:
+        may_be = place_named(suffix) is not None and not text.endswith((" p", "-p"))  # glycerol-p is a phosphate
+        is_place = suffix.islower() and (lettered or text[-1] == "]" or (may_be and bool(compounds_named(stem))))
+    if suffix and (is_place or suffix in own):
+        return stem, suffix
+    glued = _GLUED.fullmatch(text)
+    return (glued[1], glued[2]) if glued and compounds_named(glued[1]) else (text, "")
 
 
 def locate(species: Sequence[Species], compartment_names: Mapping[str, str]) -> dict[str, Located]:
     """Place each species by its compartment, or where there is only one, by the ending of its id or name."""
     places = {key: _place(key, compartment_names.get(key, "")) for key in {one.compartment for one in species}}
-    parted = [split_suffix(plain_id(one.id)) for one in species]
-    # X_p and X_i are also the phosphorylated and the inactive X, unless nearly all ids end in such a letter.
-    lettered = sum(len(suffix) == 1 and suffix.islower() for _, suffix in parted) > 0.8 * len(species)
+    ids = [plain_id(one.id) for one in species]
+    lettered = sum(map(bool, map(_LETTERED.fullmatch, ids))) > 0.8 * len(species)
     located = {}
-    for one, (stem, suffix) in zip(species, parted, strict=True):
+    for one, key in zip(species, ids, strict=True):
         own = (one.compartment, compartment_names.get(one.compartment))
-        if not (suffix and (suffix in own or _ends_in_a_place(one.id, stem, suffix, lettered))):
-            glued = _GLUED.fullmatch(one.id)
-            stem, suffix = glued.groups() if glued and compounds_named(glued[1]) else (plain_id(one.id), "")
-        name, label = split_suffix(one.name)
+        stem, suffix = split_compartment(key, own, lettered or one.id.startswith("M_"))
+        name, label = _split_suffix(one.name)
         if not (label and (label in own or (len(label) > 1 and place_named(label)))):
             name, label = one.name, ""
         said = label or suffix
@@ -80,13 +95,6 @@ def locate(species: Sequence[Species], compartment_names: Mapping[str, str]) -> 
 def _place(key: str, name: str) -> str:
     """A name outranks a letter: in Recon3D, "i" is the inner mitochondrial compartment."""
     return place_named(name) or (name if len(key) <= 2 else "") or place_named(key) or name or key
-
-
-def _ends_in_a_place(key: str, stem: str, suffix: str, lettered: bool) -> bool:
-    if len(suffix) > 1:
-        return place_named(suffix) is not None
-    marked = lettered or key.endswith("]") or key.startswith("M_")
-    return suffix.islower() and (marked or bool(place_named(suffix) and compounds_named(stem)))
 
 
 def forms_of(located: Mapping[str, Located]) -> dict[str, tuple[str, ...]]:

@@ -14,7 +14,7 @@ from symbio.errors import InputError
 from symbio.files.grids import read_grids, read_pairs
 from symbio.files.tables import Source, Table, expected_header, is_gap, looks_numeric, with_header, word
 from symbio.pathway.columns import LONGEST_TYPED, REACTION, find_columns
-from symbio.pathway.compartments import split_suffix
+from symbio.pathway.compartments import split_compartment
 from symbio.pathway.formats import PathwayLike, as_pathway
 from symbio.pathway.model import Pathway
 from symbio.pathway.naming import Ids, plain_id
@@ -185,7 +185,7 @@ def _is_inorganic(species: Species) -> bool:
     names = [species.id, *(text.removeprefix("bigg:") for text in species.annotations if text.startswith("bigg:"))]
     if atoms := species.atoms:
         return not atoms.keys() & {"C", "R", "X"} or species.formula in ("CO2", "CHO3", "HCO3")
-    return any(_INORGANIC.fullmatch(split_suffix(plain_id(name))[0].lower()) for name in names)
+    return any(_INORGANIC.fullmatch(split_compartment(plain_id(name), lettered=True)[0].lower()) for name in names)
 
 
 def _facing_in(exchange: Reaction, sign: int) -> Reaction:

@@ -14,11 +14,10 @@ from typing import TYPE_CHECKING
 
 from symbio.chemistry.compounds import Compound
 from symbio.errors import InputError, unknown_name
-from symbio.pathway.compartments import EXTRACELLULAR, OUTSIDE, Located, forms_of, locate, place_named, split_suffix
+from symbio.pathway.compartments import EXTRACELLULAR, OUTSIDE, Located, forms_of, locate
 from symbio.pathway.currency import find_currency, is_solvent
-from symbio.pathway.identity import compounds_of
 from symbio.pathway.influence import Influence
-from symbio.pathway.lookup import Lookup, gene_lookup, reaction_lookup, species_lookup
+from symbio.pathway.lookup import Lookup, SpeciesLookup, gene_lookup, reaction_lookup
 from symbio.pathway.naming import plain_id
 from symbio.pathway.parts import Gene, Reaction, Species
 from symbio.wording.phrases import listed
@@ -58,7 +57,7 @@ class Pathway:
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out the indexes of names, which hold functions and are quickly built again."""
-        return {name: value for name, value in vars(self).items() if not isinstance(value, Lookup)}
+        return {name: value for name, value in vars(self).items() if not isinstance(value, Lookup | SpeciesLookup)}
 
     @cached_property
     def species_index(self) -> dict[str, int]:
@@ -79,13 +78,7 @@ class Pathway:
 
     def find_species(self, name: str) -> tuple[str, ...]:
         """Return the ids that fit an id, name, database id or common synonym, with or without a compartment."""
-        if name in self.species_index:
-            return (name,)
-        if found := self._species_lookup.find(name):
-            return found
-        stem, suffix = split_suffix(name)
-        place = place_named(suffix)
-        return tuple(key for key in self._species_lookup.find(stem) if self.places[key] == place) if place else ()
+        return (name,) if name in self.species_index else self.species_lookup.find(name)
 
     def find_reactions(self, name: str) -> tuple[str, ...]:
         """Return the ids that fit an id, name, EC number or database id, or else the reactions of such a gene."""
@@ -136,8 +129,8 @@ class Pathway:
         return found[0]
 
     @cached_property
-    def _species_lookup(self) -> Lookup[Species]:
-        return species_lookup(self.species, self.located)
+    def species_lookup(self) -> SpeciesLookup:
+        return SpeciesLookup(self.species, self.located)
 
     @cached_property
     def _reaction_lookup(self) -> Lookup[Reaction]:
@@ -170,10 +163,10 @@ class Pathway:
         """For each species, the same compound in every compartment: the cytosol's first, and those outside last."""
         return forms_of(self.located)
 
-    @cached_property
+    @property
     def compounds(self) -> dict[str, list[Compound]]:
         """What each species is: one known compound, none, or both hands when its name gives none."""
-        return {species.id: compounds_of(species, self.located[species.id]) for species in self.species}
+        return self.species_lookup.compounds
 
     def whole_cell(self, species_id: str) -> tuple[str, ...]:
         """Return the forms of a species that an extract of cells holds, or all of them if none is inside."""

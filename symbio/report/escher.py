@@ -9,7 +9,7 @@ from symbio.chemistry.compounds import compound_with_id, compounds_named
 from symbio.errors import InputError
 from symbio.files.writing import write_csv
 from symbio.pathway import Pathway, Species
-from symbio.pathway.compartments import split_suffix
+from symbio.pathway.compartments import split_compartment
 from symbio.pathway.naming import plain_id
 from symbio.wording.phrases import listed
 
@@ -63,7 +63,7 @@ def escher_ids(pathway: Pathway) -> dict[str, str]:
 
 
 def bigg_id(species: Species, place: str = "") -> str:
-    stem, suffix = split_suffix(plain_id(species.id))
+    stem, suffix = split_compartment(plain_id(species.id), lettered=True)
     if not re.fullmatch(r"[a-z]0?", suffix):
         stem, suffix = species.id, ""
     annotated = {one.removeprefix("bigg:") for one in species.annotations if one.startswith("bigg:")}
