@@ -11,6 +11,7 @@ import numpy as np
 from experiments.data import PUBLIC
 from symbio.errors import InputError
 from symbio.pathway import load
+from symbio.report.scenes.svg import as_svg
 from tests.oracles.maps import crossings, draw, lines_of, overlaps
 
 
@@ -24,7 +25,7 @@ def main(every=1):
             continue
         start = time.process_time()
         drawing = draw(pathway)
-        drawing.scene(0).svg()
+        as_svg(drawing.scene(0))
         seconds = time.process_time() - start
         rows.append((len(pathway.species), len(lines_of(drawing)), crossings(drawing), overlaps(drawing), seconds))
     table = np.array(rows)

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from symbio.abduction import Problem, prepare
-from symbio.encoding import apply_rules
 from symbio.errors import SymbioError
 from symbio.overview.result import Overview
 from symbio.pathway import Pathway, PathwayLike, as_pathway
@@ -19,6 +17,7 @@ from symbio.wording.remarks import Routine
 if TYPE_CHECKING:
     from clingo import Symbol
 
+    from symbio.abduction import Problem
     from symbio.knowledge import KnowledgeBase
     from symbio.measurements import Data
 
@@ -61,6 +60,9 @@ def survey(
     Returns:
         The `results` and the reasons for those `skipped`, by command. Its table has `analysis` and `outcome`.
     """
+    from symbio.abduction import Problem, prepare
+    from symbio.encoding import apply_rules
+
     problem = pathway if isinstance(pathway, Problem) else None
     network = problem.pathway if problem else as_pathway(pathway)
     if problem is None and (measurements is not None or network.observed):

@@ -49,6 +49,11 @@ def ink_on(colour: str) -> str:
     return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.21 else WHITE
 
 
+def paler(colour: str, share: float) -> str:
+    """Return this share of a colour on white."""
+    return _along((WHITE, colour), share)
+
+
 def _channels(colour: str) -> bytes:
     return bytes.fromhex(colour[1:])
 

@@ -1,4 +1,4 @@
-"""Figures of the graphlet catalogue and of comparisons."""
+"""Figures of the graphlet catalogue and of comparisons, which users take as Matplotlib's own."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from symbio.graphlets import Catalogue, Comparison, Graphlet, catalogue
 from symbio.graphlets.net import CONSUMED, PRODUCED, READ
 from symbio.report.charts import MOST_BARS
 from symbio.report.colours import BLUE, ORANGE
+from symbio.report.scenes.figure import house_style
 from symbio.wording.phrases import shortened
 
 _INK = "#333333"
@@ -24,6 +25,7 @@ _MOST_NUMBERS = 12
 _LEGEND = "Circles are species and squares reactions. Blue arcs with two heads are read arcs."
 
 
+@house_style()
 def catalogue_figure(listed: Catalogue) -> Figure:
     """Draw every graphlet, with its orbit's number on each node."""
     across = max(math.ceil(math.sqrt(len(listed.graphlets))), min(len(listed.graphlets), 4))
@@ -120,6 +122,7 @@ def orbits_figure(result: Comparison) -> Figure:
     return figure
 
 
+@house_style()
 def comparison_figure(result: Comparison) -> Figure:
     """Draw the figure that suits the kind of comparison."""
     if result.nearest_to is not None:
@@ -128,7 +131,7 @@ def comparison_figure(result: Comparison) -> Figure:
 
 
 def _carriers(counts: Mapping[str, int]) -> str:
-    lines = [f"{shortened(name, 22)}: {count:,}" for name, count in islice(counts.items(), 3)]
+    lines = [f"{shortened(name, 34)}: {count:,}" for name, count in islice(counts.items(), 3)]
     return "\n".join(lines + [f"and {len(counts) - 3:,} more"] * (len(counts) > 3)) or "absent"
 
 

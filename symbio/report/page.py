@@ -9,23 +9,20 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbio import __version__
 from symbio.files.writing import write_text
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.presentation.blocks import APPENDIX, Appendix, Block, Finding, Table, Text
 from symbio.presentation.names import Labels
-from symbio.report.maps.shapes import markup
 from symbio.report.plans import PART_SIZE, Chart, Map, Plan
-from symbio.report.plots import chart_picture
+from symbio.report.plots import Picture
+from symbio.report.scenes.svg import markup
 from symbio.report.sections import Choices, Section
 from symbio.report.tables import table_html
 from symbio.results import Result
 from symbio.wording.remarks import Routine
-
-if TYPE_CHECKING:
-    pass
 
 _COMMAND, _CODE = re.compile("`(symbio [^`]*)`"), r"<code>\1</code>"
 
@@ -151,7 +148,7 @@ def _block(block: Block | Plan, part: Section, folded: bool = False) -> str:
 
         return ("" if block is part.figures[0] else "<h3>On the map</h3>") + map_viewer(block, part.title)
     if isinstance(block, Chart):
-        image = base64.b64encode(chart_picture(block).svg().encode()).decode()
+        image = base64.b64encode(Picture(block.name, block.draw).svg().encode()).decode()
         return (
             f"<figure><h3>{markup(block.title)}</h3><figcaption>{markup(block.caption)}</figcaption>"
             f'<img alt="{markup(block.title)}" src="data:image/svg+xml;base64,{image}"></figure>\n'

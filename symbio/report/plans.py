@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from symbio.pathway import Pathway
     from symbio.presentation.names import Names
+    from symbio.report.scenes.scene import Scene
 
 Outline = Literal["heavy", "plain", "dashed", "hollow", "none"]
 SURE, LIKELY = 0.9, 0.7
@@ -113,7 +114,7 @@ class Chart:
     name: str
     title: str
     caption: str
-    draw: Callable[[], Figure]
+    draw: Callable[[], Scene | Figure]
     on_page: bool = True
     """False for one that only a plot gives, as the page has the same in another form."""
 

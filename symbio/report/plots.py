@@ -5,8 +5,7 @@ from __future__ import annotations
 import io
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +16,9 @@ from symbio.files.writing import write_text, written_whole
 from symbio.pathway import PathwayLike, as_pathway
 from symbio.presentation.blocks import Table
 from symbio.presentation.names import Labels
-from symbio.report.maps.shapes import FONTS, Scene, printable
 from symbio.report.plans import PART_SIZE, Chart, Map
+from symbio.report.scenes.scene import Scene
+from symbio.report.scenes.svg import as_svg, printable
 from symbio.report.sections import Choices
 from symbio.results import Result
 
@@ -28,28 +28,6 @@ if TYPE_CHECKING:
 
 ENDINGS = (".svg", ".png", ".pdf")
 _DPI, _MOST_PIXELS = 200, 8000
-
-
-@contextmanager
-def _house_style() -> Iterator[None]:
-    """Keep text as editable text and never as a formula, whatever the user's own settings, and files reproducible."""
-    from matplotlib import font_manager, style
-
-    installed = set(font_manager.get_font_names())
-    settings = {
-        "font.family": [*(font for font in FONTS if font in installed), "sans-serif"],
-        "font.size": 9,
-        "text.parse_math": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlesize": 9,
-        "legend.frameon": False,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "symbio",
-        "pdf.fonttype": 42,
-    }
-    with style.context(["default", settings]):
-        yield
 
 
 @dataclass(frozen=True)
@@ -65,14 +43,20 @@ class Picture:
 
     def figure(self) -> Figure:
         """Return a Matplotlib figure, to adjust further."""
-        with _house_style():
-            return self._drawn.figure() if isinstance(self._drawn, Scene) else self._drawn
+        from symbio.report.scenes.figure import as_figure, house_style
+
+        if not isinstance(self._drawn, Scene):
+            return self._drawn
+        with house_style():
+            return as_figure(self._drawn)
 
     def svg(self) -> str:
         if isinstance(self._drawn, Scene):
-            return self._drawn.svg()
+            return as_svg(self._drawn)
+        from symbio.report.scenes.figure import house_style
+
         stream = io.StringIO()
-        with _house_style(), warnings.catch_warnings():
+        with house_style(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's own fonts draw this text
             self._drawn.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return printable(stream.getvalue()[stream.getvalue().index("<svg") :])
@@ -83,14 +67,6 @@ class Picture:
 
     def _repr_svg_(self) -> str:
         return self.svg()
-
-
-def chart_picture(chart: Chart) -> Picture:
-    def draw() -> Figure:
-        with _house_style():
-            return chart.draw()
-
-    return Picture(chart.name, draw)
 
 
 def _map_picture(plan: Map, key: str = "") -> Picture:
@@ -128,7 +104,7 @@ def pictures(result: Result, choices: Choices, figure: str | None = None) -> lis
     if figure and (name not in found or (key and isinstance(found[name], Chart))):
         raise InputError(f'This result has no figure "{figure}". It has: {", ".join(found)}.')
     chosen = [found[name]] if figure else found.values()
-    return [_map_picture(block, key) if isinstance(block, Map) else chart_picture(block) for block in chosen]
+    return [_map_picture(block, key) if isinstance(block, Map) else Picture(block.name, block.draw) for block in chosen]
 
 
 def check_ending(path: Path) -> None:
@@ -142,7 +118,9 @@ def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
     if path.suffix.lower() == ".svg":
         write_text(path, found[0].svg())
         return found[:1]
-    with written_whole(path) as stream, _house_style():
+    from symbio.report.scenes.figure import house_style
+
+    with written_whole(path) as stream, house_style():
         if path.suffix.lower() == ".png":
             found, figure = found[:1], found[0].figure()
             figure.savefig(stream, format="png", dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches())))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from symbio.presentation.blocks import Table, side_by_side
-from symbio.report.maps.shapes import markup
+from symbio.report.scenes.svg import markup
 
 _MOST_ROWS, _MOST_OF_ALL_FRAMES = 3000, 20_000
 _FEW_ROWS, _MOST_COLUMNS, _SHORT_CELL = 12, 11, 28

@@ -7,8 +7,8 @@ import re
 from typing import Any
 
 from symbio.report.maps.drawing import Drawing, drawings
-from symbio.report.maps.shapes import box_attributes, markup
 from symbio.report.plans import Detail, Map, first_of
+from symbio.report.scenes.svg import as_svg, box_attributes, markup
 from symbio.wording.phrases import percent
 
 _SMALLEST = 0.88
@@ -46,7 +46,7 @@ def map_viewer(plan: Map, subject: str) -> str:
 def _sheet(drawing: Drawing) -> str:
     return (
         f'<div class="sheet" style="--least:{_SMALLEST * drawing.size.real:.0f}px">'
-        f'<div class="canvas">{drawing.scene(drawing.plan.start).svg()}</div>'
+        f'<div class="canvas">{as_svg(drawing.scene(drawing.plan.start))}</div>'
         f'<p class="caption">{markup(drawing.remark)}</p></div>'
     )
 

@@ -92,7 +92,7 @@ def test_a_pdf_has_every_figure_and_a_png_the_chosen_one(cli):
 
 def test_a_figure_by_name(pulse):
     assert ": 15 s" in symbio.plot(pulse, "map:3").svg()
-    assert len(symbio.plot(pulse, "bands").figure().axes) == 9
+    assert symbio.plot(pulse, "bands").svg().count('class="plot"') == 9
     with pytest.raises(InputError, match='"77"'):
         symbio.plot(pulse, "map:77")
 
@@ -156,6 +156,13 @@ def test_nothing_is_imported_for_a_report_that_is_not_asked_for():
         "sys.exit([name for name in ('matplotlib', 'numba', 'symbio.report') if name in sys.modules] or None)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+
+
+def test_a_page_needs_no_matplotlib():
+    words = ["perturb", *BOVE.split(), "--all", "--no-simulate", "--report", "page.html"]
+    code = f"import sys; from symbio.cli.main import main; sys.exit(main({words}) or 'matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert "<img" in Path("page.html").read_text("utf-8")
 
 
 def test_examples_lists_what_loads(cli):

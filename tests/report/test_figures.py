@@ -28,7 +28,7 @@ def test_a_course_has_its_interval_as_a_band(pulse):
         [each for each in pulse.marginals if each.species == "dhap"],
         axes.collections[0].get_paths()[0].vertices,
     )
-    assert axes.lines[0].get_ydata() == pytest.approx([each.fold for each in course])
+    assert axes.lines[1].get_ydata() == pytest.approx([each.fold for each in course])
     for each in course[1:]:
         heights = corners[corners[:, 0] == each.time, 1]
         assert (heights.min(), heights.max()) == pytest.approx(each.interval)
@@ -51,7 +51,8 @@ def test_with_data_perturbs_main_figure_is_prediction_against_measurement(ecoli)
 
 def test_the_causes_and_the_two_other_outcomes_have_their_probabilities(ecoli):
     result = symbio.diagnose(ecoli, {"f6p": 2.1, "g6p": 1.8, "fdp": 0.5})
-    widths = [bar.get_width() for bar in symbio.plot(result).figure().axes[0].patches if bar.get_width()]
+    stacks = symbio.plot(result).figure().axes[0].collections
+    widths = [bar.get_extents().width for stack in stacks for bar in stack.get_paths()]
     assert widths[-2:] == pytest.approx([result.p_other, result.p_nothing]) and sum(widths) == pytest.approx(
         1, abs=0.02
     )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from symbio.pathway import Pathway, Reaction, Species, load
 from symbio.report.colours import DOWN_TO_UP, LOW_TO_HIGH, SENSITIVE_TO_ROBUST
+from symbio.report.scenes.svg import as_svg
 from tests.oracles.maps import crossings, draw, overlaps
 
 
@@ -65,7 +66,7 @@ def test_a_small_pathway_is_drawn_whole_with_no_overlap(pathway):
     drawing = draw(pathway)
     scene = drawing.scene(0)
     assert sorted(drawing.species) == sorted(pathway.species_index)
-    assert len(ElementTree.fromstring(scene.svg()).findall(".//*[@class='species']")) == len(pathway.species)
+    assert len(ElementTree.fromstring(as_svg(scene)).findall(".//*[@class='species']")) == len(pathway.species)
     assert all(0 < at.real < scene.size.real and 0 < at.imag < scene.size.imag for at in drawing.places.values())
     assert not overlaps(drawing)
 
@@ -87,13 +88,13 @@ def test_a_large_pathway_shows_a_neighbourhood_and_says_so():
     drawing = draw(chain(400), focus={"link_200": 1, "link_206": 1})
     assert {f"link_{n}" for n in range(200, 207)} <= set(drawing.species)
     assert f"{len(drawing.species)} of 400 species" in drawing.remark
-    assert "(a part)" in drawing.scene(0).svg()
+    assert "(a part)" in as_svg(drawing.scene(0))
 
 
 def test_a_kegg_map(public):
     drawing = draw(load(public / "kegg/kgml/eco00010.xml"))
     assert drawing.network.from_source
-    assert ">pyruvate<" in drawing.scene(0).svg()
+    assert ">pyruvate<" in as_svg(drawing.scene(0))
     assert not overlaps(drawing)
 
 

@@ -16,19 +16,20 @@ from symbio.presentation.estimates import SILENT, call, moment
 from symbio.presentation.explanation import heading, in_words
 from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.colours import BLUE, FAINT, INK, Scale, level_scale
+from symbio.report.charts import RULE, Pen
+from symbio.report.colours import BLUE, INK, Scale, level_scale, paler
 from symbio.report.figures.discretization import level_charts, quantity, value_text
 from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Plot, Scene
 from symbio.wording.phrases import fold, interval, percent, with_unit
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from symbio.abduction.explanation import Explanation
     from symbio.linear_response import HeldOut
 
 Courses = Mapping[str, Sequence[Marginal]]
-_BAND, _MOST_CONDITIONS = 0.25, 12
+_MOST_CONDITIONS = 12
 
 
 def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
@@ -199,7 +200,7 @@ def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Cha
     kept = set(ranked[: charts.MOST_CELLS])
     rows = [key for key in courses if key in kept]
 
-    def heat_map() -> Figure:
+    def heat_map() -> Scene:
         marks = [[_mark(problem, each) for each in courses[key]] for key in rows]
         outlines = np.array([[mark.outline for mark in row] for row in marks])
         return charts.heat_map(
@@ -215,24 +216,21 @@ def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Cha
     yield Chart("levels", "Levels at each step", f"The colours are the map's.{cut}", heat_map)
 
 
-def _bands(problem: Problem, courses: Courses) -> Figure:
-    band = charts.swatches(Scale("", ("80% interval",), (BLUE,)), _BAND)
-    legend = [charts.key("estimate", line="-", colour=BLUE), *band, charts.key("measured", "o")]
+def _bands(problem: Problem, courses: Courses) -> Scene:
+    estimate, band, measured = Pen(BLUE, width=1.7), paler(BLUE, 0.25), Pen(INK, "o", size=4)
     folds = all(each.fold for row in courses.values() for each in row)
-    what = "Fold change from baseline" if folds or not problem.levels else quantity(problem.levels)
-    figure, panels = charts.panels(list(courses), with_unit("Time", problem.time_unit), what, legend)
-    times = np.array(problem.times, float)
-    for axes, row in zip(panels, courses.values(), strict=True):
+    times, plots = np.array(problem.times, float), []
+    for name, row in courses.items():
         sizes = ((each.fold, each.fold_interval) if folds else (each.estimate, each.interval) for each in row)
         line, low, high = np.array([(size, *(ends or (size, size))) for size, ends in sizes], float).T
-        axes.fill_between(times, low, high, color=BLUE, alpha=_BAND, linewidth=0)
+        x = axes.of_times(times)
+        y = axes.of_folds([*low, *high, 0.7, 1.4]) if folds else axes.spanning([low, high])
         seen = [each.step for each in row if each.measured]
-        axes.plot(times, line, "o-", color=BLUE, mfc=INK, mec=INK, linewidth=1.3, ms=3.5, markevery=seen)
-        charts.time_axis(axes, times)
-        if folds:
-            axes.axhline(1, color=FAINT, linewidth=0.6, zorder=0)
-            charts.logarithmic(axes, min(low.min(), 0.7) / 1.1, max(high.max(), 1.4) * 1.1)
-    return figure
+        marks = charts.band(times, low, high, band), *(RULE(x[:2], 1) if folds else ()), *estimate(times, line)
+        plots.append(Plot(x, y, [*marks, *measured(times[seen], line[seen])], name))
+    what = "Fold change from baseline" if folds or not problem.levels else quantity(problem.levels)
+    legend: charts.Legend = [("estimate", estimate), ("80% interval", band), ("measured", measured)]
+    return charts.panels(plots, with_unit("Time", problem.time_unit), what, legend)
 
 
 def _held_out(found: HeldOut) -> Chart:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from symbio.presentation.names import Names
 from symbio.report import charts
-from symbio.report.colours import BLUE, INK, ORANGE, WHITE, level_scale
+from symbio.report.charts import Pen
+from symbio.report.colours import BLUE, INK, ORANGE, level_scale, paler
 from symbio.report.plans import Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Plot, Scene
 from symbio.wording.phrases import amount, fold, when, with_unit
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
     from symbio.discretization import Discretization, Levels
 
 _PALE = 0.55
@@ -30,17 +31,6 @@ def value_text(value: float, levels: Levels | None) -> str:
 
 def quantity(levels: Levels) -> str:
     return with_unit("Concentration", levels.unit) if levels.baseline_level is None else "Fold change from baseline"
-
-
-def value_axis(axes: Axes, levels: Levels, values: Sequence[float]) -> list[float]:
-    """Scale the vertical axis to hold the values and all edges, and return the bounds of the levels on it."""
-    low, high = min(*values, *levels.edges, *levels.centres), max(*values, *levels.edges, *levels.centres)
-    if levels.log:
-        margin = max(high / low, 2) ** 0.06
-        charts.logarithmic(axes, low / margin, high * margin)
-    else:
-        axes.set_ylim(low - 0.06 * (high - low or 1), high + 0.06 * (high - low or 1))
-    return [axes.get_ylim()[0], *levels.edges, axes.get_ylim()[1]]
 
 
 def discretization(result: Discretization, names: Names) -> Iterator[Plan]:
@@ -58,35 +48,35 @@ def level_charts(result: Discretization, names: Names) -> Iterator[Chart]:
         yield Chart("count", "The number of levels", caption, lambda: _count(result))
 
 
-def _bands(result: Discretization, names: Names) -> Figure:
+def _bands(result: Discretization, names: Names) -> Scene:
     shown, levels, scale = result.series[: charts.MOST_PANELS], result.levels, level_scale(result.levels)
+    scale = scale._replace(colours=tuple(paler(colour, _PALE) for colour in scale.colours))
     several = len({series.experiment for series in shown}) > 1
-    titles = [names.species(one.species) + f", {one.experiment}" * several for one in shown]
-    legend = [*charts.swatches(scale, _PALE), charts.key("value", "."), charts.key("step's mean", "o", face=WHITE)]
-    figure, panels = charts.panels(titles, with_unit("Time", result.time_unit), quantity(levels), legend, scale.title)
+    value, mean = Pen(INK, "o", size=1.5), Pen(INK, "o", 0.8, size=6, hollow=True)
     values, times = (np.concatenate([getattr(series, name) for series in shown]) for name in ("values", "times"))
-    for axes, series in zip(panels, shown, strict=True):
-        spanned = values if levels.baseline_level is None else series.values
-        bounds = value_axis(axes, levels, [spanned.min(), spanned.max()])
-        for level, colour in enumerate(scale.colours):
-            axes.axhspan(bounds[level], bounds[level + 1], color=colour, alpha=_PALE, linewidth=0)
+    x, plots = axes.of_times(times), []
+    for series in shown:
+        spanned = np.append(
+            values if levels.baseline_level is None else series.values, (*levels.edges, *levels.centres)
+        )
+        y = axes.logarithmic(spanned) if levels.log else axes.spanning(spanned)
+        bounds = pairwise((y.start, *levels.edges, y.end))
+        bands = (charts.band(x[:2], *ends, colour) for ends, colour in zip(bounds, scale.colours, strict=True))
         means = [one for one in result.observations if (one.experiment, one.species) == series[:2]]
-        at = [result.times[one.step] for one in means]
-        axes.plot(at, [one.value for one in means], "o-", color=INK, mfc=WHITE, ms=4.5, mew=0.7, linewidth=0.6)
-        axes.plot(series.times, series.values, ".", color=INK, ms=2.5, rasterized=len(series.times) > 300)
-        charts.time_axis(axes, times)
-    return figure
+        steps = mean([result.times[one.step] for one in means], [one.value for one in means])
+        title = names.species(series.species) + (f", {series.experiment}" if several else "")
+        plots.append(Plot(x, y, [*bands, *steps, *value(series.times, series.values)], title))
+    legend = [*charts.swatches(scale), ("value", value), ("step's mean", mean)]
+    return charts.panels(plots, with_unit("Time", result.time_unit), quantity(levels), legend, scale.title)
 
 
-def _count(result: Discretization) -> Figure:
-    figure, box = charts.sheet((3.8, 2.1), 0.85, 0.5, [charts.key("used", "o", colour=ORANGE)])
-    axes = figure.add_axes(box, xlabel="Number of levels", ylabel=f"Score ({result.method}, nats)")
-    counts, used = sorted(result.scores), result.levels.count
-    axes.plot(counts, [result.scores[count] for count in counts], "o-", color=BLUE, markersize=4)
-    if used in result.scores:
-        axes.plot(used, result.scores[used], "o", color=ORANGE, markersize=9, markeredgecolor=INK)
-    axes.set_xticks(counts)
-    return figure
+def _count(result: Discretization) -> Scene:
+    counts, scores = zip(*sorted(result.scores.items()), strict=True)
+    used, count = Pen(ORANGE, "o", size=11), result.levels.count
+    marks = [*used(count, result.scores.get(count, np.nan)), *Pen(BLUE, "o", 1.8)(counts, scores)]
+    x = axes.spanning(counts, "Number of levels", 15, whole=True)
+    y = axes.spanning(scores, f"Score ({result.method}, nats)")
+    return charts.sheet(Plot(x, y, marks, size=365 + 200j), [("used", used)])
 
 
 def _map(result: Discretization, names: Names) -> Map:

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
 from symbio.abduction.wording import level_in
 from symbio.presentation.knowledge import HELD_OUT
 from symbio.presentation.names import Names
 from symbio.report import charts
+from symbio.report.charts import Pen
 from symbio.report.colours import BLUE, ORANGE, Scale, level_scale
 from symbio.report.plans import SURENESS, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Plot, Scene
 
 if TYPE_CHECKING:
     from symbio.knowledge import Rounds, Status
@@ -36,13 +36,10 @@ def rounds(result: Rounds, names: Names) -> Iterator[Plan]:
     yield Chart("history", "Rounds", caption, lambda: charts.bars(labels, _ACTIONS, lengths, "Number of facts"))
 
 
-def _scores(scores: Mapping[int, float]) -> Figure:
-    figure, box = charts.sheet((4.5, 2.4), 0.7, 0.55)
-    axes = figure.add_axes(box, xlabel="Round", ylabel="Held-out error (mean absolute log)")
-    axes.plot(list(scores), list(scores.values()), "o-", color=BLUE)
-    axes.set_ylim(0, 1.15 * max(scores.values()) or 1)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return figure
+def _scores(scores: Mapping[int, float]) -> Scene:
+    x = axes.spanning(list(scores), "Round", 10, whole=True)
+    y = axes.linear(0, 1.15 * max(scores.values()) or 1, "Held-out error (mean absolute log)")
+    return charts.sheet(Plot(x, y, list(Pen(BLUE, "o", 1.8)(list(scores), list(scores.values()))), size=432 + 230j))
 
 
 def status(result: Status, names: Names) -> Iterator[Plan]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +12,12 @@ from symbio.mechanisms.results import Claim, Discovery, Weighing
 from symbio.presentation.mechanisms import in_words
 from symbio.presentation.names import Names
 from symbio.report import charts
+from symbio.report.charts import Pen
 from symbio.report.colours import BLUE, FAINT, GREY, INK, ORANGE, Scale
 from symbio.report.plans import Chart, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Plot, Scene
 from symbio.wording.phrases import percent, with_unit
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_BARS, _MOST_SHOWN = 12, 5
 _ROLES = Scale("Metabolites", ("named by the claim", "not accounted for"), ("#9ecae1", "#f5cf80"))
@@ -53,19 +52,20 @@ def _fits(claims: Sequence[Claim], unit: str | None, names: Names) -> Iterator[C
             yield Chart("fit", f"The fit if {in_words(claim, names)}", caption, partial(_fit, claim, unit, names))
 
 
-def _fit(claim: Claim, unit: str | None, names: Names) -> Figure:
+def _fit(claim: Claim, unit: str | None, names: Names) -> Scene:
     several = len({course.condition for course in claim.courses}) > 1
-    titles = [names.species(one.species) + (f", {one.condition}" if several else "") for one in claim.courses]
-    styles = {"without the claim": ("", "--", GREY), "with it": ("", "-", BLUE), "measured": ("o", "none", INK)}
-    legend = [charts.key(label, *style) for label, style in styles.items()]
-    figure, panels = charts.panels(titles, with_unit("Time", unit), "Fold change", legend)
-    for axes, course in zip(panels, claim.courses, strict=True):
+    pens = {
+        "without the claim": Pen(GREY, width=1.7, dashed=True),
+        "with it": Pen(BLUE, width=1.7),
+        "measured": Pen(INK, "o", size=4),
+    }
+    plots = []
+    for course in claim.courses:
         lines = np.array([course.without, course.with_claim, course.measured], float)
-        for line, (marker, dashes, colour) in zip(lines, styles.values(), strict=True):
-            axes.plot(course.times, line, marker=marker, linestyle=dashes, color=colour, linewidth=1.3, markersize=3.5)
-        charts.time_axis(axes, course.times)
-        charts.logarithmic(axes, np.nanmin(lines) / 1.1, np.nanmax(lines) * 1.1)
-    return figure
+        marks = [mark for pen, line in zip(pens.values(), lines, strict=True) for mark in pen(course.times, line)]
+        title = names.species(course.species) + (f", {course.condition}" if several else "")
+        plots.append(Plot(axes.of_times(course.times), axes.logarithmic(lines), marks, title))
+    return charts.panels(plots, with_unit("Time", unit), "Fold change", list(pens.items()))
 
 
 def _map(claims: Sequence[Claim], unexplained: Sequence[str], names: Names) -> Map:

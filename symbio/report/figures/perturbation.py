@@ -14,12 +14,14 @@ from symbio.perturbation.effects import Effect, Perturbation
 from symbio.presentation.names import Names
 from symbio.presentation.perturbation import title
 from symbio.report import charts
-from symbio.report.colours import BLUE, DOWN_TO_UP, FAINT, ORANGE, Scale, fold_scale
+from symbio.report.charts import RULE
+from symbio.report.colours import DOWN_TO_UP, Scale, fold_scale
 from symbio.report.plans import LIKELY, SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Scene
 from symbio.wording.phrases import fold, interval
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from numpy.typing import NDArray
 
 _SIDES = Scale("Likeliest effect", ("down", "same", "up"), DOWN_TO_UP[::3])
@@ -86,7 +88,7 @@ def _largest(result: CheckedPerturbation, effects: _Effects, names: Names) -> Ch
     prediction, columns = result.prediction, effects.species(charts.MOST_BARS)
     change, keys = prediction.changes[0], [prediction.pathway.species[column].id for column in columns]
 
-    def draw() -> Figure:
+    def draw() -> Scene:
         labels, subject = list(map(names.species, keys)), title(change, names)
         if prediction.sizes is None:
             return charts.bars(
@@ -111,7 +113,7 @@ def _heat_map(effects: _Effects, names: Names, wrong: set[tuple[str, str]]) -> C
     rows, columns = effects.changes(charts.MOST_CELLS), sorted(effects.species(charts.MOST_CELLS))
     changes, keys = [prediction.changes[row] for row in rows], [prediction.pathway.species[at].id for at in columns]
 
-    def draw() -> Figure:
+    def draw() -> Scene:
         cells = np.ix_(rows, columns)
         differs = np.array([[(change.name, key) in wrong for key in keys] for change in changes])
         guessed = (effects.sure[cells] < LIKELY) & (effects.classes[cells] != len(effects.scale.colours) // 2)
@@ -185,22 +187,12 @@ def _detail(result: CheckedPerturbation, effect: Effect) -> Detail:
     return Detail(" ".join(said), list(map(Bar, _SIDES.meanings, chances, _SIDES.colours))[::-1])
 
 
-def _against_simulation(result: CheckedPerturbation) -> Figure:
-    right, wrong = groups = ("verdict confirmed", "o", BLUE), ("verdict wrong", "x", ORANGE)
-    points: dict[tuple[str, str, str], list[tuple[float, float]]] = {group: [] for group in groups}
-    for effect, outcome in result.outcomes:
-        point = result.log_fold(effect) or 0, effect.p_up - effect.p_down
-        points[right if effect.verdict == outcome else wrong].append(point)
-    figure, axes = charts.scatter(
-        points, "Simulated fold change (natural log)", "Probability of a rise, less that of a fall"
-    )
+def _against_simulation(result: CheckedPerturbation) -> Scene:
+    points = np.array([(result.log_fold(effect) or 0, effect.p_up - effect.p_down) for effect, _ in result.outcomes])
     least = math.log(result.prediction.threshold)
-    axes.set_xscale("symlog", linthresh=least, linscale=0.4)
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xticks(
-        [tick for tick in axes.get_xticks() if abs(tick) >= least and axes.get_xlim()[0] <= tick <= axes.get_xlim()[1]]
-    )
-    axes.axvspan(-least, least, color=DOWN_TO_UP[3], zorder=0)
-    axes.axhline(0, color=FAINT, linewidth=0.6, zorder=0)
-    axes.set_ylim(-1.05, 1.05)
-    return figure
+    reach = 1.5 * max(abs(points[:, 0]).max(), 10 * least, 0.1)
+    x = axes.about_zero(-reach, reach, least or 0.01, "Simulated fold change (natural log)")
+    y = axes.linear(-1.05, 1.05, "Probability of a rise, less that of a fall")
+    under = [charts.band((-least, least), y.start, y.end, DOWN_TO_UP[3]), *RULE(x[:2], 0)]
+    right = [effect.verdict == outcome for effect, outcome in result.outcomes]
+    return charts.verdicts(x, y, points, right, ("verdict confirmed", "verdict wrong"), under)

@@ -6,20 +6,19 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from symbio.crosscheck.robustness import CheckedPair, CheckedRobustness
 from symbio.presentation.names import Names
 from symbio.presentation.robustness import DEFINITION
 from symbio.report import charts
-from symbio.report.colours import BLUE, FAINT, ORANGE, SENSITIVE_TO_ROBUST, Scale
+from symbio.report.charts import RULE
+from symbio.report.colours import BLUE, SENSITIVE_TO_ROBUST, Scale
 from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Scene
+from symbio.report.scenes.shapes import Marker
 from symbio.robustness.prediction import NO_PATH, Robustness
 from symbio.wording.phrases import interval
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _RANGES = ("up to 0.1", "0.1 to 0.3", "0.3 to 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9")
@@ -49,15 +48,17 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
     cut = first_of(len(inputs), all_inputs, "inputs that matter most")
     cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
 
-    def prediction() -> Figure:
-        marks = {
-            (".", "no path: robust by structure"): [[pair.basis == NO_PATH for pair in row] for row in grid],
+    def prediction() -> Scene:
+        marks: dict[tuple[Marker, str], list[list[bool]]] = {
+            ("o", "no path: robust by structure"): [[pair.basis == NO_PATH for pair in row] for row in grid],
             ("x", "simulation differs"): [[pair.agrees is False for pair in row] for row in grid],
         }
         return charts.heat_map([[_class(p.p_robust) for p in row] for row in grid], _PREDICTED, rows, columns, marks)
 
-    def simulation() -> Figure:
-        marks = {("_", "not settled"): [[pair.settled is False for pair in row] for row in grid]}
+    def simulation() -> Scene:
+        marks: dict[tuple[Marker, str], list[list[bool]]] = {
+            ("_", "not settled"): [[pair.settled is False for pair in row] for row in grid]
+        }
         classes = [[_class(pair.simulated) for pair in row] for row in grid]
         return charts.heat_map(classes, _SIMULATED, rows, columns, marks, "undetermined")
 
@@ -143,13 +144,9 @@ def _map(names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[s
     )
 
 
-def _against_simulation(pairs: Sequence[CheckedPair]) -> Figure:
-    groups = {
-        group: [(pair.simulated or 0, pair.p_robust or 0) for pair in pairs if pair.agrees is agrees]
-        for agrees, group in ((True, ("agree", "o", BLUE)), (False, ("differ", "x", ORANGE)))
-    }
-    figure, axes = charts.scatter(groups, _SIMULATED.title, f"Predicted {_PREDICTED.title.lower()}")
-    axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
-    for rule in (axes.axhline, axes.axvline):
-        rule(0.5, color=FAINT, linewidth=0.6, zorder=0)
-    return figure
+def _against_simulation(pairs: Sequence[CheckedPair]) -> Scene:
+    titles = _SIMULATED.title, f"Predicted {_PREDICTED.title.lower()}"
+    x, y = (axes.linear(-0.04, 1.04, title, 6) for title in titles)
+    points = [(pair.simulated or 0, pair.p_robust or 0) for pair in pairs]
+    right = [bool(pair.agrees) for pair in pairs]
+    return charts.verdicts(x, y, points, right, ("agree", "differ"), [*RULE(x[:2], 0.5), *RULE(0.5, y[:2])])

@@ -9,13 +9,14 @@ import numpy as np
 
 from symbio.presentation.names import Names
 from symbio.report import charts
+from symbio.report.charts import Pen
 from symbio.report.colours import BLUE
 from symbio.report.plans import Chart, Plan, first_of
+from symbio.report.scenes import axes
+from symbio.report.scenes.scene import Plot, Scene
 from symbio.wording.phrases import with_unit
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from symbio.simulation import Simulation
 
 _MOST_POINTS = 30
@@ -33,20 +34,15 @@ def simulation(result: Simulation, names: Names) -> Iterator[Plan]:
     change = np.ptp(values, axis=0) / np.maximum(abs(values).max(0), 1e-300)
     shown = sorted(np.argsort(-change, kind="stable")[: charts.MOST_PANELS].tolist())
 
-    def courses() -> Figure:
-        figure, panels = charts.panels([labels[at] for at in shown], with_unit("Time", result.time_unit), quantity)
-        for axes, at in zip(panels, shown, strict=True):
-            axes.plot(
-                result.times,
-                result.values[:, at],
-                ".-" if len(result.times) <= _MOST_POINTS else "-",
-                color=BLUE,
-                linewidth=1.1,
-            )
-            charts.time_axis(axes, result.times)
-            if change[at] < 0.01 and values[:, at].any():
-                axes.set_ylim(*sorted((0, 1.2 * values[:, at].mean())))
-        return figure
+    def courses() -> Scene:
+        x, pen = axes.of_times(result.times), Pen(BLUE, "o" if len(result.times) <= _MOST_POINTS else None, 1.5, size=3)
+        plots = []
+        for at in shown:
+            course = result.values[:, at]
+            # One that hardly moves is drawn from zero, or it would seem to move much.
+            y = axes.spanning([0, 1.15 * values[:, at].mean()] if change[at] < 0.01 else course)
+            plots.append(Plot(x, y, list(pen(result.times, course)), labels[at]))
+        return charts.panels(plots, with_unit("Time", result.time_unit), quantity)
 
     if len(result.times) > 1:
         caption = (

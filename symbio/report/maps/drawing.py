@@ -8,14 +8,15 @@ from functools import cached_property
 
 from symbio.pathway import Reaction
 from symbio.report.colours import GREY, INK, WHITE, ink_on
-from symbio.report.maps.labels import enzyme_labels, text_width, wrapped
+from symbio.report.maps.labels import enzyme_labels, wrapped
 from symbio.report.maps.layout import Node, lay_out
 from symbio.report.maps.legend import ROW, TEXT, legend
 from symbio.report.maps.network import Wiring, network_of, wiring_of
 from symbio.report.maps.routes import Junction
-from symbio.report.maps.shapes import Box, Group, Line, Scene, Shape, Words
 from symbio.report.maps.signs import ENZYME, HIGHLIGHT, STUB, WIRE, arrow, box_and_strip, regulator
 from symbio.report.plans import Frame, Map, Mark
+from symbio.report.scenes.scene import Scene
+from symbio.report.scenes.shapes import Box, Group, Line, Shape, Words, text_width
 from symbio.wording.phrases import counted, shortened
 
 _TITLE, _NAME, _VALUE, _ENZYME, _SIDE = 15, 13, 12, 11.5, 10.5
@@ -195,7 +196,7 @@ class Drawing:
         way = toward - at
         return at + way / max(abs(way.real) / reach.real, abs(way.imag) / reach.imag, 1)
 
-    def _arcs(self, junction: Junction) -> Iterator[Line]:
+    def _arcs(self, junction: Junction) -> Iterator[Shape]:
         for key in (*junction.substrates, *junction.products):
             start, end = self._edge(junction, self.places[key], 0), self._edge(key, self.places[junction], 1.5)
             if key in junction.products or junction.reversible:

@@ -35,14 +35,3 @@ def wrapped(label: str, width: int = _LINE) -> tuple[str, ...]:
             lines.append("")
         lines[-1] += piece
     return tuple(line.strip() for line in lines)
-
-
-def text_width(text: str, size: float) -> float:
-    """Return a width that holds the text in Arial and its like."""
-
-    def em(character: str) -> float:
-        if character in "ijlIftr.,:;|!'()[]- ":
-            return 0.32
-        return 0.92 if character in "mwMW%@" or ord(character) > 0x2000 else 0.72 if character.isupper() else 0.57
-
-    return size * sum(map(em, text))

@@ -7,11 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from symbio.report.colours import FAINT, GREY, INK, WHITE
-from symbio.report.maps.labels import text_width
 from symbio.report.maps.network import Network
-from symbio.report.maps.shapes import Box, Group, Shape, Words
 from symbio.report.maps.signs import HIGHLIGHT, STUB, arrow, box_and_strip, regulator
 from symbio.report.plans import Map, Mark, Outline
+from symbio.report.scenes.shapes import Box, Group, Shape, Words, text_width
 
 TEXT, ROW = 12, 21
 _SAMPLE, _SWATCH = 28, 28 + 15j

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from symbio.report.colours import FAINT, INK, WHITE
-from symbio.report.maps.shapes import Box, Line, Shape
 from symbio.report.plans import Outline
+from symbio.report.scenes.shapes import Box, Line, Polygons, Shape
 
 ENZYME, HIGHLIGHT, WIRE, STUB = "#2f5d45", "#ffe066", "#555555", "#909090"
 OUTLINES: Mapping[Outline, Box] = {
@@ -25,11 +25,11 @@ def box_and_strip(outline: Outline, colour: str, middle: complex = 0, size: comp
     return OUTLINES[outline]._replace(middle=middle, size=size, fill=WHITE if hollow else colour), strip
 
 
-def arrow(start: complex, end: complex, hollow: bool = False, colour: str = WIRE, head: float = 7.5) -> Iterator[Line]:
+def arrow(start: complex, end: complex, hollow: bool = False, colour: str = WIRE, head: float = 7.5) -> Iterator[Shape]:
     along = head * (end - start) / (abs(end - start) or 1)
     yield Line((start, end - along), colour)
     tip = end, end - along * (1 + 0.42j), end - along * (1 - 0.42j)
-    yield Line(tip, colour, 0.9, fill=WHITE if hollow else colour)
+    yield Polygons([tip], WHITE if hollow else colour, colour, 0.9)
 
 
 def regulator(points: Sequence[complex], sign: int) -> Iterator[Shape]:
