@@ -12,7 +12,6 @@ import numpy as np
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import independent_parts
-from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import Cell
 from symbio.progress import Progress
@@ -22,23 +21,30 @@ _WORK = 30_000_000
 _SWEEPS = 20
 """A run of belief propagation costs about this many exact ones."""
 _UNLIKELY = 1e-6
+_MOST_INFORMED = 5
+_TIE = 1e-5
+"""Amounts that differ by less than this share are equal, and the pathway's order decides."""
 
 
 class Gain(NamedTuple):
-    """What measuring one species is expected to tell of the others, divided up in two ways."""
+    """What measuring one species is expected to tell of the others."""
 
     by_step: Floats
     """In bits."""
-    by_species: Floats
+    informs: Sequence[int] = ()
+    """The rows of the few species of which it tells most."""
     error_removed: Floats | None = None
     """By step, the share of the others' error that it is expected to remove, where that is known."""
 
-    @classmethod
-    def none(cls, problem: Problem) -> Gain:
-        return cls(np.zeros(len(problem.times)), np.zeros(len(problem.pathway.species)))
+
+def most_informed(told: Floats) -> list[int]:
+    """Return the few species of which a measurement tells most. None gets under a tenth of what the first does."""
+    few = min(_MOST_INFORMED, len(told))
+    near = np.flatnonzero(told >= max(np.partition(told, -few)[-few] * (1 - _TIE), told.max() / 10, _UNLIKELY))
+    return near[np.argsort(-np.rint(told[near] / (told.max() * _TIE)), kind="stable")[:few]].tolist()
 
 
-def surprisal(probabilities: Floats) -> Floats:
+def _surprisal(probabilities: Floats) -> Floats:
     """Return each probability's term of the entropy."""
     return -probabilities * np.log2(np.maximum(probabilities, 1e-300))
 
@@ -51,9 +57,10 @@ def conditioned_gains(
     inference, variable_of = worlds.inference, worlds.network.level_variables
     weights = worlds.weights(result.fit.parameters)
     before, owner = inference.run(weights)[1], inference.owner
-    gains = {species: Gain.none(problem) for species, _ in cells}
+    by_step = {species: np.zeros(len(problem.times)) for species, _ in cells}
+    by_species: dict[str, Floats] = defaultdict(lambda: np.zeros(len(problem.pathway.species)))
     if not len(weights):
-        return gains
+        return {species: Gain(bits) for species, bits in by_step.items()}
 
     part_of = np.arange(len(inference.sizes))
     for part in independent_parts(inference.factors):
@@ -64,7 +71,7 @@ def conditioned_gains(
             targets[part_of[variable]].append((problem.pathway.species_index[each.species], variable))
     tables = {part: np.array(pairs).T for part, pairs in targets.items()}
 
-    entropy = np.bincount(owner, surprisal(before))
+    entropy = np.bincount(owner, _surprisal(before))
     links = np.bincount([v for factor in inference.factors for v in factor.scope], minlength=len(entropy))
     open_cells = defaultdict(list)
     for species, step in cells:
@@ -75,7 +82,7 @@ def conditioned_gains(
     queues: dict[int, list[tuple[str, int, int]]] = defaultdict(list)
     for species in sorted(open_cells, key=lambda name: -sum(entropy[v] * (1 + links[v]) for *_, v in open_cells[name])):
         if any(len(queues[part_of[variable]]) > most for *_, variable in open_cells[species]):
-            del gains[species]
+            del by_step[species]
             continue
         for probe in open_cells[species]:
             queues[part_of[probe[2]]].append(probe)
@@ -92,15 +99,17 @@ def conditioned_gains(
                 values[variable], chance[part_of[variable]] = value, probability
             after, share = inference.run(weights * inference.allowing(values))[1], chance[part_of[owner]]
             mixture += share * after
-            remaining += share * surprisal(after)
-        told = np.bincount(owner, surprisal(mixture) - remaining).clip(min=0)
+            remaining += share * _surprisal(after)
+        told = np.bincount(owner, _surprisal(mixture) - remaining).clip(min=0)
         for species, step, variable in turn:
             rows, variables = tables[part_of[variable]]
             bits = told[variables] * (rows != problem.pathway.species_index[species])
-            gains[species].by_step[step] = bits.sum()
-            np.add.at(gains[species].by_species, rows, bits)
+            by_step[species][step] = bits.sum()
+            np.add.at(by_species[species], rows, bits)
         progress(done, len(turns))
-    return gains
+    return {
+        species: Gain(bits, most_informed(by_species.pop(species, np.zeros(1)))) for species, bits in by_step.items()
+    }
 
 
 def _outcomes(

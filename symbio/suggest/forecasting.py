@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from symbio.abduction import Problem
-from symbio.abduction.information import Gain
+from symbio.abduction.information import Gain, most_informed
 from symbio.abduction.wording import Cell
 
 _CANDIDATES_AT_ONCE = 200
@@ -26,18 +26,21 @@ def forecast_gains(problem: Problem, cells: Sequence[Cell], targets: Sequence[Ce
     for mask, chosen in ((offered, cells), (wanted, targets)):
         for species, step in chosen:
             mask[index[species], step] = widths[index[species], step] > 0
-    yield from ((species, Gain.none(problem)) for species in dict(cells) if not offered[index[species]].any())
+    yield from (
+        (species, Gain(np.zeros(len(problem.times)))) for species in dict(cells) if not offered[index[species]].any()
+    )
 
-    candidates, rows = np.flatnonzero(offered.any(1)), np.flatnonzero(wanted.any(1))
-    doubt = (widths * wanted)[rows]
+    # Each compound is one candidate's own in all its compartments, and what it tells of itself does not count.
+    candidates, every = np.flatnonzero(offered.any(1)), np.arange(len(ids))
+    doubt, counted = (widths * wanted).astype(np.float32), wanted.astype(np.float32)
     for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
         some = candidates[start : start + _CANDIDATES_AT_ONCE]
-        left = 1 - forecast.correlations(rows, some).T ** 2
-        for own, row in zip(left, some, strict=True):
-            own[np.isin(rows, [index[form] for form in problem.pathway.whole_cell(ids[row])] + [row])] = 1
-        bits = -np.log2(left) @ wanted[rows] / 2 * offered[some]
-        removed = 1 - np.sqrt(left)
-        by_species = np.zeros((len(some), len(ids)))
-        by_species[:, rows] = removed * (offered[some] @ doubt.T)
-        by_step = removed @ doubt * offered[some] / max(doubt.sum(), 1e-300)
-        yield from ((ids[row], Gain(*gain)) for row, *gain in zip(some, bits, by_species, by_step, strict=True))
+        explained = forecast.correlations(some, every) ** 2
+        for own, row in zip(explained, some, strict=True):
+            own[[row, *(index[form] for form in problem.pathway.whole_cell(ids[row]))]] = 0
+        bits = np.log1p(-explained) @ counted / -np.log(4) * offered[some]
+        removed = explained / (1 + np.sqrt(1 - explained))
+        by_step = (removed @ doubt * offered[some]).astype(float) / max(doubt.sum(dtype=float), 1e-300)
+        by_species = removed * (offered[some] @ doubt.T)
+        for number, row in enumerate(some):
+            yield ids[row], Gain(bits[number], most_informed(by_species[number]), by_step[number])

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
-import numpy as np
 from clingo import Symbol
 
 from symbio.abduction import Deadline, Problem, prepare, solve
@@ -26,7 +25,6 @@ from symbio.wording.remarks import Routine
 Method = Literal["worlds", "forecast"]
 
 _DIGITS = 6
-_MOST_INFORMED = 5
 _PANEL = 5
 """This many species in `among` are taken for all that the user cares about."""
 
@@ -157,10 +155,8 @@ def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
     }
     for rank, species in enumerate(sorted(gains, key=lambda name: (-round(merits[name].sum(), _DIGITS), name)), 1):
         gain, merit = gains[species], merits[species]
-        by_step, by_species = gain.by_step.round(_DIGITS), gain.by_species.round(_DIGITS)
+        by_step = gain.by_step.round(_DIGITS)
         step = int(merit.round(_DIGITS).argmax()) if by_step.any() else None
-        informed = np.flatnonzero(by_species > by_species.max() / 10)
-        most = informed[np.argsort(-by_species[informed], kind="stable")[:_MOST_INFORMED]]
         ranked.append(
             Suggestion(
                 rank,
@@ -169,7 +165,7 @@ def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
                 step,
                 None if step is None else problem.times[step],
                 tuple(by_step.tolist()),
-                tuple(names[row] for row in most),
+                tuple(names[row] for row in gain.informs),
                 None if gain.error_removed is None else float(merit.sum()),
             )
         )

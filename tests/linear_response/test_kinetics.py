@@ -129,3 +129,13 @@ def test_any_structure_gives_balanced_rates_and_finite_responses(equations, seed
 def test_the_seed_decides_the_draws():
     first, again, other = (sample_kinetics(MIXED, 8, seed=seed).jacobians for seed in (1, 1, 2))
     assert (first == again).all() and not np.allclose(first, other)
+
+
+@given(st.integers(1, 60), st.floats(0, 0.6), st.integers(0, 9))
+def test_the_sparse_inverse_is_the_dense_one(size, density, seed):
+    random = np.random.default_rng(seed)
+    links = np.triu(random.normal(size=(size, size)) * (random.random((size, size)) < density), 1)
+    links += links.T
+    diagonal, places = np.abs(links).sum(1) + 0.1, np.nonzero(links)
+    expected = np.linalg.inv(links + np.diag(diagonal))
+    assert matrices.symmetric_inverse(diagonal, *places, links[places]) == pytest.approx(expected, abs=1e-5)

@@ -35,7 +35,7 @@ def smoothed(pathway, changes, **more):
 
 def test_the_covariance_is_one():
     covariance = learned(YEAST)
-    table = covariance.between(EVERY[:, None], EVERY)
+    table = covariance.between(EVERY, EVERY)
     assert table == pytest.approx(table.T, abs=1e-5)
     assert np.linalg.eigvalsh(table).min() > 0
     assert table.diagonal() + covariance.noise == pytest.approx(covariance.variances)
@@ -47,7 +47,7 @@ def test_one_inverse_hides_each_reading_as_leaving_it_out_would():
     changes["acald"][1] = np.nan
     readings = Readings.of(YEAST, Experiment([0, 1, 2], changes))
     fit = smoother.smooth(covariance, [readings])[0].fit
-    table = covariance.between(readings.main[:, None], readings.main) + np.diag(covariance.noise[readings.main])
+    table = covariance.between(readings.main, readings.main) + np.diag(covariance.noise[readings.main])
     values = smoother.squashed(readings.changes, fit.typical)
     for hidden, time in np.argwhere(np.isfinite(values)):
         rest = np.isfinite(values[:, time]) & (np.arange(len(values)) != hidden)
@@ -118,3 +118,15 @@ def test_intervals_hold_what_they_claim_and_follow_the_spread_of_the_data():
         assert ((low < truth[150:]) & (truth[150:] < high)).mean() == pytest.approx(0.8, abs=0.1)
         assert forecast.held_out.covered == pytest.approx(0.8, abs=0.1)
         assert forecast.held_out.error == pytest.approx(np.abs(forecast.median[150:, 1] - truth[150:]).mean(), rel=0.2)
+
+
+def test_species_of_one_sort_share_their_work_and_nothing_else():
+    twins = (Species(f"{name}_{side}", name, compartment=side) for name in ("ATP", "L-valine") for side in "cme")
+    pathway = replace(YEAST, species=(*YEAST.species, *twins, Species("x"), Species("y")))
+    covariance, every = learned(pathway), np.arange(len(pathway.species))
+    nodes = covariance.likeness.node_of
+    kinds = covariance.likeness.kinds(covariance.studies, nodes[:, None], nodes)
+    spread = np.outer(covariance.spread[nodes], covariance.spread[nodes])
+    own = (0.8 * (nodes[:, None] == nodes) + 0.1 * np.eye(len(nodes))) * covariance.own[nodes]
+    expected = sum(weight * kinds[name] for name, weight in covariance.weights.items()) * spread + own
+    assert covariance.between(every, every) == pytest.approx(expected, abs=1e-5)

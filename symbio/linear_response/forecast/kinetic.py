@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -76,13 +77,17 @@ class Kinetic:
         return pulse.predicted(self.model, pulse.for_hiding(self._wirings[0][0], readings), readings, wanted)
 
     def correlations(self, rows: Indices, columns: Indices) -> Floats:
+        return (1 - _OWN_SHARE) * self._errors[rows] @ self._errors[columns].T
+
+    @cached_property
+    def _errors(self) -> Floats:
+        """[species, member], in rows of length 1."""
         if self.fitted:
             courses = self.fitted.changes - self.fitted.changes.mean(0)
             members = courses.swapaxes(1, 2).reshape(-1, courses.shape[1])
         else:
             members = pulse.left_open(self._wirings[0][0], self.readings)
-        members = members / np.maximum(np.linalg.norm(members, axis=0), 1e-12)
-        return (1 - _OWN_SHARE) * members[:, rows].T @ members[:, columns]
+        return (members / np.maximum(np.linalg.norm(members, axis=0), 1e-12)).T
 
     @property
     def notes(self) -> list[str]:

@@ -9,14 +9,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.learned import Features
-from symbio.linear_response.matrices import Matrices
+from symbio.linear_response.matrices import symmetric_inverse
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway, Reaction
 
@@ -38,7 +40,6 @@ PRIORS = {
     "links": (_ONE_WAY, _NEAR_EQUILIBRIUM, _ACROSS_THE_MEMBRANE, _REGULATION),
     "far energy": _FAR_ENERGY,
 }
-_COLUMNS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,12 @@ class Studies:
     """[compound, factor]: compounds with like profiles moved together."""
     volatility: Floats
     """[compound]: the log of how far it moved, against the others."""
+
+
+class _Node(NamedTuple):
+    atoms: tuple[float, ...] | None
+    currency: bool
+    outside: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +103,16 @@ class Likeness:
             "volatility": np.append(studies.volatility, 0)[self._rows_in(studies)],
         }
 
-    def wiring(self, rows: Indices, columns: Indices) -> Features:
-        """Return the `kinds` that need no chemistry."""
-        return {"shift": self.outside[rows] == self.outside[columns], "links": self._correlations[rows, columns]}
-
-    def kinds(self, studies: Studies, rows: Indices, columns: Indices) -> Features:
+    def kinds(self, studies: Studies | None, rows: Indices, columns: Indices) -> Features:
         """Return each kind of likeness between nodes. The arrays broadcast: a column and a row give a table."""
-        wiring = self.wiring(rows, columns)
-        same, one_side = rows == columns, wiring["shift"]
+        unwired = self.unwired(studies, rows, columns, rows == columns)
+        return {"shift": unwired["shift"], "links": self.correlations[rows, columns]} | unwired
+
+    def unwired(self, studies: Studies | None, rows: Indices, columns: Indices, same: Mask | bool) -> Features:
+        """Return the `kinds` that depend only on the nodes' `sorts`. Without studies, that is the shift alone."""
+        one_side = self.outside[rows] == self.outside[columns]
+        if studies is None:
+            return {"shift": one_side}
         chemicals = one_side & self.is_chemical[rows] & self.is_chemical[columns]
         amino, families = self._families
         profiles = np.vstack([studies.profiles, np.zeros(studies.profiles.shape[1])])[self._rows_in(studies)]
@@ -113,7 +122,7 @@ class Likeness:
         sizes = (self._shapes**2).sum(1)
         apart = sizes[rows] + sizes[columns] - 2 * _products(self._shapes, rows, columns)
         return {
-            **wiring,
+            "shift": one_side,
             "near formula": np.where(chemicals, np.exp(-apart), same),
             "far formula": np.where(chemicals, np.exp(-apart / 8), same),
             "isomer": same | (chemicals & (apart < 1e-9)),
@@ -123,6 +132,13 @@ class Likeness:
             "studies": together,
             "studies, within a class": together * one_class,
         }
+
+    def sorts(self, studies: Studies | None) -> Indices:
+        """Return, for each node, the first one that only its links tell it from."""
+        known = [] if studies is None else [self.atoms, self._rows_in(studies), *self._families]
+        first: dict[bytes, int] = {}
+        traits = np.column_stack([self.outside, *known])
+        return np.array([first.setdefault(own.tobytes(), node) for node, own in enumerate(traits)])
 
     def _rows_in(self, studies: Studies) -> Indices:
         return np.array([studies.compounds.get(compound, -1) for compound in self.compounds], np.intp)
@@ -167,23 +183,23 @@ class Likeness:
         return np.append(first, second), np.append(second, first), np.tile(list(pairs.values()), 2)
 
     @cached_property
-    def _skeletons(self) -> list[list[float]]:
-        return self.atoms[:, : _ELEMENTS.index("O")].tolist()
+    def _nodes(self) -> list[_Node]:
+        formulas = (tuple(atoms) if any(atoms) else None for atoms in self.atoms.tolist())
+        return list(map(_Node, formulas, self.currency.tolist(), self.outside.tolist()))
 
     def _conversions(self, used: set[int], made: set[int]) -> Iterator[tuple[tuple[int, int], float]]:
         """Without formulas, each substrate is taken to pass alike into all the products of its own kind."""
-        for one in used:
-            kin = [other for other in made if self.currency[other] == self.currency[one]]
-            for other in made:
-                left, right = self._skeletons[one], self._skeletons[other]
-                if self.is_chemical[one] and self.is_chemical[other]:
-                    common = sum(map(min, left, right)) / max(sum(left), sum(right)) if left[0] and right[0] else 0
-                    share = common**_SHARPNESS
-                else:
-                    share = (other in kin) / max(len(kin), len(used))
-                if share:
-                    crosses = self.outside[one] != self.outside[other]
-                    yield (min(one, other), max(one, other)), share * (_ACROSS_THE_MEMBRANE if crosses else 1)
+        nodes = self._nodes
+        for one, other in product(used, made):
+            substrate, result = nodes[one], nodes[other]
+            if substrate.atoms and result.atoms:
+                share = _in_common(substrate.atoms, result.atoms) ** _SHARPNESS
+            else:
+                kin = sum(nodes[each].currency == substrate.currency for each in made)
+                share = (result.currency == substrate.currency) / max(kin, len(used))
+            if share:
+                crosses = substrate.outside != result.outside
+                yield (min(one, other), max(one, other)), share * (_ACROSS_THE_MEMBRANE if crosses else 1)
 
     def _regulated(
         self, reaction: Reaction, node: Mapping[str, int], used: set[int], made: set[int]
@@ -196,20 +212,22 @@ class Likeness:
                         yield (min(one, other), max(one, other)), sign if other in made else -sign
 
     @cached_property
-    def _correlations(self) -> NDArray[np.float32]:
+    def correlations(self) -> NDArray[np.float32]:
         """[node, node], of a field in which each link pulls its two ends together."""
         first, second, strength = self._links
-        count = len(self.atoms)
-        degrees = np.bincount(first, np.abs(strength), count).astype(float)
-        solve = Matrices(count, first, second, -strength[None]).solver(degrees[None] + _FADING)
-        spread = np.empty((count, count), np.float32)
-        for start in range(0, count, _COLUMNS_AT_ONCE):
-            units = np.eye(count, min(_COLUMNS_AT_ONCE, count - start), -start)
-            spread[:, start : start + _COLUMNS_AT_ONCE] = solve(units[None])[0]
+        degrees = np.bincount(first, np.abs(strength), len(self.atoms))
+        spread = symmetric_inverse(degrees + _FADING, first, second, -strength)
         scale = spread.diagonal() ** -0.5
         spread *= scale
         spread *= scale[:, None]
         return spread
+
+
+@lru_cache(maxsize=2**14)
+def _in_common(left: tuple[float, ...], right: tuple[float, ...]) -> float:
+    """Return the share of their atoms, oxygen aside, that two carbon compounds have in common."""
+    left, right = left[:-1], right[:-1]
+    return sum(map(min, left, right)) / max(sum(left), sum(right)) if left[0] and right[0] else 0
 
 
 def _products(vectors: Floats, rows: Indices, columns: Indices) -> Floats:

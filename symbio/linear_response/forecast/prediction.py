@@ -104,9 +104,10 @@ def _network(file: Path | None) -> Weights:
 @lru_cache(maxsize=1)
 def _described(pathway: Pathway) -> tuple[Likeness, Oriented | None]:
     """Sampled kinetics, if they are used, need the pathway in one order and direction, however it was written."""
-    likeness = Likeness.of(pathway)
-    if len(pathway.species) > _MOST_SPECIES_FOR_KINETICS and likeness.is_chemical.mean() > _KNOWN_CHEMICALS:
-        return likeness, None
+    if len(pathway.species) > _MOST_SPECIES_FOR_KINETICS:
+        likeness = Likeness.of(pathway)
+        if likeness.is_chemical.mean() > _KNOWN_CHEMICALS:
+            return likeness, None
     settled = oriented(pathway)
     return Likeness.of(settled.pathway), settled
 
@@ -143,10 +144,10 @@ class _Condition:
         below[moves, 1:] = sum(shares[name] * one.distributions()[moves] for name, one in self.predictors.items())
 
         def correlations(rows: Indices, columns: Indices) -> Floats:
-            parts = (
-                shares[name] * one.correlations(order[rows], order[columns]) for name, one in self.predictors.items()
-            )
-            return np.sum(list(parts), axis=0)
+            table = np.zeros((len(rows), len(columns)), np.float32)
+            for name, one in self.predictors.items():
+                table += shares[name] * one.correlations(order[rows], order[columns])
+            return table
 
         notes = kinetic.notes if isinstance(kinetic := self.predictors.get("kinetics"), Kinetic) else ()
         ids = tuple(species[row].id for row in order)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.learned import Weights
 from symbio.linear_response.forecast import likeness as likeness_module
@@ -48,7 +49,7 @@ class Covariance:
     """Between the species of one pathway, before any reading."""
 
     likeness: Likeness
-    studies: Studies
+    studies: Studies | None
     weights: Mapping[str, float]
     """For each kind of likeness."""
     spread: Floats
@@ -65,19 +66,28 @@ class Covariance:
         return cls(likeness, studies, weights, np.exp(traits @ arrays["spread"]), np.exp(traits @ arrays["own"]))
 
     def wiring_alone(self) -> Covariance:
-        ones = np.ones(len(self.own))
-        return Covariance(self.likeness, self.studies, _WIRING_ALONE, ones, ones)
+        ones = np.ones_like(self.own)
+        return Covariance(self.likeness, None, _WIRING_ALONE, ones, ones)
 
-    def between(self, rows: Indices, columns: Indices) -> Floats:
-        """Take arrays of species that broadcast, as `Likeness.kinds` does."""
-        left, right = self.likeness.node_of[rows], self.likeness.node_of[columns]
-        if self.weights is _WIRING_ALONE:
-            kinds = self.likeness.wiring(left, right)
-        else:
-            kinds = self.likeness.kinds(self.studies, left, right)
-        shared = sum(weight * kinds[name] for name, weight in self.weights.items())
-        own = (left == right) * (1 - _OF_THE_FORM - _OF_THE_READING) + (rows == columns) * _OF_THE_FORM
-        return shared * self.spread[left] * self.spread[right] + own * self.own[left]
+    def between(self, rows: Indices, columns: Indices) -> NDArray[np.float32]:
+        """Return [row, column] for two arrays of species."""
+        likeness, weights = self.likeness, self.weights
+        left, right = likeness.node_of[rows], likeness.node_of[columns]
+        (above, down), (beside, across) = (np.unique(self._sorts[one], return_inverse=True) for one in (left, right))
+        kinds = likeness.unwired(self.studies, above[:, None], beside, same=False)
+        unwired = np.asarray(sum(weights[name] * kind for name, kind in kinds.items()), np.float32)
+        table = (weights["links"] * likeness.correlations[left]).take(right, 1)
+        table += unwired[down].take(across, 1)
+        table *= self.spread[left, None]
+        table *= self.spread[right]
+        row, column = np.divmod(np.flatnonzero(left[:, None] == right), len(right))
+        apart = (rows[row] != columns[column]) * _OF_THE_FORM + _OF_THE_READING
+        table[row, column] = self.variances[rows[row]] - apart * self.own[left[row]]
+        return table
+
+    @cached_property
+    def _sorts(self) -> Indices:
+        return self.likeness.sorts(self.studies)
 
     @cached_property
     def noise(self) -> Floats:
@@ -86,8 +96,11 @@ class Covariance:
 
     @cached_property
     def variances(self) -> Floats:
-        every = np.arange(len(self.noise))
-        return self.between(every, every) + self.noise
+        """[species], of a reading."""
+        nodes = self.likeness.node_of
+        kinds = self.likeness.kinds(self.studies, nodes, nodes)
+        shared = sum(weight * kinds[name] for name, weight in self.weights.items())
+        return shared * self.spread[nodes] ** 2 + self.own[nodes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +113,8 @@ class _Fit:
     """[time]"""
     with_readings: Floats
     """[species, reading]: the covariance."""
-    precision: Floats
-    """[reading, reading], were every reading taken."""
+    among: Floats
+    """[reading, reading]: the covariance."""
     means: Floats
     deviations: Floats
     """In the covariance's own unit, which the errors then scale."""
@@ -113,7 +126,7 @@ class _Fit:
     @classmethod
     def of(cls, covariance: Covariance, readings: Readings) -> _Fit:
         seen, every = np.flatnonzero(readings.seen), np.arange(len(readings.seen))
-        with_readings = covariance.between(every[:, None], seen) @ readings.shares[:, seen].T
+        with_readings = (readings.shares[:, seen] @ covariance.between(seen, every)).T
         among = readings.shares @ with_readings + np.diag(covariance.noise[readings.main])
         typical = typical_change(readings.changes)
         values = squashed(readings.changes, typical)
@@ -133,7 +146,7 @@ class _Fit:
         spreads = np.sqrt(variances), np.sqrt(hidden_variances)
         errors = (values - hidden_means) / spreads[1]
         fitted = means, spreads[0], hidden_means, spreads[1], errors
-        return cls(covariance, readings, typical, with_readings, np.linalg.inv(among).astype(float), *fitted)
+        return cls(covariance, readings, typical, with_readings, among, *fitted)
 
     def widths(self, usual: float) -> tuple[Floats, Floats]:
         """Return the mean size of the errors at each time, and [reading, time] without that reading's own."""
@@ -167,13 +180,21 @@ class Smoothed:
         knots = squashed(KNOTS, self.fit.typical[:, None]).astype(np.float32)
         return student((knots - means.astype(np.float32)[..., None]) / widths.astype(np.float32)[..., None])
 
-    def correlations(self, rows: Indices, columns: Indices) -> Floats:
+    def correlations(self, rows: Indices, columns: Indices) -> NDArray[np.float32]:
         """Return [row, column]: between what the readings leave open of two species."""
-        covariance, with_readings = self.fit.covariance, self.fit.with_readings
-        leaning = with_readings @ self.fit.precision
-        left_open = np.sqrt(covariance.variances - (leaning * with_readings).sum(1))
-        shared = covariance.between(rows[:, None], columns) - leaning[rows] @ with_readings[columns].T
-        return shared / np.outer(left_open[rows], left_open[columns])
+        told, left_open = self._told
+        table = self.fit.covariance.between(rows, columns)
+        table -= told[rows] @ told[columns].T
+        table /= left_open[rows, None]
+        table /= left_open[columns]
+        return table
+
+    @cached_property
+    def _told(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """[species, reading], whose products are the covariance that all readings explain; and the deviation left."""
+        told = self.fit.with_readings @ np.linalg.inv(np.linalg.cholesky(self.fit.among)).T
+        left_open = np.sqrt(self.fit.covariance.variances - (told**2).sum(1))
+        return told.astype(np.float32), left_open.astype(np.float32)
 
 
 def smooth(covariance: Covariance, experiments: Sequence[Readings]) -> list[Smoothed]:
