@@ -72,6 +72,11 @@ class Courses:
         return self.counts > 0
 
     @cached_property
+    def seen(self) -> NDArray[np.intp]:
+        """The numbers of the species that are measured at all."""
+        return np.flatnonzero(self.measured.any(0))
+
+    @cached_property
     def first(self) -> Flags:
         return self.times == 0
 

@@ -15,10 +15,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
-from scipy.linalg import cholesky, lapack, solve_triangular
+from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs, solve_triangular
 
+from symbio.mechanisms.banded import Covariance, Precision, Slopes, Steps, earlier
 from symbio.mechanisms.courses import TYPICAL_PULSE, Flags, Floats
 from symbio.mechanisms.rate_laws import PRIORS, Key, RateLaws
 
@@ -27,6 +27,11 @@ _MOST_DISCOUNT, _DISCOUNT_DEGREES = 10.0, 5.0
 _LONGEST_MOVE, _LONGEST_STEP = 0.7, 1.5
 """Of a log fold change and of a constant, in one iteration."""
 _SURE_START, _UNKNOWN_PULSE = 1e-3, 2.0
+_MANY_CONSTANTS = 200
+"""From here on the Hessian is formed and factored in single precision, which is twice as fast."""
+_ROUNDING = 1e-6
+"""The share that is then added to its diagonal, so that rounding cannot make it indefinite."""
+_SOLVED, _MOST_CORRECTIONS = 1e-8, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +57,6 @@ class Solution:
         return self.cost + self.occam
 
 
-def earlier(array: NDArray[Any], points: int) -> NDArray[Any]:
-    """Shift along the first axis, so that each point gets the value of an earlier one, or if negative a later one."""
-    shifted = np.zeros_like(array)
-    if points > 0:
-        shifted[points:] = array[:-points]
-    else:
-        shifted[:points] = array[-points:]
-    return shifted
-
-
 class Fit:
     """The step equations, made linear about some constants and courses. `cost` is infinite where that fails."""
 
@@ -69,18 +64,23 @@ class Fit:
         self.laws, self.constants, self.changes, self.discounts = laws, constants, changes, discounts
         self.courses = courses = laws.courses
         self.variances = np.where(courses.measured, courses.variances * discounts, 1.0)
-        self.gaps = np.where(courses.measured, courses.changes - constants[laws.parts["baseline"]] - changes, 0)
+        self.gaps = np.where(courses.measured, courses.changes - laws.baselines(constants) - changes, 0)
         self.steps = courses.formula[2] * ~(courses.pulsed & courses.steady)
         self.cost = np.inf
         with np.errstate(all="ignore"):
             residuals = self._linearise()
-            if self._factorise() and np.isfinite(residuals).all():
-                self.multipliers = self.solve(residuals)
+            self.covariance = Covariance(self.a, self.step_variances, self.variances)
+            if not self.covariance.failed and np.isfinite(residuals).all():
+                self.multipliers = self.covariance.solve(residuals)
                 self._score()
 
     @classmethod
     def at(cls, laws: RateLaws, start: Solution) -> Fit:
         return cls(laws, laws.start(start.constants), start.changes, start.discounts)
+
+    @cached_property
+    def named_constants(self) -> dict[Key, float]:
+        return dict(zip(self.laws.keys, self.constants.tolist(), strict=True))
 
     def solution(self, against: Collection[Key] | None = None) -> Solution:
         """`against` names the constants of a rival. Those that it lacks bear Occam's penalty."""
@@ -88,14 +88,15 @@ class Fit:
             return Solution(
                 {}, self.changes, self.discounts, np.inf, np.full(len(self.discounts), np.inf), 0 * self.discounts
             )
-        constants = dict(zip(self.laws.keys, self.constants.tolist(), strict=True))
         counts = self.courses.measured.sum(0)
         misfits = self.squares / np.where(counts, counts, len(self.changes))
         occam = 0.0
         if against is not None and any(own := [key not in against for key in self.laws.keys]):
-            spread = solve_triangular(self._hessian_factor, np.diag(1 / self.laws.scales)[:, own], lower=True)
+            spread = solve_triangular(self._factored[1], np.diag(1 / self.laws.scales)[:, own], lower=True)
             occam = max(-float(np.linalg.slogdet(spread.T @ spread)[1]), 0.0)
-        return Solution(constants, self.changes, self.next_discounts, self.cost, misfits, self._leverages(), occam)
+        return Solution(
+            self.named_constants, self.changes, self.next_discounts, self.cost, misfits, self._leverages, occam
+        )
 
     def speeds(self, net_rates: Floats) -> Floats:
         """Return [point, species]: how fast each fold changes."""
@@ -107,40 +108,24 @@ class Fit:
         courses, laws, first = self.courses, self.laws, self.courses.first
         folds, (a, b, _) = np.exp(self.changes), courses.formula
         rates, factors = laws.rates(self.constants, self.changes)
-        self._last, self._before = a * earlier(folds, 1), b * earlier(folds, 2)
-        residuals = folds + self._last + self._before - self.steps * self.speeds(rates.net)
+        last, before = a * earlier(folds, 1), b * earlier(folds, 2)
+        residuals = folds + last + before - self.steps * self.speeds(rates.net)
         residuals[first] = self.changes[first] - TYPICAL_PULSE * courses.pulsed[first]
-        self._own = -self.steps[:, :, None] * laws.by_changes(self.constants, rates, factors)
-        np.einsum("tii->ti", self._own)[:] += np.where(first[:, None], 1, folds)
+        own = laws.by_changes(self.constants, rates, factors)
+        own *= -self.steps[:, :, None]
+        np.einsum("tii->ti", own)[:] += np.where(first[:, None], 1, folds)
+        self.a = Steps(own, last, before)
 
         sizes = (0.005 + 0.2 * np.abs(self.changes)) * folds + np.abs(folds - earlier(folds, 1))
         # A fixed species follows its measurements, or stays put.
         errors = np.where(laws.fixed, np.where(courses.followed, 0.5, 1e-5) * folds, PRIORS.step_error * sizes)
         errors[first] = np.where(courses.pulsed[first], _UNKNOWN_PULSE, _SURE_START)
         self.step_variances = errors**2 * self.discounts
-        return residuals + self.times_a(self.gaps)
-
-    def _factorise(self) -> bool:
-        """Take the Cholesky factor of S. Each point has one panel: its columns of S, from the diagonal down."""
-        (points, count), v = self.changes.shape, self.variances
-        scaled, diagonal = self._own * v[:, None, :], np.arange(count)
-        panels = np.zeros((points, count, 4 * count))
-        panels[:, :, :count] = scaled @ self._own.transpose(0, 2, 1)
-        panels[:, :, count : 2 * count] = scaled * earlier(self._last, -1)[:, None, :]
-        panels[:, :, 2 * count : 3 * count] = scaled * earlier(self._before, -2)[:, None, :]
-        own = self.step_variances + self._last**2 * earlier(v, 1) + self._before**2 * earlier(v, 2)
-        panels[:, diagonal, diagonal] = (panels[:, diagonal, diagonal] + own) * (1 + 1e-13)
-        panels[:, diagonal, count + diagonal] += self._last * earlier(v, 1) * earlier(self._before, -1)
-        by_point, by_row, by_column = panels.strides
-        band = as_strided(panels, (points, count, 3 * count), (by_point, by_row + by_column, by_column))
-        self._factor, failed = lapack.dpbtrf(band.reshape(-1, 3 * count).T, lower=1)
-        band[:] = self._factor.T.reshape(band.shape)
-        self._panels = panels
-        return not failed
+        return residuals + self.a.times(self.gaps)
 
     def _score(self) -> None:
         laws, counts = self.laws, self.courses.measured.sum(0)
-        self.pulls = self.times_a_transposed(self.multipliers)
+        self.pulls = self.a.transposed_times(self.multipliers)
         self.squares = self.discounts * (
             self.step_variances * self.multipliers**2 + self.variances * self.pulls**2
         ).sum(0)
@@ -150,49 +135,16 @@ class Fit:
             np.log(capped) + excess / capped - 1
         )
         # Without this determinant, unstable kinetics would explain any course as amplified noise.
-        spread = (
-            2 * np.log(self._factor[0]).sum() - 2 * np.linalg.slogdet(self._own)[1].sum() - np.log(self.variances).sum()
-        )
+        spread = self.covariance.log_determinant - 2 * np.linalg.slogdet(self.a.own)[1].sum()
+        spread -= np.log(self.variances).sum()
 
         self._deviations = (self.constants - laws.centres) / laws.scales
         self._imbalances, self._imbalance_slopes = laws.imbalances(self.constants)
         priors = _surprise(self._deviations, laws.degrees) + _surprise(self._imbalances, PRIORS.imbalance.degrees)
-        self.cost = float(np.nan_to_num(misfit.sum() + spread + priors, nan=np.inf, posinf=np.inf, neginf=np.inf))
-
-    def times_a(self, x: Floats) -> Floats:
-        return (self._own @ x[:, :, None])[:, :, 0] + self._last * earlier(x, 1) + self._before * earlier(x, 2)
-
-    def times_a_transposed(self, x: Floats) -> Floats:
-        return (x[:, None, :] @ self._own)[:, 0] + earlier(self._last * x, -1) + earlier(self._before * x, -2)
-
-    def columns_of_a(self, span: slice) -> Floats:
-        """Return one condition's part of A, as [point, species, point, species]."""
-        own, points = self._own[span], np.arange(span.stop - span.start)
-        blocks, unit = np.zeros((len(points), own.shape[1], *own.shape[:2])), np.eye(own.shape[1])
-        blocks[points, :, points] = own
-        for lag, diagonals in ((1, self._last[span]), (2, self._before[span])):
-            blocks[points[lag:], :, points[:-lag]] = diagonals[lag:, :, None] * unit
-        return blocks
-
-    def solve(self, x: Floats) -> Floats:
-        """Return S^-1 x."""
-        return lapack.dpbtrs(self._factor, x.ravel(), lower=1)[0].reshape(x.shape)
-
-    def whiten(self, columns: Floats, start: int = 0) -> Floats:
-        """Divide [point, species, column] by the factor of S, in place, from a condition's first point on."""
-        count, panels = columns.shape[1], self._panels
-        for k, point in enumerate(range(start, start + len(columns))):
-            for lag in (1, 2)[:k]:
-                columns[k] -= panels[point - lag, :, lag * count : (lag + 1) * count].T @ columns[k - lag]
-            columns[k] = self._inverses[point] @ columns[k]
-        return columns.reshape(-1, columns.shape[2])
-
-    @cached_property
-    def _inverses(self) -> list[Floats]:
-        return [lapack.dtrtri(block.T, lower=1)[0] for block in np.triu(self._panels[:, :, : self.changes.shape[1]])]
+        self.cost = cost if np.isfinite(cost := float(misfit.sum() + spread + priors)) else np.inf
 
     def _courses_for(self, multipliers: Floats) -> Floats:
-        move = (self.gaps - self.variances * self.times_a_transposed(multipliers)).clip(-_LONGEST_MOVE, _LONGEST_MOVE)
+        move = (self.gaps - self.variances * self.a.transposed_times(multipliers)).clip(-_LONGEST_MOVE, _LONGEST_MOVE)
         guide = self.courses.changes
         near = np.maximum(0.3, 7 * self.courses.noise) + 0.1 * np.abs(guide)
         room = np.where(self.courses.measured, near, np.where(self.courses.followed, near + 0.7, 7.0))
@@ -204,42 +156,105 @@ class Fit:
         return self._courses_for(self.multipliers)
 
     @cached_property
-    def normal_equations(self) -> tuple[Floats, Floats, Floats]:
-        """Return the whitened B, and half the Hessian and half the gradient of the cost, by the constants."""
-        laws, measured, species = self.laws, self.courses.measured, np.arange(self.changes.shape[1])
+    def b(self) -> Slopes:
+        """About the likeliest courses. Its directions are those of the reactions, the pools and the baselines."""
+        laws, measured, (points, count) = self.laws, self.courses.measured, self.changes.shape
         rates, factors = laws.rates(self.constants, self.best_changes)
-        by_constants = laws.by_constants(self.constants, rates, factors) * self.courses.formula[2]
-        b = laws.effects(self.constants).take(laws.reaction_of, 1) * -by_constants[:, None, :]
-        b[self.steps == 0] = 0
-        b[:, species, laws.parts["pool"].start + species] = self.steps * self.speeds(rates.net)
-        b[:, :, laws.parts["baseline"]] = -self._own * measured[:, None, :]
-        lagging = self._last * earlier(measured, 1) + self._before * earlier(measured, 2)
-        b[:, species, laws.parts["baseline"].start + species] -= lagging
-        gradient = self.multipliers.ravel() @ b.reshape(-1, b.shape[2])
-        whitened = self.whiten(b)
-
-        weights = _weights(self._deviations, laws.degrees)
-        balance = self._imbalance_slopes.T * _weights(self._imbalances, PRIORS.imbalance.degrees)
-        hessian = whitened.T @ whitened + balance @ self._imbalance_slopes + np.diag(weights / laws.scales**2)
-        return whitened, hessian, gradient + weights * self._deviations / laws.scales + balance @ self._imbalances
+        effects, species, seen = laws.effects(self.constants), np.arange(count), self.courses.seen
+        pools, baselines = effects.shape[1] + species, effects.shape[1] + count + np.arange(len(seen))
+        directions = np.zeros((points, count, effects.shape[1] + count + len(seen)))
+        directions[:, :, : pools[0]] = effects * -self.steps[:, :, None]
+        directions[:, species, pools] = self.steps * self.speeds(rates.net)
+        directions[:, :, pools[-1] + 1 :] = -self.a.own.take(seen, 2) * measured[:, None, seen]
+        lagging = self.a.last * earlier(measured, 1) + self.a.before * earlier(measured, 2)
+        directions[:, seen, baselines] -= lagging[:, seen]
+        direction_of, sizes = laws.reaction_of.copy(), laws.by_constants(self.constants, rates, factors)
+        for kind, own in (("pool", pools), ("baseline", baselines)):
+            direction_of[laws.parts[kind]], sizes[:, laws.parts[kind]] = own, 1
+        return Slopes(directions, direction_of, sizes)
 
     @cached_property
-    def _hessian_factor(self) -> Floats:
-        hessian = self.normal_equations[1]
-        return cholesky(hessian + np.diag(1e-9 * hessian.diagonal()), lower=True, check_finite=False)
+    def _prior_curvatures(self) -> tuple[Floats, Floats]:
+        """By each constant, and by each imbalance."""
+        own = _weights(self._deviations, self.laws.degrees) / self.laws.scales**2
+        return own, _weights(self._imbalances, PRIORS.imbalance.degrees)
+
+    @cached_property
+    def _gradient(self) -> Floats:
+        """Half that of the cost, by the constants."""
+        own, balance = self._prior_curvatures
+        gradient = self.b.transposed_times(self.multipliers) + own * (self.constants - self.laws.centres)
+        gradient[self.laws.fluxes] += balance * self._imbalances @ self._imbalance_slopes
+        return gradient
+
+    def _normal_equations(self, precision: Precision) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Return the whitened B, and the lower triangle of half the cost's Hessian."""
+        whitened = self.covariance.whiten_slopes(self.b, precision)
+        (own, balance), fluxes = self._prior_curvatures, self.laws.fluxes
+        hessian = get_blas_funcs("syrk", dtype=precision)(1, whitened[self.changes.shape[1] :].T, lower=1)
+        hessian[fluxes, fluxes] += self._imbalance_slopes.T * balance @ self._imbalance_slopes
+        np.einsum("ii->i", hessian)[:] += own
+        return whitened, hessian
+
+    def _hessian_times(self, step: Floats) -> Floats:
+        (own, balance), slopes = self._prior_curvatures, self._imbalance_slopes
+        product = self.b.transposed_times(self.covariance.solve(self.b.times(step))) + own * step
+        product[self.laws.fluxes] += balance * (slopes @ step[self.laws.fluxes]) @ slopes
+        return product
+
+    @cached_property
+    def _rough_hessian(self) -> NDArray[Any]:
+        precision = np.float32 if len(self.constants) >= _MANY_CONSTANTS else np.float64
+        return self._normal_equations(precision)[1]
+
+    def _step(self, damping: Floats) -> Floats | None:
+        """Solve the damped normal equations. Conjugate gradients make up for a Hessian in single precision."""
+        damped = self._rough_hessian.copy(order="F")
+        diagonal, is_rough = np.einsum("ii->i", damped), damped.dtype == np.float32
+        diagonal += damping + is_rough * _ROUNDING * diagonal
+        factorise, solve = get_lapack_funcs(("potrf", "potrs"), dtype=damped.dtype)
+        factor, failed = factorise(damped, lower=1, clean=0, overwrite_a=1)
+        if failed:
+            return None
+        residual = -self._gradient
+        direction = solve(factor, residual, lower=1)[0].astype(float)
+        if not is_rough:
+            return direction
+        step, whole = np.zeros_like(direction), residual @ direction
+        left = whole
+        for _ in range(_MOST_CORRECTIONS):
+            product = self._hessian_times(direction) + damping * direction
+            length = left / (direction @ product)
+            step, residual = step + length * direction, residual - length * product
+            correction = solve(factor, residual, lower=1)[0]
+            before, left = left, residual @ correction
+            if left < _SOLVED * whole:
+                return step + correction
+            direction = correction + left / before * direction
+        return step
+
+    @cached_property
+    def _factored(self) -> tuple[Floats, Floats]:
+        """The whitened B, and the Hessian's Cholesky factor."""
+        whitened, hessian = self._normal_equations(np.float64)
+        np.einsum("ii->i", hessian)[:] *= 1 + 1e-9
+        return whitened, cholesky(hessian, lower=True, overwrite_a=True, check_finite=False)
 
     @cached_property
     def absorbed(self) -> tuple[Floats, Floats]:
         """Return the whitened B and the gradient, over the Hessian's factor: what the constants can take up."""
-        whitened, _, gradient = self.normal_equations
-        both = solve_triangular(self._hessian_factor, np.vstack([whitened, gradient]).T, lower=True, check_finite=False)
+        whitened, factor = self._factored
+        both = solve_triangular(factor, np.vstack([whitened, self._gradient]).T, lower=True, check_finite=False)
         return both.T[:-1], both.T[-1]
 
+    @cached_property
     def _leverages(self) -> Floats:
         """The traces behind them are estimated with a few fixed probes."""
         measured = self.courses.measured & ~self.laws.fixed & ~(self.courses.pulsed & self.courses.steady)
         probes = np.random.default_rng(0).choice([-1, 1], (8, *measured.shape)) * measured * np.sqrt(self.variances)
-        held = np.mean([(x * self.times_a_transposed(self.solve(self.times_a(x)))).sum(0) for x in probes], axis=0)
+        held = np.mean(
+            [(x * self.a.transposed_times(self.covariance.solve(self.a.times(x)))).sum(0) for x in probes], axis=0
+        )
         return measured.any(0) - held / measured.sum(0).clip(1)
 
     def settled(self) -> Fit:
@@ -248,14 +263,13 @@ class Fit:
         return better if better.cost < np.inf else self
 
     def stepped(self, damping: float) -> Fit | None:
-        whitened, hessian, gradient = self.normal_equations
         stiffness = 1 / self.laws.scales.clip(max=1.5) ** 2
         stiffness[self.laws.parts["pool"]] = 1
-        _, step, failed = lapack.dposv(hessian + np.diag(damping * stiffness), -gradient)
-        if failed or not np.isfinite(step).all():
+        step = self._step(damping * stiffness)
+        if step is None or not np.isfinite(step).all():
             return None
         step = step.clip(-_LONGEST_STEP, _LONGEST_STEP)
-        shift = lapack.dtbtrs(self._factor, whitened @ step, uplo="L", trans="T")[0].reshape(self.changes.shape)
+        shift = self.covariance.solve(self.b.times(step))
         return Fit(self.laws, self.constants + step, self._courses_for(self.multipliers + shift), self.next_discounts)
 
 
@@ -292,12 +306,11 @@ def improve(fit: Fit, iterations: int, damping: float = 1.0, enough: float = 2.0
 
 def from_scratch(laws: RateLaws, speed: float = 1.0) -> Fit:
     """Start at the centres of the priors, with all reactions `speed` times as fast and their fluxes made to balance."""
-    constants, fluxes = laws.centres.copy(), slice(laws.parts["backward"].stop)
+    constants, fluxes = laws.centres.copy(), laws.fluxes
     constants[fluxes] += np.log(speed)
     wanted, hold = constants[fluxes].copy(), 0.3
     for _ in range(15):
         imbalances, slopes = laws.imbalances(constants)
-        slopes = slopes[:, fluxes]
         gradient = slopes.T @ imbalances + hold * (constants[fluxes] - wanted)
         constants[fluxes] -= np.linalg.solve(slopes.T @ slopes + hold * np.eye(len(wanted)), gradient).clip(-2, 2)
     return Fit(laws, constants, laws.courses.changes, np.ones(len(laws.courses.species)))

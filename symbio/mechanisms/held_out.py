@@ -25,7 +25,7 @@ def held_out_errors(fit: Fit) -> dict[tuple[str, str], float]:
     for name, span in zip(courses.conditions, courses.spans, strict=True):
         if not hidden[span].any():
             continue
-        columns = fit.whiten(np.ascontiguousarray(fit.columns_of_a(span)[:, :, hidden[span]]), span.start)
+        columns = fit.covariance.whiten(fit.a.columns(span, hidden[span]), span.start)
         taken_up = columns.T @ absorbed[span.start * count : span.stop * count]
         pulls, owners = fit.pulls[span][hidden[span]] - taken_up @ gradient, np.nonzero(hidden[span])[1]
         for row in np.unique(owners):

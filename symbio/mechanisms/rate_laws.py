@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from symbio.mechanisms.banded import summed_by
 from symbio.mechanisms.courses import Courses, Floats
 from symbio.mechanisms.mechanism import Hypothesis
 from symbio.pathway.influence import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE
@@ -117,16 +118,14 @@ class RateLaws:
         """Of a typical reaction, in the data's unit of time."""
 
         links = list(self._links())
-        count = len(pathway.reactions)
         self._reaction, self._species, self._role = (np.array([link[k] for link in links], int) for k in range(3))
         self._power = np.array([link.power for link in links])
         self._order = self._power * (self._role <= PRODUCT)
-        self._of_reaction = np.eye(count)[self._reaction]
-        self._of_species = np.eye(len(rows))[self._species]
+        self._acts = np.nonzero(self.stoichiometry[:, self._reaction])
+        """Each species that a link acts on, and that link."""
         leaders = list({link.key: link for link in links}.values())
         place = {link.key: number for number, link in enumerate(leaders)}
         self._leader = np.array([place[link.key] for link in links], int)
-        self._tied = np.eye(len(leaders))[self._leader] if len(leaders) < len(links) else None
         self._regulating = np.flatnonzero([link.role > PRODUCT for link in leaders])
 
         self._changed = np.array([pathway.reaction_index[each.reaction] for each in hypothesis.changes], int)
@@ -183,8 +182,8 @@ class RateLaws:
                 for key, pool in zip(courses.species, pools, strict=True)
             ],
             "baseline": [
-                ((key,), -1, Prior(0.0, noise / np.sqrt(self.setting.repeats)))
-                for key, noise in zip(courses.species, courses.noise, strict=True)
+                ((courses.species[row],), -1, Prior(0.0, courses.noise[row] / np.sqrt(self.setting.repeats)))
+                for row in courses.seen
             ],
             "saturation": [(link.key, link.reaction, self._saturation(link)) for link in leaders],
             "hill": [(link.key, link.reaction, hill(link)) for link in leaders],
@@ -211,6 +210,7 @@ class RateLaws:
         for kind, entries in constants.items():
             self.parts[kind] = slice(len(self.keys), len(self.keys) + len(entries))
             self.keys += [(kind, *key) for key, _, _ in entries]
+        self.fluxes = slice(self.parts["backward"].stop)
         flat = [entry for entries in constants.values() for entry in entries]
         self.reaction_of = np.array([column for _, column, _ in flat])
         self.centres, self.scales, self.degrees = np.array([prior for _, _, prior in flat]).T
@@ -219,6 +219,10 @@ class RateLaws:
         """Return these values as a vector. The other constants are at the centres of their priors."""
         return np.array([values.get(key, centre) for key, centre in zip(self.keys, self.centres, strict=True)])
 
+    def baselines(self, constants: Floats) -> Floats:
+        """Return by species how far the log of the measured baseline is off."""
+        return np.bincount(self.courses.seen, constants[self.parts["baseline"]], len(self.courses.species))
+
     def resting(self, constants: Floats) -> Rates:
         """Return the rates at the baseline, by reaction."""
         backward = np.zeros(self.stoichiometry.shape[1])
@@ -226,13 +230,12 @@ class RateLaws:
         return Rates(np.exp(constants[self.parts["forward"]]), backward)
 
     def imbalances(self, constants: Floats) -> tuple[Floats, Floats]:
-        """Return how far production is from consumption at the baseline, in prior scales, and its derivatives."""
+        """Return how far production is from consumption at the baseline, in prior scales, and its slopes by `fluxes`."""
         forward, backward = self.resting(constants)
         one_way = np.hstack([self.stoichiometry * forward, -(self.stoichiometry * backward)[:, self.reversible]])
         one_way = one_way[(one_way > 0).any(1) & (one_way < 0).any(1)]
         made, used = one_way.clip(min=0).sum(1, keepdims=True), -one_way.clip(max=0).sum(1, keepdims=True)
-        slopes = np.zeros((len(one_way), len(constants)))
-        slopes[:, : self.parts["backward"].stop] = one_way / np.where(one_way > 0, made, used)
+        slopes = one_way / np.where(one_way > 0, made, used)
         return np.log(made / used)[:, 0] / PRIORS.imbalance.scale, slopes / PRIORS.imbalance.scale
 
     def effects(self, constants: Floats) -> Floats:
@@ -250,13 +253,13 @@ class RateLaws:
         above, below = 1 + share * rise, 1 + share * saturation * rise
         enzymes = self._change_signs * np.exp(constants[self.parts["change"]])
 
-        mass_action = self._order * logs
-        common = (self._power * np.log(above / below) - mass_action) @ self._of_reaction
-        np.add.at(common.T, self._changed, enzymes.T)
+        mass_action, count = self._order * logs, self.stoichiometry.shape[1]
+        common = summed_by(self._reaction, self._power * np.log(above / below) - mass_action, count)
+        common += summed_by(self._changed, enzymes, count)
+        sides = summed_by(self._reaction + count * (self._role == PRODUCT), mass_action, 2 * count)
         forward, backward = (
-            flux
-            * np.exp((common + (mass_action * (self._role == role)) @ self._of_reaction).clip(max=_LARGEST_EXPONENT))
-            for flux, role in zip(self.resting(constants), (SUBSTRATE, PRODUCT), strict=True)
+            flux * np.exp((common + side).clip(max=_LARGEST_EXPONENT))
+            for flux, side in zip(self.resting(constants), (sides[:, :count], sides[:, count:]), strict=True)
         )
         elasticity = self._power * hill * (1 + rise) * share * (1 / above - saturation / below)
         return Rates(forward, backward), _Factors(logs, rise, above, below, share, saturation, elasticity, enzymes)
@@ -267,7 +270,9 @@ class RateLaws:
             self._role == SUBSTRATE, rates.forward[:, self._reaction], -rates.backward[:, self._reaction]
         )
         slopes = rates.net[:, self._reaction] * (factors.elasticity - self._order) + self._order * one_way
-        return self.effects(constants)[:, self._reaction] @ (slopes[:, :, None] * self._of_species)
+        (rows, links), count = self._acts, len(self.courses.species)
+        terms = self.effects(constants)[rows, self._reaction[links]] * slopes[:, links]
+        return summed_by(rows * count + self._species[links], terms, count**2).reshape(-1, count, count)
 
     def by_constants(self, constants: Floats, rates: Rates, factors: _Factors) -> Floats:
         """Return [point, constant]: the derivative of the rate of the constant's reaction, less the resting rate's."""
@@ -279,7 +284,8 @@ class RateLaws:
             "hill": net * elasticity * logs,
             "share": net * (self._power * rise / above + by_bound * saturation) * share * (1 - share),
         }
-        found = {kind: slopes if self._tied is None else slopes @ self._tied for kind, slopes in of_links.items()}
+        count = len(constants[self.parts["hill"]])
+        found = {kind: summed_by(self._leader, slopes, count) for kind, slopes in of_links.items()}
         found["share"] = found["share"][:, self._regulating]
         found["forward"] = rates.forward - at_rest * resting.forward
         found["backward"] = (at_rest * resting.backward - rates.backward)[:, self.reversible]

@@ -33,7 +33,7 @@ class Screen:
         self._precisions, parts = [], []
         for span in self._courses.spans:
             shape = (span.stop - span.start, count)
-            inverse = fit.whiten(np.eye(shape[0] * count).reshape(*shape, -1), span.start)
+            inverse = fit.covariance.whiten(np.eye(shape[0] * count).reshape(*shape, -1), span.start)
             scaled = inverse * fit.steps[span].ravel()
             self._precisions.append((scaled.T @ scaled).reshape(*shape, *shape))
             parts.append((scaled.T @ absorbed[span.start * count : span.stop * count]).reshape(*shape, -1))

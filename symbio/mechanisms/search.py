@@ -80,14 +80,15 @@ def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, anew: bool 
             weak[part] = np.where(new[part], shift + laws.centres[part] * (kind == "forward"), weak[part])
         fit = Fit(laws, weak, start.changes, start.discounts)
     best = improve(fit, 6)
-    if anew or (troubled and best.solution().misfits[near].max(initial=0) > 0.8 * UNEXPLAINED):
+    if near.any() and (anew or (troubled and best.solution().misfits[near].max() > 0.8 * UNEXPLAINED)):
         best = min(best, improve(afresh(laws, start, near), 10, rival=best.cost), key=_cost)
     return best.solution(against=start.constants)
 
 
 def _work(laws: RateLaws) -> float:
-    """Return the size of one iteration's Gram matrix, on which most of the time goes."""
-    return laws.courses.changes.size * len(laws.keys) ** 2 / 1.5e8
+    """Return the work of one iteration's Gram matrix, on which most of the time goes, were all species measured."""
+    courses = laws.courses
+    return courses.changes.size * (len(laws.keys) + len(courses.species) - len(courses.seen)) ** 2 / 1.5e8
 
 
 def _cost(fit: Fit | Solution) -> float:

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from scipy.integrate import quad, solve_ivp
 
 from experiments.training.simulate_feedforward import SPECIES, TIMES, course
+from symbio.mechanisms import fitting
 from symbio.mechanisms.courses import MOST_TIMES, Condition, Samples, on_grid
 from symbio.mechanisms.design import _simulated
-from symbio.mechanisms.fitting import Fit, improve
+from symbio.mechanisms.fitting import Fit, from_scratch, improve
 from symbio.mechanisms.held_out import held_out_errors
 from symbio.mechanisms.mechanism import Mechanism
 from symbio.mechanisms.rate_laws import RateLaws
@@ -43,20 +44,32 @@ def test_the_derivatives_of_the_rates_match_finite_differences(fit, seed):
 
 def test_the_banded_factor_matches_dense_algebra(fit):
     span = fit.courses.spans[1]
-    a = fit.columns_of_a(span).reshape(fit.changes[span].size, -1)
+    a = fit.a.columns(span, np.ones(fit.changes[span].shape, bool)).reshape(fit.changes[span].size, -1)
     s = a * fit.variances[span].ravel() @ a.T + np.diag(fit.step_variances[span].ravel())
     x = np.random.default_rng(0).normal(size=fit.changes.shape)
-    assert fit.times_a(x)[span].ravel() == pytest.approx(a @ x[span].ravel())
-    assert fit.solve(x)[span].ravel() == pytest.approx(np.linalg.solve(s, x[span].ravel()), rel=1e-4)
-    whitened = fit.whiten(x[span, :, None].copy(), span.start).ravel()
+    assert fit.a.times(x)[span].ravel() == pytest.approx(a @ x[span].ravel())
+    assert fit.covariance.solve(x)[span].ravel() == pytest.approx(np.linalg.solve(s, x[span].ravel()), rel=1e-4)
+    whitened = fit.covariance.whiten(x[span, :, None], span.start).ravel()
     assert whitened == pytest.approx(np.linalg.solve(np.linalg.cholesky(s), x[span].ravel()), rel=1e-4)
+
+
+def test_a_step_in_single_precision_is_corrected_to_that_in_double(fit, monkeypatch):
+    def step():
+        return from_scratch(fit.laws).stepped(1.0).constants - from_scratch(fit.laws).constants
+
+    exact = step()
+    monkeypatch.setattr(fitting, "_MANY_CONSTANTS", 0)
+    assert step() == pytest.approx(exact, abs=1e-4) and np.abs(exact).max() > 0.1
+    monkeypatch.setattr(fitting, "_MOST_CORRECTIONS", 1)
+    monkeypatch.setattr(fitting, "_ROUNDING", 1e-3)
+    assert step() != pytest.approx(exact, abs=1e-4)
 
 
 def test_the_step_equations_agree_with_an_integrator(fit):
     times, known = np.geomspace(1, 100, 12), fit.courses
     pulse = Condition("", "pep", {"pep": Samples(times, np.full(12, np.log(5)))})
     grid = on_grid(known.species, [pulse], known.noise, steady=False)
-    ours, laws, constants = _simulated(fit.laws, fit.constants, grid), fit.laws, fit.constants
+    ours, laws, constants = _simulated(fit.laws, fit.named_constants, grid), fit.laws, fit.constants
 
     def speeds(_, folds):
         rates = laws.rates(constants, np.tile(np.log(folds), (len(known.times), 1)))[0].net[0]
@@ -84,7 +97,7 @@ def test_the_held_out_error_is_what_fitting_again_gives(fit):
             row, counts = courses.index[key], courses.counts.copy()
             counts[span, row] = 0
             laws = RateLaws(fit.laws.hypothesis, replace(fit.laws.setting, courses=replace(courses, counts=counts)))
-            again = improve(Fit(laws, fit.constants, fit.changes, fit.discounts), 20, enough=0.01)
+            again = improve(Fit.at(laws, fit.solution()), 20, enough=0.01)
             predicted = again.best_changes[span, row] + again.solution().constants["baseline", key]
             refitted.append(np.abs(predicted - courses.changes[span, row])[courses.measured[span, row]].mean())
             closed.append(errors[name, key])
