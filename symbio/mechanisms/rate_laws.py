@@ -230,7 +230,7 @@ class RateLaws:
         return Rates(np.exp(constants[self.parts["forward"]]), backward)
 
     def imbalances(self, constants: Floats) -> tuple[Floats, Floats]:
-        """Return how far production is from consumption at the baseline, in prior scales, and its slopes by `fluxes`."""
+        """Return how far production is from consumption at the baseline, in prior scales, and its slopes by flux."""
         forward, backward = self.resting(constants)
         one_way = np.hstack([self.stoichiometry * forward, -(self.stoichiometry * backward)[:, self.reversible]])
         one_way = one_way[(one_way > 0).any(1) & (one_way < 0).any(1)]
