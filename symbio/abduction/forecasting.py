@@ -20,9 +20,9 @@ from symbio.pathway import Pathway
 def with_forecasts(problems: Sequence[Problem], seed: int) -> list[Problem]:
     """Take the problems of one table's conditions."""
     first = problems[0]
-    if not (first.matching and first.changes and first.encoding.mentions("forecast")):
-        return list(problems)
-    pathway, matching, changes = first.pathway, first.matching, first.changes
+    assert first.setup is not None and first.changes is not None
+    # As it was before its Km values were put on levels, the pathway is the same in each turn of a cross-check.
+    pathway, matching, changes = first.setup.pathway, first.setup.matching, first.changes
     sums = {main: _shares(pathway, [forms]) for main, forms in matching.covers.items() if len(forms) > 1}
     sums |= {pool.name: _shares(pathway, pool.members) for pool in matching.pools}
     courses = _log_courses((*changes.observations, *_pooled(matching, changes)), len(changes.times))

@@ -80,7 +80,7 @@ class ProblemOptions(SetupOptions):
         typer.Option(metavar="SPECIES|all", help="In a large pathway, apply the rules to this species too."),
     ] = None
 
-    def prepare(self, deadline: "Deadline | None" = None) -> "Problem":
+    def prepare(self, deadline: "Deadline | None" = None, forecast: bool = True) -> "Problem":
         if self.kb is not None:
             if self.focus:
                 raise InputError("--focus does not apply to a knowledge base.")
@@ -91,7 +91,15 @@ class ProblemOptions(SetupOptions):
             raise InputError("--baseline and --experiment describe time courses. Give those with --data.")
         pathway, tables = self.load(), self.tables()
         settings = {name: getattr(self, name) for name in SETTINGS}
-        return prepare(pathway, tables.pop("data"), **tables, **settings, focus=self.focus or (), deadline=deadline)
+        return prepare(
+            pathway,
+            tables.pop("data"),
+            **tables,
+            **settings,
+            focus=self.focus or (),
+            forecast=forecast,
+            deadline=deadline,
+        )
 
     @property
     def known(self) -> "Sequence[Symbol]":

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from clingo import Symbol
 
 from symbio.abduction import Abduction, Deadline, Problem, prepare, solve
 from symbio.abduction.preparation import without
-from symbio.crosscheck.baselines import Reliance, resting_on_assumptions
+from symbio.crosscheck.baselines import Reliance, assumed_baselines, resting_on_assumptions
 from symbio.crosscheck.recovery import (
     Comparison,
     Reading,
@@ -104,7 +104,7 @@ class CrossCheck(Result):
             "simulation": self.simulated and self.simulated.to_dict(),
             "assumed_baselines": [each._asdict() for each in self.reliances],
             "exact": self.exact,
-            **self.problem.to_dict(),
+            **{key: value for key, value in self.problem.to_dict().items() if key not in ("held_out", "predictors")},
         }
 
 
@@ -124,13 +124,14 @@ def cross_check(
     time_limit: float = 120,
     timeout: float | None = None,
     progress: Progress | None = None,
+    seed: int = 0,
     **settings: Any,
 ) -> CrossCheck:
     """Hide each measured species in turn and recover it; where there are kinetics, also simulate the experiment.
 
     `groups` hides the species in that many turns, rather than one at a time. The simulation takes the stimulus to be
     the model's own from the time `start`, or a pulse of size `fold`, and stops after `time_limit` seconds. `settings`
-    are those of `abduce`; of a prepared problem, only `seed` is still read from them.
+    are those of `abduce`, and are not read with a prepared problem, which needs no forecast.
 
     The result has a row for each hidden species and step, with what was measured beside each method's guess. Its
     `reliances` name the abduced levels, and the accepted atoms among `known`, that rest on an assumed baseline.
@@ -139,8 +140,12 @@ def cross_check(
         raise InputError("`groups=` must be 2 or more, so that some measurements are always left.")
     if start is not None and (fold is not None or not 0 <= start < math.inf):
         raise InputError("Give either `start=`, a model time from 0 up, or `fold=`.")
-    deadline, seed = Deadline(timeout), settings.get("seed", 0)
-    problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, **settings)
+    deadline = Deadline(timeout)
+    problem = (
+        pathway
+        if isinstance(pathway, Problem)
+        else prepare(pathway, measurements, forecast=False, seed=seed, deadline=deadline, **settings)
+    )
     if fold is not None and (problem.stimulus is None or not 0 < fold < math.inf):
         raise InputError(
             "`fold=` is the size of a pulse: give a number above 0, and name its species with `stimulus=`."
@@ -149,13 +154,20 @@ def cross_check(
     def abduced(posed: Problem) -> Abduction:
         return solve(posed, top=0, seed=seed, deadline=deadline)
 
+    @cache
+    def whole() -> Problem:
+        """Return the problem with nothing hidden. Only a simulation and assumed baselines need its forecast."""
+        lacks_it = problem.forecast is None and problem.encoding.mentions("forecast")
+        return without(problem, ()) if lacks_it else replace(problem, others=())
+
     notes, truths = list(problem.notes), measured_readings(problem)
-    turns = _hidden_together(problem, groups, seed, notes)
+    turns = _hidden_together(problem, groups, notes)
     comparisons, exact = list[Comparison](), True
     for done, group in enumerate(turns, 1):
         result = abduced(without(problem, group))
         comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group})
         exact &= result.exact
+        notes += result.problem.forecast.notes if result.problem.forecast else ()
         del result  # or its compiled worlds would stay in memory beside the next turn's
         if progress:
             progress(done, len(turns))
@@ -168,7 +180,7 @@ def cross_check(
         run, remarks = replay(problem, start, fold, time_limit)
         notes += remarks
         if run:
-            result = abduced(replace(problem, others=()))
+            result = abduced(whole())
             simulated, exact = _beside(result, run.experiment, dict(run.readings), notes), exact and result.exact
     elif simulate and (start is not None or fold is not None):
         raise InputError("`start=` and `fold=` need `measurements=`, and an SBML pathway with rate laws.")
@@ -179,7 +191,7 @@ def cross_check(
         )
     if not exact:
         notes.append(Routine("The probabilities are approximate: they come from belief propagation."))
-    reliances = resting_on_assumptions(problem, known, notes)
+    reliances = resting_on_assumptions(whole(), known, notes) if assumed_baselines(problem) else ()
     return CrossCheck(problem, tuple(comparisons), simulated, exact, tuple(dict.fromkeys(notes)), reliances)
 
 
@@ -187,7 +199,7 @@ def _is_input(problem: Problem, species: str) -> bool:
     return species == problem.stimulus or problem.pathway.get_species(species).fixed
 
 
-def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[str]) -> list[set[str]]:
+def _hidden_together(problem: Problem, most: int | None, notes: list[str]) -> list[set[str]]:
     """Species that share a column of the data are hidden together, or one would give the other away."""
     measured = problem.measured
     group_of = {species: {species} for species in measured}
@@ -201,10 +213,10 @@ def _hidden_together(problem: Problem, most: int | None, seed: int, notes: list[
     groups = list({min(group_of[species]): group_of[species] for species in sorted(scored)}.values())
     most = most or max(_FEWEST_TURNS, _CELL_TURNS // (len(problem.pathway.species) * len(problem.times)))
     if most < len(groups):
-        order = np.random.default_rng(seed).permutation(len(groups))
-        groups = [set[str]().union(*(groups[index] for index in order[first::most])) for first in range(most)]
+        # The forecast deals out the others likewise, so that two turns can share what they hide together.
+        groups = [set[str]().union(*groups[first::most]) for first in range(most)]
         notes.append(
-            f"The metabolites were hidden in {most} random groups, which is harder than one at a time (see `groups=`)."
+            f"The metabolites were hidden in {most} groups, which is harder than one at a time (see `groups=`)."
         )
     return [group for group in groups if not group.issuperset(measured)]
 

@@ -10,6 +10,7 @@ from symbio.abduction import prepare
 from symbio.abduction.preparation import without
 from symbio.crosscheck.recovery import METHODS, Comparison, Reading, score, scores, verdict
 from symbio.errors import InputError
+from symbio.linear_response.forecast import kinetic, pulse
 from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway, Reaction, Species
 
@@ -92,7 +93,23 @@ def test_a_large_pathway_is_hidden_in_groups_by_default_and_says_so(monkeypatch)
     monkeypatch.setattr("symbio.crosscheck.abduction._CELL_TURNS", 3 * len(TIMES) * len(CHAIN.species))
     monkeypatch.setattr("symbio.crosscheck.abduction._FEWEST_TURNS", 2)
     result = symbio.cross_check(CHAIN, DATA, scale="relative")
-    assert result.hidden == ("A", "B", "C", "D") and any("in 3 random groups" in note for note in result.notes)
+    assert result.hidden == ("A", "B", "C", "D") and any("in 3 groups" in note for note in result.notes)
+
+
+def test_turns_share_the_runs_of_the_network_that_hide_the_same_groups(monkeypatch):
+    runs, run = [], pulse._run_network
+    monkeypatch.setattr(pulse, "_run_network", lambda *given: runs.append(1) or run(*given))
+    monkeypatch.setattr(kinetic, "_WORK", 0)
+    courses = {name: [1, 1.5 + number, 2] for number, name in enumerate("ABCDEFGH")}
+    pathway, settings = chain(*courses), {"scale": "relative", "stimulus": "A"}
+    result = symbio.cross_check(pathway, Measurements(table(courses)), groups=3, **settings)
+    assert len(runs) == 3 + 3
+
+    pulse._mixtures.cache_clear()
+    rest = Measurements(table({name: values for name, values in courses.items() if name not in "DG"}))
+    plain = symbio.abduce(pathway, rest, top=0, **settings)
+    expected = [each.estimate for each in plain.marginals if each.species in "DG" and each.step]
+    assert [row["abduced"] for row in result.rows() if row["species"] in "DG"] == pytest.approx(expected)
 
 
 def test_scores():

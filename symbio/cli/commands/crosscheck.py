@@ -13,7 +13,7 @@ from symbio.cli.problem import ProblemOptions, Timeout
 def crosscheck(
     setup: ProblemOptions,
     groups: Annotated[
-        int | None, typer.Option(min=2, help="Hide the metabolites in this many random groups, to save time.")
+        int | None, typer.Option(min=2, help="Hide the metabolites in this many groups, to save time.")
     ] = None,
     simulate: options.Simulate = True,
     start: Annotated[
@@ -32,7 +32,7 @@ def crosscheck(
     """
     from symbio.crosscheck.abduction import cross_check
 
-    problem = setup.prepare()
+    problem = setup.prepare(forecast=False)
     if setup.known:
         left_out = "The knowledge base's assumed and abduced facts are left out, as they may rest on what is hidden."
         problem = replace(problem, notes=(*problem.notes, left_out))
@@ -47,7 +47,6 @@ def crosscheck(
             time_limit=time_limit,
             timeout=timeout,
             progress=advance,
-            levels=problem.level_count if setup.kb else setup.levels,
             seed=setup.seed,
         )
     return Answer(result, problem.pathway, setup.inputs(problem))

@@ -36,13 +36,13 @@ def running_down(pathway: Pathway, readings: Readings) -> Mask:
     pulsed = readings.stimulus is not None and not (course[readings.stimulus] < 0).any()
     if not readings.timed or len(readings.elapsed) < 2 or pulsed:
         return np.zeros(len(readings.names), bool)
-    falling = []
-    for changes in readings.changes:
-        path = np.append(0, changes[np.isfinite(changes)])
-        falling.append(path[-1] < _RUN_DOWN and (path - np.minimum.accumulate(path)).max() < 2 * _NOISE)
+    paths = (np.append(0, changes[np.isfinite(changes)]) for changes in readings.changes)
+    falling = np.array(
+        [path[-1] < _RUN_DOWN and (path - np.minimum.accumulate(path)).max() < 2 * _NOISE for path in paths], bool
+    )
     if readings.stimulus is not None:
-        return np.array(falling, bool) & (readings.main == readings.stimulus) & ~_supplied(pathway)[readings.main]
-    return np.array(falling, bool) & ~_supplied(pathway)[readings.main]
+        falling &= readings.main == readings.stimulus
+    return falling & ~_supplied(pathway)[readings.main] if falling.any() else falling
 
 
 def _supplied(pathway: Pathway) -> Mask:
@@ -50,11 +50,10 @@ def _supplied(pathway: Pathway) -> Mask:
     supplied = {species.id for species in pathway.species if species.fixed} | pathway.currency
     ways = [reaction for reaction in pathway.reactions if not reaction.off]
     ways += [reaction.turned() for reaction in ways if reaction.reversible]
-    while True:
-        running = (way for way in ways if all(species in supplied for species, _ in way.substrates))
-        if not (found := {species for way in running for species, _ in way.products} - supplied):
-            return np.isin(list(pathway.species_index), list(supplied))
+    waiting = [({*dict(way.substrates)}, {*dict(way.products)}) for way in ways]
+    while found := set[str]().union(*(made for used, made in waiting if used <= supplied)) - supplied:
         supplied |= found
+    return np.array([species in supplied for species in pathway.species_index])
 
 
 @dataclass(frozen=True, eq=False)

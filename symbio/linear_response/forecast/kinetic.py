@@ -109,7 +109,7 @@ class Kinetic:
             notes.append(
                 f"Which way these reactions run is not known, so the way they are written counts a little: {names}."
             )
-        if (groups := pulse.interleaved_groups(readings)) > 1:
+        if (groups := pulse.interleaved_groups(readings.elapsed)) > 1:
             count = len(readings.elapsed)
             notes.append(Routine(f"The {count} times are predicted in {groups} interleaved groups, with gaps filled."))
         if readings.stimulus is None and readings.seen.any():

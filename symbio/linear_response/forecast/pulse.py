@@ -65,33 +65,38 @@ def _with_fewer_draws(wiring: Wiring) -> Wiring:
 
 def predicted(model: Weights, wiring: Wiring, readings: Readings, wanted: Indices) -> Floats:
     """Return the distributions of the wanted species, [species, time, knot]."""
-    changes, elapsed = readings.by_species(), readings.elapsed
-    responses = _responses_to(wiring, readings)
-    below = np.empty((len(wanted), len(elapsed), len(KNOTS)), KNOTS.dtype)
-    groups = interleaved_groups(readings)
+    mixtures = _mixtures(model, wiring, readings.stimulus, readings.elapsed.tobytes(), readings.by_species().tobytes())
+    return cumulative(NumpyBackend(model.arrays), mixtures[wanted], KNOTS)
+
+
+@lru_cache(maxsize=32)  # a cross-check's turns hide the same pairs of groups, each in either order
+def _mixtures(model: Weights, wiring: Wiring, stimulus: int | None, times: bytes, courses: bytes) -> Tensor:
+    elapsed = np.frombuffer(times)
+    changes = np.frombuffer(courses).reshape(len(wiring.fixed), len(elapsed))
+    responses, groups = _responses_to(wiring, changes, stimulus), interleaved_groups(elapsed)
     if groups > 1:
         changes = _bridge_gaps(elapsed, changes)
+    mixtures = np.empty((*changes.shape, 3, len(model.arrays["head_bias"]) // 3), np.float32)
     for first in range(groups):
         group = np.arange(first, len(elapsed), groups)
         padded = np.pad(group, (0, max(FEWEST_TIMES - len(group), 0)), "edge")
-        features = describe(wiring, responses, elapsed[padded], changes[:, padded], readings.stimulus)
-        mixture = _run_network(model, wiring, features)[wanted, : len(group)]
-        below[:, group] = cumulative(NumpyBackend(model.arrays), mixture, KNOTS)
-    return below
+        features = describe(wiring, responses, elapsed[padded], changes[:, padded], stimulus)
+        mixtures[:, group] = _run_network(model, wiring, features)[:, : len(group)]
+    return mixtures
 
 
 def left_open(wiring: Wiring, readings: Readings) -> Floats:
     """Return [member, species]: the sampled responses, less what the readings tell of them."""
-    responses = _responses_to(wiring, readings)
-    return condition(responses.reshape(-1, responses.shape[-1]), readings.by_species())[1]
+    changes = readings.by_species()
+    return condition(_responses_to(wiring, changes, readings.stimulus).reshape(-1, len(changes)), changes)[1]
 
 
-def interleaved_groups(readings: Readings) -> int:
-    return -(-len(readings.elapsed) // MOST_TIMES)
+def interleaved_groups(elapsed: Floats) -> int:
+    return -(-len(elapsed) // MOST_TIMES)
 
 
-def _responses_to(wiring: Wiring, readings: Readings) -> Floats:
-    return _responses(wiring, tuple(likely_sources(readings.by_species(), readings.stimulus, len(wiring.kinetics))))
+def _responses_to(wiring: Wiring, changes: Floats, stimulus: int | None) -> Floats:
+    return _responses(wiring, tuple(likely_sources(changes, stimulus, len(wiring.kinetics))))
 
 
 @lru_cache(maxsize=4)
