@@ -1,7 +1,7 @@
 """Time every command: python -m experiments.benchmarks.speed [COMMAND]...
 
 Needs symbio's extras, and: pip install psutil problog pysdd orbit-count
-The genome-scale models are among the public data. Each process starts with an empty cache of models.
+The genome-scale models are among the public data. Unless a row says "again", the cache of models starts empty.
 """
 
 import argparse
@@ -21,7 +21,6 @@ from experiments.benchmarks.speed.worker import working_on
 from experiments.timing import SYMBIO, run_process
 
 ROOT = Path(__file__).resolve().parents[3]
-HEADER = ("Command", "Process, s", "Peak, MB", "Library call, s", "Peer", "Peer's call, s")
 WARM_UP = "11"
 """The size on which the library is first called, to pay for the imports."""
 SIZES = ("12", "50", "500", "iML1515", "Recon3D")
@@ -51,43 +50,66 @@ def calls(kind, command, service, sizes):
     return {(name, size): float(seconds) for name, size, seconds in (x.split("\t") for x in done.stdout.splitlines())}
 
 
-def figure(seconds):
-    return f"{seconds:.{sum(seconds < limit for limit in (0.001, 0.01, 1, 10))}f}"
+def figure(number):
+    """Write two digits, or a whole number."""
+    return f"{number:.{sum(number < limit for limit in (0.01, 0.1, 1, 10))}f}"
 
 
-def peer_figures(case, seconds, sizes):
-    finished = [figure(seconds[case.name, size]) for size in sizes if (case.name, size) in seconds]
-    return [*finished, f">{CAP}", *["-"] * len(sizes)][: len(sizes)]
-
-
-def rows(command, service, sizes, processes_only):
-    cases = [case for case in CASES if case.command == command]
-    generated = [size for size in sizes if size.isdigit()]
-    library = {} if processes_only else calls("call", command, service, [WARM_UP, *sizes])
-    with_peers = not processes_only and any(case.peer for case in cases)
-    peer = calls("peer", command, service, generated) if with_peers else {}
-    runs = {case: {} for case in cases}
+def processes(cases, service, sizes):
+    runs = {}
     for size in sizes:
         with working_on(service, size):
             for case in cases:
-                if case.applies_to(size) and (case.sized or not runs[case]):
-                    case.before()
-                    os.environ["SYMBIO_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
-                    runs[case][size] = run_process(SYMBIO, *case.words())
-    for case, by_size in runs.items():
-        columns = (
-            [f"`{case.name}`"],
-            [figure(run.seconds) for run in by_size.values()],
-            [f"{run.megabytes:.0f}" for run in by_size.values()],
-            [figure(library[case.name, size]) for size in by_size if (case.name, size) in library],
-            [case.peer_name] * with_peers,
-            peer_figures(case, peer, generated) if case.peer and with_peers else [],
-        )
-        yield [" / ".join(column) for column in columns]
+                if case.applies_to(size) and (case.sized or size == sizes[0]):
+                    case.prepare()
+                    runs[case.title, size] = run_process(SYMBIO, *case.words())
+    return runs
+
+
+def times_row(case, sizes, runs, library):
+    cells = []
+    for key in ((case.title, size) for size in sizes):
+        seconds = [runs[key].seconds] if key in runs else []
+        cells.append(" / ".join(map(figure, [*seconds, library[key]] if seconds and key in library else seconds)))
+    return [case.title, *cells, f"{max(run.megabytes for (title, _), run in runs.items() if title == case.title):.0f}"]
+
+
+def peer_row(case, sizes, library, peer):
+    """A peer's process ends at the first size that reaches the cap, so the sizes after that are not run."""
+    cells = []
+    for key in ((case.title, size) for size in sizes if case.applies_to(size)):
+        cells.append(figure(peer[key] / library[key]) if key in peer else f">{figure(CAP / library[key])}")
+        if key not in peer:
+            break
+    return [case.title, case.peer_name, *cells, *[""] * (len(sizes) - len(cells))]
+
+
+def print_header(title, cells):
+    print(f"\n{title}\n")
+    print_row(cells)
+    print_row(["---"] * len(cells))
 
 
 def print_row(cells):
-    print("|", " | ".join(cells), "|", flush=True)
+    print("|" + "|".join(cells) + "|", flush=True)
+
+
+def time_commands(commands, service, sizes, processes_only):
+    print_header("Processor seconds of the process / of the library call", ["Command", *sizes, "Peak, MB"])
+    peer_rows = []
+    for command in commands:
+        cases = [case for case in CASES if case.command == command and any(map(case.applies_to, sizes))]
+        library = {} if processes_only else calls("call", command, service, [WARM_UP, *sizes])
+        runs = processes(cases, service, sizes)
+        for case in cases:
+            print_row(times_row(case, sizes, runs, library))
+        if library and (rivalled := [case for case in cases if case.peer]):
+            peer = calls("peer", command, service, sizes)
+            peer_rows += [peer_row(case, sizes, library, peer) for case in rivalled]
+    if peer_rows:
+        print_header("The peer's call over the library call", ["Command", "Peer", *sizes])
+        for row in peer_rows:
+            print_row(row)
 
 
 def main():
@@ -110,12 +132,7 @@ def main():
             with chdir(size):
                 run_process(sys.executable, "-m", "experiments.benchmarks.speed.inputs", size, options.seed)
         calls("call", "report", service, [WARM_UP])  # fills Numba's cache before anything is timed
-        print(f"Each cell: {' / '.join(options.sizes)}.\n")
-        print_row(HEADER)
-        print_row(["---"] * len(HEADER))
-        for command in options.commands or commands:
-            for row in rows(command, service, options.sizes, options.processes_only):
-                print_row(row)
+        time_commands(options.commands or commands, service, options.sizes, options.processes_only)
 
 
 if __name__ == "__main__":

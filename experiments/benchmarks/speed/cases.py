@@ -1,7 +1,8 @@
 """Each command, the library call that does its work from the same files, and its peer."""
 
-import json
+import os
 import shutil
+import tempfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 import symbio
 from experiments.benchmarks.speed import peers
+from experiments.benchmarks.speed.peers import names
+from experiments.timing import SYMBIO, run_process
 
 
 class Case(NamedTuple):
@@ -18,9 +21,15 @@ class Case(NamedTuple):
     peer_name: str = ""
     peer: Callable[[], float] | None = None
     sized: bool = True
-    genome_scale: bool = False
+    genome_scale: bool = True
+    cached: bool = False
+    """Whether an earlier command has read the model."""
     before: Callable[[], object] = lambda: None
     """What must be done first, and is not timed."""
+
+    @property
+    def title(self):
+        return f"`{self.name}`, again" if self.cached else f"`{self.name}`"
 
     @property
     def command(self):
@@ -29,12 +38,15 @@ class Case(NamedTuple):
     def applies_to(self, size):
         return self.genome_scale or size.isdigit()
 
+    def prepare(self):
+        """Give the case a cache of its own."""
+        os.environ["SYMBIO_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
+        if self.cached:
+            run_process(SYMBIO, *self.words())
+        self.before()
+
     def words(self):
         return f"{self.name} {self.options}".format_map(names()).split()
-
-
-def names():
-    return json.loads(Path("names.json").read_text())
 
 
 def module(name):
@@ -49,6 +61,10 @@ def problem():
     return net(), symbio.read_measurements("courses.csv")
 
 
+def info():
+    return symbio.summarize(symbio.load(names()["sbml"]))
+
+
 def kb():
     return symbio.KnowledgeBase("study")
 
@@ -58,6 +74,10 @@ def fork():
     shutil.copytree("study", "fork")
 
 
+def diagnose(table):
+    return symbio.diagnose(net(), symbio.read_measurements(table, unit=names()["unit"]))
+
+
 def train():
     training = module("robustness.training")
     data = module("robustness").Dataset.from_labels(module("simulation").read_labels("labelled"))
@@ -65,7 +85,7 @@ def train():
 
 
 def report():
-    overview = symbio.survey(*problem(), reactions=["R3"], inputs=["m0"])
+    overview = symbio.survey(*problem(), reactions=[names()["reaction"]], inputs=[names()["input"]])
     symbio.write_report(overview, "report.html", pathway=overview.pathway)
 
 
@@ -85,22 +105,21 @@ CASES = [
         f"kinetic {PROBLEM}",
         lambda: symbio.check_encoding(["kinetic"], *problem()),
     ),
-    Case(
-        "info",
-        "--pathway {sbml}",
-        lambda: symbio.summarize(symbio.load(names()["sbml"])),
-        "libSBML",
-        peers.libsbml_read,
-        genome_scale=True,
-    ),
+    Case("info", "--pathway {sbml}", info, "libSBML", peers.libsbml_read),
+    Case("info", "--pathway {sbml}", info, "libSBML", peers.libsbml_read, cached=True),
     Case(
         "convert",
-        "--pathway net.xml -o copy.xml",
-        lambda: symbio.save(symbio.load("net.xml"), "copy.xml"),
+        "--pathway {sbml} -o copy.xml",
+        lambda: symbio.save(symbio.load(names()["sbml"]), "copy.xml"),
         "libSBML",
         peers.libsbml_convert,
     ),
-    Case("fetch", f"{MODEL} --refresh", lambda: module("pathway.remote.downloads").fetch(MODEL, refresh=True)),
+    Case(
+        "fetch",
+        f"{MODEL} --refresh",
+        lambda: module("pathway.remote.downloads").fetch(MODEL, refresh=True),
+        genome_scale=False,
+    ),
     Case(
         "match",
         f"{NET} --data table.csv",
@@ -114,6 +133,7 @@ CASES = [
         lambda: symbio.discretize(symbio.read_measurements("table.csv")),
         "hmmlearn",
         peers.hmmlearn_restarts,
+        genome_scale=False,
     ),
     Case(
         "abduce --encoding michaelis_menten",
@@ -121,23 +141,22 @@ CASES = [
         lambda: symbio.abduce(symbio.load("levels.lp"), encoding="michaelis_menten"),
         "ProbLog",
         peers.problog_marginals,
+        genome_scale=False,
     ),
-    Case("abduce", PROBLEM, lambda: symbio.abduce(*problem()), genome_scale=True),
+    Case("abduce", PROBLEM, lambda: symbio.abduce(*problem())),
     Case(
         "explain",
         f"{{species}} {PROBLEM}",
         lambda: symbio.explain(symbio.abduce(*problem(), top=0), names()["species"]),
-        genome_scale=True,
     ),
-    Case("suggest", PROBLEM, lambda: symbio.suggest_measurement(*problem()), genome_scale=True),
-    Case("crosscheck", PROBLEM, lambda: symbio.cross_check(*problem()), genome_scale=True),
+    Case("suggest", PROBLEM, lambda: symbio.suggest_measurement(*problem())),
+    Case("crosscheck", PROBLEM, lambda: symbio.cross_check(*problem())),
     Case(
         "test",
         f"--claim {CLAIM} {PROBLEM}",
         lambda: symbio.weigh(*problem(), CLAIM.format_map(names())),
-        genome_scale=True,
     ),
-    Case("discover", PROBLEM, lambda: symbio.discover(*problem()), genome_scale=True),
+    Case("discover", PROBLEM, lambda: symbio.discover(*problem())),
     Case("kb init", f"study {PROBLEM}", lambda: kb().init(net(), data=symbio.read_measurements("courses.csv"))),
     Case("kb add", "study --assume {hidden}=1@1", lambda: kb().add(assumed=[names()["hidden"] + "=1@1"]), before=fork),
     Case("kb merge", "fork study", lambda: symbio.KnowledgeBase("fork").merge("study")),
@@ -148,28 +167,31 @@ CASES = [
     Case("kb replay", "study", lambda: kb().replay()),
     Case("kb retract", "study {hidden}@1", lambda: kb().retract(names()["hidden"] + "@1")),
     Case("kb undo", "study", lambda: kb().undo()),
-    Case("perturb --reaction", f"R3 {NET}", lambda: symbio.perturb(net(), "R3")),
+    Case("perturb --reaction", f"{{reaction}} {NET}", lambda: symbio.perturb(net(), names()["reaction"])),
     Case(
         "perturb --gene",
         f"{{gene}} --fold 0.1 {NET}",
         lambda: symbio.perturb(net(), genes=[names()["gene"]], fold=0.1),
-        genome_scale=True,
     ),
-    Case("perturb --all", NET, lambda: symbio.perturb(net())),
-    Case("diagnose", f"{NET} --data changes.csv", lambda: symbio.diagnose(net(), "changes.csv")),
+    Case("perturb --all", NET, lambda: symbio.perturb(net()), genome_scale=False),
+    Case("diagnose", f"--data changes.csv --unit {{unit}} {NET}", lambda: diagnose("changes.csv")),
+    Case("diagnose --data cohort.csv", f"--unit {{unit}} {NET}", lambda: diagnose("cohort.csv")),
+    Case("robustness --input", f"{{input}} {NET}", lambda: symbio.predict_robustness(net(), inputs=[names()["input"]])),
     Case(
-        "diagnose --data cohort.csv",
-        f"--unit {{unit}} {NET}",
-        lambda: symbio.diagnose(net(), symbio.read_measurements("cohort.csv", unit=names()["unit"])),
-        genome_scale=True,
+        "robustness",
+        NET,
+        lambda: symbio.predict_robustness(net()),
+        "Bove's network",
+        peers.published_prediction,
+        genome_scale=False,
     ),
-    Case("robustness", NET, lambda: symbio.predict_robustness(net()), "Bove's network", peers.published_prediction),
     Case(
         "simulate",
         "--pathway net.xml --until 100 --points 101",
         lambda: symbio.simulate(symbio.load("net.xml", details=False), until=100, points=101),
         "libRoadRunner",
         peers.roadrunner_course,
+        genome_scale=False,
     ),
     Case(
         "label",
@@ -177,6 +199,7 @@ CASES = [
         lambda: symbio.label("models", "labels", with_effects=False),
         "100 runs an input",
         peers.roadrunner_loop,
+        genome_scale=False,
     ),
     Case(
         "train",
@@ -184,8 +207,9 @@ CASES = [
         train,
         "Bove's network",
         peers.published_training,
+        genome_scale=False,
     ),
     Case("graphlets", NET, lambda: module("graphlets").count_orbits(net()), "ORCA", peers.orca),
-    Case("compare", "net.lp other.lp", lambda: symbio.compare("net.lp", "other.lp")),
-    Case("report", f"{PROBLEM} --reaction R3 --input m0", report),
+    Case("compare", "{net} {other}", lambda: symbio.compare(names()["net"], names()["other"])),
+    Case("report", f"{PROBLEM} --reaction {{reaction}} --input {{input}}", report),
 ]

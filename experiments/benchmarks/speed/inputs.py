@@ -23,6 +23,7 @@ from symbio.pathway import Gene, Pathway, Reaction, Species, save
 from tests.oracles.published_rules import random_pathway
 
 COFACTORS = (("atp", "adp"), ("nad", "nadh"))
+PREDECESSORS = {"iML1515": "iJO1366", "Recon3D": "RECON1"}
 
 
 def metabolism(size, seed):
@@ -60,9 +61,9 @@ def write_kinetic(pathway, path, seed):
     libsbml.writeSBMLToFile(document, str(path))
 
 
-def write_table(pathway, path, seed):
-    logs, _ = generate(4, len(pathway.species), 20, seed)
-    header = [f"{name} (mM)" for name in pathway.species_index]
+def write_table(species, path, seed):
+    logs, _ = generate(4, len(species), 20, seed)
+    header = [f"{name} (mM)" for name in species]
     rows = np.exp(logs.T).round(4).tolist()
     write_csv([{"time": time, **dict(zip(header, row, strict=True))} for time, row in enumerate(rows)], path)
 
@@ -75,12 +76,16 @@ def write_service(model):
         Path("model", kind, MODEL.removeprefix("biomodels:")).write_text(reply)
 
 
-def write_cohort(pathway):
-    """Write one knock-down, and a cohort that repeats a few with fresh noise."""
+def cohort_of(pathway):
+    """Return a cohort that repeats a few knock-downs with fresh noise."""
     few = [folds for _, folds in islice(knock_downs(pathway), 5)]
-    write_csv([{"species": name, "fold change": fold} for name, fold in few[0].items()], Path("changes.csv"))
     logs = np.log2(pd.DataFrame({f"P{number}": few[number % len(few)] for number in range(COHORT)}))
-    (logs + np.random.default_rng(0).normal(0, 0.1, logs.shape)).rename_axis("metabolite").to_csv("cohort.csv")
+    return (logs + np.random.default_rng(0).normal(0, 0.1, logs.shape)).rename_axis("metabolite")
+
+
+def write_cohort(cohort):
+    cohort.to_csv("cohort.csv")
+    cohort.iloc[:, :1].dropna().to_csv("changes.csv")
 
 
 def write_names(**names):
@@ -91,9 +96,15 @@ def write_names(**names):
 def write_genome_scale(name):
     study, gene, unit = STUDIES[name]
     model = shutil.copy(PUBLIC / f"genome_scale/{name}.xml.gz", "net.xml.gz")
-    write_names(net=model, sbml=model, species="M_2pg_c", reaction="R_PFK", inhibitor="M_pep_c", gene=gene, unit=unit)
-    write_courses(load(model), 80, 6, Path("courses.csv"))
-    samples(study, COHORT).to_csv("cohort.csv")
+    other = shutil.copy(PUBLIC / f"genome_scale/{PREDECESSORS[name]}.xml.gz", "other.xml.gz")
+    pathway = load(model)
+    write_courses(pathway, 80, 6, Path("courses.csv"))
+    measured = pd.read_csv("courses.csv").columns[1:]
+    hidden = next(key for key in ("M_13dpg_c", "M_6pgl_c", "M_e4p_c") if key not in measured)
+    asked = {"species": "M_2pg_c", "hidden": hidden, "reaction": "R_PFK", "inhibitor": "M_pep_c", "input": "M_g6p_c"}
+    write_names(net=model, sbml=model, other=other, gene=gene, unit=unit, **asked)
+    write_table([pathway.get_species(key).name for key in measured], Path("table.csv"), 0)
+    write_cohort(samples(study, COHORT))
 
 
 def write_inputs(size, seed):
@@ -105,10 +116,10 @@ def write_inputs(size, seed):
     write_service(Path("net.xml"))
     write_courses(pathway, size // 3, 6, Path("courses.csv"))
     hidden = max(pathway.species_index.keys() - set(pd.read_csv("courses.csv")))
-    asked = {"species": "m2", "hidden": hidden, "reaction": "R3", "inhibitor": "m6", "gene": "g3"}
-    write_names(net="net.lp", sbml="net.xml", unit="log2fc", **asked)
-    write_cohort(pathway)
-    write_table(pathway, Path("table.csv"), seed)
+    asked = {"species": "m2", "hidden": hidden, "reaction": "R3", "inhibitor": "m6", "gene": "g3", "input": "m0"}
+    write_names(net="net.lp", sbml="net.xml", other="other.lp", unit="log2fc", **asked)
+    write_cohort(cohort_of(pathway))
+    write_table(list(pathway.species_index), Path("table.csv"), seed)
     Path("models").mkdir()
     for number in range(max(4, size // 5)):
         model = metabolism(10 + number % 10, seed + 100 + number)

@@ -1,5 +1,6 @@
 """Other tools on the files of `inputs`. Each function returns the seconds of the work, without the imports."""
 
+import json
 import os
 import time
 from importlib import import_module
@@ -11,6 +12,11 @@ from experiments.timing import cpu_seconds
 CAP = 10
 """A peer's process is ended when one call has taken this many seconds."""
 CAPPED = 124
+
+
+def names():
+    """Return the files, species and reactions that the cases ask about."""
+    return json.loads(Path("names.json").read_text())
 
 
 def capped(call):
@@ -31,13 +37,13 @@ def capped(call):
 def libsbml_read():
     import libsbml
 
-    return capped(lambda: libsbml.readSBMLFromFile("net.xml"))
+    return capped(lambda: libsbml.readSBMLFromFile(names()["sbml"]))
 
 
 def libsbml_convert():
     import libsbml
 
-    return capped(lambda: libsbml.writeSBMLToFile(libsbml.readSBMLFromFile("net.xml"), "copy.xml"))
+    return capped(lambda: libsbml.writeSBMLToFile(libsbml.readSBMLFromFile(names()["sbml"]), "copy.xml"))
 
 
 def pandas_read():
@@ -71,7 +77,7 @@ def orca():
     from symbio import load
     from symbio.graphlets import petri_net
 
-    net = petri_net(load("net.lp"))
+    net = petri_net(load(names()["net"]))
     graph = undirected(net.places, net.transitions, net.arcs[:2].T.tolist())
     return capped(lambda: node_orbit_counts(graph, 5))
 

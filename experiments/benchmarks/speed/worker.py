@@ -17,7 +17,7 @@ def working_on(service, size):
     """Work in a fresh copy of one size's inputs. `service` is the local server that stands in for BioModels."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(size, folder, dirs_exist_ok=True)
-        os.environ.update(SYMBIO_BIOMODELS_URL=f"{service}/{size}", SYMBIO_CACHE=folder, no_proxy="127.0.0.1")
+        os.environ.update(SYMBIO_BIOMODELS_URL=f"{service}/{size}", no_proxy="127.0.0.1")
         with chdir(folder):
             yield
 
@@ -38,9 +38,9 @@ def main(kind, command, service, *sizes):
         with working_on(service, size):
             for case in CASES:
                 if case.command == command and getattr(case, kind) and case.applies_to(size):
-                    case.before()
+                    case.prepare()
                     seconds = case.peer() if kind == "peer" else library_seconds(case)
-                    print(case.name, size, seconds, sep="\t", file=answers, flush=True)
+                    print(case.title, size, seconds, sep="\t", file=answers, flush=True)
 
 
 if __name__ == "__main__":
