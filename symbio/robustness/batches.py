@@ -63,6 +63,7 @@ class Layout:
             **{group: stacked(named) for group, named in features.describe(graph).items()},
             "orders": features.arc_orders(graph),
             "share": np.full((graph.size, 1), 1 / graph.size, np.float32),
+            "arc": np.arange(len(species)) + self.arcs[number],
             "arc_species": species + self.species[number],
             "arc_reaction": reactions + self.reactions[number],
             "species_damping": _damping(species, graph.size),
@@ -82,6 +83,7 @@ class Layout:
             parts.append(
                 {
                     "pairs": stacked(features.pair_features(graph, chosen)).reshape(count * graph.size, -1),
+                    "pair": np.arange(count * graph.size) + pairs,
                     "input": np.repeat(chosen, graph.size) + self.species[number],
                     "output": np.tile(every, count) + self.species[number],
                     "copy": np.repeat(copy, graph.size) + copies,

@@ -15,11 +15,15 @@ from symbio.linear_response import Structure
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
 from symbio.pathway.influence import ACTIVATOR, PRODUCT, SUBSTRATE
+from symbio.robustness.factoring import Pattern
+from symbio.robustness.graph import Array
+from symbio.robustness.integration import Laws, Wiring, follow
 
 TIMES = (0.03, 0.3, 3, 30, 300, 3000)
 """When a course is read, in turnover times. Which of them is the model's time 250 is unknown."""
 RUN_OUT = 1e-7
 """The share of its typical amount under which a species has run out."""
+_PAIRS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,20 @@ class CoursePriors:
 PRIORS = CoursePriors()
 
 
-class Course(NamedTuple):
+class Courses(NamedTuple):
     levels: Floats
-    """[time, species], over each one's typical amount. NaN from where the run failed."""
-    sensitivities: Floats
-    """[time, input, output]: d ln(output) / d ln(the input's initial amount)."""
+    """[draw, time, species], over each one's typical amount. NaN from where the run failed."""
+    growth: Floats
+    """The same over the initial amount, where that is above zero."""
+    sensitivities: Array
+    """[draw, time, output, input]: d ln(output) / d ln(the input's initial amount)."""
     present: Mask
-    """[input]: whether it started above zero."""
+    """[draw, input]: whether it started above zero."""
+
+    @property
+    def counts(self) -> Mask:
+        """[draw, time, output, input]: a pair has a value only if its input was there and its output still is."""
+        return self.present[:, None, None] & (self.levels > RUN_OUT)[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +84,8 @@ class Draws:
     basal: Floats
 
     @classmethod
-    def of(cls, pathway: Pathway, count: int) -> Draws:
+    def of(cls, pathway: Pathway, count: int, independent: bool = False) -> Draws:
+        """With `independent`, reactions share no draw, so that none seems to matter for what a like one does."""
         structure, random = Structure.of(pathway), np.random.default_rng(0)
         given = given_amounts(pathway)
         given = given / np.exp(np.log(given[given > 0]).mean() if (given > 0).any() else 0)
@@ -86,11 +98,15 @@ class Draws:
         own, pool = _pools(structure, initial)
         towards_pool, kept = random.random((2, count, 1))
         typical = (own * (pool / own) ** towards_pool) ** kept
-        rates = _draw_rates(structure, typical, random)
+        rates = _draw_rates(structure, typical, random, independent)
 
         role, shape = structure.term_role, (count, len(structure.term_role))
         km = given_constants(structure) / unit / typical[:, structure.term_species]
-        linear = (random.random((count, 1)) < PRIORS.mass_action) & (role <= ACTIVATOR) & np.isnan(km)
+        linear = (
+            (random.random(shape if independent else (count, 1)) < PRIORS.mass_action)
+            & (role <= ACTIVATOR)
+            & np.isnan(km)
+        )
         km = np.where(np.isnan(km), random.lognormal(0, PRIORS.km_spread, shape), km)
         cooperative = (role >= ACTIVATOR) & ~linear & (random.random(shape) < PRIORS.cooperative)
         hill = np.where(cooperative, 2, np.minimum(structure.term_order, 2)).astype(np.intp)
@@ -99,27 +115,26 @@ class Draws:
         saturation = np.where(linear, 0, 1 / (1 + km**hill)).clip(max=1 - 1e-9)
         return cls(structure, initial, typical, rates, hill, saturation, inessential * random.random(shape))
 
-    def courses(self, inputs: Indices) -> Iterator[Course]:
-        from symbio.robustness.integration import FLOOR, Laws, follow
-
-        structure, role = self.structure, self.structure.term_role
+    def courses(self, inputs: Indices, last: Indices | None = None) -> Iterator[Courses]:
+        """Yield those of all draws, some at a time. `last` is the place in TIMES at which each draw may stop."""
+        structure, role, count = self.structure, self.structure.term_role, len(self.initial)
+        pattern, places = Pattern.of(structure.species_count, *structure.links[::-1])
         reactions = np.arange(structure.reaction_count + 1)
-        # The solver eliminates species in order, so hubs go last.
-        order = np.argsort(np.bincount(structure.links[0], minlength=structure.species_count), kind="stable")
-        place = np.argsort(order)
-        terms = structure.term_reaction.searchsorted(reactions), place[structure.term_species]
-        changes = structure.change_reaction.searchsorted(reactions), place[structure.change_species]
+        terms = structure.term_reaction.searchsorted(reactions), pattern.rank[structure.term_species]
+        changes = structure.change_reaction.searchsorted(reactions), pattern.rank[structure.change_species]
+        wiring = Wiring(pattern, *(part.astype(np.uint32) for part in (*terms, *changes, places)))
         sides = np.array([np.isin(role, (SUBSTRATE, ACTIVATOR)), np.isin(role, (PRODUCT, ACTIVATOR)), role >= 0])
-        for draw, typical in enumerate(self.typical):
-            amounts = structure.change_amount / typical[structure.change_species]
-            kinetics = sides * self.hill[draw], self.saturation[draw], self.basal[draw], self.rates[draw]
-            start = np.maximum(self.initial[draw] / typical, FLOOR)[order]
-            nudges = start[:, None] * (order[:, None] == inputs)
-            # Numba would compile again for each layout of an array.
-            laws = Laws._make(map(np.ascontiguousarray, (*terms, *changes, amounts, *kinetics)))
-            levels, carried = follow(laws, start, nudges, np.array(TIMES))
-            relative = (carried / levels[..., None])[:, place].swapaxes(1, 2)
-            yield Course(levels[:, place], relative, self.initial[draw, inputs] > 0)
+        amounts = structure.change_amount / self.typical[:, structure.change_species]
+        kinetics = amounts, sides * self.hill[:, None], self.saturation, self.basal, self.rates
+        last = np.full(count, len(TIMES) - 1) if last is None else last
+        at_once = max(_PAIRS_AT_ONCE // (len(inputs) * structure.species_count), 1)
+        for part in (slice(first, first + at_once) for first in range(0, count, at_once)):
+            initial, typical = self.initial[part], self.typical[part]
+            laws = Laws(*(np.ascontiguousarray(one[part]) for one in kinetics))
+            start = np.ascontiguousarray(initial / typical)
+            levels, sensitivities = follow(wiring, laws, start, inputs, np.array(TIMES), last[part])
+            growth = levels * np.divide(typical, initial, where=initial > 0, out=np.ones(initial.shape))[:, None]
+            yield Courses(levels, growth, sensitivities, initial[:, inputs] > 0)
 
 
 def given_amounts(pathway: Pathway) -> Floats:
@@ -161,7 +176,7 @@ def _pools(structure: Structure, initial: Floats) -> tuple[Floats, Floats]:
             return np.where(own > 0, own, 1), np.where(pool > 0, pool, 1)
 
 
-def _draw_rates(structure: Structure, typical: Floats, random: np.random.Generator) -> Floats:
+def _draw_rates(structure: Structure, typical: Floats, random: np.random.Generator, independent: bool) -> Floats:
     reactions, count, draws = structure.change_reaction, structure.reaction_count, len(typical)
     amounts, sides = typical[:, structure.change_species], (structure.change_amount < 0, structure.change_amount > 0)
     scarcest = np.stack([_least(reactions[side], amounts[:, side], count) for side in sides], axis=1)
@@ -171,7 +186,10 @@ def _draw_rates(structure: Structure, typical: Floats, random: np.random.Generat
     shapes = used, made, activated, structure.reversible
     spread = random.uniform(*PRIORS.rate_spread, (draws, 1))
     speed = spread * random.normal(size=(draws, count))
-    speed += random.normal(0, PRIORS.shape_spread, (draws, 3, 3, 2, 2))[:, *np.array(shapes, np.intp)]
+    if independent:
+        speed += random.normal(0, PRIORS.shape_spread, speed.shape)
+    else:
+        speed += random.normal(0, PRIORS.shape_spread, (draws, 3, 3, 2, 2))[:, *np.array(shapes, np.intp)]
     speed += PRIORS.fast_binding * (structure.reversible | (used > 1)) - PRIORS.slow_exchange * (used * made == 0)
     each_way = speed[:, None] + 0.6 * spread[:, None] * random.normal(size=scarcest.shape)
     each_way[:, 1] -= np.where(structure.reversible, PRIORS.slow_backwards, np.inf)

@@ -8,7 +8,7 @@ import numpy as np
 
 from symbio.pathway import Pathway
 from symbio.robustness.courses import TIMES, Draws, given_amounts, given_constants
-from symbio.robustness.evidence import counts, sensitive
+from symbio.robustness.evidence import sensitive
 from symbio.robustness.graph import Array
 
 _MOST_DRAWS, _SPECIES_DRAWS = 1000, 20_000
@@ -38,24 +38,25 @@ def deciding_unknowns(pathway: Pathway, pairs: Array) -> list[Unknown]:
     inputs, rows = np.unique(pairs[:, 0], return_inverse=True)
     steps = np.arange(count) % (len(TIMES) - 2) + 1
     with np.errstate(all="ignore"):
-        draws = Draws.of(pathway, count)
+        draws = Draws.of(pathway, count, independent=True)
         unknowns = {("speed", None, None): steps} | _unknowns(draws)
-        outcomes = [
-            np.where(counts(course), 1 - sensitive(course), np.nan)[step, rows, pairs[:, 1]]
-            for step, course in zip(steps, draws.courses(inputs), strict=True)
-        ]
-    found, names, values = [], list(unknowns), np.column_stack(list(unknowns.values()))
-    for (source, target), robust in zip(pairs.tolist(), np.transpose(outcomes), strict=True):
+    slopes = [
+        np.where(one.counts, one.sensitivities, np.nan)[..., pairs[:, 1], rows] for one in draws.courses(inputs, steps)
+    ]
+    outcomes = 1 - sensitive(np.concatenate(slopes)[np.arange(count), steps])
+    found, names, ascending = [], list(unknowns), np.argsort(list(unknowns.values()), kind="stable")
+    for (source, target), robust in zip(pairs.tolist(), outcomes.T, strict=True):
         valid = np.isfinite(robust)
         if (third := valid.sum() // 3) < _FEWEST_DRAWS / 3:
             continue
-        ranked = robust[valid][np.argsort(values[valid], axis=0, kind="stable")]
-        low, high = ranked[:third].mean(axis=0), ranked[-third:].mean(axis=0)
+        ranked = robust[ascending[valid[ascending]]].reshape(len(names), -1)
+        low, high = ranked[:, :third].mean(axis=1), ranked[:, -third:].mean(axis=1)
         least = max(_STANDARD_ERRORS * robust[valid].std() * (2 / third) ** 0.5, 0.1)
         ids = pathway.species[source].id, pathway.species[target].id
         for best in np.argsort(-np.abs(high - low), kind="stable")[:_MOST_UNKNOWNS]:
             if abs(high[best] - low[best]) > least:
-                found.append(Unknown._make((*ids, *names[best], *np.round([low[best], high[best]], 2).tolist())))
+                shares = (round(float(side[best]), 2) for side in (low, high))
+                found.append(Unknown._make((*ids, *names[best], *shares)))
     return found
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from symbio.learned import Features
 from symbio.pathway import Pathway
-from symbio.robustness.courses import PRIORS, RUN_OUT, TIMES, Course, Draws, given_amounts
+from symbio.robustness.courses import PRIORS, RUN_OUT, TIMES, Draws, given_amounts
 from symbio.robustness.graph import Array
 
 EVIDENCE_PRIORS = {"courses": PRIORS, "times": TIMES}
 MOST_SPECIES = 1000
-"""The solver's matrices are dense."""
+"""Larger pathways get no time courses."""
 _MOST_DRAWS, _FEWEST_DRAWS, _SPECIES_DRAWS = 64, 8, 5000
 
 
@@ -19,14 +19,9 @@ def known_share(pathway: Pathway) -> float:
     return float(np.isfinite(given_amounts(pathway)).mean())
 
 
-def counts(course: Course) -> Array:
-    """Return [time, input, output]: a pair has a value only if its input was there and its output still is."""
-    return course.present[:, None] * (course.levels > RUN_OUT)[:, None]
-
-
-def sensitive(course: Course) -> Array:
-    """Return [time, input, output]: 1 where r is well under a half, 0 where it is well over, and a ramp between."""
-    return np.clip((np.abs(np.nan_to_num(course.sensitivities)) - 0.35) / 0.3, 0, 1)
+def sensitive(slopes: Array) -> Array:
+    """Return 1 where r is well under a half, 0 where it is well over, and a ramp between."""
+    return np.clip((np.abs(slopes) - 0.35) / 0.3, 0, 1)
 
 
 def evidence(pathway: Pathway, inputs: Array) -> Features:
@@ -57,17 +52,16 @@ def _at_both_ends(of_species: Features, inputs: Array) -> Features:
 
 def _of_courses(draws: Draws, inputs: Array) -> Features:
     size = draws.structure.species_count
-    sums, of_species = np.zeros((4, len(TIMES), len(inputs), size), np.float32), np.zeros((2, len(TIMES), size))
-    for course, initial, typical in zip(draws.courses(inputs), draws.initial, draws.typical, strict=True):
+    sums, of_species = np.zeros((4, len(TIMES), size, len(inputs)), np.float32), np.zeros((2, len(TIMES), size))
+    for courses in draws.courses(inputs):
         # Where no draw counts, those that ran out are all there is to go by.
-        weight = counts(course) + np.float32(1e-3) * np.isfinite(course.levels)[:, None]
-        slope = np.abs(np.nan_to_num(course.sensitivities)).clip(1e-5, 10).astype(np.float32)
-        sums[0] += weight
-        for total, values in zip(sums[1:], (sensitive(course), np.minimum(slope, 1), np.log10(slope)), strict=True):
-            total += weight * values
-        growth = np.log10(course.levels * np.divide(typical, initial, where=initial > 0, out=np.ones(size)))
-        of_species += course.levels > RUN_OUT, np.nan_to_num(growth).clip(-7, 4)
-    share, slope, log_slope = sums[1:] / (sums[0] + 1e-9)
+        weight = courses.counts + np.float32(1e-3) * np.isfinite(courses.levels)[..., None]
+        slope = np.fmax(np.abs(courses.sensitivities), 1e-5).clip(max=10)
+        sums[0] += weight.sum(axis=0)
+        for total, values in zip(sums[1:], (sensitive(slope), np.minimum(slope, 1), np.log10(slope)), strict=True):
+            total += np.einsum("dtoi,dtoi->toi", weight, values)
+        of_species += np.sum([courses.levels > RUN_OUT, np.nan_to_num(np.log10(courses.growth)).clip(-7, 4)], axis=1)
+    share, slope, log_slope = (sums[1:] / (sums[0] + 1e-9)).swapaxes(2, 3)
     left, growth = of_species / len(draws.initial)
     changing = draws.structure.made | draws.structure.used
     features: Features = {}

@@ -6,162 +6,166 @@ percent and damps oscillations, which is enough under kinetics that are only dra
 
 from __future__ import annotations
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from symbio.compiling import compiled
-from symbio.linear_response.structure import Floats, Indices
+from symbio.compiling import kernel
+from symbio.robustness.factoring import Pattern, factor, solve
+from symbio.robustness.graph import Array
 
-FLOOR = 1e-14
+_FLOOR = 1e-14
 """It stands for zero. A typical amount is 1."""
-_NEGLIGIBLE = 1e-7
+_NEGLIGIBLE, _EXPLODED = 1e-7, 1e12
 _TOLERANCE = 0.1
+_LEAST_PIVOT = 0.3
+"""Under it, something outgrows the step."""
 _LONGEST_STEP = 0.6
 """As a share of the time that has passed."""
-_MOST_STEPS = 300
-_compiled = partial(compiled, error_model="numpy", fastmath={"reassoc", "contract"})
+_MOST_STEPS, _NEWTON_STEPS = 300, 3
+
+
+class Wiring(NamedTuple):
+    """What all draws share. Species are numbered as in the `pattern`."""
+
+    pattern: Pattern
+    term_starts: Array
+    """Where each reaction's terms begin, and then their number."""
+    term_species: Array
+    change_starts: Array
+    change_species: Array
+    places: Array
+    """In the pattern: for each change, that of each term of its reaction."""
 
 
 class Laws(NamedTuple):
-    """A term multiplies its reaction's rate each way by x^order / (1 + saturation (x^hill - 1)), as in `Kinetics`."""
+    """A term multiplies its reaction's rate each way by x^order / (1 + saturation (x^hill - 1)), as in `Kinetics`.
 
-    term_starts: Indices
-    """Where each reaction's terms begin, and then their number."""
-    term_species: Indices
-    change_starts: Indices
-    change_species: Indices
-    change_amount: Floats
-    orders: Indices
-    """[(forward order, backward order, hill), term]"""
-    saturation: Floats
-    basal: Floats
-    """The share of the rate that goes on regardless of the term, as where an activator is not essential."""
-    rates: Floats
-    """[(forward, backward), reaction], when every x is 1."""
-
-
-@_compiled
-def slopes(laws: Laws, state: Floats, jacobian: Floats) -> Floats:
-    """Return the state's rate of change, and fill in its Jacobian."""
-    change, elasticities = np.zeros(len(state)), np.empty((2, len(laws.term_species)))
-    jacobian.fill(0.0)
-    for reaction in range(laws.rates.shape[1]):
-        forward, backward = laws.rates[0, reaction], laws.rates[1, reaction]
-        first, last = laws.term_starts[reaction], laws.term_starts[reaction + 1]
-        for term in range(first, last):
-            level = state[laws.term_species[term]]
-            bound = laws.saturation[term] * level ** laws.orders[2, term]
-            divisor = 1 - laws.saturation[term] + bound
-            damping = laws.orders[2, term] * bound / divisor
-            basal = laws.basal[term]
-            ahead = (1 - basal) * level ** laws.orders[0, term] / divisor
-            behind = (1 - basal) * level ** laws.orders[1, term] / divisor
-            forward *= basal + ahead
-            backward *= basal + behind
-            elasticities[0, term] = (laws.orders[0, term] - damping) * ahead / (basal + ahead) / level
-            elasticities[1, term] = (laws.orders[1, term] - damping) * behind / (basal + behind) / level
-        for entry in range(laws.change_starts[reaction], laws.change_starts[reaction + 1]):
-            row, amount = laws.change_species[entry], laws.change_amount[entry]
-            change[row] += amount * (forward - backward)
-            for term in range(first, last):
-                slope = forward * elasticities[0, term] - backward * elasticities[1, term]
-                jacobian[row, laws.term_species[term]] += amount * slope
-    return change
-
-
-@_compiled
-def factor(matrix: Floats, span: float) -> bool:
-    """Turn a Jacobian into the LU factors of I - span J. A pivot near zero means that something outgrows the step."""
-    size = len(matrix)
-    for row in range(size):
-        for column in range(size):
-            matrix[row, column] *= -span
-        matrix[row, row] += 1
-    filled = np.empty(size, np.intp)
-    for pivot in range(size):
-        if not matrix[pivot, pivot] > 0.3:
-            return False
-        count = 0
-        for column in range(pivot + 1, size):
-            if matrix[pivot, column] != 0:
-                filled[count] = column
-                count += 1
-        for row in range(pivot + 1, size):
-            if matrix[row, pivot] != 0:
-                matrix[row, pivot] /= matrix[pivot, pivot]
-                for column in filled[:count]:
-                    matrix[row, column] -= matrix[row, pivot] * matrix[pivot, column]
-    return True
-
-
-@_compiled
-def solve(factors: Floats, right: Floats) -> None:
-    """Replace each column of `right` by its solution."""
-    size, width = right.shape
-    for row in range(size):
-        for column in range(row):
-            if factors[row, column] != 0:
-                for k in range(width):
-                    right[row, k] -= factors[row, column] * right[column, k]
-    for row in range(size - 1, -1, -1):
-        for column in range(row + 1, size):
-            if factors[row, column] != 0:
-                for k in range(width):
-                    right[row, k] -= factors[row, column] * right[column, k]
-        for k in range(width):
-            right[row, k] /= factors[row, row]
-
-
-def follow(laws: Laws, state: Floats, nudges: Floats, times: Floats) -> tuple[Floats, Floats]:
-    """Return the state, [time, species], and what becomes of small `nudges` of its start, [time, species, nudge].
-
-    Both are NaN from where the run explodes or takes too many steps.
+    The first axis of every array is the draw.
     """
-    states, carried = np.full((len(times), len(state)), np.nan), np.full((len(times), *nudges.shape), np.nan)
-    state, nudges, clock = state.copy(), nudges.copy(), np.array([0, times[0] / 4, _MOST_STEPS])
-    for done, time in enumerate(times):
-        if not _advance(laws, state, nudges, clock, time, times[0] / 2):
-            break
-        states[done], carried[done] = state, nudges
-    return states, carried
+
+    change_amount: Array
+    orders: Array
+    """[draw, (forward order, backward order, hill), term], each from 0 to 2."""
+    saturation: Array
+    basal: Array
+    """The share of the rate that goes on regardless of the term, as where an activator is not essential."""
+    rates: Array
+    """[draw, (forward, backward), reaction], when every x is 1."""
 
 
-@_compiled
-def _advance(laws: Laws, state: Floats, nudges: Floats, clock: Floats, end: float, early: float) -> bool:
-    """Carry the state and its nudges to `end`, in place. `clock` holds the time, the next step and the steps left."""
-    size = len(state)
-    reached, excess, factors = np.empty(size), np.empty((size, 1)), np.empty((size, size))
-    while clock[2] > 0:
-        span, error = min(clock[1], end - clock[0]), np.inf
-        clock[2] -= 1
-        for row in range(size):
-            reached[row] = state[row]
-        for _ in range(3):  # Newton's method
-            change = slopes(laws, reached, factors)
-            for row in range(size):
-                excess[row, 0] = state[row] + span * change[row] - reached[row]
-            if not factor(factors, span):
-                error = np.inf
+class _Scratch(NamedTuple):
+    state: Array
+    reached: Array
+    excess: Array
+    work: Array
+    nudges: Array
+    matrix: Array
+    elasticities: Array
+
+
+def follow(wiring: Wiring, laws: Laws, starts: Array, inputs: Array, times: Array, last: Array) -> tuple[Array, Array]:
+    """Return the states, [draw, time, species], and d ln(state) / d ln(input's start), [draw, time, species, input].
+
+    Both are NaN from where a run explodes or takes too many steps, and after the draw's `last` time.
+    """
+    (draws, size), pattern = starts.shape, wiring.pattern
+    states = np.full((draws, len(times), size), np.nan)
+    sensitivities = np.full((*states.shape, len(inputs)), np.nan, np.float32)
+    shapes = size, size, (size, 1), size, (size, len(inputs)), len(pattern.columns), (2, len(wiring.term_species))
+    _follow(wiring, laws, starts, inputs, times, last, _Scratch._make(map(np.empty, shapes)), states, sensitivities)
+    return states, sensitivities
+
+
+@kernel
+def _follow(
+    wiring: Wiring,
+    laws: Laws,
+    starts: Array,
+    inputs: Array,
+    times: Array,
+    last: Array,
+    scratch: _Scratch,
+    states: Array,
+    sensitivities: Array,
+) -> None:
+    rank, state, nudges = wiring.pattern.rank, scratch.state, scratch.nudges
+    for draw in range(len(starts)):
+        for species in range(len(rank)):
+            state[rank[species]] = max(starts[draw, species], _FLOOR)
+            for k in range(len(inputs)):
+                nudges[rank[species], k] = state[rank[species]] * (inputs[k] == species)
+        time, step, done = 0.0, times[0] / 4, 0
+        for _ in range(_MOST_STEPS):
+            span = min(step, times[done] - time)
+            if not _reach(wiring, laws, draw, span, scratch):
+                step = span / 3
+                continue
+            solve(wiring.pattern, scratch.matrix, nudges)
+            time += span
+            step = min(2 * step, _LONGEST_STEP * max(time, times[0] / 2))
+            exploded = False
+            for row in range(len(rank)):
+                state[row] = scratch.reached[row]
+                exploded |= state[row] > _EXPLODED
+            if time >= times[done] * (1 - 1e-12) and not exploded:
+                for species in range(len(rank)):
+                    level = states[draw, done, species] = state[rank[species]]
+                    for k in range(len(inputs)):
+                        sensitivities[draw, done, species, k] = nudges[rank[species], k] / level
+                done += 1
+            if exploded or done > last[draw]:
                 break
-            solve(factors, excess)
-            error = 0.0
-            for row in range(size):
-                error = np.maximum(error, abs(excess[row, 0]) / (reached[row] + _NEGLIGIBLE))
-                reached[row] = np.maximum(reached[row] + excess[row, 0], np.maximum(reached[row] / 1000, FLOOR))
-            if error < _TOLERANCE:
-                break
-        if not error < _TOLERANCE:
-            clock[1] = span / 3
-            continue
-        solve(factors, nudges)
-        clock[0] += span
-        clock[1] = min(2 * clock[1], _LONGEST_STEP * max(clock[0], early))
-        for row in range(size):
-            state[row] = reached[row]
-            if state[row] > 1e12:
-                return False
-        if clock[0] >= end * (1 - 1e-12):
+
+
+def _reach(wiring: Wiring, laws: Laws, draw: int, span: float, scratch: _Scratch) -> bool:
+    """Find the state that one step reaches by Newton's method, and leave the factors of I - span J in the matrix."""
+    state, reached, excess, work, _, matrix, _ = scratch
+    for row in range(len(state)):
+        reached[row] = state[row]
+    for _round in range(_NEWTON_STEPS):
+        for entry in range(len(matrix)):
+            matrix[entry] = 0.0
+        for row in range(len(state)):
+            excess[row, 0], matrix[wiring.pattern.diagonal[row]] = state[row] - reached[row], 1.0
+        _add_reactions(wiring, laws, draw, span, scratch)
+        if not factor(wiring.pattern, matrix, work, _LEAST_PIVOT):
+            return False
+        solve(wiring.pattern, matrix, excess)
+        close = True
+        for row in range(len(state)):
+            close &= abs(excess[row, 0]) < _TOLERANCE * (reached[row] + _NEGLIGIBLE)
+            reached[row] = max(reached[row] + excess[row, 0], reached[row] / 1000, _FLOOR)
+        if close:
             return True
     return False
+
+
+def _add_reactions(wiring: Wiring, laws: Laws, draw: int, span: float, scratch: _Scratch) -> None:
+    """Add what the reactions do in `span` to the excess, and take its Jacobian from the matrix."""
+    elasticities, orders, entry = scratch.elasticities, laws.orders, 0
+    for reaction in range(laws.rates.shape[2]):
+        forward, backward = laws.rates[draw, 0, reaction], laws.rates[draw, 1, reaction]
+        first, last = wiring.term_starts[reaction], wiring.term_starts[reaction + 1]
+        for term in range(first, last):
+            level, basal = scratch.reached[wiring.term_species[term]], laws.basal[draw, term]
+            bound = laws.saturation[draw, term] * _power(level, orders[draw, 2, term])
+            divisor = 1 - laws.saturation[draw, term] + bound
+            damping = orders[draw, 2, term] * bound / divisor
+            ahead = (1 - basal) * _power(level, orders[draw, 0, term]) / divisor
+            behind = (1 - basal) * _power(level, orders[draw, 1, term]) / divisor
+            forward *= basal + ahead
+            backward *= basal + behind
+            elasticities[0, term] = (orders[draw, 0, term] - damping) * ahead / ((basal + ahead) * level)
+            elasticities[1, term] = (orders[draw, 1, term] - damping) * behind / ((basal + behind) * level)
+        for change in range(wiring.change_starts[reaction], wiring.change_starts[reaction + 1]):
+            amount = span * laws.change_amount[draw, change]
+            scratch.excess[wiring.change_species[change], 0] += amount * (forward - backward)
+            for term in range(first, last):
+                slope = forward * elasticities[0, term] - backward * elasticities[1, term]
+                scratch.matrix[wiring.places[entry]] -= amount * slope
+                entry += 1
+
+
+def _power(level: float, order: int) -> float:
+    return (level if order > 0 else 1.0) * (level if order > 1 else 1.0)

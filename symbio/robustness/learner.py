@@ -9,13 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.nn.functional import dropout, rms_norm
 
 from symbio.learned.fitting import Learner
 from symbio.learned.torch_backend import TorchBackend
 from symbio.robustness.batches import Batch, Layout
 from symbio.robustness.dataset import Dataset, Example
 from symbio.robustness.graph import Array
-from symbio.robustness.network import THRESHOLDS, Network, Shape
+from symbio.robustness.network import THRESHOLDS, Messages, Network, Shape
 
 _DEALS = 8
 """The examples are dealt into batches this many times, and the epochs take turns."""
@@ -49,6 +50,42 @@ def _targets(example: Example, variant_share: float) -> Array:
     return ((1 - variant_share) * above[:, 0] + variant_share * on_average).astype(np.float32)
 
 
+class TorchNetwork(Network):
+    """It takes many small pathways at once, so their matrices are dense."""
+
+    ops: TorchBackend
+
+    def __init__(self, shape: Shape, ops: TorchBackend, arc_dropout: float) -> None:
+        super().__init__(shape, ops)
+        self.arc_dropout = arc_dropout
+
+    def normalize(self, rows: Tensor) -> Tensor:
+        return rms_norm(rows, rows.shape[-1:], eps=1e-5)
+
+    def send(self, rows: Tensor, gates: Tensor, messages: Messages) -> Tensor:
+        sent = rows.index_select(1, messages.rows) * gates.index_select(1, messages.gates)
+        return _summed(sent, messages.targets, messages.count)
+
+    def invert(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
+        lengths = [count * size**2 for size, count in structure.blocks]
+        cells = _summed(entries, structure.entry_cell, sum(lengths))
+        # The identity is added below, so that the padding has an inverse too.
+        cells = cells.index_add(1, structure.diagonal_cell, diagonal - 1).transpose(1, 2)
+        inverses = []
+        for (size, count), run in zip(structure.blocks, cells.split(lengths, 2), strict=True):
+            matrices = run.unflatten(2, (count, size, size)) + torch.eye(size, device=self.ops.device)
+            inverses.append(torch.linalg.inv_ex(matrices).inverse.flatten(2))
+        flat = torch.cat(inverses, 2)
+        return lambda queries: flat.index_select(2, queries.cell).transpose(1, 2).nan_to_num(0, 0, 0)
+
+    def drop_arcs(self, rows: Tensor) -> Tensor:
+        return dropout(rows.expand(self.ops.members, -1, -1), self.arc_dropout, self.ops.training)
+
+
+def _summed(rows: Tensor, places: Tensor, count: int) -> Tensor:
+    return rows.new_zeros(len(rows), count, rows.shape[-1]).index_add_(1, places, rows)
+
+
 class DefaultLearner(Learner):
     """Trains the members side by side. Each sees only the pairs that its row of `seen` marks."""
 
@@ -56,8 +93,8 @@ class DefaultLearner(Learner):
         self, data: Dataset, seen: Array, device: torch.device, seed: int, shape: Shape, recipe: Recipe
     ) -> None:
         self.data, self.seen, self.recipe, self.seed = data, seen, recipe, seed
-        self.backend = TorchBackend(len(seen), device, recipe.dropout, recipe.arc_dropout)
-        self.network = Network(shape, self.backend, self._inverse)
+        self.backend = TorchBackend(len(seen), device, recipe.dropout)
+        self.network = TorchNetwork(shape, self.backend, recipe.arc_dropout)
         self.learning_rate, self.weight_decay = recipe.learning_rate, recipe.weight_decay
         count = len(data.examples)
         self.steps_per_epoch = max(-(-count // recipe.pathways_per_batch), min(count, _FEWEST_STEPS))
@@ -110,18 +147,6 @@ class DefaultLearner(Learner):
         starts = self.network.starts_above_zero(reading).float()
         start_errors = cross_entropy(starts, batch.starts.expand_as(starts), reduction="none") * batch.starts_seen.T
         return (errors * batch.weight.T).sum() + self.recipe.start_weight * start_errors.mean(1).sum()
-
-    def _inverse(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
-        lengths = [count * size**2 for size, count in structure.blocks]
-        cells = self.backend.sum_into(entries.float(), structure.entry_cell, sum(lengths))
-        # The identity is added below, so that the padding has an inverse too.
-        cells = cells.index_add(1, structure.diagonal_cell, diagonal.float() - 1).transpose(1, 2)
-        inverses = []
-        for (size, count), run in zip(structure.blocks, cells.split(lengths, 2), strict=True):
-            matrices = run.unflatten(2, (count, size, size)) + torch.eye(size, device=self.backend.device)
-            inverses.append(torch.linalg.inv_ex(matrices).inverse.flatten(2))
-        flat = torch.cat(inverses, 2)
-        return lambda queries: flat.index_select(2, queries.cell).transpose(1, 2).nan_to_num(0, 0, 0)
 
     def find_gradients(self, batch: Batch) -> None:
         """Clip each member's gradient by its own norm."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,22 +10,18 @@ from typing import Any
 import numpy as np
 
 from symbio.errors import InputError, import_extra
-from symbio.learned import NumpyBackend, Weights, shipped
-from symbio.linear_response.matrices import Matrices
-from symbio.linear_response.structure import DENSE_SPECIES
+from symbio.learned import Weights, shipped
 from symbio.pathway import Pathway
 from symbio.progress import Progress
-from symbio.robustness.batches import Batch, Layout
 from symbio.robustness.evidence import EVIDENCE_PRIORS, MOST_SPECIES, evidence, known_share
 from symbio.robustness.features import feature_names, traits
 from symbio.robustness.graph import Array, Graph
-from symbio.robustness.network import THRESHOLDS, Network, Shape
+from symbio.robustness.inference import log_odds
+from symbio.robustness.network import THRESHOLDS, Shape
 from symbio.robustness.refiner import refine, with_verdict
 
 METHODS = ("default", "bove")
 _ABOUT = ("method", "shape", "calibration", "usual", "card")
-_ARCS_AT_ONCE = 6000
-"""Inputs are scored in groups whose arrays stay in the processor's cache."""
 _REFINER = "refiner."
 """In a file, this leads the names of the second stage's arrays and features."""
 
@@ -92,7 +88,7 @@ class Model:
             return np.empty((0, len(THRESHOLDS) if self.method == "default" else 1))
         try:
             if self.method == "default":
-                odds = self._log_odds(graph, wanted, progress)
+                odds = log_odds(self.weights, Shape(**self.shape), graph, wanted, progress)
             else:
                 import_extra("torch_geometric", "gnn")
                 from symbio.robustness.published import published_log_odds
@@ -106,40 +102,8 @@ class Model:
             raise InputError(f"The model is damaged: it lacks {error}. Train it again.") from error
         return probability(odds.astype(float))
 
-    def _log_odds(self, graph: Graph, wanted: Array, progress: Progress | None) -> Array:
-        layout = Layout([graph])
-        structure = layout.structure()
-        inputs, rows = np.unique(wanted[:, 0], return_inverse=True)
-        groups = np.array_split(inputs, min(len(inputs), 1 + len(inputs) * len(graph.arcs) // _ARCS_AT_ONCE))
-        members = map(NumpyBackend(self.weights).member, range(len(self.weights["verdict"])))
-        networks = [Network(Shape(**self.shape), member, _inverse) for member in members]
-        readings = [network.read(structure) for network in networks]
-        odds = []
-        for group in groups:
-            queries = layout.queries([group])
-            each = [network.score(reading, queries)[0] for network, reading in zip(networks, readings, strict=True)]
-            odds.append(np.mean(each, axis=0, dtype=float).reshape(len(group), graph.size, -1))
-            if progress:
-                progress(len(odds), len(groups))
-        return np.concatenate(odds)[rows, wanted[:, 1]]
-
 
 def _parted(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return what belongs to the first stage, and to the second."""
     second = {name.removeprefix(_REFINER): value for name, value in named.items() if name.startswith(_REFINER)}
     return {name: value for name, value in named.items() if not name.startswith(_REFINER)}, second
-
-
-def _inverse(structure: Batch, entries: Array, diagonal: Array) -> Callable[[Batch], Array]:
-    _, size, count = diagonal.shape
-    rows, columns = np.divmod(structure.entry_cell, structure.blocks[0][0])
-    solve = Matrices(size, rows, columns, entries[0].T.astype(float)).solver(diagonal[0].T)
-
-    def columns_of(inputs: Array) -> Array:
-        units = (np.arange(size)[:, None] == inputs).astype(float)
-        return solve(np.broadcast_to(units, (count, *units.shape))).T.astype(np.float32)
-
-    if size > DENSE_SPECIES:
-        return lambda queries: columns_of(queries.input[::size]).reshape(1, -1, count)
-    whole = columns_of(np.arange(size))
-    return lambda queries: whole[queries.input[::size]].reshape(1, -1, count)

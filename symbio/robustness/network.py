@@ -7,6 +7,7 @@ Then, for each input, further messages turn those responses into a verdict on ev
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from symbio.learned import Backend, Tensor
 from symbio.robustness.batches import Batch
 
 THRESHOLDS = (0.5, 0.05, 0.3, 0.7, 0.9, 0.99, 0.9999)
-"""The network says whether r exceeds each. The first is the label; the others only teach."""
+"""The network says whether r exceeds each. The first is the label, and the others give r's interval."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,13 @@ class Shape:
     pair_layers: int = 2
 
 
-Inverse = Callable[[Batch, Tensor, Tensor], Callable[[Batch], Tensor]]
-"""Takes a structure, and the entries and diagonal of one matrix for each channel. Returns what reads the inverses at
-the queries' pairs. Predicting solves one pathway of any size, and training many small ones, so each has its own."""
+class Messages(NamedTuple):
+    """Each message is one row times one gate, and is added to one of `count` targets."""
+
+    rows: Tensor
+    gates: Tensor
+    targets: Tensor
+    count: int
 
 
 class Reading(NamedTuple):
@@ -39,27 +44,45 @@ class Reading(NamedTuple):
     gates: list[tuple[Tensor, Tensor]]
     respond: Callable[[Batch], Tensor]
     share: Tensor
+    """One over the size of each species' pathway."""
 
 
-class Network:
-    def __init__(self, shape: Shape, ops: Backend, inverse: Inverse) -> None:
-        self.shape, self.ops, self.inverse = shape, ops, inverse
+class Network(ABC):
+    def __init__(self, shape: Shape, ops: Backend) -> None:
+        self.shape, self.ops = shape, ops
+
+    @abstractmethod
+    def normalize(self, rows: Tensor) -> Tensor:
+        """Scale each row to a mean square of 1."""
+
+    @abstractmethod
+    def send(self, rows: Tensor, gates: Tensor, messages: Messages) -> Tensor:
+        """Return [member, target, channel]."""
+
+    @abstractmethod
+    def invert(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
+        """Take one matrix for each member and channel, and return what reads the inverses at the queries' pairs."""
+
+    def drop_arcs(self, rows: Tensor) -> Tensor:
+        """In training, zero some rows."""
+        return rows
 
     def read(self, structure: Batch) -> Reading:
         ops, width = self.ops, self.shape.width
         at_species, at_reaction = structure.arc_species, structure.arc_reaction
-        inward, outward = ops.drop_arcs(structure.reaction_damping), ops.drop_arcs(structure.species_damping)
+        inward, outward = self.drop_arcs(structure.reaction_damping), self.drop_arcs(structure.species_damping)
+        to_reactions = Messages(at_species, structure.arc, at_reaction, len(structure.reactions))
+        to_species = Messages(at_reaction, structure.arc, at_species, len(structure.species))
         species = ops.linear("species", structure.species, width)
         reactions = ops.linear("reactions", structure.reactions, width)
         for layer in range(self.shape.reading_layers):
-            own = ops.normalize(species)
-            gate = ops.linear(f"read{layer}.in", structure.arcs, width, 2) * inward
-            heard = ops.sum_into(ops.take(own, at_species) * gate, at_reaction, reactions.shape[1])
-            reactions = reactions + self._mlp(f"read{layer}.reaction", [ops.normalize(reactions), heard], width)
+            own = self.normalize(species)
+            heard = self.send(own, ops.linear(f"read{layer}.in", structure.arcs, width, 2) * inward, to_reactions)
+            reactions = reactions + self._mlp(f"read{layer}.reaction", [self.normalize(reactions), heard], width)
             gate = ops.linear(f"read{layer}.out", structure.arcs, width, 2) * outward
-            heard = ops.sum_into(ops.take(ops.normalize(reactions), at_reaction) * gate, at_species, species.shape[1])
+            heard = self.send(self.normalize(reactions), gate, to_species)
             species = species + self._mlp(f"read{layer}.species", [own, heard], width)
-        species, reactions = ops.normalize(species), ops.normalize(reactions)
+        species, reactions = self.normalize(species), self.normalize(reactions)
         arcs = ops.silu(
             ops.take(ops.linear("arc.species", species, width), at_species)
             + ops.take(ops.linear("arc.reaction", reactions, width), at_reaction)
@@ -69,7 +92,8 @@ class Network:
             (ops.linear(f"pair{layer}.in", arcs, width) * inward, ops.linear(f"pair{layer}.out", arcs, width) * outward)
             for layer in range(self.shape.pair_layers)
         ]
-        return Reading(species, reactions, gates, self._responder(structure, species, reactions, arcs), structure.share)
+        respond = self._responder(structure, species, reactions, arcs)
+        return Reading(species, reactions, gates, respond, ops.xp.ones_like(species) * structure.share)
 
     def _responder(
         self, structure: Batch, species: Tensor, reactions: Tensor, arcs: Tensor
@@ -83,14 +107,14 @@ class Network:
         final = positive("kinetics.final", species, 4)
         initial = final * positive("kinetics.initial", species, 2)
         # The channels start as runs from 0.3 to 100 turnover times long.
-        durations = ops.xp.exp(ops.ramp(count) * 5.8 - 1.2)
+        durations = ops.xp.exp(ops.xp.linspace(0, 1, count, dtype=final.dtype, device=final.device) * 5.8 - 1.2)
         forward, backward = (
             ops.take(positive(f"kinetics.{way}", reactions, 4) * durations, structure.arc_reaction)
             for way in ("forward", "backward")
         )
         unsaturated = (1 + ops.xp.tanh(ops.linear("kinetics.saturation", arcs, count, 0.5) + 0.5)) / 2
         slopes = unsaturated * (forward * structure.orders[:, :1] - backward * structure.orders[:, 1:])
-        inverse = self.inverse(structure, -ops.take(slopes, structure.entry_arc) * structure.entry_change, final)
+        inverse = self.invert(structure, -ops.take(slopes, structure.entry_arc) * structure.entry_change, final)
 
         def respond(queries: Batch) -> Tensor:
             response = inverse(queries) * ops.take(initial, queries.input)
@@ -109,16 +133,18 @@ class Network:
             + ops.take(ops.linear("pair.output", reading.species, width, 0.5), queries.output)
         )
         reactions = ops.take(ops.linear("pair.reaction", reading.reactions, width, 0.5), queries.reaction)
+        to_reactions = Messages(queries.arc_pair, queries.arc, queries.arc_reaction, len(queries.reaction))
+        to_pairs = Messages(queries.arc_reaction, queries.arc, queries.arc_pair, len(queries.pair))
         for layer, (inward, outward) in enumerate(reading.gates):
-            own = ops.normalize(pairs)
-            messages = ops.take(own, queries.arc_pair) * ops.take(inward, queries.arc)
-            heard = reactions + ops.sum_into(messages, queries.arc_reaction, reactions.shape[1])
+            own = self.normalize(pairs)
+            heard = reactions + self.send(own, inward, to_reactions)
             reactions = reactions + ops.drop(ops.silu(ops.linear(f"pair{layer}.reaction", heard, width)))
-            messages = ops.take(ops.normalize(reactions), queries.arc_reaction) * ops.take(outward, queries.arc)
-            heard = ops.sum_into(messages, queries.arc_pair, pairs.shape[1])
+            heard = self.send(self.normalize(reactions), outward, to_pairs)
             pairs = pairs + self._mlp(f"pair{layer}.species", [own, heard], width)
-        pairs = ops.normalize(pairs + self._mlp("pair.last", [ops.normalize(pairs)], width))
-        mean = ops.sum_into(pairs * reading.share[queries.output], queries.copy, len(queries.own_pair))
+        pairs = self.normalize(pairs + self._mlp("pair.last", [self.normalize(pairs)], width))
+        mean = self.send(
+            pairs, reading.share, Messages(queries.pair, queries.output, queries.copy, len(queries.own_pair))
+        )
         about_input = ops.linear(
             "verdict.input", ops.xp.concatenate([ops.take(pairs, queries.own_pair), mean], -1), width
         )

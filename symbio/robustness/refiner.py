@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from symbio.learned import Backend, Features, NumpyBackend, Tensor, Weights
+from symbio.learned import Backend, Features, Tensor, Weights
 from symbio.robustness.graph import Array
+from symbio.robustness.inference import CompiledBackend
 from symbio.robustness.network import THRESHOLDS
 
 _WIDTH = 64
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 512
 _ASCENDING = np.argsort(THRESHOLDS)
 _KNOTS = np.array([0, 0, *sorted(THRESHOLDS), 1])
 _AT_ZERO = 0.85
@@ -33,7 +34,11 @@ def refined(ops: Backend, rows: Tensor, odds: Tensor, known: Tensor) -> Tensor:
 
 def refine(weights: Weights, features: Features, odds: Array) -> Array:
     """Return [pair, threshold]: the mean of the members' log odds."""
-    ops, rows, known = NumpyBackend(weights.arrays), weights.inputs("pairs", features), features["share known"][:, None]
+    ops, rows, known = (
+        CompiledBackend(weights.arrays),
+        weights.inputs("pairs", features),
+        features["share known"][:, None],
+    )
     parts = (slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(odds), _ROWS_AT_ONCE))
     return np.concatenate([refined(ops, rows[part], odds[part], known[part]).mean(axis=0) for part in parts])
 

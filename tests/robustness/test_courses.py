@@ -25,7 +25,8 @@ def test_courses_and_their_derivatives_agree_with_scipy():
     back = Reaction("back", (("P", 1),), (("S", 1),))
     species = Species("S", initial=8), Species("P", initial=0), Species("E", initial=0.5, fixed=True)
     draws = Draws.of(Pathway("cycle", species, (convert, back)), 6)
-    for draw, course in enumerate(draws.courses(np.array([0, 2]))):
+    (courses,) = draws.courses(np.array([0, 2]))
+    for draw, (levels, sensitivities) in enumerate(zip(courses.levels, courses.sensitivities, strict=True)):
         typical, rates, (of_s, of_e, of_p) = draws.typical[draw], draws.rates[draw, 0], draws.saturation[draw]
         assert (1 / of_s - 1) * typical[0] / draws.initial[draw, 0] == pytest.approx(4 / 8)
 
@@ -40,11 +41,11 @@ def test_courses_and_their_derivatives_agree_with_scipy():
             return solve_ivp(change, (0, TIMES[-1]), start, "LSODA", TIMES, rtol=1e-9, atol=1e-12).y.T
 
         exact = run(1)
-        slopes = np.stack([np.log(run(1 + 1e-3 * np.eye(3)[row]) / exact) / 1e-3 for row in (0, 2)], 1)
-        assert course.levels * typical == pytest.approx(exact, rel=0.35, abs=0.03 * exact.max())
-        large = np.broadcast_to(exact[:, None] > 0.1 * exact.max(), slopes.shape)  # the steps lag behind a decay
-        assert course.sensitivities[large] == pytest.approx(slopes[large], rel=0.3, abs=0.2)
-        assert course.sensitivities[-1] == pytest.approx(slopes[-1], abs=0.02)
+        slopes = np.stack([np.log(run(1 + 1e-3 * np.eye(3)[row]) / exact) / 1e-3 for row in (0, 2)], 2)
+        assert levels * typical == pytest.approx(exact, rel=0.35, abs=0.03 * exact.max())
+        large = np.broadcast_to(exact[..., None] > 0.1 * exact.max(), slopes.shape)  # the steps lag behind a decay
+        assert sensitivities[large] == pytest.approx(slopes[large], rel=0.3, abs=0.2)
+        assert sensitivities[-1] == pytest.approx(slopes[-1], abs=0.02)
 
 
 def test_a_complex_follows_its_scarcer_partner():

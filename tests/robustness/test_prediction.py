@@ -61,12 +61,11 @@ def test_one_input_gets_the_same_answer_as_among_all():
     assert one == pytest.approx({pair: p for pair, p in every.items() if pair[0] == "pep"}, abs=2e-4)
 
 
-def test_sparse_and_dense_solvers_agree(monkeypatch):
-    pathway = load("bove_example")
-    dense = by_pair(predict_robustness(pathway))
-    for module in ("robustness.model", "linear_response.matrices"):
-        monkeypatch.setattr(f"symbio.{module}.DENSE_SPECIES", 2)
-    assert by_pair(predict_robustness(pathway)) == pytest.approx(dense, abs=2e-4)
+def test_the_groups_in_which_members_and_inputs_run_do_not_matter(monkeypatch):
+    together = by_pair(predict_robustness("bove_example", explain=False))
+    monkeypatch.setattr("symbio.robustness.inference._NODES_AT_ONCE", 30)
+    monkeypatch.setattr("symbio.robustness.courses._PAIRS_AT_ONCE", 200)
+    assert by_pair(predict_robustness("bove_example", explain=False)) == pytest.approx(together, abs=2e-4)
 
 
 def test_only_the_structure_gives_certainty():
@@ -103,6 +102,13 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="is not a robustness model"):
             Model.open(path)
+
+
+def test_a_misshapen_layer_never_reaches_the_compiled_loops():
+    model = Model.open()
+    cut = model.weights | {"pair0.in.bias": model.weights["pair0.in.bias"][:1]}
+    with pytest.raises(InputError, match="wrong shape"):
+        predict_robustness("bove_example", model=replace(model, weights=cut))
 
 
 def test_predicting_imports_no_torch():
