@@ -45,6 +45,13 @@ def quote(text: str) -> str:
     return str(clingo.String(text))
 
 
+def unquote(term: str) -> str:
+    """Return a written string's text, and any other term as it is."""
+    if not term.startswith('"'):
+        return term
+    return re.sub(r"\\(.)", lambda escape: "\n" if escape[1] == "n" else escape[1], term[1:-1])
+
+
 def error_at(text: str, offset: int, name: str, cause: str) -> InputError:
     """Return an error that starts with file:line:column."""
     line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)

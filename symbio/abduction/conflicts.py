@@ -137,7 +137,7 @@ class Switchboard:
         known: Sequence[Symbol],
         evidence: Sequence[Symbol] = (),
         complete: bool = False,
-        undecided: Sequence[Symbol] = (),
+        undecided: Sequence[str] = (),
     ) -> None:
         encoding, numbers = problem.encoding, dict[Culprit, int]()
         facts = Oracle(problem.facts).control

@@ -13,8 +13,8 @@ from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import Ranked
 from symbio.abduction.engine.sat import Clauses, satisfiable
 from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.marginals import Marginal
-from symbio.abduction.wording import as_level
+from symbio.abduction.marginals import Marginal, Marginals
+from symbio.abduction.wording import level_atom
 from symbio.errors import require_choice
 
 Selection = Literal["greedy", "bic"]
@@ -35,21 +35,22 @@ class Enhancement:
 def enhancement_of(
     worlds: Worlds,
     hypotheses: Sequence[Ranked],
-    marginals: Sequence[Marginal],
+    marginals: Marginals,
     selection: Selection,
     deadline: Deadline,
 ) -> Enhancement:
     require_choice("selection", selection, get_args(Selection))
     chosen = _select(worlds, hypotheses, selection, deadline)
     added = list(dict.fromkeys(atom for index in chosen for atom in hypotheses[index].atoms))
-    if not worlds.program.monotone:  # a whole assignment is never likely, so only its sure levels are offered
+    if added and not worlds.program.monotone:  # a whole assignment is never likely, so only its sure levels are offered
+        findings = filter(is_finding, marginals.grounded)
         sure = {
-            (m.species, level, m.step)
-            for m in filter(is_finding, marginals)
-            for level, p in enumerate(m.probabilities)
-            if p >= SURE
+            level_atom(each.species, level, each.step)
+            for each in findings
+            for level, chance in enumerate(each.probabilities)
+            if chance >= SURE
         }
-        added = [atom for atom in added if as_level(atom) in sure]
+        added = [atom for atom in added if atom in sure]
     return Enhancement(selection, tuple(index + 1 for index in chosen), tuple(added), len(hypotheses))
 
 

@@ -1,68 +1,59 @@
-"""From the probabilities of levels and bands to numbers: a median and an 80% interval."""
+"""From the probabilities of levels and bands to numbers: a median and an 80% interval.
+
+Probabilities are [species, step, level or band]. A range is [species, step, 3]: the interval's low end, the median and
+the high end, or NaN where there is no estimate.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
+from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.problem import Problem
-from symbio.abduction.wording import Cell
 from symbio.discretization import Levels
 
 _SHARES = (0.1, 0.5, 0.9)
-_STANDARD_ERRORS = NormalDist().inv_cdf(_SHARES[-1])
+_STANDARD_ERRORS = np.array([NormalDist().inv_cdf(share) for share in _SHARES])
 _FORESEEN = 1e-4
 """A band to which the forecast gives less than this has no shape in it."""
 
 
-class Range(NamedTuple):
-    low: float
-    middle: float
-    high: float
-
-    def times(self, factor: float) -> Range:
-        return Range(self.low * factor, self.middle * factor, self.high * factor)
-
-
-def fold_ranges(problem: Problem, bands: Mapping[Cell, Sequence[float]]) -> dict[Cell, Range]:
+def fold_ranges(problem: Problem, bands: Floats) -> Floats:
     """The rules say how likely each band is, and the forecast where in a band the fold change lies."""
     assert problem.changes is not None
-    found = _shaped_by_forecast(problem, bands) if problem.forecast else {}
+    rows = problem.pathway.species_index
+    found = _shaped_by_forecast(problem, bands) if problem.forecast else np.full((*bands.shape[:2], 3), np.nan)
+    shapeless = np.isnan(found[..., 1])
+    found[shapeless] = _spread_evenly(bands[shapeless], problem.changes.levels)
+    for species, own in problem.own_bands.items():
+        steps = shapeless[rows[species]]
+        found[rows[species], steps] = _spread_evenly(bands[rows[species], steps], own)
     for each in problem.observed_changes:
         error = problem.errors[each.species][each.step] if each.species in problem.errors else 0
-        factor = math.exp(_STANDARD_ERRORS * error)
-        found[each.species, each.step] = Range(each.value / factor, each.value, each.value * factor)
-    for (species, step), chances in bands.items():
-        if not step and any(chances):
-            found[species, step] = Range(1.0, 1.0, 1.0)
-        elif (species, step) not in found and any(chances):
-            found[species, step] = _spread_evenly(chances, problem.own_bands.get(species, problem.changes.levels))
+        found[rows[each.species], each.step] = each.value * np.exp(_STANDARD_ERRORS * error)
+    found[bands[:, 0].any(1), 0] = 1
     return found
 
 
-def value_range(problem: Problem, key: Cell, chances: Sequence[float], fold: Range | None) -> Range | None:
-    """Return the concentration, or on the relative scale the fold change. Levels alone give none."""
-    value, baseline = problem.values.get(key), problem.baselines.get(key[0])
-    if value is not None:
-        below, above = (fold.low / fold.middle, fold.high / fold.middle) if fold else (1, 1)
-        return Range(value * below, value, value * above)
-    if fold and baseline is not None:  # bands are finer than levels
-        return fold.times(baseline)
-    if problem.levels and problem.discretization and any(chances):
-        return _spread_evenly(chances, problem.levels)
-    return None
+def value_ranges(problem: Problem, chances: Floats, folds: Floats) -> Floats:
+    """Return the concentrations, or on the relative scale the fold changes. Levels alone give none."""
+    rows = problem.pathway.species_index
+    baselines = np.array([problem.baselines.get(species, np.nan) for species in rows])
+    found = folds * baselines[:, None, None]  # bands are finer than levels
+    if problem.levels and problem.discretization:
+        missing = np.isnan(found[..., 1])
+        found[missing] = _spread_evenly(chances[missing], problem.levels)
+    spreads = np.nan_to_num(folds / folds[..., 1:2], nan=1)
+    for (species, step), value in problem.values.items():
+        found[rows[species], step] = value * spreads[rows[species], step]
+    return found
 
 
-def _shaped_by_forecast(problem: Problem, bands: Mapping[Cell, Sequence[float]]) -> dict[Cell, Range]:
+def _shaped_by_forecast(problem: Problem, after: Floats) -> Floats:
     assert problem.forecast is not None
     before = problem.forecast_bands
-    cells = [(species, step) for species in problem.pathway.species_index for step in problem.steps]
-    nothing = [0.0] * before.shape[2]
-    after = np.reshape([bands.get(cell, nothing) for cell in cells], before.shape)
     usable, unchanged, ends = after.any(2), before.shape[2] // 2, []
     for share in _SHARES:
         left = share * after.sum(2, keepdims=True) - after.cumsum(2) + after
@@ -74,23 +65,21 @@ def _shaped_by_forecast(problem: Problem, bands: Mapping[Cell, Sequence[float]])
             lean = np.sign(reached[..., unchanged].round(9) - 0.5)
             change = np.where(band[..., 0] == unchanged, lean * np.abs(change), change)
         ends.append(np.exp(change))
-    ends = [np.minimum(ends[0], ends[1]), ends[1], np.maximum(ends[1], ends[2])]
-    ranges = zip(cells, usable.ravel().tolist(), *(end.ravel().tolist() for end in ends), strict=True)
-    return {cell: Range(low, middle, high) for cell, shaped, low, middle, high in ranges if shaped}
+    low, middle, high = ends
+    return np.where(usable[..., None], np.stack([np.minimum(low, middle), middle, np.maximum(middle, high)], 2), np.nan)
 
 
-def _spread_evenly(chances: Sequence[float], levels: Levels) -> Range:
-    """Spread each level's probability evenly on either side of its centre. An open end mirrors the closed one."""
-    forward, back = (math.log, math.exp) if levels.log else (float, float)
+def _spread_evenly(chances: Floats, levels: Levels) -> Floats:
+    """Spread each level's probability evenly on either side of its centre. An open end mirrors the closed one.
 
-    def quantile(share: float) -> float:
-        remaining, level = sum(chances) * share, 0
-        while remaining > chances[level]:
-            remaining -= chances[level]
-            level += 1
-        centre, offset = forward(levels.centres[level]), 2 * remaining / chances[level] - 1
-        lower, upper = levels.bounds(level)
-        edge = (upper or lower) if offset > 0 else (lower or upper)
-        return max(0.0, back(centre + offset * abs(forward(edge) - centre))) if edge else back(centre)
-
-    return Range(*map(quantile, _SHARES))
+    `chances` is [cell, level], and the answer [cell, 3].
+    """
+    forward, back = (np.log, np.exp) if levels.log else (np.asarray, np.asarray)
+    centres, edges = forward(levels.centres), forward(levels.edges or levels.centres)
+    reach_down, reach_up = (np.abs(edges.take(np.arange(levels.count) - at, mode="clip") - centres) for at in (1, 0))
+    up_to = chances.cumsum(1)
+    wanted = up_to[:, -1:] * _SHARES
+    level = (up_to[:, None] < wanted[..., None]).sum(2)
+    own, through = (np.take_along_axis(each, level, 1) for each in (chances, up_to))
+    offset = 1 - 2 * (through - wanted) / np.where(own > 0, own, np.nan)
+    return np.maximum(0, back(centres[level] + offset * np.where(offset > 0, reach_up[level], reach_down[level])))

@@ -3,32 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symbio.abduction.focus import MOST_SPECIES_WHOLE, Part, part_around
-from symbio.abduction.problem import Problem
-from symbio.chemistry import units
-from symbio.discretization import Discretization, Levels
-from symbio.pathway import quote
-from symbio.wording.phrases import joined
-from symbio.wording.remarks import Routine
+from symbio.asp import quote
 
-EVERYTHING = "all"
+if TYPE_CHECKING:
+    from symbio.abduction.problem import Problem
+    from symbio.discretization import Discretization, Levels
+
 _FORECAST_SCALE = 1_000_000
 
 
-def with_baselines(problem: Problem) -> Problem:
-    if not problem.encoding.reads_changes:
-        return problem
-    notes = list(problem.notes)
-    return replace(problem, baselines=_baselines(problem, notes), notes=tuple(notes))
-
-
-def with_facts(problem: Problem, focus: Collection[str] = ()) -> Problem:
-    """Return the problem with its facts. Those of a large pathway hold only a part, which takes in `focus`."""
-    changes, part = problem.changes, _part(problem, focus)
+def facts_of(problem: Problem) -> str:
+    changes, part = problem.changes, problem.part
     pathway = part.pathway if part else problem.pathway
     species, known = pathway.species_index, problem.baseline_levels
     lines = [
@@ -36,7 +25,7 @@ def with_facts(problem: Problem, focus: Collection[str] = ()) -> Problem:
         f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
         *(f"observed({quote(key)},{level},{step})." for key, level, step in problem.observed),
         *(f"baseline({quote(key)},{known[key]})." for key in species if key in known),
-        *(f"exempt({quote(key)})." for key in species if _is_exempt(problem, part, key)),
+        *(f"exempt({quote(key)})." for key in species if _is_exempt(problem, key)),
     ]
     if problem.discretization:
         lines.append("discretized.")
@@ -46,28 +35,10 @@ def with_facts(problem: Problem, focus: Collection[str] = ()) -> Problem:
         lines += _band_facts(problem, changes, species) if changes else _level_facts(problem)
     if changes and problem.forecast:
         lines += _forecast_facts(problem, changes, species)
-    # Sorted, so that ties never depend on the order of a file.
-    facts = "\n".join(sorted(lines)) + "\n"
-    return replace(problem, facts=facts, part=part and frozenset(species), focus=frozenset(focus))
+    return "\n".join(sorted(lines)) + "\n"  # sorted, so that ties never depend on the order of a file
 
 
-def focused(problem: Problem, species: Collection[str]) -> Problem:
-    """Return the problem with the rules applied to these species too, if they were left out."""
-    if problem.part is None or problem.focus >= {*species}:
-        return problem
-    return with_facts(problem, {*problem.focus, *species})
-
-
-def _part(problem: Problem, focus: Collection[str]) -> Part | None:
-    """Only rules that can exempt a species from its balance can be given a part."""
-    large = len(problem.pathway.species) > MOST_SPECIES_WHOLE and EVERYTHING not in focus
-    if not (large and problem.forecast and problem.encoding.mentions("exempt")):
-        return None
-    given = [*problem.measured, *filter(None, [problem.stimulus])]
-    return part_around(problem.pathway, given, {*focus, *problem.encoding.outline.named_ids})
-
-
-def _is_exempt(problem: Problem, part: Part | None, species: str) -> bool:
+def _is_exempt(problem: Problem, species: str) -> bool:
     """Whether the rules cannot hold a species to a balance. In a batch, none starts from one."""
     if not problem.forecast or problem.pathway.get_species(species).fixed:
         return False
@@ -75,7 +46,7 @@ def _is_exempt(problem: Problem, part: Part | None, species: str) -> bool:
         problem.forecast.batch
         or species in problem.assumed
         or species in problem.pooled
-        or bool(part and species in part.edge)
+        or bool(problem.part and species in problem.part.edge)
     )
 
 
@@ -101,38 +72,14 @@ def _band_facts(problem: Problem, changes: Discretization, species: Collection[s
             yield from (f"moves({quote(key)},{start},{band},{end})." for band, end in zip(bands, ends, strict=True))
 
 
-def _baselines(problem: Problem, notes: list[str]) -> dict[str, float]:
-    pathway, changes = problem.pathway, problem.changes
-    if problem.levels is None:
-        return {}
-    if problem.scale == "relative":
-        return dict.fromkeys(pathway.species_index, 1.0)
-    measured = {
-        each.species: each.value * (units.conversion(each.unit, problem.levels.unit) or 1)
-        for each in (changes.baseline.values if changes and changes.baseline else ())
-        if each.experiment == problem.experiment
-    }
-    factor = units.conversion(pathway.unit, problem.levels.unit) if changes else 1
-    given = measured.keys() | {species for species, _, step in problem.observed if step == 0}
-    initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
-    if initial:
-        notes.append(Routine(f"The pathway's initial concentrations are the baseline of {len(initial)} species."))
-    if changes and (unknown := pathway.species_index.keys() - {*initial, *measured, *problem.assumed}):
-        names = joined((one.name or one.id for one in pathway.species if one.id in unknown), 3)
-        notes.append(
-            f"No baseline is known for {names}, so the data tell a fold change only. "
-            "A level or concentration there assumes that every starting level is equally likely."
-        )
-    return initial | measured
-
-
 def _forecast_facts(problem: Problem, changes: Discretization, species: Collection[str]) -> Iterator[str]:
     assert problem.forecast is not None
     yield f"unforeseen({round(100 * (1 - problem.forecast.weights.get('kinetics', 0)))})."
     seen = {(key, step) for key, _, step in problem.observed}
-    for key in species:
-        weights = 1 + np.rint(problem.forecast_bands[problem.pathway.species_index[key]] * _FORECAST_SCALE).astype(int)
-        for step, row in enumerate(weights.tolist()):
+    rows, bands = [problem.pathway.species_index[key] for key in species], _bands(changes.levels)
+    weights = 1 + np.rint(problem.forecast_bands[rows] * _FORECAST_SCALE).astype(int)
+    for key, course in zip(species, weights.tolist(), strict=True):
+        start = f"forecast({quote(key)}"
+        for step, row in enumerate(course):
             if step and (key, step) not in seen:
-                pairs = zip(_bands(changes.levels), row, strict=True)
-                yield from (f"forecast({quote(key)},{band},{step},{weight})." for band, weight in pairs)
+                yield from [f"{start},{band},{step},{weight})." for band, weight in zip(bands, row, strict=True)]

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from clingo import Function, String, Symbol
 
-from symbio.abduction.engine.circuit import Floats
-from symbio.abduction.engine.grounding import GroundProgram
+from symbio.abduction.engine.grounding import GroundProgram, symbols_of
+from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.problem import Problem
 from symbio.abduction.sentences import Sentence, Speaker
-from symbio.abduction.wording import as_level, cell_of, text_of
+from symbio.abduction.wording import as_level, cell_of
+from symbio.asp import unquote
 
 _SUPPORTED = 0.7
 _GROSS, _INTERVALS = np.log(2), 2.5
@@ -53,23 +54,25 @@ def surprises_of(
 ) -> tuple[Surprise, ...]:
     """Return the forecast's gross misses, and then the likely assumptions, for which the rules know a remedy/2."""
     speaker, remedies = Speaker(problem), defaultdict(list)
-    for subject, way in sorted(program.facts("remedy", 2)):
+    for subject, way in program.declared("remedy"):
         remedies[subject].append(way)
+
+    def ways(atoms: Iterable[Symbol]) -> tuple[Sentence, ...]:
+        known = (way for atom in atoms for way in sorted(symbols_of(remedies[str(atom)])))
+        return tuple(map(speaker.about, dict.fromkeys(known)))
+
     found: dict[tuple[str, Sentence], list[tuple[int, float, Symbol]]] = defaultdict(list)
     for atom, chance in sorted(assumptions, key=lambda each: -each[1]):
-        if atom in remedies and (cell := cell_of(atom)):
+        if str(atom) in remedies and (cell := cell_of(atom)):
             found[cell[0], speaker.about(atom)].append((cell[1], chance, atom))
     surprises = [
-        Surprise(species, steps, speaker.about(atom), None, tuple(map(speaker.about, remedies[atom])))
+        Surprise(species, steps, speaker.about(atom), None, ways([atom]))
         for species, steps, side in _misses(problem)
-        if (atom := Function(side, [String(species)])) in remedies
+        if str(atom := Function(side, [String(species)])) in remedies
     ]
     for (species, sentence), cases in found.items():
         steps, chances, atoms = zip(*cases, strict=True)
-        ways = dict.fromkeys(way for atom in atoms for way in remedies[atom])
-        surprises.append(
-            Surprise(species, tuple(sorted(steps)), sentence, max(chances), tuple(map(speaker.about, ways)))
-        )
+        surprises.append(Surprise(species, tuple(sorted(steps)), sentence, max(chances), ways(atoms)))
     return tuple(surprises)
 
 
@@ -88,9 +91,10 @@ def _misses(problem: Problem) -> list[tuple[str, tuple[int, ...], str]]:
     return found
 
 
-def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[tuple[Symbol, float], ...]:
+def assumptions_of(posterior: Posterior) -> tuple[tuple[Symbol, float], ...]:
     """Return the alternatives of learned kinds, other than levels, that the data turn from unlikely to likely."""
-    groups, inference, found = worlds.program.groups, worlds.inference, []
+    groups, inference, found = posterior.worlds.program.groups, posterior.worlds.inference, []
+    weights, probabilities = posterior.weights, posterior.of_literals
     for literal in np.flatnonzero((weights < 0.5) & (probabilities > _SUPPORTED)).tolist():
         index = inference.owner[literal]
         group, value = groups[index], literal - inference.bases[index]
@@ -101,8 +105,8 @@ def assumptions_of(worlds: Worlds, weights: Floats, probabilities: Floats) -> tu
 
 def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
     evidence, reasons = worlds.program.evidence, defaultdict(list)
-    for subject, when, text in worlds.program.facts("reason", 3) if worlds.unexplained else ():
-        reasons[text_of(subject), str(when)].append(text_of(text))
+    for subject, when, text in worlds.program.declared("reason"):
+        reasons[unquote(subject), when].append(unquote(text))
 
     def named(atom: Symbol, step: int | None) -> str:
         level = as_level(atom)
@@ -128,14 +132,13 @@ def unexplained_of(worlds: Worlds) -> tuple[Unexplained, ...]:
 
 
 def unused_of(program: GroundProgram) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted((text_of(reaction), text_of(reason)) for reaction, reason in program.facts("unused", 2)))
+    return tuple(sorted((unquote(reaction), unquote(reason)) for reaction, reason in program.declared("unused")))
 
 
 def idle_rules(problem: Problem, program: GroundProgram) -> list[str]:
     """Name each of the user's rules whose conditions no world can meet."""
     rules = problem.encoding.watched
-    applied = {found.symbol.arguments[0].number for found in program.control.symbolic_atoms.by_signature("_applies", 1)}
-    places = {rule.place for index, rule in enumerate(rules) if index in applied}
+    places = {rule.place for index, rule in enumerate(rules) if f"_applies({index})" in program.atoms}
     return [
         f"{rule.place}: this rule has no effect, as its conditions can never hold with this pathway and these data."
         for rule in rules

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from symbio.pathway import Pathway
 
+EVERYTHING = "all"
 MOST_SPECIES_WHOLE = 300
 _MOST_UNMEASURED = 80
 _MOST_OPEN_DRIVERS = 3

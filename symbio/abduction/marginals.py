@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import compress
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.abduction.engine.circuit import Floats
-from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.estimates import Range, fold_ranges, value_range
+from symbio.abduction.engine.posterior import Posterior
+from symbio.abduction.estimates import fold_ranges, value_ranges
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import Cell, as_level
 from symbio.arrays import NO_PATH, path_lengths
+from symbio.asp import quote
 
 Status = Literal[
     "measured",
@@ -33,8 +35,7 @@ _CERTAIN = 1 - 1e-9
 _POSSIBLE = 0.01
 
 
-@dataclass(frozen=True)
-class Marginal:
+class Marginal(NamedTuple):
     """The level of one species at one step, over all accepted worlds."""
 
     species: str
@@ -58,118 +59,158 @@ class Marginal:
     fold_interval: tuple[float, float] | None = None
 
 
-def marginals_of(problem: Problem, worlds: Worlds, weights: Floats, probabilities: Floats) -> tuple[Marginal, ...]:
-    levels = _levels(problem, worlds, probabilities)
-    bands = levels if problem.scale == "relative" else _bands(problem, worlds, probabilities)
-    folds = fold_ranges(problem, bands) if problem.changes else {}
-    status = _Statuses(problem, worlds, _untouched(worlds, weights, probabilities))
-    marginals = []
-    for species in problem.pathway.species_index:
-        for step, time in enumerate(problem.times):
-            key = species, step
-            chances, fold = levels[key], folds.get(key)
-            found = value_range(problem, key, chances, fold)
-            level = _shown_level(problem, chances, found)
-            up, down = _sides(bands[key]) if fold else (None, None)
-            marginals.append(
-                Marginal(
-                    species,
-                    step,
-                    time,
-                    key in status.observed,
-                    tuple(chances),
-                    level,
-                    status.of(key, chances, level, (up or 0) + (down or 0)),
-                    found and found.middle,
-                    found and (found.low, found.high),
-                    up,
-                    down,
-                    fold and fold.middle,
-                    fold and (fold.low, fold.high),
-                )
+class Marginals:
+    """They are worked out as arrays over species and steps on first use, and become objects only when asked for."""
+
+    def __init__(self, problem: Problem, posterior: Posterior) -> None:
+        self._problem, self._posterior = problem, posterior
+        self._courses: dict[str, tuple[Marginal, ...]] = {}
+
+    def of(self, species: Iterable[str]) -> tuple[Marginal, ...]:
+        """Return those of each of these species, at every step."""
+        species = list(species)
+        if missing := [key for key in species if key not in self._courses]:
+            self._add(missing)
+        return tuple([marginal for key in species for marginal in self._courses[key]])
+
+    @cached_property
+    def grounded(self) -> tuple[Marginal, ...]:
+        """Those of the species that the rules were applied to."""
+        return self.of(filter(self._problem.grounded.__contains__, self._problem.pathway.species_index))
+
+    def _add(self, species: list[str]) -> None:
+        problem = self._problem
+        rows, steps = [problem.pathway.species_index[key] for key in species], len(problem.times)
+        made = list(
+            map(
+                Marginal,
+                [key for key in species for _ in problem.steps],
+                [*problem.steps] * len(species),
+                problem.times * len(species),
+                *(_listed(column[rows]) for column in self._columns),
             )
-    return tuple(marginals)
+        )
+        self._courses |= {key: tuple(made[at * steps : (at + 1) * steps]) for at, key in enumerate(species)}
+
+    @cached_property
+    def _columns(self) -> list[NDArray[Any]]:
+        """[species, step, ...] for each field of `Marginal` from `measured` on."""
+        problem = self._problem
+        chances = _levels(problem, self._posterior)
+        folds, up, down = np.full((*chances.shape[:2], 3), np.nan), *np.full((2, *chances.shape[:2]), np.nan)
+        if problem.changes:
+            bands = chances if problem.scale == "relative" else _bands(problem, self._posterior)
+            folds, unchanged = fold_ranges(problem, bands), bands.shape[2] // 2
+            sides = bands[..., unchanged + 1 :], bands[..., :unchanged]
+            up, down = (np.where(np.isnan(folds[..., 1]), np.nan, side.sum(2)) for side in sides)
+        values = value_ranges(problem, chances, folds)
+        level = _shown_levels(problem, chances, values[..., 1])
+        chance = np.take_along_axis(chances, level[..., None], 2)[..., 0]
+        status = _statuses(problem, self._posterior, level, chance, np.nan_to_num(up + down))
+        estimates = values[..., 1], values[..., ::2], up, down, folds[..., 1], folds[..., ::2]
+        return [status == "measured", chances, np.where(level < 0, None, level), status, *estimates]
 
 
-def _sides(bands: Sequence[float]) -> tuple[float, float]:
-    unchanged = len(bands) // 2
-    return sum(bands[unchanged + 1 :]), sum(bands[:unchanged])
-
-
-def _shown_level(problem: Problem, chances: Sequence[float], found: Range | None) -> int | None:
-    """Return the level of the estimate, unless the rules all but exclude that one; else the likeliest."""
-    if found and problem.levels and chances[level := problem.levels.level_of(found.middle)] > _POSSIBLE:
-        return level
-    return chances.index(max(chances)) if max(chances) >= 1 - _CERTAIN else None
-
-
-class _Statuses:
-    def __init__(self, problem: Problem, worlds: Worlds, untouched: set[int]) -> None:
-        self.problem, self.worlds, self.untouched = problem, worlds, untouched
-        self.observed = {(species, step) for species, _, step in problem.observed}
-        self.accepted = {level.cell for atom in worlds.known if (level := as_level(atom))}
-        self.informed = _reached_by_data(problem) if problem.forecast else _linked_to_data(problem)
-
-    def of(self, key: Cell, chances: Sequence[float], level: int | None, moved: float) -> Status:
-        problem, (species, step) = self.problem, key
-        if key in self.observed:
-            return "measured"
-        if step == 0 and species in problem.baselines:
-            return "baseline"
-        if key in self.accepted:
-            return "accepted"
-        if level is None:
-            return "not derived"
-        if chances[level] > _CERTAIN and self.worlds.program.monotone:
-            return "forced"
-        if step and species in problem.assumed:
-            return "assumed"
-        # The forecast can see a change in a species that no reaction leads to, from its chemistry.
-        cut_off = species not in self.informed and (not problem.forecast or moved < 0.5)
-        if cut_off or step not in problem.own_steps:
-            return "unconstrained"
-        if self.worlds.network.level_variables.get(key) in self.untouched:
-            return "unconstrained"
-        if species not in problem.grounded:
-            return "forecast"
-        anchored = problem.changes is None or species in problem.baselines  # a fold change alone fixes no level
-        return "likely" if chances[level] > 0.5 and anchored else "uncertain"
-
-
-def _levels(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[Cell, list[float]]:
-    """Return each level's probability. Outside the part that the rules were given, it follows from the forecast."""
-    derived, every = worlds.marginals(probabilities), range(problem.level_count)
-    set_aside = {level.cell for index in worlds.unexplained if (level := as_level(worlds.program.evidence[index]))}
-    derived |= {
-        (species, step): {level: 1.0} for species, level, step in problem.observed if (species, step) in set_aside
-    }
-    found: dict[Cell, list[float]] = {}
-    for row, species in enumerate(problem.pathway.species_index):
-        if species in problem.grounded:
-            course = [[derived.get((species, step), {}).get(level, 0.0) for level in every] for step in problem.steps]
-        elif problem.scale == "relative":
-            course = problem.forecast_bands[row].tolist()
-        else:
-            ends = np.eye(problem.level_count)[list(problem.moves(species).values())]
-            course = (problem.forecast_bands[row] @ ends.mean(0)).tolist()
-        found |= {(species, step): chances for step, chances in enumerate(course)}
+def _listed(column: NDArray[Any]) -> list[Any]:
+    """Return [species, step, ...] as a flat list of values or tuples, with None for NaN."""
+    cells = column.reshape(column.shape[0] * column.shape[1], -1)
+    found = cells[:, 0].tolist() if column.ndim == 2 else list(zip(*cells.T.tolist(), strict=True))
+    for index in np.flatnonzero(np.isnan(cells[:, 0])).tolist() if column.dtype == float else ():
+        found[index] = None
     return found
 
 
-def _bands(problem: Problem, worlds: Worlds, probabilities: Floats) -> dict[Cell, list[float]]:
-    """Return the probability of each band of change on the absolute scale: measured, or abduced as change/3."""
-    if problem.changes is None:
-        return {}
-    certain, found = np.eye(problem.changes.levels.count).tolist(), {}
-    for row, species in enumerate(problem.pathway.species_index):
-        found[species, 0] = certain[len(certain) // 2]
-        if species not in problem.grounded:
-            found |= {(species, step): bands for step, bands in enumerate(problem.forecast_bands[row].tolist())}
-    found |= {(each.species, each.step): certain[each.level] for each in problem.observed_changes}
-    for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
-        first = group.symbols[0]
-        if len(group.atoms) == len(certain) and first.name == "change" and (change := as_level(first)):
-            found[change.cell] = probabilities[base : base + len(certain)].tolist()
+def _shown_levels(problem: Problem, chances: Floats, estimates: Floats) -> NDArray[np.intp]:
+    """Return the level of the estimate, unless the rules all but exclude that one; else the likeliest, or -1."""
+    likeliest = np.where(chances.max(2) >= 1 - _CERTAIN, chances.argmax(2), -1)
+    if problem.levels is None:
+        return likeliest
+    level = np.searchsorted(problem.levels.edges, estimates, "right")
+    possible = np.take_along_axis(chances, level[..., None], 2)[..., 0] > _POSSIBLE
+    return np.where(possible & ~np.isnan(estimates), level, likeliest)
+
+
+def _statuses(
+    problem: Problem, posterior: Posterior, level: NDArray[np.intp], chance: Floats, moved: Floats
+) -> NDArray[Any]:
+    """`chance` is the probability of the shown level, and `moved` that of any change."""
+    rows, worlds, step = problem.pathway.species_index, posterior.worlds, np.arange(len(problem.times))
+
+    def among(species: Iterable[str]) -> NDArray[np.bool_]:
+        chosen = set(species)
+        return np.array([key in chosen for key in rows])[:, None]
+
+    def at(cells: Iterable[Cell]) -> NDArray[np.bool_]:
+        found = np.zeros(level.shape, bool)
+        for species, when in cells:
+            if species in rows and when in problem.steps:
+                found[rows[species], when] = True
+        return found
+
+    cut_off = ~among(_reached_by_data(problem) if problem.forecast else _linked_to_data(problem))
+    if problem.forecast:  # it can see a change in a species that no reaction leads to, from its chemistry
+        cut_off = cut_off & (moved < 0.5)
+    untouched = at(cell for cell, variable in worlds.network.level_variables.items() if variable in posterior.untouched)
+    has_baseline = among(problem.baselines)
+    first_that_holds: dict[Status, Any] = {
+        "measured": at((species, when) for species, _, when in problem.observed),
+        "baseline": has_baseline & (step == 0),
+        "accepted": at(accepted.cell for atom in worlds.known if (accepted := as_level(atom))),
+        "not derived": level < 0,
+        "forced": (chance > _CERTAIN) & worlds.program.monotone,
+        "assumed": among(problem.assumed) & (step > 0),
+        "unconstrained": cut_off | untouched | (step >= len(problem.own_steps)),
+        "forecast": ~among(problem.grounded),
+        "likely": (chance > 0.5) & (has_baseline | (problem.changes is None)),  # a fold change alone fixes no level
+    }
+    return np.select(list(first_that_holds.values()), list(first_that_holds), "uncertain")
+
+
+def _levels(problem: Problem, posterior: Posterior) -> Floats:
+    """Return [species, step, level]. Outside the part that the rules were given, it follows from the forecast."""
+    rows, worlds = problem.pathway.species_index, posterior.worlds
+    found = np.zeros((len(rows), len(problem.times), problem.level_count))
+    outside = defaultdict(list)
+    for species in rows.keys() - problem.grounded:
+        outside[problem.baselines.get(species)].append(species)
+    for alike in outside.values():
+        own = [rows[species] for species in alike]
+        if problem.scale == "relative":
+            found[own] = problem.forecast_bands[own]
+        else:
+            ends = np.eye(problem.level_count)[list(problem.moves(alike[0]).values())]
+            found[own] = problem.forecast_bands[own] @ ends.mean(0)
+    every = range(problem.level_count)
+    for (species, step), atoms in worlds.program.levels.items():
+        if species in problem.grounded and step in problem.steps:
+            found[rows[species], step] = [posterior.of_atom(atoms[x]) if x in atoms else 0.0 for x in every]
+    set_aside = {level.cell for index in worlds.unexplained if (level := as_level(worlds.program.evidence[index]))}
+    for species, level, step in problem.observed:
+        if (species, step) in set_aside:
+            found[rows[species], step] = np.equal(every, level)
+    return found
+
+
+def _bands(problem: Problem, posterior: Posterior) -> Floats:
+    """Return [species, step, band] on the absolute scale: the bands of change, measured or abduced as change/3."""
+    assert problem.changes is not None
+    rows, count = problem.pathway.species_index, problem.changes.levels.count
+    found, certain = np.zeros((len(rows), len(problem.times), count)), np.eye(count)
+    found[:, 0] = certain[count // 2]
+    if outside := [rows[species] for species in rows.keys() - problem.grounded]:
+        found[outside] = problem.forecast_bands[outside]
+    for each in problem.observed_changes:
+        found[rows[each.species], each.step] = certain[each.level]
+    worlds = posterior.worlds
+    bases = {
+        group.terms[0]: base
+        for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False)
+        if len(group.terms) == count
+    }
+    for species in problem.grounded:
+        for step in problem.steps:
+            if (base := bases.get(f"change({quote(species)},{-(count // 2)},{step})")) is not None:
+                found[rows[species], step] = posterior.of_literals[base : base + count]
     return found
 
 
@@ -196,11 +237,3 @@ def _linked_to_data(problem: Problem) -> set[str]:
         linked |= found
         pending += found
     return linked
-
-
-def _untouched(worlds: Worlds, weights: Floats, probabilities: Floats) -> set[int]:
-    """Return the groups whose probabilities are still those of their kind: the data say nothing about them."""
-    if not len(weights):
-        return set()
-    moved = np.maximum.reduceat(np.abs(probabilities - weights), worlds.inference.bases[:-1]).tolist()
-    return {index for index, group in enumerate(worlds.program.groups) if group.kind and moved[index] < 1e-9}

@@ -17,7 +17,7 @@ MAX_DEAD_ENDS = 1_000_000
 T = TypeVar("T")
 
 
-def choices(encoding: Encoding, complete: bool, undecided: Iterable[Symbol] = ()) -> str:
+def choices(encoding: Encoding, complete: bool, undecided: Iterable[str] = ()) -> str:
     """Return rules that assume at most one atom of each group. A complete world leaves only `undecided` ones empty."""
     lines = [
         "_group(G) :- abducible(_,G,_).",

@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from symbio.abduction.facts import EVERYTHING, with_baselines, with_facts
+from symbio.abduction.focus import EVERYTHING
 from symbio.abduction.problem import Problem, Scale, Setup
-from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale
+from symbio.abduction.scaling import choose_scale, from_levels, put_on_scale, with_baselines
 from symbio.discretization import Levels, Observation, TimeSteps
 from symbio.encoding import Encoding, Sources, apply_rules, read_encoding
 from symbio.errors import InputError, require_choice, unknown_name
@@ -74,7 +74,7 @@ def prepare(
         if baseline is not None or experiment:
             raise InputError("`baseline=` and `experiment=` describe time courses. Give those with `measurements=`.")
         count = levels.count if isinstance(levels, Levels) else levels
-        return with_facts(with_baselines(from_levels(pathway, encoding, scale, count, stimulus)))
+        return with_baselines(from_levels(pathway, encoding, scale, count, stimulus))
 
     def matched(table: Measurements) -> Matching:
         return match(table, pathway, name_map, compartment=compartment).require_any()
@@ -106,7 +106,7 @@ def without(problem: Problem, hidden: Collection[str]) -> Problem:
     if not (setup := problem.setup) or not problem.discretization:
         left = tuple(each for each in problem.observed if each[0] not in hidden)
         pathway = replace(problem.pathway, observed=left)
-        return with_facts(with_baselines(replace(problem, observed=left, pathway=pathway)))
+        return with_baselines(replace(problem, observed=left, pathway=pathway))
 
     def rest(table: Measurements) -> Measurements:
         return replace(table, series=tuple(series for series in table.series if series.name not in hidden))
@@ -147,7 +147,6 @@ def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) ->
     shared = Problem(
         pathway=scaled.pathway,
         encoding=setup.encoding,
-        facts="",
         scale=setup.scale,
         level_count=found.levels.count,
         levels=found.levels,
@@ -157,6 +156,7 @@ def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) ->
         discretization=found,
         changes=scaled.changes,
         setup=setup,
+        focus=frozenset(setup.focus),
         notes=tuple(dict.fromkeys(notes)),
     )
     observations = defaultdict(list)
@@ -167,7 +167,6 @@ def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) ->
         from symbio.abduction.forecasting import with_forecasts
 
         problems = with_forecasts(problems, setup.seed)
-    problems = [with_facts(problem, setup.focus) for problem in problems]
     return replace(problems.pop(names.index(chosen)), others=tuple(problems))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.abduction.facts import facts_of
+from symbio.abduction.focus import EVERYTHING, MOST_SPECIES_WHOLE, Part, part_around
 from symbio.encoding import Encoding
 from symbio.pathway import Pathway
 from symbio.wording.phrases import when
@@ -48,7 +50,6 @@ class Setup:
 class Problem:
     pathway: Pathway
     encoding: Encoding
-    facts: str = field(repr=False)
     scale: Scale
     level_count: int
     levels: Levels | None
@@ -74,10 +75,8 @@ class Problem:
     """The prior of each unmeasured change, when the encoding reads one."""
     errors: Mapping[str, NDArray[np.float64]] = field(default_factory=dict, repr=False)
     """By species, the standard error of each step's log fold change, where replicates give one."""
-    part: frozenset[str] | None = field(default=None, repr=False)
-    """The species that `facts` hold, when that is only a part of a large pathway."""
     focus: frozenset[str] = frozenset()
-    """The species that the part was asked to take in."""
+    """In a large pathway, further species to apply the rules to."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -102,9 +101,28 @@ class Problem:
         return self.forecast.held_out if self.forecast else None
 
     @cached_property
+    def part(self) -> Part | None:
+        """What the rules are given of a large pathway. Only rules that can exempt a species can take a part."""
+        large = len(self.pathway.species) > MOST_SPECIES_WHOLE and EVERYTHING not in self.focus
+        if not (large and self.forecast and self.encoding.mentions("exempt")):
+            return None
+        given = [*self.measured, *filter(None, [self.stimulus])]
+        return part_around(self.pathway, given, {*self.focus, *self.encoding.outline.named_ids})
+
+    @cached_property
     def grounded(self) -> frozenset[str]:
         """The species that the rules are applied to."""
-        return frozenset(self.pathway.species_index) if self.part is None else self.part
+        return frozenset((self.part.pathway if self.part else self.pathway).species_index)
+
+    @cached_property
+    def facts(self) -> str:
+        return facts_of(self)
+
+    def focused(self, species: Collection[str]) -> Problem:
+        """Return the problem with the rules applied to these species too, if they were left out."""
+        if self.focus >= {*species} or self.part is None:
+            return self
+        return replace(self, focus=self.focus.union(species))
 
     def step_label(self, step: int) -> str:
         """Return "5 s", "20 to 60 s" for a step that pools several times, or the condition's name."""

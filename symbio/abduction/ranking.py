@@ -10,14 +10,12 @@ from typing import Any, Literal, NamedTuple
 
 from clingo import Symbol
 
-from symbio.abduction.alternatives import Departure, alternatives
-from symbio.abduction.engine.circuit import Floats
+from symbio.abduction.alternatives import Assignments, Departure
 from symbio.abduction.engine.independent import independent_probabilities
-from symbio.abduction.engine.likeliest import likeliest
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
-from symbio.abduction.engine.worlds import Worlds
-from symbio.abduction.marginals import Marginal
+from symbio.abduction.engine.posterior import Posterior
+from symbio.abduction.marginals import Marginals
 from symbio.abduction.problem import Problem
 from symbio.errors import InputError, LimitError
 from symbio.wording.remarks import Routine
@@ -76,36 +74,27 @@ class Ranker:
     restarts: int = 10_000
     seed: int = 0
 
-    def rank(
-        self,
-        problem: Problem,
-        worlds: Worlds,
-        weights: Floats,
-        probabilities: Floats,
-        marginals: Sequence[Marginal],
-        deadline: Deadline,
-    ) -> Pool:
+    def rank(self, problem: Problem, posterior: Posterior, marginals: Marginals, deadline: Deadline) -> Pool:
+        worlds = posterior.worlds
         if worlds.explains_nothing:
             return Pool(total=0)
         if not self.top:
             return Pool()
         if worlds.program.monotone:
-            return self._minimal(worlds, probabilities, deadline)
+            return self._minimal(posterior, deadline)
         if self.ranking != "tied":
             raise InputError(f'`ranking="{self.ranking}"` needs a monotone encoding, such as michaelis_menten.')
-        hidden = {(each.species, each.step) for each in marginals if not each.measured}
-        of_changes = problem.changes is not None
-        ranked, proved = likeliest(worlds, weights, probabilities, hidden, 1 if of_changes else self.top, deadline)
-        doubt = None if proved else Routine("The hypotheses come from a local search, so a likelier one may exist.")
-        others = (
-            alternatives(problem, worlds, weights, ranked[0], marginals, self.top - 1, deadline) if of_changes else []
+        found = Assignments(problem, posterior, deadline)
+        doubt = Routine("The hypotheses come from a local search, so a likelier one may exist.")
+        ranked, departures = (
+            found.distinct(marginals.grounded, self.top) if problem.changes else (found.best(self.top), [])
         )
-        return Pool([*ranked, *(each for each, _ in others)], None, doubt, [departure for _, departure in others])
+        return Pool(ranked, None, None if found.proved else doubt, departures)
 
-    def _minimal(self, worlds: Worlds, probabilities: Floats, deadline: Deadline) -> Pool:
-        minimal = MinimalHypotheses(worlds, deadline)
+    def _minimal(self, posterior: Posterior, deadline: Deadline) -> Pool:
+        minimal = MinimalHypotheses(posterior.worlds, deadline)
         if self.ranking == "tied":
-            chances = minimal.atom_probabilities(worlds, probabilities)
+            chances = minimal.atom_probabilities(posterior)
         elif minimal.count is not None:
             chances = independent_probabilities(minimal, self.restarts, self.seed, deadline)
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,15 +12,15 @@ from clingo import Symbol
 from symbio.abduction.conflicts import STAGE, Conflict, conflicts_of
 from symbio.abduction.engine.learning import Fit
 from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Enhancement
-from symbio.abduction.findings import Surprise, Unexplained, surprises_of
-from symbio.abduction.marginals import Marginal
+from symbio.abduction.findings import Surprise, Unexplained, assumptions_of, surprises_of, unexplained_of, unused_of
+from symbio.abduction.marginals import Marginal, Marginals
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Hypothesis
-from symbio.abduction.wording import level_atom
 from symbio.errors import LimitError
-from symbio.results import Result
+from symbio.results import Result, as_row
 
 if TYPE_CHECKING:
     from symbio.linear_response import HeldOut
@@ -45,21 +45,43 @@ class Abduction(Result):
     """The number of minimal hypotheses. None under a noisy encoding, and past the limits of exact counting."""
     exact: bool
     hypotheses: tuple[Hypothesis, ...] = field(repr=False)
-    marginals: tuple[Marginal, ...] = field(repr=False)
-    unexplained: tuple[Unexplained, ...] = field(repr=False)
-    assumptions: tuple[tuple[Symbol, float], ...] = field(repr=False)
-    """Abducibles other than levels that the data make likely, such as an outside cause, with their probabilities."""
-    unused: tuple[tuple[str, str], ...] = field(repr=False)
-    """Reactions that the rules could not use, each with the reason."""
     enhancement: Enhancement = field(repr=False)
     fit: Fit = field(repr=False)
-    worlds: Worlds = field(repr=False)
-    """The compiled problem. Only this package reads it."""
+    posterior: Posterior = field(repr=False)
+    levels: Marginals = field(repr=False)
     notes: tuple[str, ...]
     seconds_left: float | None = field(default=None, repr=False)
     """What the time limit leaves for the search for conflicts."""
     others: tuple[Abduction, ...] = field(default=(), repr=False)
     """The answers for the table's other conditions, without hypotheses, unless one condition was chosen."""
+
+    @cached_property
+    def marginals(self) -> tuple[Marginal, ...]:
+        """One for each species and step."""
+        return self.levels.of(self.problem.pathway.species_index)
+
+    def course(self, species: str) -> tuple[Marginal, ...]:
+        """Return the marginals of one species, given by its id, without making those of all the others."""
+        return self.levels.of([species])
+
+    @cached_property
+    def unexplained(self) -> tuple[Unexplained, ...]:
+        return unexplained_of(self.worlds)
+
+    @cached_property
+    def assumptions(self) -> tuple[tuple[Symbol, float], ...]:
+        """Abducibles other than levels that the data make likely, such as an outside cause, with their probability."""
+        return assumptions_of(self.posterior)
+
+    @cached_property
+    def unused(self) -> tuple[tuple[str, str], ...]:
+        """Reactions that the rules could not use, each with the reason."""
+        return unused_of(self.worlds.program)
+
+    @property
+    def worlds(self) -> Worlds:
+        """The compiled problem. Only this package reads it."""
+        return self.posterior.worlds
 
     @property
     def held_out(self) -> HeldOut | None:
@@ -95,17 +117,10 @@ class Abduction(Result):
         """The evidence that was set aside for a conflict with other evidence or with a constraint."""
         return self.worlds.conflicting
 
-    @cached_property
-    def probabilities(self) -> dict[Symbol, float]:
+    @property
+    def probabilities(self) -> Mapping[Symbol, float]:
         """The probability of each abducible and each level."""
-        worlds = self.worlds
-        chances = worlds.inference.run(worlds.weights(self.fit.parameters))[1]
-        flat, found = chances.tolist(), dict[Symbol, float]()
-        for group, base in zip(worlds.program.groups, worlds.inference.bases.tolist(), strict=False):
-            found.update(zip(group.symbols, flat[base : base + len(group.symbols)], strict=True))
-        for (species, step), levels in worlds.marginals(chances).items():
-            found.update({level_atom(species, level, step): chance for level, chance in levels.items()})
-        return found
+        return self.posterior
 
     def allows(self, atoms: Sequence[Symbol]) -> bool:
         """Whether these atoms can all hold beside the evidence that is explained."""
@@ -140,7 +155,7 @@ class Abduction(Result):
             return ()
 
     def _marginal(self, marginal: Marginal) -> dict[str, Any]:
-        entry = dict(vars(marginal))
+        entry = marginal._asdict()
         if self.problem.changes is None:
             del entry["p_up"], entry["p_down"], entry["fold"], entry["fold_interval"]
         return entry
@@ -150,10 +165,9 @@ class Abduction(Result):
         for answer in (self, *self.others):
             condition: dict[str, Any] = {"condition": answer.problem.experiment} if self.others else {}
             for marginal in answer.marginals:
-                row = condition | answer._marginal(marginal)
-                for prefix in ("", "fold_"):
-                    if f"{prefix}interval" in row:
-                        row[f"{prefix}low"], row[f"{prefix}high"] = row.pop(f"{prefix}interval") or (None, None)
+                row = as_row(condition | answer._marginal(marginal))
+                if "fold_interval" in row:
+                    row["fold_low"], row["fold_high"] = row.pop("fold_interval") or (None, None)
                 row.update({f"p_level_{level}": p for level, p in enumerate(row.pop("probabilities"))})
                 rows.append(row)
         return rows

@@ -13,6 +13,8 @@ from symbio.encoding import Encoding
 from symbio.errors import ContradictionError, InputError
 from symbio.measurements import Measurements
 from symbio.pathway import Pathway
+from symbio.wording.phrases import joined
+from symbio.wording.remarks import Routine
 
 MAX_LEVELS = 15
 MAX_STEPS = 1000
@@ -77,6 +79,32 @@ def put_on_scale(
     return Scaled(pathway, found, changes, notes)
 
 
+def with_baselines(problem: Problem) -> Problem:
+    """Return the problem with each species' value before the stimulus, if its rules work with changes."""
+    pathway, changes, notes = problem.pathway, problem.changes, list(problem.notes)
+    if not problem.encoding.reads_changes or problem.levels is None:
+        return problem
+    if problem.scale == "relative":
+        return replace(problem, baselines=dict.fromkeys(pathway.species_index, 1.0))
+    measured = {
+        each.species: each.value * (units.conversion(each.unit, problem.levels.unit) or 1)
+        for each in (changes.baseline.values if changes and changes.baseline else ())
+        if each.experiment == problem.experiment
+    }
+    factor = units.conversion(pathway.unit, problem.levels.unit) if changes else 1
+    given = measured.keys() | {species for species, _, step in problem.observed if step == 0}
+    initial = {s.id: s.initial * factor for s in pathway.species if factor and s.initial and s.id not in given}
+    if initial:
+        notes.append(Routine(f"The pathway's initial concentrations are the baseline of {len(initial)} species."))
+    if changes and (unknown := pathway.species_index.keys() - {*initial, *measured, *problem.assumed}):
+        names = joined((one.name or one.id for one in pathway.species if one.id in unknown), 3)
+        notes.append(
+            f"No baseline is known for {names}, so the data tell a fold change only. "
+            "A level or concentration there assumes that every starting level is equally likely."
+        )
+    return replace(problem, baselines=initial | measured, notes=tuple(notes))
+
+
 def _stimulus_notes(changes: Discretization, stimulus: str | None) -> list[str]:
     """A model often starts just after the pulse, which makes its initial state a poor baseline for the stimulus."""
     sources = {each.source for each in changes.baseline.values if each.species == stimulus} if changes.baseline else ()
@@ -125,7 +153,7 @@ def from_levels(
         notes.append("The km/3 facts are not used: without data or level_edge/1 facts they cannot be put on levels.")
     times = (None,) * steps
     return Problem(
-        pathway, encoding, "", "absolute", count, meaning, times, pathway.observed, {}, stimulus, notes=tuple(notes)
+        pathway, encoding, "absolute", count, meaning, times, pathway.observed, {}, stimulus, notes=tuple(notes)
     )
 
 

@@ -12,11 +12,11 @@ from symbio.abduction.conflicts import STAGE, contradiction
 from symbio.abduction.engine.grounding import ground
 from symbio.abduction.engine.learning import Fit, Parameters, learn
 from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Selection, enhancement_of
-from symbio.abduction.facts import focused
-from symbio.abduction.findings import assumptions_of, idle_rules, unexplained_of, unused_of
-from symbio.abduction.marginals import marginals_of
+from symbio.abduction.findings import idle_rules
+from symbio.abduction.marginals import Marginals
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Ranker, Ranking
 from symbio.abduction.result import Abduction
@@ -31,7 +31,7 @@ def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = Fal
     share = len(problem.grounded) / max(len(problem.pathway.species), 1)
     size = round(share * size_of(problem.pathway)) * len(problem.times) * problem.level_count
     try:
-        program = ground(problem.encoding.statements, problem.facts, size, deadline)
+        program = ground(problem.encoding, problem.facts, size, deadline)
         return Worlds(program, deadline, approximate)
     except BrokenContract as error:
         raise problem.encoding.located(error) from None
@@ -66,7 +66,7 @@ def solve(
     if top < 0 or restarts < 1:
         raise InputError("`top=` must be 0 or more, and `restarts=` 1 or more.")
     deadline = deadline or Deadline()
-    problem = focused(problem, {cell[0] for atom in known if (cell := cell_of(atom))})
+    problem = problem.focused({cell[0] for atom in known if (cell := cell_of(atom))})
     worlds = compile_worlds(problem, deadline, approximate)
     answer_all = problem.setup is not None and problem.setup.experiment is None
     others = [
@@ -103,17 +103,16 @@ def _knowing(problem: Problem, worlds: Worlds, known: Sequence[Symbol], deadline
 def _answer(
     problem: Problem, worlds: Worlds, fit: Fit, ranker: Ranker, selection: Selection, deadline: Deadline
 ) -> Abduction:
-    weights = worlds.weights(fit.parameters)
-    probabilities = worlds.inference.run(weights)[1]
-    marginals = marginals_of(problem, worlds, weights, probabilities)
+    posterior = Posterior(worlds, fit.parameters)
+    marginals = Marginals(problem, posterior)
     notes = [*problem.notes, *problem.encoding.check(problem.pathway)]
     notes += [*_stray_levels(problem, worlds), *idle_rules(problem, worlds.program), *_inference_notes(worlds, fit)]
     if problem.part is not None:
         notes.append(
-            f"The rules were applied to {len(problem.part)} of the {len(problem.pathway.species)} species, around the "
-            'measured ones. The others have the forecast alone. `focus=` adds species, and `focus="all"` takes all.'
+            f"The rules were applied to {len(problem.grounded)} of the {len(problem.pathway.species)} species, around "
+            'the measured ones. The others have the forecast alone. `focus=` adds species, and `focus="all"` takes all.'
         )
-    pool = ranker.rank(problem, worlds, weights, probabilities, marginals, deadline)
+    pool = ranker.rank(problem, posterior, marginals, deadline)
     if pool.doubt:
         notes.append(pool.doubt)
     if not worlds.program.evidence:
@@ -125,13 +124,10 @@ def _answer(
         count=pool.total,
         exact=not pool.doubt and not worlds.inference.beliefs,
         hypotheses=pool.best(ranker.top),
-        marginals=marginals,
-        unexplained=unexplained_of(worlds),
-        assumptions=assumptions_of(worlds, weights, probabilities),
-        unused=unused_of(worlds.program),
         enhancement=enhancement_of(worlds, pool.ranked, marginals, selection, deadline),
         fit=fit,
-        worlds=worlds,
+        posterior=posterior,
+        levels=marginals,
         notes=tuple(dict.fromkeys(notes)),
         seconds_left=deadline.left,
     )
@@ -158,6 +154,6 @@ def _inference_notes(worlds: Worlds, fit: Fit) -> list[str]:
     if not fit.converged:
         notes.append(f"EM was stopped after {len(fit.objectives)} rounds, before it had converged.")
     if worlds.undecided:
-        names = ", ".join(map(str, worlds.undecided_groups))
+        names = ", ".join(worlds.undecided_groups)
         notes.append(f"The data rule out every alternative of {names}, so none is assumed there.")
     return notes

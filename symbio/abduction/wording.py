@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from clingo import Function, Number, String, Symbol, SymbolType
 
-from symbio.abduction.problem import Problem
+if TYPE_CHECKING:
+    from symbio.abduction.problem import Problem
 
 Cell = tuple[str, int]
 """A species and a step."""
@@ -31,6 +32,7 @@ class Level(NamedTuple):
         return self.species, self.step
 
 
+@lru_cache(maxsize=1 << 16)
 def level_atom(species: str, level: int, step: int) -> Symbol:
     return Function("conc", [String(species), Number(level), Number(step)])
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symbio.abduction.engine.circuit import Circuit, Floats, Ints, Layer
+from symbio.abduction.engine.circuit import Circuit, Floats, Ints, Layer, starts_of
 from symbio.abduction.engine.diagrams import Diagram
-from symbio.abduction.engine.elimination import first_literals
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor
 
@@ -47,10 +46,10 @@ class BeliefPropagation:
         copies = np.array([variable for factor in factors for variable in factor.scope])
         self.variables, self._original = np.unique(copies, return_inverse=True)
         own_sizes, copy_sizes = np.take(sizes, self.variables), np.take(sizes, copies)
-        self._starts, self._copy_starts = first_literals(own_sizes)[:-1], first_literals(copy_sizes)[:-1]
+        self._starts, self._copy_starts = starts_of(own_sizes)[:-1], starts_of(copy_sizes)[:-1]
         self._owner = np.repeat(np.arange(len(own_sizes)), own_sizes)
         self._copy_owner = np.repeat(np.arange(len(copies)), copy_sizes)
-        shift = first_literals(sizes)[self.variables] - self._starts
+        shift = starts_of(sizes)[self.variables] - self._starts
         self.literals = np.arange(len(self._owner)) + shift[self._owner]
         shift = self._starts[self._original] - self._copy_starts
         self._source = np.arange(len(self._copy_owner)) + shift[self._copy_owner]

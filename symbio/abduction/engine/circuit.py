@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import heapq
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.arrays import occurrences
+from symbio.arrays import spans
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
@@ -37,18 +39,30 @@ class Layer(NamedTuple):
 class _Level(NamedTuple):
     """All layers of one height, which are evaluated together."""
 
-    nodes: slice
-    layers: Ints
+    nodes: slice | Ints
+    layers: int
     layer_of_node: Ints
     node: Ints
+    """For each edge, counted within the level."""
+    first_edge: Ints
+    """For each node, and one past the last. `first_kid` is the same for each edge."""
     literal: Ints
     kids: Ints
     edge_of_kid: Ints | None
+    """None when each edge has one kid."""
     first_kid: Ints
 
+    def over_kids(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+        """Return, for each edge, the values of its kids combined."""
+        below = values[self.kids]
+        return below if self.edge_of_kid is None else combine.reduceat(below, self.first_kid[:-1])
 
-def _starts(counts: Ints) -> Ints:
-    return np.cumsum(counts) - counts
+
+def starts_of(counts: Sequence[int] | Ints) -> Ints:
+    """Return where each of some runs starts when they are laid end to end. The last entry is their total length."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts
 
 
 def _add(total: Floats, index: Ints, values: Floats) -> Floats:
@@ -80,7 +94,7 @@ class Circuit:
         order = sorted(range(len(layers)), key=heights.__getitem__)
         widths = np.array([layer.state[-1] + 1 for layer in layers], np.int64)
         first = np.empty_like(widths)
-        first[order] = 1 + _starts(widths[order])
+        first[order] = 1 + starts_of(widths[order])[:-1]
         self.size = 1 + int(widths.sum())
         self.edges = sum(len(layer.state) for layer in layers)
         self._roots = first[sorted(set(range(len(layers))) - {child for layer in layers for child in layer.children})]
@@ -104,49 +118,47 @@ class Circuit:
             kids = np.zeros(len(node), np.int64)
         return _Level(
             slice(start, start + int(widths[indices].sum())),
-            indices,
+            len(members),
             np.repeat(np.arange(len(members)), widths[indices]),
             node,
+            starts_of(np.bincount(node)),
             literal,
             kids,
             np.repeat(np.arange(len(node)), fan) if len(kids) > len(node) else None,
-            _starts(fan),
+            starts_of(fan),
         )
 
     def restricted(self, allowed: Floats) -> Circuit:
         """Return what can be reached by literals of non-zero weight. That is quick when most variables are fixed."""
-        reached, levels = np.zeros(self.size, bool), []
-        reached[0] = reached[self._roots] = True
+        reached, part = np.zeros(self.size, bool), copy(self)
+        reached[self._roots], part._levels = True, []
         for level in reversed(self._levels):
-            nodes = np.flatnonzero(reached[level.nodes])
-            node, edges = occurrences(level.node, nodes)
+            nodes = reached[level.nodes].nonzero()[0]
+            node, edges = spans(level.first_edge[nodes], level.first_edge[nodes + 1])
             taken = allowed[level.literal[edges]] > 0
             edges, node = edges[taken], node[taken]
-            edge_of_kid, places = (None, edges) if level.edge_of_kid is None else occurrences(level.edge_of_kid, edges)
-            first_kid = np.arange(len(edges)) if edge_of_kid is None else _starts(np.bincount(edge_of_kid))
+            edge_of_kid, places, first_kid = None, edges, level.first_kid
+            if level.edge_of_kid is not None:
+                edge_of_kid, places = spans(first_kid[edges], first_kid[edges + 1])
+                first_kid = starts_of(first_kid[edges + 1] - first_kid[edges])
             reached[kids := level.kids[places]] = True
-            rest = level.layer_of_node[nodes], node, level.literal[edges], kids, edge_of_kid, first_kid
-            levels.append(_Level(level.nodes, level.layers, *rest))
-        kept, part = np.flatnonzero(reached), copy(self)
-        part.size, part.edges = len(kept), sum(len(level.node) for level in levels)
-        part._roots, part._summed = kept.searchsorted(self._roots), self._summed[kept]
-        part._levels = [
-            x._replace(nodes=slice(*kept.searchsorted([x.nodes.start, x.nodes.stop])), kids=kept.searchsorted(x.kids))
-            for x in reversed(levels)
-        ]
+            kept = {"nodes": nodes + level.nodes.start, "layer_of_node": level.layer_of_node[nodes], "node": node}
+            part._levels.append(
+                level._replace(
+                    **kept, literal=level.literal[edges], kids=kids, edge_of_kid=edge_of_kid, first_kid=first_kid
+                )
+            )
+        part._levels.reverse()
         return part
 
     def _forward(self, weights: Floats) -> tuple[Any, list[tuple[Floats, Floats, Floats]]]:
         value = np.ones((self.size, *weights.shape[1:]))
         log_total, trace = np.zeros(weights.shape[1:]), []
         for level in self._levels:
-            below = value[level.kids]
-            if level.edge_of_kid is not None:
-                below = np.multiply.reduceat(below, level.first_kid)
-            weight = weights[level.literal]
+            below, weight = level.over_kids(np.multiply, value), weights[level.literal]
             total = _scatter(level.node, weight * below, len(level.layer_of_node))
             # A solution passes one state of each layer, so a layer can be rescaled as a whole. Nothing underflows.
-            scale = _scatter(level.layer_of_node, total, len(level.layers)) + TINY
+            scale = _scatter(level.layer_of_node, total, level.layers) + TINY
             value[level.nodes] = total / scale[level.layer_of_node]
             log_total += np.log(scale).sum(0)
             trace.append((weight, below, total))
@@ -185,9 +197,12 @@ class Circuit:
         """Return the exact number of solutions."""
         value = np.ones(self.size, object)
         for level in self._levels:
-            below = np.multiply.reduceat(value[level.kids], level.first_kid)
-            value[level.nodes] = np.add.reduceat(below, _starts(np.bincount(level.node)))
+            value[level.nodes] = np.add.reduceat(level.over_kids(np.multiply, value), level.first_edge[:-1])
         return int(np.prod(value[self._roots]))
+
+    def _edge(self, level: _Level, edge: int) -> tuple[int, list[int]]:
+        kids = level.kids[level.first_kid[edge] : level.first_kid[edge + 1]].tolist()
+        return int(level.literal[edge]), [kid for kid in kids if kid and not self._summed[kid]]
 
     def best(self, log_weights: Floats, limit: int) -> Iterator[tuple[float, list[int]]]:
         """Yield up to `limit` solutions, heaviest first, each as its log weight and its literals.
@@ -195,36 +210,34 @@ class Circuit:
         A solution is the best one with some detours. Each detour takes a worse edge at one node and the best
         edges below it, at a loss that is known in advance, so the next solution costs one walk.
         """
-        top = np.zeros(self.size)
-        ranked: list[tuple[_Level, Floats, Ints]] = []
+        top, weights = np.zeros(self.size), []
         for level in self._levels:
-            weight = log_weights[level.literal] + np.add.reduceat(top[level.kids], level.first_kid)
-            starts = _starts(np.bincount(level.node))
-            heaviest = np.maximum.reduceat(weight, starts)
-            loss = heaviest[level.node] - weight
-            top[level.nodes] = heaviest + self._summed[level.nodes] * np.log(np.add.reduceat(np.exp(-loss), starts))
-            ranked.append((level, loss, np.append(starts, len(loss))))
-        level_of = np.searchsorted([level.nodes.start for level in self._levels], np.arange(self.size), "right") - 1
-        options: dict[int, list[tuple[float, int, list[int]]]] = {}
+            weight = log_weights[level.literal] + level.over_kids(np.add, top)
+            heaviest, summed = np.full(len(level.layer_of_node), -np.inf), self._summed[level.nodes]
+            np.maximum.at(heaviest, level.node, weight)
+            if summed.any():
+                heaviest += summed * np.log(np.bincount(level.node, np.exp(weight - heaviest[level.node])))
+            top[level.nodes] = heaviest
+            weights.append(weight)
+        firsts = [level.nodes.start for level in self._levels]
 
+        @cache
         def edges(node: int) -> list[tuple[float, int, list[int]]]:
-            if node not in options:
-                level, loss, starts = ranked[level_of[node]]
-                at = node - level.nodes.start
-                options[node] = []
-                for edge in (starts[at] + loss[starts[at] : starts[at + 1]].round(9).argsort(kind="stable")).tolist():
-                    begin, *end = level.first_kid[edge : edge + 2].tolist()
-                    kids = level.kids[begin : end[0] if end else None].tolist()
-                    open_kids = [kid for kid in kids if kid and not self._summed[kid]]
-                    options[node].append((float(loss[edge]), int(level.literal[edge]), open_kids))
-            return options[node]
+            """Return the loss, the literal and the kids that are still to be chosen for each edge, the best first."""
+            at = bisect_right(firsts, node) - 1
+            level, own = self._levels[at], node - firsts[at]
+            start, stop = level.first_edge[own : own + 2].tolist()
+            losses = (top[node] - weights[at][start:stop]).tolist()
+            order = sorted(range(stop - start), key=lambda edge: round(losses[edge], 9))
+            return [(losses[edge], *self._edge(level, start + edge)) for edge in order[:limit]]
 
         optimum = float(top[self._roots].sum())
         roots = self._roots[~self._summed[self._roots]].tolist()
         queue: list[tuple[float, tuple[tuple[int, int], ...], float]] = [(0.0, (), 0.0)]
-        while queue and limit:
+        for left in reversed(range(limit)):
+            if not queue:
+                break
             _, detours, lost = heapq.heappop(queue)
-            limit -= 1
             taken, last = dict(detours), detours[-1][0] if detours else -1
             stack, literals, following = list(roots), list[int](), []
             while stack:
@@ -235,6 +248,6 @@ class Circuit:
                 literals.append(choices[rank][1])
                 stack += choices[rank][2]
             yield optimum - lost, literals
-            for total, position, rank in heapq.nsmallest(limit, following, key=lambda item: round(item[0], 9)):
+            for total, position, rank in heapq.nsmallest(left, following, key=lambda item: round(item[0], 9)):
                 kept = detours[:-1] if position == last else detours
                 heapq.heappush(queue, (round(total, 9), (*kept, (position, rank)), total))

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from symbio.abduction.engine.cones import Cone, Test, cone
 from symbio.abduction.engine.diagrams import BDD, Diagram, Function, among, any_of, blocks_for
-from symbio.abduction.engine.grounding import FALSE, TRUE, Body, GroundProgram
+from symbio.abduction.engine.grounding import FACT, FALSE, TRUE, GroundProgram
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor
 
 _Reduced = tuple[Diagram, tuple[int, ...]]
+_SHAPES_KEPT = 2048
+"""Species share the shapes of their rules, and so do the variants of a problem that a cross-check solves."""
 
 
 class _Definition(NamedTuple):
@@ -48,8 +51,6 @@ class Network:
             if atom != TRUE
         }
         self._bodies = dict(program.bodies)
-        self._conditions: dict[tuple[Cone, bool], _Reduced] = {}
-        self._definitions: dict[tuple[Cone, int], _Definition] = {}
 
         own, others = self._sort_constraints()
         for key, levels in program.levels.items():
@@ -66,31 +67,24 @@ class Network:
         for alike in together.values():
             deadline.check("compiling the constraints")
             shape, scope = alike[0][1:] if len(alike) == 1 else self._cone([entry[0] for entry in alike])
-            self.factors.append(Factor.over(self._reduce(shape, holds=False), scope))
+            self.factors.append(Factor.over(_reduced(shape, False), scope))
 
     def condition(self, atoms: Sequence[int], holds: bool, evidence: int | None = None) -> Factor:
         """Return the factor that asks for one of the atoms to be derived, or for none of them."""
         shape, scope = self._cone(atoms)
-        return Factor.over(self._reduce(shape, holds), scope, evidence)
+        return Factor.over(_reduced(shape, holds), scope, evidence)
 
     def always(self, atom: int) -> bool:
         """Whether a level holds in every world."""
-        return self._bodies.get(atom) == [Body(())]
+        return self._bodies.get(atom) is FACT
 
-    def holds(self, atom: int, value: int) -> bool:
-        """Whether a level holds when the variable of its species and step takes this value."""
-        return value in self.tests[atom][1] if atom in self.tests else self.always(atom)
+    def levels_held(self, cell: tuple[str, int], value: int) -> list[int]:
+        """Return the levels that a species has at a step when the variable for those takes this value."""
+        tests, atoms = self.tests, self.program.levels[cell].items()
+        return [level for level, atom in atoms if (value in tests[atom][1] if atom in tests else self.always(atom))]
 
     def _cone(self, roots: Sequence[int]) -> tuple[Cone, list[int]]:
         return cone(roots, self._bodies, self.tests, self.sizes)
-
-    def _reduce(self, shape: Cone, holds: bool) -> _Reduced:
-        found = self._conditions.get((shape, holds))
-        if found is None:
-            functions, blocks = shape.functions()
-            derived = any_of(functions)
-            found = self._conditions[shape, holds] = Diagram.of(derived if holds else ~derived, blocks)
-        return found
 
     def _sort_constraints(self) -> tuple[dict[tuple[str, int], list[int]], list[int]]:
         """Part the constraints that read only the levels of one species and step from all others."""
@@ -99,7 +93,7 @@ class Network:
         def owners(atom: int, depth: int) -> set[tuple[str, int] | None]:
             if atom in owner or atom in self.tests or not depth:
                 return {owner.get(atom)}
-            literals = (literal for body in self._bodies.get(atom, ()) for literal in body.literals)
+            literals = (literal for body in self._bodies.get(atom, ()) for literal in body[0])
             return {key for literal in literals for key in owners(abs(literal), depth - 1)}
 
         own, others = defaultdict[tuple[str, int], list[int]](list), list[int]()
@@ -111,9 +105,7 @@ class Network:
 
     def _define(self, key: tuple[str, int], atoms: list[int], constraints: list[int]) -> None:
         shape, scope = self._cone(atoms + constraints)
-        definition = self._definitions.get((shape, len(atoms)))
-        if definition is None:
-            definition = self._definitions[shape, len(atoms)] = _definition(shape, len(atoms))
+        definition = _definition(shape, len(atoms))
         if definition.size > 1:
             if definition.renames is None:
                 scope.append(len(self.sizes))
@@ -124,11 +116,19 @@ class Network:
             if atom not in (TRUE, FALSE):
                 # Later cones stop here, and read the variable.
                 self.tests.pop(atom, None)
-                self._bodies[atom] = [Body(())] if values and definition.size == 1 else []
+                self._bodies[atom] = FACT if values and definition.size == 1 else ()
                 if values and definition.size > 1:
                     self.tests[atom] = self.level_variables[key], values
 
 
+@lru_cache(_SHAPES_KEPT)
+def _reduced(shape: Cone, holds: bool) -> _Reduced:
+    functions, blocks = shape.functions()
+    derived = any_of(functions)
+    return Diagram.of(derived if holds else ~derived, blocks)
+
+
+@lru_cache(_SHAPES_KEPT)
 def _definition(shape: Cone, count: int) -> _Definition:
     functions, blocks = shape.functions()
     allowed = ~any_of(functions[count:])

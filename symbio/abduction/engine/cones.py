@@ -18,8 +18,7 @@ Test = tuple[int, tuple[int, ...]]
 _CLOSE = 2
 """Variables are closely tied when a rule body reads no more than this many."""
 
-_Body = tuple[tuple[int, ...], int, tuple[int, ...] | None]
-_Node = tuple[Test | None, tuple[_Body, ...]]
+_Node = tuple[Test | None, tuple[Body, ...]]
 
 
 class Cone(NamedTuple):

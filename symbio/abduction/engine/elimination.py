@@ -10,58 +10,68 @@ from __future__ import annotations
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from symbio.abduction.engine import limits
-from symbio.abduction.engine.circuit import Ints, Layer
+from symbio.abduction.engine.circuit import Ints, Layer, starts_of
 from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
 from symbio.abduction.engine.network import Factor, independent_parts
 
 _Edges = tuple[int, Ints, Ints, dict[int, Ints]]
+_SPARSE, _FEW_KEYS = 16, 4096
+"""A table of all possible keys is quicker than sorting, unless they are this many times those that occur."""
 
 
-def first_literals(sizes: Sequence[int] | Ints) -> Ints:
-    """Number the values of all variables in one run. The last entry is their total."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-
-
-def eliminate(
-    sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline, chosen: Collection[int] | None = None
-) -> tuple[list[Layer], list[Factor]]:
-    """Return the layers of each independent part that is within the limits, and the factors of the other parts.
-
-    With `chosen`, those variables lie above all others, whose layers are marked as summed.
-    """
-    bases, layers, too_wide, budget = first_literals(sizes).tolist(), list[Layer](), [], limits.MAX_EDGES
+def eliminate(sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline) -> tuple[list[Layer], list[Factor]]:
+    """Return the layers of each independent part that is within the limits, and the factors of the other parts."""
+    builder, too_wide = _Builder(sizes, None, deadline), []
     for part in independent_parts(factors):
         try:
-            parents = _tree(sizes, part, chosen or (), deadline)
-            edges = _descend(sizes, part, parents, budget, deadline)
+            builder.add(part)
         except TooWide:
             too_wide += part
-            continue
-        budget -= sum(len(state) for _, state, _, _ in edges.values())
-        index, renumbered = dict[int, int](), dict[int, Ints]()
+    return builder.layers, too_wide
+
+
+def eliminate_all(
+    sizes: Sequence[int], factors: Sequence[Factor], chosen: Collection[int], deadline: Deadline
+) -> list[Layer]:
+    """Return layers in which the chosen variables lie above all others, which are summed. Raises TooWide."""
+    builder = _Builder(sizes, chosen, deadline)
+    for part in sorted(independent_parts(factors), key=len, reverse=True):
+        builder.add(part)
+    return builder.layers
+
+
+class _Builder:
+    def __init__(self, sizes: Sequence[int], chosen: Collection[int] | None, deadline: Deadline) -> None:
+        self._sizes, self._chosen, self._deadline = sizes, chosen, deadline
+        self._bases, self._budget = starts_of(sizes).tolist(), limits.MAX_EDGES
+        self.layers: list[Layer] = []
+
+    def add(self, part: Sequence[Factor]) -> None:
+        parents = _tree(self._sizes, part, self._chosen or (), self._deadline)
+        edges = _descend(self._sizes, part, parents, self._budget, self._deadline)
+        self._budget -= sum(len(state) for _, state, _, _ in edges.values())
+        index, renumbered = dict[int, int](), dict[int, Ints | None]()
         for variable in parents:  # children first, so that dead ends are cut from below
             width, state, value, below = edges[variable]
-            targets = np.array([renumbered[child][target] for child, target in below.items()], np.int64)
-            targets = targets.reshape(len(below), len(state)).T
-            alive = (targets >= 0).all(1)
-            if not alive.any():
+            targets = np.empty((len(state), len(below)), np.int64)
+            for column, (child, target) in enumerate(below.items()):
+                targets[:, column] = target if (numbers := renumbered[child]) is None else numbers[target]
+            if targets.min(initial=0) < 0:
+                alive = (targets >= 0).all(1)
+                state, value, targets = state[alive], value[alive], targets[alive]
+            if not len(state):
                 raise Unsatisfiable
-            live = np.bincount(state[alive], minlength=width) > 0
-            renumbered[variable] = np.where(live, np.cumsum(live) - 1, -1)
-            children = tuple(index[child] for child in below)
-            summed = chosen is not None and variable not in chosen
-            index[variable] = len(layers)
-            layers.append(
-                Layer(
-                    bases[variable], renumbered[variable][state[alive]], value[alive], children, targets[alive], summed
-                )
-            )
-    return layers, too_wide
+            live = np.bincount(state, minlength=width) > 0
+            renumbered[variable] = numbers = None if live.all() else np.where(live, np.cumsum(live) - 1, -1)
+            state = state if numbers is None else numbers[state]
+            summed = self._chosen is not None and variable not in self._chosen
+            index[variable], children = len(self.layers), tuple([index[child] for child in below])
+            self.layers.append(Layer(self._bases[variable], state, value, children, targets, summed))
 
 
 def _tree(sizes: Sequence[int], factors: Sequence[Factor], last: Collection[int], deadline: Deadline) -> dict[int, int]:
@@ -134,20 +144,31 @@ def _descend(
         budget -= len(state)
         below = {}
         for child in children[variable]:
-            columns = {i: after[i][state, value] if i in after else context[i][state] for i in open_at[child]}
-            examples, below[child] = _distinct_rows(list(columns.values()))
-            contexts[child] = len(examples), {index: column[examples] for index, column in columns.items()}
+            moved = {index: after[index][state, value] for index in open_at[child] if index in after}
+            waiting = {index: context[index] for index in open_at[child] if index not in after}
+            # Most factors do not read this variable. Their states are told apart once for all its values.
+            columns = [_distinct_rows(waiting.values())[1][state]] if waiting else []
+            examples, below[child] = _distinct_rows([*columns, *moved.values()])
+            entered = {index: column[examples] for index, column in moved.items()}
+            left = state[examples]
+            contexts[child] = len(examples), entered | {index: column[left] for index, column in waiting.items()}
         edges[variable] = width, state, value, below
     return edges
 
 
-def _distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+def _distinct_rows(columns: Iterable[Ints]) -> tuple[Ints, Ints]:
     """Return the index of one example of each distinct row, and each row's number among those."""
-    key, span = columns[0].astype(np.int64), limits.MAX_LAYER_EDGES
-    for column in columns[1:]:
+    key, span = np.zeros(1, np.int64), 1
+    for column in columns:
         radix = int(column.max()) + 1
         if span * radix > 1 << 62:
             key, span = np.unique(key, return_inverse=True)[1], len(key)
         key, span = key * radix + column, span * radix
-    _, examples, numbers = np.unique(key, return_index=True, return_inverse=True)
-    return examples, numbers
+    if span > _SPARSE * len(key) + _FEW_KEYS:
+        return np.unique(key, return_index=True, return_inverse=True)[1:]
+    table = np.full(span, -1, np.int32)
+    table[key] = np.arange(len(key))
+    used = (table >= 0).nonzero()[0]
+    examples = table[used]
+    table[used] = np.arange(len(used))
+    return examples, table[key]

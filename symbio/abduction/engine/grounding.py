@@ -1,153 +1,190 @@
-"""Ground an encoding with clingo, and read what its reserved predicates declare."""
+"""Ground an encoding with clingo, and read the rules and what the reserved predicates declare.
+
+clingo writes the program in its own format, aspif, and terms stay text for as long as they can. Taking its symbols
+apart one by one costs several times as much as the grounding.
+"""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-import clingo
-from clingo import Symbol, SymbolType
-from clingo.ast import AST
+from clingo import Symbol, parse_term
 
-from symbio.abduction.engine.limits import Deadline
+from symbio import asp
 from symbio.chemistry.units import finite
-from symbio.encoding import grounding
+from symbio.encoding import Encoding
+from symbio.encoding.grounding import ground_to_text
 from symbio.encoding.model import BrokenContract
+from symbio.encoding.outline import LEVEL, RESERVED, Atom
+from symbio.encoding.vocabulary import DETAILS, GIVEN
+from symbio.progress import Deadline
 
 FALSE, TRUE = 0, 1 << 30
 """Atoms are clingo's numbers. These two are constants, and the numbers above TRUE stand for constraints."""
 
+Body = tuple[tuple[int, ...], int, tuple[int, ...] | None]
+"""Literals, which must all hold. Or for an aggregate: literals, the bound that their weights must reach, and those."""
+FACT: Sequence[Body] = (((), 0, None),)
 
-class Body(NamedTuple):
-    literals: tuple[int, ...]
-    bound: int = 0
-    weights: tuple[int, ...] | None = None
-    """For an aggregate: the body holds when the weights of its true literals reach the bound."""
+_CUT = ',_cut(""),'
+"""Parts the arguments of a declaration. No string can hold it, as its quotes would be escaped."""
+_FACT_LINE = re.compile(r"\n1 0 1 (\d+) 0 0(?=\n)")
+_RULE_LINE = re.compile(r"\n1 0 (?!1 \d+ 0 0\n)(?:0|1 (\d+)) ([01]) (.*)")
+_SHOWN_LINE = re.compile(r"\n4 \d+ (.*) (?:0|1 -\d+|1 (\d+))(?=\n)")
+"""A term and its condition. All that are asked for are atoms, so a negated one is clingo's way of writing "always"."""
+_LEVEL = re.compile(rf"conc\(({asp.STRING}),(-?\d+),(-?\d+)\)")
+
+
+def symbols_of(terms: Iterable[str]) -> list[Symbol]:
+    return parse_term(f"all({','.join(terms)})").arguments
 
 
 @dataclass
 class Group:
     """Alternatives of which a world takes exactly one, in the order of their labels."""
 
-    name: Symbol
-    symbols: tuple[Symbol, ...]
+    name: str
+    terms: tuple[str, ...]
     atoms: tuple[int, ...]
     labels: tuple[str, ...]
     prior: tuple[float, ...]
     kind: str | None
 
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return symbols_of(self.terms)
 
-@dataclass
-class GroundProgram(grounding.Counter):
-    control: clingo.Control = field(init=False)
-    bodies: dict[int, list[Body]] = field(default_factory=lambda: {TRUE: [Body(())]})
-    constraints: list[int] = field(default_factory=list)
-    """Atoms that must be false: one stands for the body of each constraint."""
-    groups: list[Group] = field(default_factory=list)
-    evidence: list[Symbol] = field(default_factory=list)
-    levels: dict[tuple[str, int], dict[int, int]] = field(default_factory=dict)
-    """For each species and step, the atom conc(Species,Level,Step) of each level that might hold."""
-    monotone: bool = True
 
-    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
-        if not choice:  # the only choices are the engine's own, which `groups` describes
-            self._add(head, Body(tuple(body)))
+class GroundProgram:
+    def __init__(self, aspif: str) -> None:
+        self.size = aspif.count("\n1 0 ")
+        """How many rules there are, besides the choices that `groups` describes."""
+        self.bodies: dict[int, Sequence[Body]] = {TRUE: FACT}
+        self.constraints: list[int] = []
+        """Atoms that must be false: one stands for the body of each constraint."""
+        self.atoms: dict[str, int] = {}
+        """The levels, abducibles and evidence that might hold, as they are written."""
+        self._declared: dict[str, list[list[str]]] = defaultdict(list)
+        negates = self._read_rules(aspif)
+        self._read_shown(aspif)
+        self.monotone = not negates and "noisy" not in self.atoms
+        self.groups = _groups(self)
+        self.evidence = sorted(symbols_of(atom for (atom,) in self.declared("evidence")))
+        self.levels = _levels(self.atoms)
+        """For each species and step, the atom conc(Species,Level,Step) of each level that might hold."""
 
-    def weight_rule(self, choice: bool, head: Sequence[int], lower_bound: int, body: Sequence[tuple[int, int]]) -> None:
-        self._add(head, Body(tuple(literal for literal, _ in body), lower_bound, tuple(weight for _, weight in body)))
+    def _read_rules(self, aspif: str) -> bool:
+        """Return whether any rule has a negation."""
+        bodies, negates = defaultdict[int, list[Body]](list), False
+        for head, weighted, rest in _RULE_LINE.findall(aspif):
+            numbers = tuple(map(int, rest.split()))
+            body = (numbers[2::2], numbers[0], numbers[3::2]) if weighted == "1" else (numbers[1:], 0, None)
+            negates = negates or min(body[0], default=0) < 0
+            if not head:
+                self.constraints.append(head := TRUE + 1 + len(self.constraints))
+            bodies[int(head)].append(body)
+        self.bodies.update(bodies)
+        self.bodies.update(dict.fromkeys(map(int, _FACT_LINE.findall(aspif)), FACT))
+        return negates
 
-    def _add(self, head: Sequence[int], body: Body) -> None:
-        self.count()
-        if not head:
-            self.constraints.append(TRUE + 1 + len(self.constraints))
-            head = self.constraints[-1:]
-        if body.literals and min(body.literals) < 0:
-            self.monotone = False
-        self.bodies.setdefault(head[0], []).append(body)
+    def _read_shown(self, aspif: str) -> None:
+        for term, condition in _SHOWN_LINE.findall(aspif):
+            atom = int(condition) if condition and self.bodies.get(int(condition)) is not FACT else TRUE
+            if not term.startswith("_row(_"):
+                self.atoms[term] = atom
+                continue
+            name, *arguments = term[6:-1].split(_CUT)
+            if atom != TRUE:
+                raise BrokenContract(
+                    name,
+                    f"{Atom(name, tuple(arguments))} depends on what is abduced. "
+                    f"{name}/{len(arguments)} must follow from facts.",
+                )
+            self._declared[name].append(arguments)
 
     def atom(self, symbol: Symbol) -> int:
-        found = self.control.symbolic_atoms[symbol]
-        return FALSE if found is None else TRUE if found.is_fact else found.literal
+        return self.atoms.get(str(symbol), FALSE)
 
-    def facts(self, name: str, arity: int) -> Iterator[list[Symbol]]:
-        """Yield the arguments of a reserved predicate, which may not depend on what is abduced."""
-        for found in self.control.symbolic_atoms.by_signature(name, arity):
-            if not found.is_fact:
-                raise BrokenContract(
-                    name, f"{found.symbol} depends on what is abduced. {name}/{arity} must follow from facts."
-                )
-            yield found.symbol.arguments
+    def declared(self, predicate: str) -> list[list[str]]:
+        """Return the arguments of each fact of a reserved predicate, as they are written."""
+        return self._declared.get(predicate, [])
 
 
-def ground(statements: Sequence[AST], facts: str, size: int, deadline: Deadline) -> GroundProgram:
-    """Ground checked statements, which include the choice rules, together with facts."""
-    rules = GroundProgram()
-    rules.control = grounding.ground(statements, facts, size, deadline, rules)
-    rules.groups = _groups(rules)
-    rules.evidence = sorted(atom for (atom,) in rules.facts("evidence", 1))
-    rules.levels = _levels(rules)
-    rules.monotone &= rules.atom(clingo.Function("noisy")) == FALSE
-    return rules
+def ground(encoding: Encoding, facts: str, size: int, deadline: Deadline) -> GroundProgram:
+    trusted = not any(rule.is_users for rule in encoding.outline.rules)
+    shows = "\n".join(_shows(encoding))
+    return GroundProgram(ground_to_text(encoding.statements, f"{facts}\n{shows}", size, deadline, trusted))
 
 
-def _weight(symbol: Symbol) -> float:
-    weight = finite(symbol.string if symbol.type == SymbolType.String else str(symbol))
+def _shows(encoding: Encoding) -> Iterator[str]:
+    outline = encoding.outline
+    named = [rule.declared for rule in outline.rules if rule.head and rule.head.signature == ("evidence", 1)]
+    evidence = {atom.signature for atom in named if atom} if all(named) else {*outline.derived, *GIVEN, *DETAILS}
+    for name, arity in sorted({LEVEL, ("noisy", 0), ("_applies", 1), *outline.abducibles, *evidence}):
+        yield f"#show {name}/{arity}."
+    for name, arity in sorted(RESERVED):
+        variables = tuple(f"X{position}" for position in range(arity))
+        yield f"#show _row(_{_CUT.join([name, *variables])}) : {Atom(name, variables)}."
+
+
+def _weight(term: str) -> float:
+    weight = float(term) if term.isdigit() else finite(term.strip('"'))
     if weight is None or weight <= 0:
         raise BrokenContract(
-            "prior", f'prior/3 has the weight {symbol}. Give a positive integer, or a quoted number like "0.25".'
+            "prior", f'prior/3 has the weight {term}. Give a positive integer, or a quoted number like "0.25".'
         )
     return weight
 
 
-def _groups(program: GroundProgram) -> list[Group]:
-    # Terms are compared as text here, which is several times faster than comparing clingo's symbols.
-    members: dict[Symbol, dict[str, Symbol]] = defaultdict(dict)
-    label_of: dict[str, Symbol] = {}
-    for atom, name, label in program.facts("abducible", 3):
-        text = str(label)
-        label_of.setdefault(text, label)
-        if (other := members[name].setdefault(text, atom)) is not atom:
-            raise BrokenContract("abducible", f"{atom} and {other} have the same label, {label}, in the group {name}.")
-    rank = {text: position for position, text in enumerate(sorted(label_of, key=label_of.__getitem__))}
-    kinds: dict[Symbol, Symbol] = {}
-    for name, kind in program.facts("kind", 2):
-        if (other := kinds.setdefault(name, kind)) is not kind:
-            raise BrokenContract("kind", f"The group {name} has two kinds, {kind} and {other}.")
-    priors: dict[Symbol, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for owner, label, weight in program.facts("prior", 3):
-        priors[owner][str(label)] += _weight(weight)
+def _in_clingos_order(terms: Iterable[str]) -> list[str]:
+    nearly = sorted(terms)
+    return [nearly[index] for index in sorted(range(len(nearly)), key=symbols_of(nearly).__getitem__)]
 
-    groups, labels_of_kind, taken = [], dict[Symbol, tuple[str, ...]](), set[int]()
-    for name in sorted(members):
+
+def _groups(program: GroundProgram) -> list[Group]:
+    members: dict[str, dict[str, str]] = defaultdict(dict)
+    for atom, name, label in program.declared("abducible"):
+        if (other := members[name].setdefault(label, atom)) != atom:
+            raise BrokenContract("abducible", f"{atom} and {other} have the same label, {label}, in the group {name}.")
+    rank = {label: position for position, label in enumerate(_in_clingos_order(set().union(*members.values())))}
+    kinds: dict[str, str] = {}
+    for name, kind in program.declared("kind"):
+        if (other := kinds.setdefault(name, kind)) != kind:
+            raise BrokenContract("kind", f"The group {name} has two kinds, {kind} and {other}.")
+    priors: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for owner, label, weight in program.declared("prior"):
+        priors[owner][label] += _weight(weight)
+
+    groups, labels_of_kind, taken = [], dict[str, tuple[str, ...]](), set[int]()
+    for name in _in_clingos_order(members):
         labels = tuple(sorted(members[name], key=rank.__getitem__))
-        symbols = tuple(members[name][label] for label in labels)
-        atoms = tuple(map(program.atom, symbols))
+        terms = tuple([members[name][label] for label in labels])
+        atoms = tuple([program.atoms.get(term, FALSE) for term in terms])
         if not taken.isdisjoint(atoms):
             raise BrokenContract(
                 "abducible", f"The group {name} shares an atom with another. An abducible has one group."
             )
-        taken.update(atom for atom in atoms if atom != TRUE)
+        taken |= {*atoms} - {TRUE}
         shared = kinds.get(name)
         if shared is not None and labels_of_kind.setdefault(shared, labels) != labels:
             raise BrokenContract(
                 "kind", f"The groups of the kind {shared} must have the same labels, and {name} differs."
             )
-        given = priors.get(name if shared is None else shared, {})
-        prior = tuple(given.get(label, 1.0) for label in labels)
-        groups.append(Group(name, symbols, atoms, labels, prior, None if shared is None else str(shared)))
+        given = priors.get(shared or name, {})
+        groups.append(Group(name, terms, atoms, labels, tuple([given.get(label, 1.0) for label in labels]), shared))
     return groups
 
 
-def _levels(program: GroundProgram) -> dict[tuple[str, int], dict[int, int]]:
-    levels: dict[tuple[str, int], dict[int, int]] = defaultdict(dict)
-    for found in program.control.symbolic_atoms.by_signature("conc", 3):
-        species, level, step = found.symbol.arguments
-        try:
-            levels[species.string, step.number][level.number] = TRUE if found.is_fact else found.literal
-        except RuntimeError:
-            raise BrokenContract(
-                "conc", f"{found.symbol} is not conc(Species,Level,Step), a quoted id and two integers."
-            ) from None
-    return {key: dict(sorted(levels[key].items())) for key in sorted(levels, key=lambda cell: (cell[1], cell[0]))}
+def _levels(atoms: dict[str, int]) -> dict[tuple[str, int], dict[int, int]]:
+    levels: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for term, atom in atoms.items():
+        if found := _LEVEL.fullmatch(term):
+            levels[found[1], found[3]][int(found[2])] = atom
+        elif term.startswith("conc(") and Atom.parse(term).signature == LEVEL:
+            raise BrokenContract("conc", f"{term} is not conc(Species,Level,Step), a quoted id and two integers.")
+    cells = sorted(((int(step), asp.unquote(species)), own) for (species, step), own in levels.items())
+    return {(species, step): dict(sorted(own.items())) for (step, species), own in cells}

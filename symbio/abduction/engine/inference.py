@@ -8,10 +8,10 @@ from copy import copy
 import numpy as np
 
 from symbio.abduction.engine.beliefs import BeliefPropagation, normalised
-from symbio.abduction.engine.circuit import Circuit, Floats, free_choice
-from symbio.abduction.engine.elimination import eliminate, first_literals
-from symbio.abduction.engine.limits import Deadline, Unsatisfiable
-from symbio.abduction.engine.network import Factor, by_variable, propagate
+from symbio.abduction.engine.circuit import Circuit, Floats, Ints, free_choice, starts_of
+from symbio.abduction.engine.elimination import eliminate, eliminate_all
+from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.network import Factor, propagate
 from symbio.abduction.engine.sat import Clauses
 
 _MAX_CHECKED_STATES = 50_000
@@ -25,13 +25,15 @@ class Inference:
         self, sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline, approximate: bool = False
     ) -> None:
         self.sizes = sizes
-        self.bases = first_literals(sizes)
+        self.bases = starts_of(sizes)
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self.fixed, self.factors = propagate(factors, {})
         layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
-        self._circuit, self._exact_share = Circuit(layers), 0.0
-        self.edges = sum(len(layer.targets) for layer in layers)
+        self._circuit = Circuit(layers)
+        self.edges = self._circuit.edges
         """The size of the exact circuit, with which the cost of a pass grows."""
+        self.exact_log_weight = 0.0
+        """That circuit's share of the last run's answer."""
         self.beliefs = BeliefPropagation(sizes, too_wide, deadline) if too_wide else None
         states = sum(len(table) for factor in too_wide for table in factor.diagram.tables())
         if too_wide and states < _MAX_CHECKED_STATES and not Clauses(sizes, too_wide).consistent(deadline):
@@ -43,41 +45,47 @@ class Inference:
         """Whether the factors say anything about a variable."""
         self.constrained[list(self.fixed)] = True
         self._allowed = self.allowing(self.fixed)
-        self._choosing: dict[frozenset[int], Circuit | None] = {}
 
     def choosing(self, variables: frozenset[int], deadline: Deadline) -> Circuit | None:
         """Return the circuit that chooses these variables and sums over the others, or None if it is too wide."""
-        if not self.beliefs and variables not in self._choosing:
-            layers, too_wide = eliminate(self.sizes, self.factors, deadline, variables)
-            free = sorted(variables - by_variable(self.factors).keys())
-            layers += [free_choice(int(self.bases[variable]), self.sizes[variable]) for variable in free]
-            self._choosing[variables] = None if too_wide else Circuit(layers)
-        return self._choosing.get(variables)
+        if self.beliefs:
+            return None
+        try:
+            layers = eliminate_all(self.sizes, self.factors, variables, deadline)
+        except TooWide:
+            return None
+        free = sorted(variable for variable in variables if not self._linked[variable])
+        return Circuit([*layers, *(free_choice(int(self.bases[each]), self.sizes[each]) for each in free)])
+
+    def fork(self) -> Inference:
+        """Return a copy that can run under other weights, while the last run of this one stands."""
+        other = copy(self)
+        other.beliefs = copy(self.beliefs)
+        return other
 
     def allowing(self, values: dict[int, int]) -> Floats:
         """Return 1 for each literal that agrees with these values, and 0 for the others."""
-        allowed = np.where(np.isin(self.owner, list(values)), 0.0, 1.0)
-        allowed[[self.bases[variable] + value for variable, value in values.items()]] = 1
+        free = np.ones(len(self.sizes))
+        free[list(values)] = 0
+        allowed = free[self.owner]
+        allowed[self._literals(values)] = 1
         return allowed
+
+    def _literals(self, values: dict[int, int]) -> Ints:
+        return self.bases[list(values)] + np.fromiter(values.values(), np.intp)
 
     def run(self, weights: Floats) -> tuple[float, Floats]:
         """Return the log of the accepted worlds' total weight, and the probability of each literal."""
         if not len(weights):
             return 0.0, weights
         alone, sums = normalised(weights * self._allowed, self.bases[:-1], self.owner)
-        self._exact_share, gradient = self._circuit.gradient(weights)
+        self.exact_log_weight, gradient = self._circuit.gradient(weights)
         probabilities = np.where(self._linked[self.owner], gradient * weights, alone)
-        log_weight = self._exact_share + np.log(sums[~self._linked]).sum()
+        log_weight = self.exact_log_weight + np.log(sums[~self._linked]).sum()
         if self.beliefs:
             share, probabilities[self.beliefs.literals] = self.beliefs.run(weights)
             log_weight += share
         return float(log_weight), np.minimum(probabilities, 1)
-
-    def supposing(self, values: dict[int, int], weights: Floats) -> Floats:
-        """Return the probability of each literal if these values all but certainly held. The last run stands."""
-        other = copy(self)
-        other.beliefs = copy(self.beliefs)
-        return other.run(weights * (self.allowing(values) + 1e-9))[1]
 
     def gains(self, values: dict[int, int], weights: Floats) -> Floats:
         """Return, for each literal of these variables, the change in log probability if it alone were taken instead."""
@@ -88,7 +96,7 @@ class Inference:
         if self.beliefs:
             logs[self.beliefs.literals] = self.beliefs.conditionals(weights, allowed)
         current = np.zeros(len(self.sizes))
-        current[list(values)] = logs[[self.bases[variable] + value for variable, value in values.items()]]
+        current[list(values)] = logs[self._literals(values)]
         return logs - current[self.owner]
 
     def admits(self, values: dict[int, int]) -> bool:
@@ -99,7 +107,7 @@ class Inference:
     def log_probability(self, values: dict[int, int], weights: Floats, probabilities: Floats) -> float:
         """Return the log probability of a joint assignment, after `run` with these weights."""
         allowed = self.allowing(values)
-        alone = [self.bases[variable] + value for variable, value in values.items() if not self._linked[variable]]
-        total = self._circuit.restricted(allowed).log_weight(weights) - self._exact_share
+        alone = self._literals(values)[~self._linked[list(values)]]
+        total = self._circuit.restricted(allowed).log_weight(weights) - self.exact_log_weight
         total += np.log(probabilities[alone] + 1e-300).sum()
         return min(0.0, float(total + (self.beliefs.log_probability(allowed) if self.beliefs else 0)))

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from clingo import Symbol
 
-from symbio.abduction.engine.circuit import Circuit, Floats
+from symbio.abduction.engine.circuit import Circuit, Floats, starts_of
 from symbio.abduction.engine.diagrams import Diagram, all_of, among, bits, blocks_for, substitute
-from symbio.abduction.engine.elimination import eliminate, first_literals
+from symbio.abduction.engine.elimination import eliminate
 from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor, by_variable, propagate
+from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.sat import solutions
 from symbio.abduction.engine.worlds import Worlds
 
@@ -54,7 +55,7 @@ class MinimalHypotheses:
             factors.append(Factor.over(_flagging(diagram, tuple(variable in flags for variable in read)), scope))
         factors += [Factor.over(_flagged(self.sizes[v], len(own)), [v, *own]) for v, own in flags.items()]
 
-        self.bases = first_literals(self.sizes)
+        self.bases = starts_of(self.sizes)
         known = set(worlds.known)
         self.symbols = [None if atom in known else atom for group in self._groups for atom in (*group.symbols, None)]
         """The atom that each literal adds to a hypothesis, if any."""
@@ -64,11 +65,11 @@ class MinimalHypotheses:
         self._circuit = Circuit(self.layers)
         self.count = None if self._too_wide else self._circuit.count()
 
-    def atom_probabilities(self, worlds: Worlds, probabilities: Floats) -> Floats:
+    def atom_probabilities(self, posterior: Posterior) -> Floats:
         """Return, for each literal here, its atom's probability over the accepted worlds; 1 for choosing none."""
         chances = np.ones(self.bases[-1])
-        for group, here, there in zip(self._groups, self.bases, worlds.inference.bases, strict=False):
-            chances[here : here + len(group.atoms)] = probabilities[there : there + len(group.atoms)]
+        for group, here, there in zip(self._groups, self.bases, posterior.worlds.inference.bases, strict=False):
+            chances[here : here + len(group.atoms)] = posterior.of_literals[there : there + len(group.atoms)]
         return chances
 
     def best(self, chances: Floats, limit: int) -> list[Ranked]:

@@ -10,8 +10,8 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 from pysat.solvers import Solver
 
+from symbio.abduction.engine.circuit import starts_of
 from symbio.abduction.engine.diagrams import Diagram
-from symbio.abduction.engine.elimination import first_literals
 from symbio.abduction.engine.limits import Deadline, Unsatisfiable
 from symbio.abduction.engine.network import Factor
 
@@ -26,7 +26,7 @@ class Clauses:
     def __init__(self, sizes: Sequence[int], required: Iterable[Factor]) -> None:
         self.clauses: list[list[int]] = []
         self._sizes = sizes
-        *self._bases, self._last = first_literals(sizes).tolist()
+        *self._bases, self._last = starts_of(sizes).tolist()
         self._declared: set[int] = set()
         self._steps: dict[Diagram, tuple[int, list[tuple[int, int, int, int]]]] = {}
         for factor in required:

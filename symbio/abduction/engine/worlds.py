@@ -67,7 +67,7 @@ class Worlds:
         return [self.program.evidence[i] for i, rivals in sorted(self.unexplained.items()) if rivals is not None]
 
     @property
-    def undecided_groups(self) -> list[Symbol]:
+    def undecided_groups(self) -> list[str]:
         return [self.program.groups[index].name for index in self.undecided]
 
     def weights(self, parameters: Parameters) -> Floats:
@@ -138,18 +138,3 @@ class Worlds:
         empty = [clauses.literal(variable, size - 1) for variable, size in enumerate(network.sizes)]
         model = clauses.optimum([(-literal, 1) for literal in empty], self._deadline)
         return [variable for variable, literal in enumerate(empty) if literal in model]
-
-    def marginals(self, probabilities: Floats) -> dict[tuple[str, int], dict[int, float]]:
-        """Return the probability of each level that the rules can derive, by species and step."""
-        flat, bases, tests = probabilities.tolist(), self.inference.bases.tolist(), self.network.tests
-
-        def probability(atom: int) -> float:
-            if atom not in tests:
-                return float(self.network.always(atom))
-            variable, values = tests[atom]
-            return min(1.0, sum([flat[bases[variable] + value] for value in values]))
-
-        return {
-            key: {level: probability(atom) for level, atom in atoms.items()}
-            for key, atoms in self.program.levels.items()
-        }
