@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from experiments.training.pulse_cases import Record, read_cases
-from symbio.abduction import Encoding, RuleFile, prepare
+from symbio.abduction import prepare
 from symbio.abduction.engine.learning import learn
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.solver import compile_worlds
+from symbio.encoding import Encoding, RuleFile
 from symbio.files.bundled import ENCODINGS
 from symbio.measurements import Measurements, Series
+from symbio.progress import Deadline
 
 RULES = ENCODINGS / "kinetic.lp"
 LEARNED = re.compile(r"(?:^prior\([a-z_]+, \w+, \d+\)\..*\n)+", re.MULTILINE)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import prepare
 from symbio.abduction.problem import Scale
@@ -15,6 +14,7 @@ from symbio.abduction.solver import solve
 from symbio.encoding import Sources
 from symbio.measurements import Data
 from symbio.pathway import PathwayLike
+from symbio.progress import Deadline
 
 
 def abduce(

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 from clingo import Function, Number, Symbol
 
 from symbio.abduction.engine.worlds import Worlds
+from symbio.abduction.facts import facts_of
 from symbio.abduction.oracle import Oracle, Suspects, choices
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import as_measurements, cell_of, named
@@ -140,7 +141,7 @@ class Switchboard:
         undecided: Sequence[str] = (),
     ) -> None:
         encoding, numbers = problem.encoding, dict[Culprit, int]()
-        facts = Oracle(problem.facts).control
+        facts = Oracle(facts_of(problem)).control
         observed = (found.symbol for found in facts.symbolic_atoms.by_signature("observed", 3))
         measured = {cell_of(fact): Function("conc", fact.arguments) for fact in observed}
 

@@ -9,13 +9,13 @@ from typing import Literal, get_args
 
 from clingo import Symbol
 
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import Ranked
 from symbio.abduction.engine.sat import Clauses, satisfiable
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.marginals import Marginal, Marginals
 from symbio.abduction.wording import level_atom
 from symbio.errors import require_choice
+from symbio.progress import Deadline
 
 Selection = Literal["greedy", "bic"]
 SURE = 0.9

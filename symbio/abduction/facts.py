@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from symbio.abduction.problem import Problem
 from symbio.asp import quote
-
-if TYPE_CHECKING:
-    from symbio.abduction.problem import Problem
-    from symbio.discretization import Discretization, Levels
+from symbio.discretization import Discretization, Levels
 
 _FORECAST_SCALE = 1_000_000
 

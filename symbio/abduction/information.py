@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symbio.abduction.engine.circuit import Floats
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import independent_parts
 from symbio.abduction.result import Abduction
 from symbio.abduction.wording import Cell
-from symbio.progress import Progress
+from symbio.progress import Deadline, Progress
 
 _WORK = 30_000_000
 """The most values of variables that are passed over in all."""

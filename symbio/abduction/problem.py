@@ -1,4 +1,4 @@
-"""An abduction problem: an encoding, and the facts that the pathway and the data give it."""
+"""An abduction problem: an encoding, a pathway, and the data on levels."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from symbio.abduction.facts import facts_of
 from symbio.abduction.focus import EVERYTHING, MOST_SPECIES_WHOLE, Part, part_around
 from symbio.encoding import Encoding
 from symbio.pathway import Pathway
@@ -113,10 +112,6 @@ class Problem:
     def grounded(self) -> frozenset[str]:
         """The species that the rules are applied to."""
         return frozenset((self.part.pathway if self.part else self.pathway).species_index)
-
-    @cached_property
-    def facts(self) -> str:
-        return facts_of(self)
 
     def focused(self, species: Collection[str]) -> Problem:
         """Return the problem with the rules applied to these species too, if they were left out."""

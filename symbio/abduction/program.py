@@ -9,6 +9,7 @@ from itertools import chain
 from clingo import Symbol, ast
 
 from symbio import __version__, asp
+from symbio.abduction.facts import facts_of
 from symbio.abduction.oracle import choices
 from symbio.abduction.result import Abduction
 from symbio.abduction.tracing import Tracer
@@ -36,7 +37,7 @@ def export_program(result: Abduction) -> str:
     encoding, monotone = problem.encoding, result.monotone
     heading = f"Abduction on {asp.quote(problem.pathway.name)}, exported by symbio {__version__}."
     lines = [f"% {line}" for line in (heading, *(_MINIMAL if monotone else _NOISY).split("\n"))]
-    lines += ["", "% ==== Facts", problem.facts.strip()]
+    lines += ["", "% ==== Facts", facts_of(problem).strip()]
     lines += [f"#defined {name}/{arity}." for name, arity in (*GIVEN, ("_known", 1), ("_undecided", 1))]
     for file in encoding.files:
         lines += ["", f"% ==== Rules of {asp.quote(file.name)}"]

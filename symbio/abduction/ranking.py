@@ -12,12 +12,12 @@ from clingo import Symbol
 
 from symbio.abduction.alternatives import Assignments, Departure
 from symbio.abduction.engine.independent import independent_probabilities
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import MinimalHypotheses, Ranked
 from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.marginals import Marginals
 from symbio.abduction.problem import Problem
 from symbio.errors import InputError, LimitError
+from symbio.progress import Deadline
 from symbio.wording.remarks import Routine
 
 Ranking = Literal["tied", "independent"]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
+from symbio.abduction.facts import facts_of
 from symbio.abduction.problem import Problem
 from symbio.asp import STRING, quote
 from symbio.encoding.outline import LEVEL, RESERVED, VARIABLE, Atom, Literal, Outline, variables_in
@@ -84,7 +85,7 @@ def neighbourhood(problem: Problem, species: str | None) -> tuple[str, Callable[
     """
     outline, pathway = problem.encoding.outline, problem.pathway
     if species is None or ("exempt", 1) not in outline.read or any(rule.is_users for rule in outline.running):
-        return problem.facts, lambda _: True
+        return facts_of(problem), lambda _: True
     read_by = (reaction for reaction in pathway.reactions if species in reaction.participants)
     balanced = {species} | {key for reaction in read_by for key in reaction.net_changes if key in problem.measured}
     balanced -= pathway.currency - {species}
@@ -96,7 +97,7 @@ def neighbourhood(problem: Problem, species: str | None) -> tuple[str, Callable[
         return near.issuperset(_ID.findall(str(atom)))
 
     lines = [
-        *filter(is_near, problem.facts.split("\n")),
+        *filter(is_near, facts_of(problem).split("\n")),
         *(f"exempt({quote(key)})." for key in sorted(inside - balanced)),
     ]
     return "\n".join(lines), is_near

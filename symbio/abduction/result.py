@@ -11,7 +11,7 @@ from clingo import Symbol
 
 from symbio.abduction.conflicts import STAGE, Conflict, conflicts_of
 from symbio.abduction.engine.learning import Fit
-from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.limits import Unsatisfiable
 from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Enhancement
@@ -20,6 +20,7 @@ from symbio.abduction.marginals import Marginal, Marginals
 from symbio.abduction.problem import Problem
 from symbio.abduction.ranking import Hypothesis
 from symbio.errors import LimitError
+from symbio.progress import Deadline
 from symbio.results import Result, as_row
 
 if TYPE_CHECKING:

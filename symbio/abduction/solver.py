@@ -11,10 +11,11 @@ from clingo import Symbol
 from symbio.abduction.conflicts import STAGE, contradiction
 from symbio.abduction.engine.grounding import ground
 from symbio.abduction.engine.learning import Fit, Parameters, learn
-from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.limits import TooWide, Unsatisfiable
 from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.enhancement import Selection, enhancement_of
+from symbio.abduction.facts import facts_of
 from symbio.abduction.findings import idle_rules
 from symbio.abduction.marginals import Marginals
 from symbio.abduction.problem import Problem
@@ -23,6 +24,7 @@ from symbio.abduction.result import Abduction
 from symbio.abduction.wording import cell_of, level_atom
 from symbio.encoding.model import BrokenContract, size_of
 from symbio.errors import InputError, LimitError, require_choice
+from symbio.progress import Deadline
 from symbio.wording.remarks import Routine
 
 
@@ -31,7 +33,7 @@ def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = Fal
     share = len(problem.grounded) / max(len(problem.pathway.species), 1)
     size = round(share * size_of(problem.pathway)) * len(problem.times) * problem.level_count
     try:
-        program = ground(problem.encoding, problem.facts, size, deadline)
+        program = ground(problem.encoding, facts_of(problem), size, deadline)
         return Worlds(program, deadline, approximate)
     except BrokenContract as error:
         raise problem.encoding.located(error) from None

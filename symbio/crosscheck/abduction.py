@@ -11,7 +11,7 @@ from typing import Any
 
 from clingo import Symbol
 
-from symbio.abduction import Abduction, Deadline, Problem, prepare, solve
+from symbio.abduction import Abduction, Problem, prepare, solve
 from symbio.abduction.preparation import without
 from symbio.crosscheck.baselines import Reliance, assumed_baselines, resting_on_assumptions
 from symbio.crosscheck.recovery import (
@@ -28,7 +28,7 @@ from symbio.crosscheck.recovery import (
 from symbio.errors import InputError
 from symbio.measurements import Data
 from symbio.pathway import PathwayLike
-from symbio.progress import Progress
+from symbio.progress import Deadline, Progress
 from symbio.results import Result
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, get_args
 
 from clingo import Symbol
 
-from symbio.abduction import Abduction, Problem, read_encoding, solve
+from symbio.abduction import Abduction, Problem, solve
 from symbio.abduction.enhancement import Selection
 from symbio.abduction.preparation import as_baseline, replaced_levels_note, whole_encoding
 from symbio.abduction.wording import level_atom
-from symbio.encoding import Sources
+from symbio.encoding import Sources, read_encoding
 from symbio.errors import InputError, require_choice
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document

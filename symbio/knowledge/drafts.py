@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from symbio import asp
-from symbio.abduction import Encoding, RuleFile
 from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.chemistry import units
 from symbio.discretization import Levels, discretize
+from symbio.encoding import Encoding, RuleFile
 from symbio.errors import InputError, unknown_name
 from symbio.knowledge.facts import Fact, Origin, facts_in, in_order, parse_atom, term
 from symbio.knowledge.points import Point, points_of

@@ -171,7 +171,7 @@ def _levels(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]
     wanted = {level.cell: level.level for atom in atoms if (level := level_in(atom))}
     unbiased = revision.unbiased
     marginals = [
-        replace(m, level=wanted[m.species, m.step]) for m in unbiased.marginals if (m.species, m.step) in wanted
+        m._replace(level=wanted[m.species, m.step]) for m in unbiased.marginals if (m.species, m.step) in wanted
     ]
     found = derivations(unbiased, marginals)
     measured = {cell_of(fact.atom): fact.atom for fact in revision.of("measured")}

@@ -12,7 +12,6 @@ from clingo import Symbol
 
 from symbio.abduction import Abduction, Problem, solve
 from symbio.abduction.conflicts import Conflict, Switchboard, contradiction
-from symbio.abduction.recording import neighbourhood
 from symbio.abduction.solver import solve_knowing
 from symbio.abduction.wording import as_measurements, cell_of, level_atom, level_in, named
 from symbio.encoding import Encoding
@@ -240,7 +239,7 @@ def review(revision: Revision, new: Sequence[Fact], number: int) -> None:
 
 
 def _stand_locally(revision: Revision, facts: Sequence[Fact]) -> bool:
-    """Check a few assumed levels of a large pathway on their neighbourhoods, which takes no forecast.
+    """Check a few assumed levels of a large pathway without a forecast.
 
     Under the bundled noisy rules only a species' own levels can exclude each other. The price is that an assumption
     gets no probability.
@@ -252,12 +251,7 @@ def _stand_locally(revision: Revision, facts: Sequence[Fact]) -> bool:
         return False
     if revision.sketch is None or _can_fail(revision.state.rules):
         return False
-    for species in sorted({level.species for level in levels}):
-        nearby = replace(revision.sketch, facts=neighbourhood(revision.sketch, species)[0], others=())
-        own = [level_atom(*level) for level in levels if level.species == species]
-        if not solve(nearby, top=0, parameters={}).allows(own):
-            return False
-    return True
+    return solve(replace(revision.sketch, others=()), top=0, parameters={}).allows([fact.atom for fact in facts])
 
 
 def _admit(revision: Revision, new: Sequence[Fact]) -> None:

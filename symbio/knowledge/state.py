@@ -12,10 +12,10 @@ from typing import Any, Literal
 
 from clingo import Symbol
 
-from symbio.abduction import Encoding, Problem, RuleFile, prepare
+from symbio.abduction import Problem, prepare
 from symbio.abduction.scaling import MAX_LEVELS, MAX_STEPS
 from symbio.abduction.wording import level_in, text_of
-from symbio.encoding import apply_rules
+from symbio.encoding import Encoding, RuleFile, apply_rules
 from symbio.encoding.vocabulary import STATED
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document

@@ -8,15 +8,14 @@ from typing import Any, Literal, get_args
 
 from clingo import Symbol
 
-from symbio.abduction import Deadline, Problem, prepare, solve
-from symbio.abduction.facts import focused
+from symbio.abduction import Problem, prepare, solve
 from symbio.abduction.information import Gain, conditioned_gains
 from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError, require_choice
 from symbio.measurements import Data
 from symbio.pathway import PathwayLike
-from symbio.progress import Progress, silently
+from symbio.progress import Deadline, Progress, silently
 from symbio.results import Result
 from symbio.suggest.forecasting import forecast_gains
 from symbio.wording.phrases import listed
@@ -122,7 +121,7 @@ def suggest_measurement(
 
     notes, exact = list(problem.notes), False
     if method == "worlds":
-        problem = focused(problem, set(filter(None, offered)))
+        problem = problem.focused(set(filter(None, offered)))
         result = solve(replace(problem, others=()), top=0, known=known, seed=seed, deadline=deadline)
         gains, exact, notes = conditioned_gains(result, cells, deadline, advance), result.exact, list(result.notes)
     else:

@@ -9,9 +9,10 @@ from collections import Counter
 import clingo
 import pytest
 
-from symbio.abduction import Encoding, RuleFile, abduce, prepare, solve
+from symbio.abduction import abduce, prepare, solve
+from symbio.abduction.facts import facts_of
 from symbio.abduction.wording import as_level
-from symbio.encoding import grounding
+from symbio.encoding import Encoding, RuleFile, grounding
 from symbio.errors import ContradictionError, InputError, LimitError
 from symbio.pathway import Pathway, Reaction, Species
 from tests.oracles.published_rules import problog_answers
@@ -77,7 +78,7 @@ def network(size, seed, observed, links=None):
 def enumerate_worlds(problem):
     """Return each accepted world's probability and levels, from clingo's models."""
     control = clingo.Control(["0", "--warn=none"])
-    control.add(problem.facts + problem.encoding.files[0].text)
+    control.add(facts_of(problem) + problem.encoding.files[0].text)
     control.add("1 { pick(A,G,X) : abducible(A,G,X) } 1 :- abducible(_,G,_).")
     for atom in ("conc(A,B,C)", "slips(A,B,C)", "misread(A,B,C)", "on(A,B)"):
         control.add(f"{atom} :- pick({atom},_,_).")

@@ -7,9 +7,9 @@ from dataclasses import replace
 import clingo
 import pytest
 
-from symbio.abduction import Encoding, RuleFile, abduce, derivations, explain, export_program, prepare, solve
+from symbio.abduction import abduce, derivations, explain, export_program, prepare, solve
 from symbio.abduction.wording import level_atom, level_in
-from symbio.encoding import read_encoding
+from symbio.encoding import Encoding, RuleFile, read_encoding
 from symbio.errors import ContradictionError
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from symbio.abduction import Encoding, RuleFile, abduce, prepare, read_encoding, solve
+from symbio.abduction import abduce, prepare, solve
+from symbio.abduction.facts import facts_of
+from symbio.encoding import Encoding, RuleFile, read_encoding
 from symbio.errors import InputError
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load
@@ -105,7 +107,7 @@ def test_the_units_choose_the_scale_and_only_concentrations_meet_a_km(unit, scal
     problem = prepare(pathway, pd.DataFrame({"time": TIMES, "a" + unit: [1, 5, 4, 2], "c" + unit: [1, 2, 3, 2]}))
     assert problem.scale == scale
     assert any(f"scale is {scale}" in note for note in problem.notes)
-    assert ("km_level(" in problem.facts) == (scale == "absolute")
+    assert ("km_level(" in facts_of(problem)) == (scale == "absolute")
 
 
 def test_peak_areas_give_the_same_answer_whatever_their_size():

@@ -8,7 +8,8 @@ import pytest
 from scipy.linalg import expm
 
 import symbio
-from symbio.abduction import RuleFile, facts
+from symbio.abduction import focus
+from symbio.encoding import RuleFile
 from symbio.measurements import Measurements, Series
 from symbio.pathway import Pathway, Reaction, Species
 
@@ -119,7 +120,7 @@ def test_a_batch_with_known_starts_is_recovered_closely():
 
 
 def long_chain():
-    ids = [f"M_x{number}_c" for number in range(facts.MOST_SPECIES_WHOLE + 20)]
+    ids = [f"M_x{number}_c" for number in range(focus.MOST_SPECIES_WHOLE + 20)]
     species = [Species(key, compartment="c", formula=f"C{4 + row % 2}H8O4") for row, key in enumerate(ids)]
     links = [Reaction(f"R{row}", ((ids[row - 1], 1),), ((key, 1),)) for row, key in enumerate(ids) if row]
     carrier = Reaction("T", (("M_x10_c", 1),), (("M_x10_m", 1),), reversible=True)

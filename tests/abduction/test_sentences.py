@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from symbio.abduction import abduce, derivations, explain
+from symbio.abduction.facts import facts_of
 from symbio.abduction.wording import level_in
 from symbio.encoding import RuleFile
 from symbio.errors import InputError
@@ -35,7 +36,7 @@ def test_a_derivation_reads_as_biology_and_says_what_the_forecast_gave(pulse):
     assert str(found.sentences[0]) == (
         "Fructose 1,6-bisphosphate rose 3.8-fold (measured), so Aldolase makes Dihydroxyacetone phosphate faster."
     )
-    weights = [int(w) for w in re.findall(r'forecast\("dhap",[123],3,(\d+)\)', pulse.problem.facts)]
+    weights = [int(w) for w in re.findall(r'forecast\("dhap",[123],3,(\d+)\)', facts_of(pulse.problem))]
     assert found.reliance.direction == "up" and found.reliance.with_rules == found.marginal.p_up
     assert found.reliance.forecast == pytest.approx(sum(weights) / 1e6, abs=1e-4)
 

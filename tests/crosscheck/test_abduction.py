@@ -7,6 +7,7 @@ import pytest
 
 import symbio
 from symbio.abduction import prepare
+from symbio.abduction.facts import facts_of
 from symbio.abduction.preparation import without
 from symbio.crosscheck.recovery import METHODS, Comparison, Reading, score, scores, verdict
 from symbio.errors import InputError
@@ -41,8 +42,8 @@ def test_a_hidden_metabolite_leaks_into_no_fact_of_any_experiment(settings):
         return problem, without(problem, {"C"})
 
     (full, first), (other, second) = hidden([0.3, 0.2, 0.3]), hidden([90, 700, 0.001])
-    assert full.facts != other.facts
-    assert (first.facts, first.levels) == (second.facts, second.levels)
+    assert facts_of(full) != facts_of(other)
+    assert (facts_of(first), first.levels) == (facts_of(second), second.levels)
 
 
 def test_hiding_is_abduction_without_the_column():

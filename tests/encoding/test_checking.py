@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from symbio.abduction import Encoding, RuleFile, abduce, prepare, read_encoding
-from symbio.encoding import bundled_encodings
+from symbio.abduction import abduce, prepare
+from symbio.abduction.facts import facts_of
+from symbio.encoding import Encoding, RuleFile, bundled_encodings, read_encoding
 from symbio.encoding.outline import RESERVED, Atom
 from symbio.encoding.vocabulary import GIVEN
 from symbio.errors import InputError
@@ -101,7 +102,7 @@ def test_sound_rules_pass_in_silence(text):
 def test_a_file_that_reads_changes_is_given_them_without_reading_moves():
     rules = Encoding((*read_encoding("michaelis_menten").files, RuleFile("x.lp", ":- observed_change(_,9,_).")))
     problem = prepare(load("ecoli_glycolysis"), read_measurements("ecoli_glycolysis/pulse.csv"), encoding=rules)
-    assert 'observed_change("fdp",3,5).' in problem.facts
+    assert 'observed_change("fdp",3,5).' in facts_of(problem)
 
 
 def test_a_script_is_not_run(cli, tmp_path):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbio
-from symbio.abduction import Encoding, RuleFile, information, prepare
+from symbio.abduction import information, prepare
 from symbio.abduction.wording import level_atom
+from symbio.encoding import Encoding, RuleFile
 from symbio.errors import InputError
 from symbio.measurements import Measurements, read_measurements
 from symbio.pathway import Pathway, Reaction, Species

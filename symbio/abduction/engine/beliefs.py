@@ -8,8 +8,8 @@ import numpy as np
 
 from symbio.abduction.engine.circuit import Circuit, Floats, Ints, Layer, starts_of
 from symbio.abduction.engine.diagrams import Diagram
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor
+from symbio.progress import Deadline
 
 TOLERANCE = 1e-4
 MAX_SWEEPS = 200

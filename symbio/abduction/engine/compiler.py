@@ -10,8 +10,8 @@ from typing import NamedTuple
 from symbio.abduction.engine.cones import Cone, Test, cone
 from symbio.abduction.engine.diagrams import BDD, Diagram, Function, among, any_of, blocks_for
 from symbio.abduction.engine.grounding import FACT, FALSE, TRUE, GroundProgram
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor
+from symbio.progress import Deadline
 
 _Reduced = tuple[Diagram, tuple[int, ...]]
 _SHAPES_KEPT = 2048

@@ -16,8 +16,9 @@ import numpy as np
 
 from symbio.abduction.engine import limits
 from symbio.abduction.engine.circuit import Ints, Layer, starts_of
-from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.limits import TooWide, Unsatisfiable
 from symbio.abduction.engine.network import Factor, independent_parts
+from symbio.progress import Deadline
 
 _Edges = tuple[int, Ints, Ints, dict[int, Ints]]
 _SPARSE, _FEW_KEYS = 16, 4096

@@ -10,9 +10,9 @@ from symbio.abduction.engine.beliefs import chains
 from symbio.abduction.engine.circuit import Circuit, Floats, Layer
 from symbio.abduction.engine.cones import check_size
 from symbio.abduction.engine.diagrams import BDD, Diagram, Function, all_of, among, blocks_for
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.minimal import MinimalHypotheses
 from symbio.abduction.engine.network import Factor
+from symbio.progress import Deadline
 
 _TOLERANCE = 1e-4
 _MAX_ROUNDS = 200

@@ -10,9 +10,10 @@ import numpy as np
 from symbio.abduction.engine.beliefs import BeliefPropagation, normalised
 from symbio.abduction.engine.circuit import Circuit, Floats, Ints, free_choice, starts_of
 from symbio.abduction.engine.elimination import eliminate, eliminate_all
-from symbio.abduction.engine.limits import Deadline, TooWide, Unsatisfiable
+from symbio.abduction.engine.limits import TooWide, Unsatisfiable
 from symbio.abduction.engine.network import Factor, propagate
 from symbio.abduction.engine.sat import Clauses
+from symbio.progress import Deadline
 
 _MAX_CHECKED_STATES = 50_000
 """Belief propagation cannot prove that no world exists, so SAT is asked first, while that is cheap."""

@@ -10,7 +10,7 @@ import numpy as np
 from symbio.abduction.engine.circuit import Floats
 from symbio.abduction.engine.grounding import Group
 from symbio.abduction.engine.inference import Inference
-from symbio.abduction.engine.limits import Deadline
+from symbio.progress import Deadline
 
 Parameters = Mapping[str, Mapping[str, float]]
 """For each kind, the probability of each label."""

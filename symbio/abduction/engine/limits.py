@@ -1,6 +1,4 @@
-"""The sizes and the time within which the engine works."""
-
-from symbio.progress import Deadline as Deadline
+"""The sizes within which the engine works."""
 
 MAX_DIAGRAM_NODES = 500_000
 """For the diagram of one species and step."""

@@ -12,11 +12,11 @@ from clingo import Symbol
 from symbio.abduction.engine.circuit import Circuit, Floats, starts_of
 from symbio.abduction.engine.diagrams import Diagram, all_of, among, bits, blocks_for, substitute
 from symbio.abduction.engine.elimination import eliminate
-from symbio.abduction.engine.limits import Deadline
 from symbio.abduction.engine.network import Factor, by_variable, propagate
 from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.engine.sat import solutions
 from symbio.abduction.engine.worlds import Worlds
+from symbio.progress import Deadline
 
 
 class Ranked(NamedTuple):

@@ -12,8 +12,9 @@ from pysat.solvers import Solver
 
 from symbio.abduction.engine.circuit import starts_of
 from symbio.abduction.engine.diagrams import Diagram
-from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.limits import Unsatisfiable
 from symbio.abduction.engine.network import Factor
+from symbio.progress import Deadline
 
 SOLVER = "glucose4"
 _CONFLICTS_A_SPELL = 2000

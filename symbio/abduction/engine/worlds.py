@@ -13,9 +13,10 @@ from symbio.abduction.engine.elimination import eliminate
 from symbio.abduction.engine.grounding import GroundProgram
 from symbio.abduction.engine.inference import Inference
 from symbio.abduction.engine.learning import Parameters, weights_of
-from symbio.abduction.engine.limits import Deadline, Unsatisfiable
+from symbio.abduction.engine.limits import Unsatisfiable
 from symbio.abduction.engine.network import Factor, by_variable, propagate
 from symbio.abduction.engine.sat import Clauses, conflicts
+from symbio.progress import Deadline
 
 
 def requirements(network: Network, known: Sequence[Symbol]) -> list[Factor]:

@@ -35,7 +35,7 @@ def abduce(
     Example: symbio abduce --pathway ecoli_glycolysis
     """
     from symbio.abduction import program, solve
-    from symbio.abduction.engine.limits import Deadline
+    from symbio.progress import Deadline
 
     deadline = Deadline(timeout)
     problem = setup.prepare(deadline)

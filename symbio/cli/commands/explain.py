@@ -22,9 +22,9 @@ def explain(
     Example: symbio explain pg3 --pathway ecoli_glycolysis
     """
     from symbio import abduction
-    from symbio.abduction.engine.limits import Deadline
     from symbio.abduction.preparation import species_named
     from symbio.presentation import explanation
+    from symbio.progress import Deadline
 
     deadline = Deadline(timeout)
     problem = setup.prepare(deadline)

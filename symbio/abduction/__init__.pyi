@@ -1,0 +1,16 @@
+from .analysis import abduce as abduce
+from .conflicts import Conflict as Conflict
+from .enhancement import SURE as SURE
+from .explanation import Derivation as Derivation
+from .explanation import Explanation as Explanation
+from .explanation import derivations as derivations
+from .explanation import explain as explain
+from .findings import Surprise as Surprise
+from .findings import Unexplained as Unexplained
+from .marginals import Marginal as Marginal
+from .preparation import prepare as prepare
+from .problem import Problem as Problem
+from .program import export_program as export_program
+from .ranking import Hypothesis as Hypothesis
+from .result import Abduction as Abduction
+from .solver import solve as solve
