@@ -11,13 +11,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import compress, count, repeat
+from operator import not_
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symbio.errors import InputError
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document
-from symbio.files.long_rows import LongRow
+from symbio.files.rows import Rows, as_line, other_than, picked
 from symbio.files.tables import (
     HEADER_SEARCH_ROWS,
     MAX_CELLS,
@@ -37,7 +40,9 @@ if TYPE_CHECKING:
 
 MWTAB_START = "#METABOLOMICS WORKBENCH"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_WIDE, _SPLIT_AT_ONCE = 50, 2 * HEADER_SEARCH_ROWS
+_CHARACTERS_A_QUOTED_LINE = 200
+"""In a file with more than this for each line that has quotes, it is quicker to parse only those lines."""
+_SPACES = " \t\n\v\f\xa0\u2009\u202f\u3000"
 _FULL_WIDTH_DIGIT = lazy("[０-９．]")
 
 
@@ -53,18 +58,26 @@ def no_collection() -> Iterator[None]:
             gc.enable()
 
 
-@no_collection()
-def _grid(source: str, numbered: Iterable[tuple[int, list[str]]], sheet: str = "", separator: str = "") -> Table:
-    filled = [pair for pair in numbered if any(pair[1])]
-    lines, rows = [line for line, _ in filled], [cells for _, cells in filled]
-    width = max(lengths := set(map(len, rows)), default=0)
-    if width * len(rows) > MAX_CELLS:
+def _grid(source: str, lines: Sequence[str], numbers: Sequence[int], separator: str) -> Table:
+    """Return lines whose cells are parted by `separator` as a rectangle, without empty rows or an empty margin."""
+    contents = map(str.strip, lines, repeat(separator + _SPACES))
+    kept = other_than(set(compress(count(), map(not_, contents))), len(lines))
+    lines, numbers = picked(lines, kept), picked(numbers, kept)
+    counts = set(map(str.count, lines, repeat(separator)))
+    width = max(counts, default=0) + 1
+    if width * len(lines) > MAX_CELLS:
         raise too_many_cells(source)
-    if len(lengths) > 1:
-        rows = [cells if len(cells) == width else [*cells, *[""] * (width - len(cells))] for cells in rows]
+    if len(counts) > 1:
+        lines = [line + separator * (width - 1 - line.count(separator)) for line in lines]
+    rows = Rows(lines, separator)
     if margin := next((column for column in range(width) if any(cells[column] for cells in rows)), 0):
-        rows = [cells[margin:] for cells in rows]
-    return Table(source, rows, lines, sheet=sheet, separator=separator)
+        rows = Rows(list(rows.spans(margin, width - 1)), separator)
+    return Table(source, rows, numbers, separator=separator)
+
+
+def _grid_of_values(source: str, rows: Iterable[Iterable[object]], sheet: str = "") -> Table:
+    lines = [as_line(list(map(_cell, values)), "\t") for values in rows]
+    return replace(_grid(source, lines, range(1, len(lines) + 1), "\t"), sheet=sheet, separator="")
 
 
 def _separator(text: str) -> str | None:
@@ -104,56 +117,61 @@ def _read_text(source: str, text: str) -> Table:
         text = unicodedata.normalize("NFC", text)
     if len(text) > MAX_CELLS and any(mark in text and text.count(mark) > MAX_CELLS for mark in "\n\r,;\t|"):
         raise too_many_cells(source)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith(MWTAB_START):  # tabs part its cells, and its quotes are plain text
-        lines = enumerate(text.splitlines(), 1)
-        return _grid(source, ((n, [cell.strip() for cell in line.split("\t")]) for n, line in lines), separator="\t")
+        return _grid(source, lines := text.split("\n"), range(1, len(lines) + 1), "\t")
     try:
-        separator = _separator(text)
-        if separator is None:
+        if (separator := _separator(text) or " ") == " ":
             text = re.sub(r"(?m)^[ \t]+|(?<=^#)[ \t]+", "", text).replace("\t", " ")
-        rows = _split(text, separator or " ")
-        grid = _grid(source, _with_corner(rows, separator), separator=separator or " ")
+        lines, numbers = _unquoted(text, separator)
     except csv.Error as error:
         raise InputError(f"{source} is not a readable table: {error}. Check it for an unclosed quote.") from error
+    if lines and _lacks_corner(lines, separator):
+        lines[0] = separator + lines[0]
+    grid = _grid(source, lines, numbers, separator)
     if grid.rows and any("\n" in cell for cell in grid.rows[-1]) and text.count('"') % 2:
         line = grid.lines[-2] + 1 if len(grid.rows) > 1 else 1
         raise InputError(f"{source}, row {line}: a quote opens and never closes. Remove it.")
-    if separator and rows and not text.endswith(("\n", "\r")):
-        *before, last = (cells for _, cells in rows[-5:])
-        if before and len(last) < min(map(len, before)) and (len(last) > 1 or looks_numeric(last[0])):
-            raise InputError(f"{source}, row {rows[-1][0]}: the file stops in mid-row. Save or copy it again.")
+    if separator != " " and len(lines) > 1 and not text.endswith("\n"):
+        *before, last = Rows(lines[-5:], separator)
+        if len(last) < min(map(len, before)) and (len(last) > 1 or looks_numeric(last[0])):
+            raise InputError(f"{source}, row {numbers[-1]}: the file stops in mid-row. Save or copy it again.")
     return grid
 
 
-@no_collection()
-def _split(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """Return the stripped cells of each row, with the number of its last line."""
-    lines, later = text.split("\n"), []
-    width = max(line.count(separator) for line in lines[:HEADER_SEARCH_ROWS])
-    if width >= _WIDE and separator != " " and not any(line.count('"') % 2 for line in lines if '"' in line):
-        lines, later = lines[:_SPLIT_AT_ONCE], lines[_SPLIT_AT_ONCE:]
-        text = "\n".join(lines) + "\n" if later else text
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    spaces = (f" {separator}", " \n", " \r", *set('"\t\v\f') - {separator})
-    is_tidy = text.isascii() and not text.endswith(" ") and not any(space in text for space in spaces)
-    rows: list[tuple[int, Any]] = [
-        (reader.line_num, cells if is_tidy else list(map(str.strip, cells))) for cells in reader
-    ]
-    numbered = enumerate(later, reader.line_num + 1)
-    return rows + [(number, LongRow(line.removesuffix("\r"), separator)) for number, line in numbered if line]
+def _unquoted(text: str, separator: str) -> tuple[list[str], Sequence[int]]:
+    """Return each row as `as_line` has it, and the number of its last line in the file."""
+
+    def without_quotes(line: str) -> str:
+        cut = line.find(separator, line.rfind('"'))
+        head, tail = (line, "") if cut < 0 else (line[:cut], line[cut:])
+        return as_line(next(csv.reader([head], delimiter=separator, skipinitialspace=True)), separator) + tail
+
+    lines = text.removesuffix("\n").split("\n")
+    quoted = [n for n, line in enumerate(lines) if '"' in line] if '"' in text else []
+    are_few = len(quoted) * _CHARACTERS_A_QUOTED_LINE < len(text)
+    if separator != " " and are_few and not any(lines[n].count('"') % 2 for n in quoted):
+        for n in quoted:
+            lines[n] = without_quotes(lines[n])
+        return lines, range(1, len(lines) + 1)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    lines, numbers = [], []
+    for cells in reader:
+        lines.append(as_line(cells, separator))
+        numbers.append(reader.line_num)
+    return lines, numbers
 
 
-def _with_corner(rows: list[tuple[int, list[str]]], separator: str | None) -> list[tuple[int, list[str]]]:
+def _lacks_corner(lines: Sequence[str], separator: str) -> bool:
     """R's write.table leaves no cell above the names of the rows, so its header is one short."""
-    body = [cells for _, cells in rows[1:HEADER_SEARCH_ROWS] if cells]
-    if separator not in ("\t", None) or not body or len(rows[0][1]) < 2 or not rows[0][1][-1]:
-        return rows
-    line, header = rows[0]
-    short = all(len(cells) == len(header) + 1 and cells[-1] for cells in body)
-    named = not any(looks_numeric(cells[0]) for cells in body)
-    if short and named and all(looks_numeric(cells[-1]) or is_gap(cells[-1]) for cells in body):
-        return [(line, ["", *header]), *rows[1:]]
-    return rows
+    if separator not in "\t " or not (below := list(filter(None, lines[1:HEADER_SEARCH_ROWS]))):
+        return False
+    if {line.count(separator) for line in below} != {lines[0].count(separator) + 1}:
+        return False
+    header, *body = Rows([lines[0], *below], separator)
+    ends_in_numbers = all(cells[-1] and (looks_numeric(cells[-1]) or is_gap(cells[-1])) for cells in body)
+    return len(header) > 1 and bool(header[-1]) and ends_in_numbers and not any(looks_numeric(row[0]) for row in body)
 
 
 def _cell(value: object) -> str:
@@ -164,14 +182,8 @@ def _cell(value: object) -> str:
 
 def _read_workbook(source: str, data: bytes) -> list[Table]:
     sheets = read_sheets(source, data)
-    return [
-        _grid(
-            f'{source}, sheet "{name}"' if len(sheets) > 1 else source,
-            enumerate((list(map(_cell, values)) for values in rows), 1),
-            name,
-        )
-        for name, rows in sheets.items()
-    ]
+    named = len(sheets) > 1
+    return [_grid_of_values(f'{source}, sheet "{name}"' if named else source, sheets[name], name) for name in sheets]
 
 
 def _read_frame(frame: pd.DataFrame) -> Table:
@@ -184,7 +196,7 @@ def _read_frame(frame: pd.DataFrame) -> Table:
     for level, corner in zip(levels, corners, strict=False):
         level[0] = level[0] or corner
     rows = [*levels, *frame.itertuples(index=False, name=None)]
-    return _grid("the data frame", enumerate((list(map(_cell, row)) for row in rows), 1))
+    return _grid_of_values("the data frame", rows)
 
 
 def locate(path: str | os.PathLike[str]) -> Path:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import chain, compress
-from operator import itemgetter
+from itertools import chain, compress, count
 from typing import TYPE_CHECKING, TypeAlias
 
 from symbio.chemistry.units import split_unit
 from symbio.errors import InputError
+from symbio.files.rows import Rows, other_than, picked
 from symbio.patterns import lazy
 
 if TYPE_CHECKING:
@@ -132,11 +132,11 @@ class Table:
     """Stripped cells in rows of one length, with no empty row. A fresh grid has no header yet."""
 
     source: str
-    rows: list[list[str]]
+    rows: Sequence[list[str]]
     lines: Sequence[int]
     """Each row's number in the file."""
     header: list[str] = field(default_factory=list)
-    title: list[list[str]] = field(default_factory=list)
+    title: Sequence[list[str]] = field(default_factory=list)
     """The rows above the header."""
     sheet: str = ""
     separator: str = ""
@@ -152,30 +152,26 @@ class Table:
         return [word(split_unit(cell)[0]) for cell in self.header]
 
     @cached_property
-    def columns(self) -> list[tuple[str, ...]]:
-        cells, width = tuple(chain.from_iterable(self.rows)), len(self.rows[0] if self.rows else self.header)
-        return [cells[column::width] for column in range(width)]
+    def text(self) -> Rows:
+        return Rows.of(self.rows)
 
-    def cells(self, column: int, most: int | None = None) -> list[str]:
+    def cells(self, column: int, most: int | None = None) -> Sequence[str]:
         """Return a column's cells, or the first so many."""
-        return list(map(itemgetter(column), self.rows if most is None else self.rows[:most]))
+        return self.text.column(column) if most is None else [cells[column] for cells in self.rows[:most]]
 
     @cached_property
     def distinct(self) -> Callable[[int], set[str]]:
         """Gives the different cells of a column, and remembers them."""
-        rows = self.rows
-        return cache(lambda column: set(map(itemgetter(column), rows)))
+        text = self.text
+        return cache(lambda column: set(text.column(column)))
 
     def rows_with(self, column: int, is_wanted: Callable[[str], object]) -> list[int]:
         """Return the rows whose cell in a column passes a test, which is made once for each distinct cell."""
         wanted = set(filter(is_wanted, self.distinct(column)))
-        return [row for row, cells in enumerate(self.rows) if cells[column] in wanted] if wanted else []
+        return list(compress(count(), map(wanted.__contains__, self.cells(column)))) if wanted else []
 
-    def without(self, rows: Collection[int]) -> Table:
-        kept = [True] * len(self.rows)
-        for row in rows:
-            kept[row] = False
-        return replace(self, rows=list(compress(self.rows, kept)), lines=list(compress(self.lines, kept)))
+    def without(self, rows: Iterable[int]) -> Table:
+        return self.keep(other_than(set(rows), len(self.rows)))
 
     def column(self, *names: str) -> int | None:
         """Return the column headed by the first of these names that occurs."""
@@ -184,7 +180,7 @@ class Table:
     def keep(self, rows: Sequence[int]) -> Table:
         if len(rows) == len(self.rows):
             return self
-        return replace(self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows])
+        return replace(self, rows=self.text.keep(rows), lines=picked(self.lines, rows))
 
     def find_header(self, accepts: Callable[[list[str]], bool]) -> int | None:
         """Return the first row that passes as a header. A comment can be one when it leads, or follows only a title."""
@@ -202,9 +198,9 @@ class Table:
     def below(self, row: int) -> Table:
         """Take a row as the header, and drop the comments and repeated headers below it."""
         header = uncommented(self.rows[row])
-        suspects = self.rows_with(0, lambda cell: cell == header[0] or cell.startswith("#"))
-        unwanted = [n for n in suspects if is_comment(self.rows[n]) or self.rows[n] == header]
-        return replace(self.without([*range(row + 1), *unwanted]), header=header, title=self.rows[:row])
+        body = replace(self.keep(range(row + 1, len(self.rows))), header=header, title=self.rows[:row])
+        suspects = body.rows_with(0, lambda cell: cell == header[0] or cell.startswith("#"))
+        return body.without(n for n in suspects if is_comment(body.rows[n]) or body.rows[n] == header)
 
     def headed(self, row: int) -> Table:
         """Return the table below a row, which must head every value."""

@@ -156,14 +156,21 @@ class Measurements(Result):
 
             return cache(label)
 
+        places: NDArray[Any] = np.empty(0)
+        experiment, middles = "", []
         for series in self.series:
-            places = map(labels(series.experiment), series.places.tolist())
-            values = orjson.dumps(series.values.tolist()).decode()[1:-1].split(",")
+            if series.experiment != experiment or not np.array_equal(series.places, places):
+                experiment, places = series.experiment, series.places
+                middles = list(map(labels(experiment), places.tolist()))
+            numbers = orjson.dumps(np.ascontiguousarray(series.values), option=orjson.OPT_SERIALIZE_NUMPY)
+            values = numbers.decode()[1:-1].split(",")
             if censored:
                 below = [False] * len(values) if series.below is None else series.below.tolist()
                 values = list(map(add, values, map(_BELOW_DETECTION.__getitem__, below)))
             start = f'{{"name": {json.dumps(series.name)}, '
-            yield start + f"}}, {start}".join(map(add, places, values)) + "}"
+            pieces = [f"}}, {start}"] * (3 * len(values))
+            pieces[0], pieces[1::3], pieces[2::3] = start, middles, values
+            yield "".join(pieces) + "}"
 
     def to_dict(self) -> dict[str, Any]:
         roles = [vars(line) for line in self.roles]

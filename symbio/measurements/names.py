@@ -333,7 +333,9 @@ class Matcher:
             if near and _is_known(name):
                 near[:] = [key for key in near if not _is_known(self.pathway.get_species(key).name)]
         return [
-            self._unmatched(one.name, one.reason, [*one.suggestions, *near]) if (near := similar.get(one.name)) else one
+            self._unmatched(one.name, one.reason, [*one.suggestions, *similar[one.name]])
+            if similar.get(one.name)
+            else one
             for one in unmatched
         ]
 

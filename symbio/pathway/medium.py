@@ -142,7 +142,7 @@ def _entries(table: Table) -> list[tuple[str, str, float | None]]:
     """Return each row's place, name and greatest uptake. A lower bound, which is negative, is one too."""
     names = table.column(*_NAMES) or 0
     rates = table.column(*_RATES)
-    others = [n for n, cells in enumerate(table.columns) if n != names and any(map(looks_numeric, cells))]
+    others = [n for n in range(len(table.header)) if n != names and any(map(looks_numeric, table.cells(n)))]
     amounts = [n for n in others if _is_amount(table.header[n])]
     if rates is None and len(others := [n for n in others if n not in amounts]) > 1:
         raise InputError(f'{table.source}: which of {listed(table.header[n] for n in others)} is the "uptake"?')

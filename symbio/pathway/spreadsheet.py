@@ -48,7 +48,7 @@ def read_typed(document: Document, first: bool = True) -> Pathway | Table:
     columns = find_columns(table)
     adds = not first and "reaction" in columns and not columns.keys().isdisjoint(("gibbs", "gibbs_at_mM"))
     for column in () if adds else (columns.get("equation"), table.column("reaction")):
-        if column is not None and any(map(ARROW.search, table.columns[column])):
+        if column is not None and any(map(ARROW.search, table.cells(column))):
             return _from_equations(table, column, document.name)
     if set(ENDS) <= set(table.words):
         return read_arc_list(table, document)

@@ -56,6 +56,27 @@ def test_numbers_survive_any_separator_and_decimal_mark(tmp_path_factory, values
     assert [table.number(row, 1) for row in range(len(table.rows))] == [0.5, *values]
 
 
+@settings(max_examples=60, deadline=None)
+@given(
+    cells=st.lists(st.text(' ,;\t"\nab', max_size=4), min_size=4, max_size=4),
+    width=st.sampled_from([2, 25, 200]),
+    separator=st.sampled_from(",;\t"),
+    ending=st.sampled_from(["\n", "\r\n"]),
+)
+def test_rows_and_columns_are_what_the_csv_module_wrote(tmp_path_factory, cells, width, separator, ending):
+    rows = [[f"m{n}", *["1.5"] * width] for n in range(12)]
+    rows[3][0], rows[3][1], rows[7][0], rows[7][-1] = cells
+    path = tmp_path_factory.getbasetemp() / "quoted.csv"
+    with path.open("w", newline="") as stream:
+        csv.writer(stream, delimiter=separator, lineterminator=ending).writerows(rows)
+    (grid,) = grids.read_grids(path)
+    expected = [[cell.strip() for cell in row] for row in rows]
+    assert list(grid.rows) == expected
+    for column in (0, 1, width):
+        assert grid.cells(column) == [row[column] for row in expected]
+        assert grid.without([0, 5]).cells(column) == [row[column] for row in expected[1:5] + expected[6:]]
+
+
 def workbook(rows):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
@@ -110,13 +131,13 @@ def test_limits(numbers, monkeypatch):
 def test_excels_encodings(tmp_path_factory, words, encoding):
     path, name = tmp_path_factory.getbasetemp() / "encoded.csv", "x" + " ".join(words).strip()
     path.write_text(f"name,km\n{name},1\n", encoding)
-    assert read_table(path).rows == [[name, "1"]]
+    assert list(read_table(path).rows) == [[name, "1"]]
 
 
 @pytest.mark.parametrize("name", ["pulse.xls", "pulse.ods"])
 def test_other_workbooks(name):
     (grid,) = grids.read_grids(Path(__file__).with_name(name))
-    assert grid.rows == [["time (min)", "pyruvate (µM)"], ["0", "1.5"], ["5", "2"]]
+    assert list(grid.rows) == [["time (min)", "pyruvate (µM)"], ["0", "1.5"], ["5", "2"]]
 
 
 def test_a_small_workbook_that_spans_too_many_cells(numbers):

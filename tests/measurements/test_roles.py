@@ -396,3 +396,11 @@ def test_a_wide_table_agrees_with_pandas(tmp_path, separator, mark, gap):
     assert [series.name for series in read] == list(table.index)
     assert all(np.array_equal(series.values, row[~np.isnan(row)]) for series, row in zip(read, numbers, strict=True))
     assert (odd.values.sum(), odd.below.sum(), odd.below[0]) == (59, 1, True)
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("true", "not a number"), ("[1]", "not a number"), ("1.400", "thousands")])
+def test_a_cell_far_down_a_wide_table_is_read_as_in_a_small_one(file, cell, cause):
+    rows = [["name", *(f"{n} min" for n in range(12))], *([f"m{n}", *["950"] * 12] for n in range(150))]
+    rows[-1][5] = cell
+    with pytest.raises(InputError, match=f"row 151.*{cause}"):
+        read_measurements(file(" | ".join(map(";".join, rows))))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from symbio.files.tables import NumberStyle, Table, is_gap
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
 from symbio.measurements.reader import headers, plausibility
-from symbio.measurements.reader.axes import Axis, column_axis, measured_rows, row_axis
+from symbio.measurements.reader.axes import Axis, column_axis, first_alike, measured_rows, row_axis
 from symbio.measurements.reader.cells import Block, read_block
 from symbio.measurements.reader.directions import heed_directions
 from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
@@ -62,7 +62,8 @@ def _part(layout: Layout, time: int | None, columns: Sequence[int], remarks: Rem
     values = block.values
     plausibility.without_codes(values, plain, layout.source, remarks)
     if units == {None}:
-        measured = values[:, [statistic == "value" for statistic in across.statistics]]
+        are_values = [statistic == "value" for statistic in across.statistics]
+        measured = values if all(are_values) else values[:, are_values]
         plausibility.require_plain(measured.T if layout.names_in_header else measured, layout.source, layout.timed)
         plausibility.refuse_mentioned_logs(values, layout)
     if units <= {PERCENT_CHANGE, PERCENT_OF} and not any("%" in cell for n in columns for cell in table.cells(n)):
@@ -99,11 +100,14 @@ def _stimuli(table: Table, column: int, conditions: Sequence[str]) -> dict[str, 
 
 
 def _groups(axis: Axis, timed: bool) -> dict[tuple[str, ...], NDArray[np.intp]]:
-    lines = defaultdict(list)
-    conditions = axis.conditions if timed else [""] * len(axis.names)
-    for line, key in enumerate(zip(axis.names, conditions, axis.units, axis.statistics, strict=True)):
-        lines[key].append(line)
-    return {key: np.array(found) for key, found in lines.items() if key[-1] != "ignored"}
+    """Return the lines of each name, condition, unit and statistic."""
+    labels = axis.names, axis.conditions if timed else [""] * len(axis.names), axis.units, axis.statistics
+    firsts = first_alike(*labels)
+    order = np.argsort(firsts, kind="stable")
+    starts = np.flatnonzero(firsts[order] == order).tolist()
+    groups = (order[start:stop] for start, stop in pairwise([*starts, len(order)]))
+    keyed = {tuple(cells[lines[0]] for cells in labels): lines for lines in groups}
+    return {key: lines for key, lines in keyed.items() if key[-1] != "ignored"}
 
 
 def _codes(axis: Axis) -> tuple[list[str], NDArray[np.intp]]:
@@ -130,8 +134,15 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     ids, column_groups = down.ids | across.ids, _groups(across, bool(clock))
     for (row_name, row_condition, row_unit, row_statistic), rows in _groups(down, bool(clock)).items():
         for (name, condition, column_unit, statistic), columns in column_groups.items():
-            at = rows[:, None], columns
-            places: NDArray[Any] = (row_places[at[0]] + column_places[columns]).ravel()
+            # Most series lie in one row or one column, which are far quicker to cut out than a rectangle.
+            at = (
+                (rows[0], columns)
+                if len(rows) == 1
+                else (rows, columns[0])
+                if len(columns) == 1
+                else np.ix_(rows, columns)
+            )
+            places: NDArray[Any] = (row_places[at[0]] + column_places[at[1]]).ravel()
             statistic = row_statistic if statistic == "value" else statistic
             unit = combined(row_unit, column_unit) or None
             series = Series(
@@ -154,7 +165,7 @@ def _cut(layout: Layout, down: Axis, across: Axis, block: Block) -> Part:
     return part
 
 
-def _if_any(array: NDArray[Any] | None, at: tuple[NDArray[np.intp], NDArray[np.intp]]) -> NDArray[Any] | None:
+def _if_any(array: NDArray[Any] | None, at: tuple[Any, ...]) -> NDArray[Any] | None:
     return array[at].ravel() if array is not None and np.nan_to_num(array[at]).any() else None
 
 

@@ -2,9 +2,13 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from functools import cache
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric, word
@@ -25,19 +29,32 @@ _TOTALS = ("total", "totals", "sum")
 class Axis:
     """Each list has an entry for each line. An entry is empty where the other axis says it."""
 
-    headers: list[str]
-    names: list[str]
-    units: list[str]
+    headers: Sequence[str]
+    names: Sequence[str]
+    units: Sequence[str]
     statistics: list[str]
     """One of value, spread, sem and count; or ignored."""
     conditions: list[str]
     times: Times | None = None
-    isotopes: list[str] = field(default_factory=list)
+    isotopes: Sequence[str] = ()
     ids: dict[str, list[str]] = field(default_factory=dict)
     """By name."""
 
 
-def _cells(layout: Layout, table: Table, role: Role) -> list[str]:
+def first_alike(*columns: Sequence[Hashable]) -> NDArray[np.intp]:
+    """Return, for each line, the first line that has the same entry in every one of these columns."""
+    size, found = len(columns[0]), None
+    for cells in (cells for cells in columns if cells.count(cells[0]) < size):
+        first_with: dict[Hashable, int] = {}
+        own = np.fromiter(map(first_with.setdefault, cells, count()), np.intp, size)
+        if found is not None:
+            _, firsts, which = np.unique(found * size + own, return_index=True, return_inverse=True)
+            own = firsts[which]
+        found = own
+    return np.zeros(size, np.intp) if found is None else found
+
+
+def _cells(layout: Layout, table: Table, role: Role) -> Sequence[str]:
     column = layout.first(role)
     return [""] * len(table.rows) if column is None else table.cells(column)
 
@@ -101,7 +118,7 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
         axis.statistics = [known[cell] for cell in table.cells(column)]
     for column in layout.having("type"):
         _leave_out_marked(axis, table.cells(column), is_unwanted_type, remarks)
-    if not layout.samples:  # which are judged one by one, and which a sheet can keep
+    if not layout.samples:  # samples are judged one by one, and which a sheet can keep
         _leave_out_marked(axis, axis.conditions, is_no_sample, remarks)
     return axis
 
@@ -121,19 +138,26 @@ def _read_row_names(axis: Axis, layout: Layout, table: Table) -> None:
     axis.headers = _cells(layout, table, "name")
     if headers.role_of(label := table.header[layout.having("name")[0]]) == "id":
         axis.headers = [(database_ids(cell, label) or [cell])[0] if cell.isdigit() else cell for cell in axis.headers]
-    for row, cells in enumerate(table.rows if id_columns else ()):
-        found = [one for n in id_columns if cells[n] for one in database_ids(cells[n], table.header[n])]
-        if is_gap(axis.headers[row]):
-            axis.headers[row] = found[0]
-        axis.ids.setdefault(axis.headers[row], found)
+    if id_columns:
+        ids_in = cache(database_ids)
+        by_column = ([ids_in(cell, table.header[n]) for cell in table.cells(n)] for n in id_columns)
+        ids = [list(chain(*found)) for found in zip(*by_column, strict=True)]
+        axis.headers = [found[0] if is_gap(cell) else cell for cell, found in zip(axis.headers, ids, strict=True)]
+        for header, found in zip(axis.headers, ids, strict=True):
+            axis.ids.setdefault(header, found)
     names, axis.isotopes = split_isotopes(axis.headers)
     if layout.having("isotope"):
         axis.isotopes = _cells(layout, table, "isotope")
     distinct = list(dict.fromkeys(names)) if layout.is_long else names
-    read = [(one.stem, one.unit or "", _as_role(one.statistic)) for one in read_names(distinct)]
-    if layout.is_long:
-        read = list(map(dict(zip(distinct, read, strict=True)).__getitem__, names))
-    axis.names, axis.units, axis.statistics = (list(map(itemgetter(n), read)) for n in range(3))
+    read = read_names(distinct)
+
+    def by_row(entries: list[str]) -> list[str]:
+        if len(set(entries)) == 1:
+            return entries[:1] * len(names)
+        return list(map(dict(zip(distinct, entries, strict=True)).__getitem__, names)) if layout.is_long else entries
+
+    axis.names, axis.units = by_row([one.stem for one in read]), by_row([one.unit or "" for one in read])
+    axis.statistics = by_row([_as_role(one.statistic) for one in read])
     name_of = dict(zip(axis.headers, axis.names, strict=True)) if axis.ids else {}
     axis.ids = {name_of[header]: found for header, found in reversed(axis.ids.items()) if found}
 
@@ -145,7 +169,7 @@ def _one_spelling(cells: Sequence[str]) -> list[str]:
         cell: usual.setdefault(" ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split()), cell)
         for cell, _ in Counter(cells).most_common()
     }
-    return [spelling[cell] for cell in cells]
+    return list(map(spelling.__getitem__, cells))
 
 
 def _row_conditions(layout: Layout, table: Table) -> list[str]:
@@ -167,7 +191,7 @@ def _row_conditions(layout: Layout, table: Table) -> list[str]:
 
 
 def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyle, remarks: Remarks) -> Times | None:
-    cells, header = [""] * len(table.rows), ""
+    cells, header = _cells(layout, table, "time"), ""
     if time is not None:
         cells, header = table.cells(time), f"{table.header[time]} {layout.columns[time].unit}".strip()
         date = table.column("date")
@@ -189,7 +213,7 @@ def _row_times(layout: Layout, table: Table, time: int | None, style: NumberStyl
     for gap in filter(is_gap, distinct):
         raise InputError(f"{place(index[gap])}: there are values but no time. Give each row its time.")
     times = parse_times(distinct, header, style, place, remarks.notes)
-    return times._replace(values=times.values[list(map(index.__getitem__, cells))])
+    return times._replace(values=times.values[np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))])
 
 
 def column_axis(layout: Layout, columns: Sequence[int], remarks: Remarks) -> Axis:

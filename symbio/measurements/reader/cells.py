@@ -2,9 +2,9 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from symbio.chemistry.units import conversion, finite
 from symbio.errors import InputError
-from symbio.files.long_rows import LongRow
-from symbio.files.tables import HEADER_SEARCH_ROWS, NumberStyle, Table, is_gap, looks_numeric
+from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric
 from symbio.measurements.reader.headers import lone_unit
 from symbio.patterns import lazy
 from symbio.wording.remarks import Remarks
@@ -27,6 +26,8 @@ _ABOVE_LIMIT = lazy(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
 _NOT_DETECTED = lazy(r"n[./]?d\.?", re.I)
 _DECORATED = lazy(r"([<≤]=?)?\s*(.*?\d)\s*(?:(?:±|\+/?-)\s*(.*?\d))?\s*([^\W\d][^\d]*|%)?")
 _INFINITE = lazy(r"[+-]?inf(inity)?", re.I)
+_PLAIN_GAP, _GAP_AS_NUMBER = lazy(r",(?:N/?A|NaN|nan|-|)(?=,)"), ",-9e99"
+_WIDE, _SAMPLED_ROWS = 10, 20
 _CHUNK = 16384
 
 _WHAT_WAS_DONE = {
@@ -77,15 +78,11 @@ def read_block(
     `context` is the table's other numbers, which may show its decimal mark.
     """
     context = [cell for cell in context if not cell.isdigit()]
-    shape = (len(table.rows), len(columns))
-    values, quick = np.empty(shape), np.zeros(len(table.rows), bool)
-    if table.rows and isinstance(table.rows[len(table.rows) // 2], LongRow) and list(columns) == sorted(columns):
-        first_rows = (row[column] for row in table.rows[:HEADER_SEARCH_ROWS] for column in columns)
-        quick = _read_long_rows(table, columns, NumberStyle(chain(first_rows, context), table.separator), values)
-    if not quick.any():
+    if len(columns) < _WIDE or len(table.rows) <= _SAMPLED_ROWS or list(columns) != sorted(columns):
         return _read_cells(table, columns, units, remarks, context)
-    others = np.flatnonzero(~quick)
-    block = _read_cells(table.keep(others.tolist()), columns, units, remarks, context)
+    context += [row[column] for row in table.rows[:_SAMPLED_ROWS] for column in columns]
+    values, others = _read_plain_rows(table, columns, NumberStyle(context, table.separator))
+    block, shape = _read_cells(table.keep(others), columns, units, remarks, context), values.shape
     values[others], sd, below = block.values, None, None
     if block.sd is not None:
         sd = np.full(shape, np.nan)
@@ -96,27 +93,43 @@ def read_block(
     return Block(values, sd, below, block.units)
 
 
-def _read_long_rows(
-    table: Table, columns: Sequence[int], style: NumberStyle, values: NDArray[np.float64]
-) -> NDArray[np.bool_]:
-    """Fill in the rows that hold only plain numbers and gaps, and say which they are."""
-    done = np.zeros(len(table.rows), bool)
-    if style.points_may_group or (style.decimal_comma and (style.decimal_point or table.separator == ",")):
-        return done
-    span = np.empty(columns[-1] - columns[0] + 1)
-    chosen = np.array(columns) - columns[0]
-    for n, row in enumerate(table.rows):
-        if isinstance(row, LongRow) and (numbers := row.numbers(columns[0], columns[-1], style.decimal_comma)):
-            span[:] = numbers
-            values[n], done[n] = span[chosen], True
-    return done
+def _read_plain_rows(table: Table, columns: Sequence[int], style: NumberStyle) -> tuple[NDArray[np.float64], list[int]]:
+    """Read the rows that hold only plain numbers and gaps, and return which others there are.
+
+    Such a row is a JSON array, and is parsed as one several times quicker than cell by cell.
+    """
+    import orjson
+
+    def numbers_in(text: str) -> list[float]:
+        if any(mark in text for mark in (*unclear_marks, "t", "f")):  # JSON's true and false would pass for 1 and 0
+            return []
+        text = text if separator == "," else text.replace(",", ".").replace(separator, ",")
+        try:
+            return orjson.loads(f"[{text}]")
+        except ValueError:
+            return orjson.loads(f"[{_PLAIN_GAP.sub(_GAP_AS_NUMBER, f',{text},')[1:-1]}]")
+
+    separator, first, last = table.text.separator, columns[0], columns[-1]
+    decimal_mark = "" if style.decimal_comma == style.decimal_point else "," if style.decimal_comma else "."
+    unclear_marks = {",", "."} - {decimal_mark, separator}
+    values, others = np.empty((len(table.rows), last - first + 1)), []
+    row_of_doubles = struct.Struct(f"{values.shape[1]}d")
+    for row, text in enumerate(table.text.spans(first, last)):
+        try:
+            row_of_doubles.pack_into(values.data, row * row_of_doubles.size, *numbers_in(text))
+        except (ValueError, struct.error):
+            others.append(row)
+    values[values == float(_GAP_AS_NUMBER[1:])] = np.nan
+    return values if len(columns) == values.shape[1] else values[:, np.array(columns) - first], others
 
 
 def _read_cells(
     table: Table, columns: Sequence[int], units: Sequence[str | None], remarks: Remarks, context: Sequence[str]
 ) -> Block:
     width, shape = len(columns), (len(table.rows), len(columns))
-    cells = table.cells(columns[0]) if width == 1 else list(chain.from_iterable(map(itemgetter(*columns), table.rows)))
+    cells = [""] * math.prod(shape)
+    for n, column in enumerate(columns):
+        cells[n::width] = table.cells(column)
     style = NumberStyle(chain(cells, context), table.separator)
     values, odd = _plain_numbers(cells, style)
     sd, below, units = np.full(shape, np.nan), np.zeros(shape, bool), list(units)

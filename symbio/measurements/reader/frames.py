@@ -41,7 +41,7 @@ class Frame:
     below: list[HeaderRow]
     footnotes: list[str]
 
-    def cells(self, column: int, most: int | None = None) -> list[str]:
+    def cells(self, column: int, most: int | None = None) -> Sequence[str]:
         return self.body.cells(column, most)
 
     @cached_property
@@ -191,7 +191,9 @@ def frame(grid: Table, row: int) -> Frame:
     further = list(takewhile(lambda cells: _is_header_row(cells, body.header, column if timed else None), first_rows))
     above = [HeaderRow(grid.lines[n], uncommented(grid.rows[n])) for n in range(row)]
     below = [HeaderRow(body.lines[n], cells) for n, cells in enumerate(further)]
-    last_rows = takewhile(lambda cells: not _has_values(cells), reversed(grid.rows[row + 1 :][-_MOST_HEADER_ROWS:]))
+    last_rows = takewhile(
+        lambda cells: not _has_values(cells), reversed(grid.rows[max(row + 1, len(grid.rows) - _MOST_HEADER_ROWS) :])
+    )
     main = HeaderRow(grid.lines[row], body.header)
     return Frame(body.keep(range(len(below), len(body.rows))), main, above, below, list(map(" ".join, last_rows)))
 

@@ -69,7 +69,8 @@ def _leave_out_empty(layout: Layout) -> None:
     rows = layout.frame.body.rows
     empty = [n for n in layout.having("value") if all(is_gap(row[n]) for row in rows)]
     if len(empty) < len(layout.having("value")):
-        for column in (n for n in empty if not layout.names_in_header or not layout.columns[n].label):
+        are_samples = not layout.names_in_header
+        for column in (n for n in empty if are_samples or not layout.columns[n].label):
             layout.columns[column].leave_out()
 
 

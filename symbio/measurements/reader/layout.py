@@ -50,11 +50,11 @@ class Layout:
         return [n for n, line in enumerate(self.columns) if line.role in roles]
 
     def first(self, role: Role) -> int | None:
-        return next(iter(self.having(role)), None)
+        return next((n for n, line in enumerate(self.columns) if line.role == role), None)
 
     @property
     def names_in_header(self) -> bool:
-        return not self.having("name")
+        return self.first("name") is None
 
     @property
     def is_long(self) -> bool:

@@ -1,7 +1,7 @@
 """What stands with a metabolite's name in a table: a unit, a statistic, an isotope label, database ids."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from symbio.chemistry.compounds import compounds_named, database_id
@@ -45,16 +45,16 @@ def are_isotope_labels(cells: Sequence[str]) -> bool:
     return all_fit and not all(re.fullmatch(r"M\d+", cell) for cell in cells)
 
 
-def split_isotopes(names: Sequence[str]) -> tuple[list[str], list[str]]:
+def split_isotopes(names: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     """Part "pyruvate M+3" into a name and a label, where there is a "pyruvate M+0" or a plain "pyruvate" too."""
     distinct = set(names)
     found = [match for name in distinct if name.rstrip(")]")[-1:].isdigit() and (match := _LABELLED.fullmatch(name))]
     with_parent = {one[1] for one in found if not int(one[2]) or ("+" in one[0] and one[1] in distinct)}
     parts = {one[0]: one.groups() for one in found if one[1] in with_parent}
     if not parts:
-        return list(names), []
+        return names, ()
     stems, labels = zip(*(parts.get(name, (name, "0")) for name in names), strict=True)
-    return list(stems), list(labels)
+    return stems, labels
 
 
 def _heading(cell: str) -> Heading:
@@ -80,12 +80,10 @@ def read_names(cells: Sequence[str]) -> list[Heading]:
         owners = with_errors & measured if one.statistic == "count" else measured
         if not found[n].stem or found[n].stem not in owners or (not one.stem and _is_species_like(cells, n)):
             found[n] = Heading(*split_unit(cells[n]), "value")
-    spellings = defaultdict(set)
-    for cell, one in zip(cells, found, strict=True):
-        if one.statistic in ("value", "mean"):
-            spellings[one.stem].add(cell)
+    pairs = {(one.stem, cell) for cell, one in zip(cells, found, strict=True) if one.statistic in ("value", "mean")}
+    spellings = Counter(stem for stem, _ in pairs)
     for n, (cell, one) in enumerate(zip(cells, found, strict=True)):
-        if one.statistic in ("value", "mean") and len(spellings[one.stem]) > 1 and cell.isidentifier():
+        if one.statistic in ("value", "mean") and spellings[one.stem] > 1 and cell.isidentifier():
             found[n] = one._replace(stem=cell)  # K beside K_mmol or K_mean: two quantities, not replicates
     if not any(one.statistic == "mean" or one.statistic in extras for one in found):
         return found

@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -54,7 +54,7 @@ def is_measurement_table(grid: Table) -> bool:
     return grid.find_header(_is_header) is not None
 
 
-def _cells(table: Table, name: str) -> list[str]:
+def _cells(table: Table, name: str) -> Sequence[str]:
     column = table.column(name)
     return [""] * len(table.rows) if column is None else table.cells(column)
 

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.files.tables import Table, looks_numeric
-from symbio.measurements.reader.axes import Axis
+from symbio.measurements.reader.axes import Axis, first_alike
 from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
 from symbio.wording.remarks import Remarks, Routine
 
 Floats = NDArray[np.float64]
+Keys = NDArray[np.intp]
+"""Equal for the lines that nothing tells apart."""
 _APART = 3.0
 """Replicates that differ by more than this factor throughout are taken to be something else."""
 
@@ -34,7 +36,7 @@ class Repeats:
     def settle_columns(self, axis: Axis, columns: Sequence[int], values: Floats) -> None:
         times = [self.layout.columns[n].time for n in columns]
         numbers = [n if n in self.layout.replicates else -1 for n in columns]
-        keys = list(zip(axis.names, axis.conditions, axis.units, axis.statistics, times, numbers, strict=True))
+        keys = first_alike(axis.names, axis.conditions, axis.units, axis.statistics, times, numbers)
         self._sum_isotopologues(axis, keys, values.T)
         if kept := _kept_if_repeated(axis, keys):
             self._require_alike(axis, keys, values.T, kept)
@@ -45,7 +47,7 @@ class Repeats:
         times = [axis.times.values.tolist()] if axis.times else []
         spreads = ["value" if statistic == "ignored" else statistic for statistic in axis.statistics]
         spelt = axis.names if axis.isotopes or layout.having("ion") else axis.headers  # G6P_rep1 is no repeat
-        keys = list(zip(spelt, axis.conditions, axis.units, spreads, *times, *labels, strict=True))
+        keys = first_alike(spelt, axis.conditions, axis.units, spreads, *times, *labels)
         self._sum_isotopologues(axis, keys, values)
         kept = _kept_if_repeated(axis, keys)
         if kept and not layout.names_in_header and (layout.having("ion") or not layout.is_long):
@@ -56,10 +58,10 @@ class Repeats:
         elif kept and self.plain and axis.times and not labels:
             self._require_close(keys, values, kept)
 
-    def _sum_isotopologues(self, axis: Axis, keys: Sequence[Hashable], values: Floats) -> None:
+    def _sum_isotopologues(self, axis: Axis, keys: Keys, values: Floats) -> None:
         if not axis.isotopes:
             return
-        first = _isotopologue_sets(keys, axis.isotopes)
+        first = _isotopologue_sets(keys.tolist(), axis.isotopes)
         values[:] = _summed(values, first)
         if not self.plain or _are_fractions(values):
             raise InputError(
@@ -86,11 +88,11 @@ class Repeats:
             axis.statistics[kept[n]] = "ignored"
             self.remarks.about(axis.names[kept[n]], "Of several ions or peaks with one name, the strongest is read")
 
-    def _require_alike(self, axis: Axis, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
+    def _require_alike(self, axis: Axis, keys: Keys, values: Floats, kept: list[int]) -> None:
         source, lines_of = self.layout.source, Counter(axis.names[line] for line in kept)
         repeated = [lines > 1 for lines in lines_of.values()]
         are_peaks = 2 * sum(repeated) <= len(repeated)  # were they replicates, most names would have them
-        found = disagreeing([keys[line] for line in kept], values[kept]) if self.plain else None
+        found = disagreeing(keys[kept].tolist(), values[kept]) if self.plain else None
         if found and (self.layout.timed or not are_peaks):
             raise InputError(
                 f'{source} has "{axis.names[kept[found[0]]]}" twice, and one is {found[1]:.3g} times the other, so '
@@ -99,14 +101,14 @@ class Repeats:
             )
         if are_peaks:
             turns: dict[Hashable, Iterator[int]] = defaultdict(count)
-            self._keep_strongest(axis, values, kept, [next(turns[keys[line]]) for line in kept])
+            self._keep_strongest(axis, values, kept, [next(turns[key]) for key in keys[kept].tolist()])
         if _kept_if_repeated(axis, keys):
             self.remarks.notes.append(Routine(f"{source}: a name that repeats is read as replicates."))
 
-    def _require_close(self, keys: Sequence[Hashable], values: Floats, kept: list[int]) -> None:
+    def _require_close(self, keys: Keys, values: Floats, kept: list[int]) -> None:
         source = self.layout.source
         self.remarks.notes.append(Routine(f"{source}: rows that share a time are read as replicates."))
-        logs = np.abs(_log_ratios([keys[line] for line in kept], values[kept])[1])
+        logs = np.abs(_log_ratios(keys[kept].tolist(), values[kept])[1])
         if np.isfinite(logs).sum() > 2 and (factor := np.exp(np.nanmedian(logs))) > _APART:
             raise InputError(
                 f"{source}: rows that share a time differ {factor:.2g}-fold, so they do not seem to be replicates. "
@@ -114,12 +116,12 @@ class Repeats:
             )
 
 
-def _kept_if_repeated(axis: Axis, keys: Sequence[Hashable]) -> list[int]:
+def _kept_if_repeated(axis: Axis, keys: Keys) -> list[int]:
     """Return the lines of values if some share a key, and otherwise none."""
-    if len(set(keys)) == len(keys):
+    if (keys == np.arange(len(keys))).all():
         return []
     kept = [line for line, statistic in enumerate(axis.statistics) if statistic == "value"]
-    return kept if len({keys[line] for line in kept}) < len(kept) else []
+    return kept if len(set(keys[kept].tolist())) < len(kept) else []
 
 
 def _isotopologue_sets(keys: Sequence[Hashable], labels: Sequence[str]) -> NDArray[np.intp]:
@@ -159,8 +161,7 @@ def _weaker_ions(names: Sequence[str], ions: Sequence[Hashable], values: Floats)
 
 def _log_ratios(keys: Sequence[Hashable], values: Floats) -> tuple[list[int], Floats]:
     """Return the lines whose key has come before, and the logarithm of each over the first with that key, or NaN."""
-    first: dict[Hashable, int] = {}
-    firsts = np.array([first.setdefault(key, line) for line, key in enumerate(keys)])
+    firsts = first_alike(keys)
     later = np.flatnonzero(firsts != np.arange(len(keys)))
     usable = np.where((values > 0) & (values < np.inf), values, np.nan)
     return later.tolist(), np.log(usable[later] / usable[firsts[later]])
