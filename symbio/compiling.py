@@ -142,12 +142,3 @@ def _jitted(function: Any) -> Any:
 
     names = function.__globals__ | {name: _jitted(one) for name, one in _called(function).items()}
     return njit(FunctionType(function.__code__, names), **_OPTIONS)
-
-
-def compiled(function: Callable[..., Any], **options: Any) -> Any:
-    from numba import njit
-
-    try:
-        return njit(function, cache=True, **options)
-    except RuntimeError:  # no folder can be written, so it is compiled anew in each run
-        return njit(function, **options)

@@ -45,7 +45,7 @@ def _own(network: Network, nodes: list[Node], boxes: NDArray) -> NDArray:
 @lru_cache(maxsize=8)
 def _cells(count: int, arcs: tuple, weights: tuple, bends: tuple, column: tuple, firm: bool) -> NDArray:
     """The maps of one page mostly share their network."""
-    from symbio.report.maps.annealing import on_grid
+    from symbio.report.maps.grid import on_grid
 
     return on_grid(
         count, np.array(arcs), np.array(weights), np.array(bends, np.int64).reshape(-1, 3), list(column), firm
