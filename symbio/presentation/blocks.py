@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -29,13 +29,16 @@ class Text(NamedTuple):
 class Table:
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[object]]
+    rows: Sequence[Any]
+    """Each is its cells, or a record that `cells` words."""
     caption: str = ""
     """Defines the terms that the table uses."""
     most: int | None = 40
     """How many rows the terminal prints. None is all."""
     frames: Sequence[str] = ()
     """For each row, the key of the map's time, reaction or input that it belongs to."""
+    cells: Callable[[Any], Iterable[object]] = tuple
+    """It is called only for the rows that are shown, which may be a few of very many."""
 
     @classmethod
     def of(cls, title: str, records: Iterable[Mapping[str, Any]], caption: str = "", most: int | None = 40) -> Table:
@@ -43,9 +46,9 @@ class Table:
         columns = list(dict.fromkeys(key for record in records for key in record))
         return cls(title, columns, [[record.get(key) for key in columns] for record in records], caption, most)
 
-    def texts(self, rows: Sequence[Sequence[object]], blank: str = "") -> list[list[str]]:
+    def texts(self, rows: Sequence[Any], blank: str = "") -> list[list[str]]:
         """Return the header and some of the rows as text, less the columns in which those rows have nothing."""
-        cells = [[cell_text(value) for value in row] for row in rows]
+        cells = [[cell_text(value) for value in self.cells(row)] for row in rows]
         filled = [column for column in range(len(self.header)) if any(row[column] for row in cells)]
         return [[self.header[at] for at in filled], *([row[at] or blank for at in filled] for row in cells)]
 
