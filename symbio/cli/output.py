@@ -126,15 +126,28 @@ def analysis(command: Callable[..., Answer], page: Callable[[], Path] | None = N
 
 def print_json(document: Mapping[str, Any]) -> None:
     """Print one document. An iterator in it is a long list, and yields its items as JSON text, many at a time."""
-    sys.set_int_max_str_digits(0)  # an exact count of hypotheses can be longer than Python's default allows
-    lists = {key: value for key, value in document.items() if isinstance(value, Iterator)}
-    rest = {key: value for key, value in document.items() if key not in lists}
-    print(json.dumps(rest, allow_nan=False, default=str)[:-1], end="")
-    for key, items in lists.items():
-        print(f', "{key}": [{next(items, "")}', end="")
-        sys.stdout.writelines(f", {text}" for text in items)
-        print("]", end="")
+    for number, (key, value) in enumerate(document.items()):
+        print("," if number else "{", f'"{key}":', sep="", end="")
+        if isinstance(value, Iterator):
+            print(f"[{next(value, '')}", end="")
+            sys.stdout.writelines(f",{text}" for text in value)
+            print("]", end="")
+        else:
+            print(_json(value), end="")
     print("}")
+
+
+def _json(value: object) -> str:
+    import orjson
+
+    def plain(other: object) -> object:
+        return list(other) if isinstance(other, tuple) else str(other)
+
+    try:
+        return orjson.dumps(value, plain, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY).decode()
+    except orjson.JSONEncodeError:  # an exact count of hypotheses can pass 64 bits, and Python's own limit of digits
+        sys.set_int_max_str_digits(0)
+        return json.dumps(value, allow_nan=False, default=str)
 
 
 def note(text: str) -> None:
