@@ -55,7 +55,7 @@ def survey(
         top: How many hypotheses to list.
         simulate, time_limit: Whether to simulate too where there are kinetics, and for how many seconds at most.
         progress: Called with the number of analyses done, and their total.
-        settings: Those of `symbio.abduction.prepare`. Of a prepared problem, `levels`, `name_map` and `seed` count.
+        settings: Those of `symbio.abduction.prepare`. Of a prepared problem, `name_map` and `seed` count.
 
     Returns:
         The `results` and the reasons for those `skipped`, by command. Its table has `analysis` and `outcome`.
@@ -79,7 +79,7 @@ def survey(
     seed, simulating = settings.get("seed", 0), {"simulate": simulate, "time_limit": time_limit}
     plan: dict[str, Callable[[], Result] | str] = {}
     if problem:
-        plan |= _of_data(problem, known, top, settings.get("levels"), seed, simulating)
+        plan |= _of_data(problem, known, top, seed, simulating)
     else:
         plan |= {"info": partial(summarize, network), "abduce": "it needs `measurements=`."}
     if kb:
@@ -109,7 +109,7 @@ def survey(
 
 
 def _of_data(
-    problem: Problem, known: Sequence[Symbol], top: int, levels: int | None, seed: int, simulating: dict[str, Any]
+    problem: Problem, known: Sequence[Symbol], top: int, seed: int, simulating: dict[str, Any]
 ) -> dict[str, Callable[[], Result] | str]:
     from symbio.abduction import solve
     from symbio.crosscheck.abduction import cross_check
@@ -119,10 +119,8 @@ def _of_data(
     slow = f"with over {_MOST_SPECIES} species this is slow, so run it on its own."
     return {
         "abduce": partial(solve, problem, top=top, known=known, seed=seed),
-        "crosscheck": partial(cross_check, problem, known=known, levels=levels, seed=seed, **simulating)
-        if small
-        else slow,
-        "suggest": partial(suggest_measurement, problem, known=known, seed=seed) if small else slow,
+        "crosscheck": partial(cross_check, problem, known=known, seed=seed, **simulating) if small else slow,
+        "suggest": partial(suggest_measurement, problem, known=known, seed=seed) if small or problem.forecast else slow,
     }
 
 

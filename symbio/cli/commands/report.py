@@ -67,7 +67,6 @@ def report(
             time_limit=time_limit,
             progress=advance,
             encoding=setup.encoding,
-            levels=setup.levels,
             name_map=setup.name_map,
             seed=setup.seed,
         )
