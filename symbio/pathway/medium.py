@@ -83,7 +83,7 @@ def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
             reactions[found[0]], ends[found[0]] = Reaction(found[0], products=((species.id, 1.0),)), (species.id, 1)
             remarks.about(species.id, "These compounds of the medium have no exchange reaction, so one is added")
         if rate is None:
-            rate = INORGANIC_UPTAKE if _is_inorganic(species) else ORGANIC_UPTAKE
+            rate = INORGANIC_UPTAKE if is_inorganic(species) else ORGANIC_UPTAKE
             remarks.about(name, f"The medium gives no rate for these, so their uptake may reach {rate:g}")
         for key in found:
             if rates.setdefault(key, rate) != rate:
@@ -91,7 +91,7 @@ def with_medium(pathway: PathwayLike, medium: Pairs) -> Pathway:
     if not rates:
         raise InputError(f"{table.source} names nothing that {pathway.name} can take up. Name exchange reactions.")
     supplied = [key for key, (_, sign) in ends.items() if _facing_in(reactions[key], sign).flux_range[1] > 0]
-    minerals = [key for key in supplied if _is_inorganic(pathway.get_species(ends[key][0]))]
+    minerals = [key for key in supplied if is_inorganic(pathway.get_species(ends[key][0]))]
     # With no bounds, the source of a cofactor stands for the rest of the cell, not for the medium.
     supplied = [
         key for key in supplied if reactions[key].bounds or key in minerals or ends[key][0] not in pathway.currency
@@ -181,7 +181,8 @@ def _exchanges_named(pathway: Pathway, name: str, place: str, long: bool) -> tup
     return [key for key, (end, _) in exchanges.items() if end in pathway.forms[species.id]], species
 
 
-def _is_inorganic(species: Species) -> bool:
+def is_inorganic(species: Species) -> bool:
+    """Tell by its formula or, with none, by its id. Carbon dioxide and bicarbonate count as inorganic."""
     names = [species.id, *(text.removeprefix("bigg:") for text in species.annotations if text.startswith("bigg:"))]
     if atoms := species.atoms:
         return not atoms.keys() & {"C", "R", "X"} or species.formula in ("CO2", "CHO3", "HCO3")

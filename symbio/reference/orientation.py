@@ -78,15 +78,26 @@ def _way_at_rest(reaction: Reaction) -> float:
     return 0 if reaction.activators or reaction.inhibitors else -math.fsum(reaction.net_changes.values()) or 1
 
 
+def against_spelling(reaction: Reaction) -> bool:
+    """Tell whether it is reversible, and its products sort before its substrates."""
+    return reaction.reversible and sorted(reaction.products) < sorted(reaction.substrates)
+
+
+def ranks_by_id(pathway: Pathway) -> list[int]:
+    """Return each reaction's place among the sorted ids. Random numbers are dealt out in that order."""
+    ranks = {key: rank for rank, key in enumerate(sorted(pathway.reaction_index))}
+    return [ranks[one.id] for one in pathway.reactions]
+
+
 def in_order(
     pathway: Pathway, turned: Collection[str] = (), by_spelling: bool = False
 ) -> tuple[Pathway, frozenset[str]]:
     """Return the pathway sorted by id, with some reactions turned, and which those are.
 
-    `by_spelling` turns every reversible reaction whose products sort before its substrates.
+    `by_spelling` turns those that are written `against_spelling`.
     """
     if by_spelling:
-        turned = [r.id for r in pathway.reactions if r.reversible and sorted(r.products) < sorted(r.substrates)]
+        turned = [one.id for one in pathway.reactions if against_spelling(one)]
     chosen, by_id = frozenset(turned), attrgetter("id")
     reactions = (_sorted(one.turned() if one.id in chosen else one) for one in sorted(pathway.reactions, key=by_id))
     return replace(pathway, species=tuple(sorted(pathway.species, key=by_id)), reactions=tuple(reactions)), chosen

@@ -1,25 +1,22 @@
-"""The linear programme behind a flux state: balanced fluxes, within their bounds, at the least cost."""
+"""The linear programmes behind flux states: balanced fluxes, within their bounds, at the least cost."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+import highspy
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from symbio.pathway import Pathway
+from symbio.reference.lumping import lumped
 
 Floats = NDArray[np.float64]
 _NO_LIMIT = 1000
-
-
-class Wish(NamedTuple):
-    """A flux to come close to. Each unit of distance from it is paid for, so a wish never leaves no solution."""
-
-    reaction: int
-    flux: float
-    price: float
+_PRIMAL_SIMPLEX = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,42 +25,83 @@ class Programme:
     """[species, reaction], sparse."""
     lower: Floats
     upper: Floats
+    costs: Floats
+    """[(forwards, backwards), reaction]: of each unit of flux."""
+    wishes: Floats
+    """[reaction]: fluxes to come close to."""
+    penalties: Floats
+    """[reaction]: the cost of each unit of distance from the wish, or 0 where there is none."""
     leak_prices: Floats
     """[(out, in), species]: what it costs to lose or gain a species by no reaction. Infinite where it must balance."""
 
     @classmethod
     def of(cls, pathway: Pathway) -> Programme:
-        """Return the programme in which every species balances."""
-        from scipy.sparse import csc_array
-
+        """Return the programme in which every species balances, and nothing has a cost."""
         changes = [(*change, column) for column, row in enumerate(pathway.influence.changes) for change in row.items()]
         species, amounts, reactions = np.array(changes, float).reshape(-1, 3).T
-        shape = len(pathway.species), len(pathway.reactions)
-        net = csc_array((amounts, (species.astype(int), reactions.astype(int))), shape=shape)
-        return cls(net, *pathway.flux_bounds, np.full((2, shape[0]), np.inf))
+        size, count = len(pathway.species), len(pathway.reactions)
+        net = sparse.csc_array((amounts, (species.astype(int), reactions.astype(int))), shape=(size, count))
+        costs, wishes, penalties = np.zeros((2, count)), np.zeros(count), np.zeros(count)
+        return cls(net, *pathway.flux_bounds, costs, wishes, penalties, np.full((2, size), np.inf))
 
-    def cheapest(self, forward_cost: Floats, backward_cost: Floats, wishes: list[Wish]) -> Floats | None:
-        """Return the fluxes, or None if the bounds allow no steady state or the cost has no floor."""
-        from scipy import sparse
-        from scipy.optimize import LinearConstraint, milp
+    def wishing(self, reactions: Any, fluxes: Any, penalty: Any) -> Programme:
+        """Return it with further wishes. Of two for one reaction, that with the higher penalty stands."""
+        wishes, penalties = np.zeros((2, len(self.lower)))
+        wishes[reactions], penalties[reactions] = fluxes, penalty
+        wishes = np.where(penalties > self.penalties, wishes, self.wishes)
+        return replace(self, wishes=wishes, penalties=np.maximum(penalties, self.penalties))
 
-        count, back = len(self.lower), np.flatnonzero(self.lower < 0)
-        wished, targets, prices = np.array(wishes, float).reshape(-1, 3).T
-        # The unknowns are forward fluxes, backward fluxes, leaks, and how far each wish is missed on either side.
-        identity, misses = sparse.eye_array(count, format="csr"), sparse.eye_array(len(wishes))
-        to_net, each = sparse.hstack([identity, -identity[:, back]], "csr"), sparse.eye_array(self.net.shape[0])
-        leaky = np.flatnonzero(np.isfinite(self.leak_prices))
-        leaks = sparse.hstack([-each, each], "csc")[:, leaky]
-        rows = sparse.block_array(
-            [[self.net @ to_net, leaks, None, None], [to_net[wished.astype(int)], None, misses, -misses]]
+    def relaxed(self) -> Programme:
+        """Return it with no least fluxes."""
+        return replace(self, lower=self.lower.clip(max=0), upper=self.upper.clip(min=0))
+
+    def unknowns(self, no_limit: float) -> Floats:
+        """Return [(cost, floor, ceiling), unknown], with a bound of `no_limit` or more taken as none.
+
+        The unknowns are each one-way flux up to its wish, each beyond its wish, and the leaks. None is negative.
+        """
+        floors, ceilings = np.array([[self.lower, -self.upper], [self.upper, -self.lower]]).clip(min=0)
+        ceilings[(ceilings >= no_limit) & (self.costs >= 0)] = np.inf
+        wished = np.array([self.wishes, -self.wishes]).clip(0, ceilings)
+        forced, leaky = np.minimum(floors, wished), np.isfinite(self.leak_prices)
+        parts = (
+            [self.costs - self.penalties, forced, wished],
+            [self.costs + self.penalties, floors - forced, ceilings - wished],
+            [np.where(leaky, self.leak_prices, 0), np.zeros(leaky.shape), np.where(leaky, np.inf, 0)],
         )
-        sums, slack = np.r_[np.zeros(self.net.shape[0]), targets], len(leaky) + 2 * len(wishes)
-        floors = np.r_[self.lower, -self.upper[back], np.zeros(slack)].clip(min=0)
-        ceilings = np.r_[self.upper, -self.lower[back], np.full(slack, np.inf)].clip(min=0)
-        costs = np.r_[forward_cost, backward_cost[back], self.leak_prices.flat[leaky], prices, prices]
-        # Most models' bounds only stand for "no limit", and without them the solver is three times as fast.
-        for limits in (np.where((ceilings >= _NO_LIMIT) & (costs > 0), np.inf, ceilings), ceilings):
-            found = milp(costs, bounds=(floors, limits), constraints=LinearConstraint(rows, sums, sums))
-            if found.success and (found.x <= ceilings + 1e-6).all():
-                return to_net @ found.x[: to_net.shape[1]]
-        return None
+        return np.hstack([np.reshape(part, (3, -1)) for part in parts])
+
+
+def cheapest(programmes: Sequence[Programme]) -> list[Floats]:
+    """Return the fluxes of programmes over one network, but for those with no steady state or no least cost."""
+    # Most models' bounds only stand for "no limit", and without them most reactions can be lumped.
+    found = list(_solved(programmes, _NO_LIMIT))
+    lower, upper = programmes[0].lower.clip(max=-_NO_LIMIT), programmes[0].upper.clip(min=_NO_LIMIT)
+    if all(np.allclose(fluxes, fluxes.clip(lower, upper)) for fluxes in found):
+        return found
+    return list(_solved(programmes, np.inf))
+
+
+def _solved(programmes: Sequence[Programme], no_limit: float) -> Iterator[Floats]:
+    net, problems = programmes[0].net, np.array([one.unknowns(no_limit) for one in programmes])
+    used = np.flatnonzero(problems[:, 2].any(0))
+    costs, floors, ceilings = problems[..., used].swapaxes(0, 1)
+    each, one_way = sparse.eye_array(net.shape[0]), [net, -net]
+    bounded = ((costs < 0) | (floors > 0) | np.isfinite(ceilings)).any(0)
+    balances, routes = lumped(sparse.hstack([*one_way, *one_way, -each, each], "csc")[:, used], bounded)
+
+    solver, (size, count) = highspy.Highs(), balances.shape
+    solver.silent()
+    solver.setOptionValue("presolve", "off")
+    solver.addRows(size, np.zeros(size), np.zeros(size), 0, [], [], [])
+    solver.addCols(count, *np.zeros((3, count)), balances.nnz, balances.indptr, balances.indices, balances.data)
+    for cost, floor, ceiling in zip(costs @ routes, floors @ routes, ceilings @ routes, strict=True):
+        solver.changeColsCost(count, np.arange(count), cost)
+        solver.changeColsBounds(count, np.arange(count), floor, ceiling)
+        solver.run()
+        if not count or solver.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+            unknowns = np.zeros(problems.shape[2])
+            unknowns[used] = routes @ np.array(solver.getSolution().col_value)
+            yield (1, -1, 1, -1) @ unknowns[: 4 * net.shape[1]].reshape(4, -1)
+            # The next one starts from this solution, which suits the primal method.
+            solver.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)

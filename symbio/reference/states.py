@@ -6,7 +6,6 @@ most bypasses idle; together the states say how often each is used.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -14,8 +13,8 @@ import numpy as np
 
 from symbio.errors import LimitError
 from symbio.pathway import Pathway, PathwayLike, as_pathway
-from symbio.reference.orientation import in_order
-from symbio.reference.programme import Floats, Programme, Wish
+from symbio.reference.orientation import ranks_by_id
+from symbio.reference.programme import Floats, Programme, cheapest
 from symbio.reference.tasks import Task, choose_task
 from symbio.wording.phrases import listed
 
@@ -48,42 +47,33 @@ def reference_state(pathway: PathwayLike) -> ReferenceState:
 
 @lru_cache(maxsize=2)
 def _solved(pathway: Pathway) -> ReferenceState:
-    ordered, turned = in_order(pathway, by_spelling=True)
-    programme, notes = Programme.of(ordered), []
-    measured = [
-        Wish(column, reaction.flux, _PRICE_OF_A_MISFIT)
-        for column, reaction in enumerate(ordered.reactions)
-        if reaction.flux is not None
-    ]
-    task = choose_task(ordered, programme, measured)
-    states = list(_states(task, ordered.gibbs_energies, measured))
-    if not states:
+    given = {column: reaction.flux for column, reaction in enumerate(pathway.reactions) if reaction.flux is not None}
+    programme, notes = Programme.of(pathway).wishing(list(given), list(given.values()), _PRICE_OF_A_MISFIT), []
+    task = choose_task(pathway, programme)
+    if not (states := _states(pathway, task)):
         notes.append("No steady state meets the least fluxes that the bounds demand, so those are dropped.")
-        relaxed = replace(programme, lower=programme.lower.clip(max=0), upper=programme.upper.clip(min=0))
-        task = choose_task(ordered, relaxed, measured)
-        states = list(_states(task, ordered.gibbs_energies, measured))
+        task = choose_task(pathway, programme.relaxed())
+        states = _states(pathway, task)
     if not states:
         raise LimitError(f"The solver found no steady fluxes for {pathway.name}. Check its bounds and coefficients.")
     fluxes = np.where(np.abs(states) > _NO_FLUX, states, 0)
+    fluxes.flags.writeable = False
 
     fitted = fluxes.mean(0)
-    if missed := [w for w in measured if abs(fitted[w.reaction] - w.flux) > _MISFIT * abs(w.flux) + _NO_FLUX]:
-        names = listed(ordered.reactions[wish.reaction].id for wish in missed)
+    if missed := [at for at, flux in given.items() if abs(fitted[at] - flux) > _MISFIT * abs(flux) + _NO_FLUX]:
+        names = listed(sorted(pathway.reactions[column].id for column in missed))
         notes.append(f"The given fluxes do not balance, so the nearest that do are used. Off by over 10%: {names}.")
-    columns = [ordered.reaction_index[key] for key in pathway.reaction_index]
-    signs = [-1 if key in turned else 1 for key in pathway.reaction_index]
-    fluxes = fluxes[:, columns] * signs + 0.0
-    fluxes.flags.writeable = False
     return ReferenceState(fluxes, task.basis, (*task.notes, *notes))
 
 
-def _states(task: Task, energies: Floats, measured: list[Wish]) -> Iterator[Floats]:
+def _states(pathway: Pathway, task: Task) -> list[Floats]:
+    energies, ranks = pathway.gibbs_energies, ranks_by_id(pathway)
     count = int(np.clip(70_000 // max(len(energies), 1), _FEWEST_STATES, _MOST_STATES))
-    forwards, backwards = (1 + np.nan_to_num(side * energies - _UPHILL).clip(min=0) / 2 for side in (1, -1))
+    steepness = 1 + np.nan_to_num(np.array([energies, -energies]) - _UPHILL).clip(min=0) / 2
+    programmes = []
     for number in range(count):
         random = np.random.default_rng(number)
-        prices = random.lognormal(0, PRICE_SPREAD, len(energies))
-        programme, wishes = task.draw(random)
-        costs = prices * forwards + task.forward_cost, prices * backwards + task.backward_cost
-        if (fluxes := programme.cheapest(*costs, [*measured, *wishes])) is not None:
-            yield fluxes
+        prices = random.lognormal(0, PRICE_SPREAD, len(energies))[ranks]
+        programme = task.draw(random)
+        programmes.append(replace(programme, costs=programme.costs + prices * steepness))
+    return cheapest(programmes)

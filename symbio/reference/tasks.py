@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symbio.pathway import Pathway
-from symbio.reference.programme import Floats, Programme, Wish
+from symbio.pathway.medium import is_inorganic
+from symbio.reference.orientation import against_spelling, ranks_by_id
+from symbio.reference.programme import Programme, cheapest
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine
 
@@ -23,26 +25,25 @@ _PRICE_OF_CARBON, _PRICE_OF_HUNGER, _PRICE_OF_IDLING, _REWARD_FOR_ATP = 60, 2000
 _USUAL_CARBONS, _MOST_ATP = 5, 15
 _LEAST_PRICE, _PRICE_OF_A_LEAK = 0.01, 30
 _WISHED_SHARE = 0.3
+_TIE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     basis: str
-    draw: Callable[[np.random.Generator], tuple[Programme, list[Wish]]]
+    draw: Callable[[np.random.Generator], Programme]
     notes: tuple[str, ...]
-    forward_cost: Floats | float = 0
-    """What is added to the price of each reaction."""
-    backward_cost: Floats | float = 0
 
 
-def choose_task(pathway: Pathway, programme: Programme, measured: list[Wish]) -> Task:
-    bounded = {key: end for key, end in pathway.exchanges.items() if pathway.get_reaction(key).bounds}
+def choose_task(pathway: Pathway, programme: Programme) -> Task:
+    """The programme's wishes are the measured fluxes."""
+    bounded = {key: end for key, end in sorted(pathway.exchanges.items()) if pathway.get_reaction(key).bounds}
     taken_up = {key: end for key, end in bounded.items() if _may_take_up(pathway, key, end[1])}
     whole_cell = len(bounded) >= _FEWEST_EXCHANGES
     no_medium = whole_cell and len(taken_up) > max(len(bounded) / 2, len(DIET))
-    unit = float(np.median([abs(wish.flux) for wish in measured if wish.flux] or 1))
+    unit = float(np.median([abs(one.flux) for one in pathway.reactions if one.flux] or 1))
 
-    task = _growth(pathway, programme, measured, taken_up) if pathway.objective and not no_medium else None
+    task = _growth(pathway, programme, taken_up) if pathway.objective and not no_medium else None
     if task:
         return task
     task = _diet(pathway, programme, taken_up, no_medium, unit) if whole_cell else None
@@ -61,28 +62,25 @@ def _known_as(pathway: Pathway, names: tuple[str, ...]) -> set[str]:
     return {form for name in names for key in pathway.find_species(name) for form in pathway.forms[key]}
 
 
-def _organic(pathway: Pathway, key: str) -> bool:
-    atoms = pathway.get_species(key).atoms
-    return key not in pathway.currency and (not atoms or ("C" in atoms and "H" in atoms))
+def _is_food(pathway: Pathway, key: str) -> bool:
+    return key not in pathway.currency and not is_inorganic(pathway.get_species(key))
 
 
-def _growth(
-    pathway: Pathway, programme: Programme, measured: list[Wish], taken_up: dict[str, tuple[str, int]]
-) -> Task | None:
+def _growth(pathway: Pathway, programme: Programme, taken_up: dict[str, tuple[str, int]]) -> Task | None:
     gains = np.array([reaction.objective for reaction in pathway.reactions])
-    best = programme.cheapest(-gains, gains, measured)
-    if best is None or gains @ best < 1e-6:
+    # Of an objective's terms that would do equally well, the last by id is chosen.
+    gains[gains != 0] *= 1 + _TIE * np.argsort(np.argsort(list(pathway.objective))) / len(pathway.objective)
+    best = cheapest([replace(programme, costs=np.array([-gains, gains]))])
+    if not best or gains @ best[0] < 1e-6:
         return None
 
-    def draw(random: np.random.Generator) -> tuple[Programme, list[Wish]]:
-        goal = np.clip(best * random.uniform(*_GROWTH), programme.lower, programme.upper)
-        # A measured rate of growth is not scaled down.
-        for wish in measured:
-            goal[wish.reaction] = best[wish.reaction]
+    def draw(random: np.random.Generator) -> Programme:
+        scaled = np.clip(best[0] * random.uniform(*_GROWTH), programme.lower, programme.upper)
+        goal = np.where(programme.penalties > 0, best[0], scaled)  # a measured rate of growth is not scaled down
         lower = np.where(gains > 0, goal, programme.lower)
-        return replace(programme, lower=lower, upper=np.where(gains < 0, goal, programme.upper)), []
+        return replace(programme, lower=lower, upper=np.where(gains < 0, goal, programme.upper))
 
-    foods = (pathway.get_species(key).label for key, _ in taken_up.values() if _organic(pathway, key))
+    foods = (pathway.get_species(key).label for key, _ in taken_up.values() if _is_food(pathway, key))
     note = (
         f"The cell is taken to reach {_GROWTH[0]:.0%} to {_GROWTH[1]:.0%} of its greatest objective "
         f"on {listed(foods, 4, '') or 'what its bounds allow'}. `medium=` and `fluxes=` change that."
@@ -98,12 +96,12 @@ def _diet(
     foods = {
         pathway.reaction_index[key]: sign
         for key, (species, sign) in taken_up.items()
-        if (species in diet if no_medium else _organic(pathway, species))
+        if (species in diet if no_medium else _is_food(pathway, species))
     }
     if not foods:
         return None
     lower, upper = programme.lower.copy(), programme.upper.copy()
-    forward_cost, backward_cost = np.zeros((2, len(lower)))
+    forward_cost, backward_cost = costs = np.zeros((2, len(lower)))
     for column, changes in enumerate(pathway.influence.changes):
         if len(changes) != 1 or column in foods:
             continue
@@ -118,17 +116,18 @@ def _diet(
             (backward_cost if amount > 0 else forward_cost)[column] = _PRICE_OF_CARBON * carbons
     for column in _atp_demands(pathway)[:1]:
         forward_cost[column], upper[column] = -_REWARD_FOR_ATP, min(upper[column], _MOST_ATP * unit * len(foods))
-    fed = replace(programme, lower=lower.clip(max=0), upper=upper.clip(min=0))
+    fed = replace(programme, lower=lower, upper=upper, costs=costs).relaxed()
 
-    def draw(random: np.random.Generator) -> tuple[Programme, list[Wish]]:
-        return fed, [Wish(at, sign * unit * random.lognormal(0, 0.5), _PRICE_OF_HUNGER) for at, sign in foods.items()]
+    def draw(random: np.random.Generator) -> Programme:
+        uptakes = unit * random.lognormal(0, 0.5, len(foods)) * list(foods.values())
+        return fed.wishing(list(foods), uptakes, _PRICE_OF_HUNGER)
 
     note = (
         "The model sets no medium, so the cell is taken to burn amino acids, sugars and fatty acids."
         if no_medium
         else "With no objective, the cell is taken to burn what its medium holds."
     )
-    return Task("diet", draw, (f"{note} `medium=` and `fluxes=` change that.",), forward_cost, backward_cost)
+    return Task("diet", draw, (f"{note} `medium=` and `fluxes=` change that.",))
 
 
 def _atp_demands(pathway: Pathway) -> list[int]:
@@ -136,12 +135,13 @@ def _atp_demands(pathway: Pathway) -> list[int]:
     atp, adp, small = (_known_as(pathway, names) for names in (("atp",), ("adp",), ("h2o", "h", "pi")))
     found = []
     for column, reaction in enumerate(pathway.reactions):
-        rest = [key for key in reaction.net_changes if key not in small]
-        if len(rest) == 2 and not reaction.reversible and not reaction.off:
-            used, made = sorted(rest, key=reaction.net_changes.__getitem__)
-            if used in atp and made in adp and len({pathway.places[key] for key in reaction.net_changes}) == 1:
-                found.append(column)
-    return sorted(found, key=lambda column: bool(pathway.reactions[column].genes))
+        if reaction.reversible or reaction.off or not any(key in atp for key, _ in reaction.substrates):
+            continue
+        net = reaction.net_changes
+        rest = sorted(net.keys() - small, key=net.__getitem__)
+        if len(rest) == 2 and rest[0] in atp and rest[1] in adp and len({pathway.places[key] for key in net}) == 1:
+            found.append(column)
+    return sorted(found, key=lambda column: (bool(pathway.reactions[column].genes), pathway.reactions[column].id))
 
 
 def _structure(pathway: Pathway, programme: Programme, has_medium: bool, unit: float) -> Task:
@@ -151,18 +151,20 @@ def _structure(pathway: Pathway, programme: Programme, has_medium: bool, unit: f
     made, used = makes @ (upper > 0) + uses @ (lower < 0), uses @ (upper > 0) + makes @ (lower < 0)
     alone = (makes + uses) @ (upper > lower) == 1
     currency = np.array([species.id in pathway.currency for species in pathway.species])
-    given = any(reaction.flux is not None for reaction in pathway.reactions)
+    given = programme.penalties.any()
     # A map may also be cut at a species that is no loose end. Unless fluxes are given, any may leak, at a price.
     lost = np.where(currency | alone | (used == 0), _LEAST_PRICE, np.inf if given else _PRICE_OF_A_LEAK)
     sources = (made == 0) | alone
     gained = np.where(currency | sources & (not has_medium), _LEAST_PRICE, np.inf)
     loose = replace(programme, leak_prices=np.array([lost, gained]))
+    count, ranks = len(lower), ranks_by_id(pathway)
+    by_id, turned = np.argsort(ranks), list(map(against_spelling, pathway.reactions))
 
-    def draw(random: np.random.Generator) -> tuple[Programme, list[Wish]]:
-        fluxes = unit * random.lognormal(0, 1, len(lower))
-        fluxes *= np.where((lower < 0) & (random.random(len(lower)) < 0.5), -1, 1)
-        wished = np.flatnonzero(random.random(len(lower)) < min(_WISHED_SHARE + 2 / len(lower), 300 / len(lower)))
-        return loose, [Wish(at, fluxes[at], _PRICE_OF_IDLING * random.uniform(0.5, 1)) for at in wished.tolist()]
+    def draw(random: np.random.Generator) -> Programme:
+        fluxes, flipped = unit * random.lognormal(0, 1, count)[ranks], random.random(count)[ranks] < 0.5
+        fluxes *= np.where((lower < 0) & (flipped != turned), -1, 1)
+        wished = by_id[random.random(count) < min(_WISHED_SHARE + 2 / count, 300 / count)]
+        return loose.wishing(wished, fluxes[wished], _PRICE_OF_IDLING * random.uniform(0.5, 1, len(wished)))
 
     note = (
         f"With no objective, any route that the {'given fluxes' if given else 'medium' if has_medium else 'structure'} "

@@ -2,9 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.optimize import linprog
 
-from symbio.pathway import load, with_fluxes, with_medium
+from symbio.pathway import Reaction, Species, load, with_fluxes, with_medium
 from symbio.reference import Conversions, oriented, reference_state
+from symbio.reference.programme import Programme, cheapest
 
 BRANCHES = """
 up: X -> A
@@ -134,3 +139,35 @@ def test_atoms_are_followed_past_a_carrier(core):
     assert received == pytest.approx(1 / 3, abs=0.08)
     assert pairs["M_oaa_c", "M_cit_c"][0] == pytest.approx(1)
     assert ("M_oaa_c", "M_coa_c") not in pairs
+
+
+def test_minerals_with_no_formula_are_not_burnt(core):
+    bare = tuple(replace(one, formula="") for one in core.species)
+    iron = Reaction("EX_fe2_e", (("fe2_e", 1),)).with_bounds(-10, 10)
+    reactions = (*(replace(one, objective=0) for one in core.reactions), iron, Reaction("rust", (("fe2_e", 1),)))
+    pathway = replace(core, species=(*bare, Species("fe2_e")), reactions=reactions)
+    assert not flux(pathway, reference_state(pathway), "rust").any()
+
+
+@given(st.integers(0, 10_000))
+def test_lumped_programmes_cost_what_scipy_finds_for_the_whole(seed):
+    random, (size, count) = np.random.default_rng(seed), (40, 75)
+    net = np.zeros((size, count))
+    for column in range(count):
+        rows = random.choice(size, random.integers(1, 4), replace=False)
+        net[rows, column] = random.choice([0.5, 1, 2], len(rows)) * [-1, 1, 1][: len(rows)]
+    lower, upper = np.where(random.random(count) < 0.6, -1000.0, 0), np.where(np.arange(count) < 3, 2.0, 1000)
+    blank = Programme(sparse.csc_array(net), lower, upper, None, *np.zeros((2, count)), np.full((2, size), np.inf))
+    programmes = [
+        replace(blank, costs=random.lognormal(0, 1, (2, count))).wishing([2, 3], random.normal(0, scale, 2), 500)
+        for scale in (3, 3, 3000 if seed % 2 else 3)
+    ]
+    for one, fluxes in zip(programmes, cheapest(programmes), strict=True):
+        # The unknowns are forward and backward fluxes, and how far each wish is missed on either side.
+        same = np.eye(count)
+        rows = np.block([[net, -net, 0 * net, 0 * net], [same, -same, same, -same]])
+        limits = [(0, most) for most in (*upper, *-lower, *[None] * 2 * count)]
+        costs, sums = np.r_[one.costs.ravel(), one.penalties, one.penalties], np.r_[np.zeros(size), one.wishes]
+        paid = (one.costs * np.clip([fluxes, -fluxes], 0, None)).sum() + one.penalties @ np.abs(fluxes - one.wishes)
+        assert paid == pytest.approx(linprog(costs, A_eq=rows, b_eq=sums, bounds=limits).fun)
+        assert np.abs(net @ fluxes).max() < 1e-6
