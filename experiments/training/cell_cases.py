@@ -22,7 +22,7 @@ from experiments.data import PUBLIC
 from symbio.learned import Weights, stacked
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import load, with_table
-from symbio.perturbation.cell.causes import Panel
+from symbio.perturbation.cell.causes import Panel, panels
 from symbio.perturbation.cell.effects import TYPICAL_FOLD, predict
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
@@ -91,7 +91,7 @@ class Model:
             self.cases.append(Case(record, self, panel, logs, right, standardised(column[self.measured, None])[0]))
 
     def panel(self, weights: Weights) -> Panel:
-        return Panel(self.cell, self.shares, list(self.measured[:, None]), weights, self.responses)
+        return panels(self.cell, self.shares, list(self.measured[:, None]), weights, self.responses, [slice(None)])[0]
 
     def along(self, weights: Weights, genes: Indices, nodes: Indices) -> torch.Tensor:
         """Return [route, feature]: the features of all steps, summed along the cheapest route from gene to node."""
@@ -156,10 +156,10 @@ def variants(models: Sequence[Model]) -> Iterator[tuple[str, list[Model]]]:
 
 def figures(model: Model, cases: Sequence[Case], weights: Weights) -> list[dict[str, float]]:
     """Score cases as the benchmark does, through the code that `diagnose` and `perturb` run."""
-    panel, found, (up, down) = model.panel(weights), [], model.responses
+    panel, found = model.panel(weights), []
     genes = [case.gene if len(case.right) else 0 for case in cases]
     outcomes = predict(
-        model.cell, model.shares[genes], np.full(len(genes), TYPICAL_FOLD), weights, (up[genes], down[genes])
+        model.cell, model.shares[genes], np.full(len(genes), TYPICAL_FOLD), weights, model.responses[genes]
     )
     for row, case in enumerate(cases):
         chances, _, nothing = weigh(panel, case.sample, case.kind, "down")

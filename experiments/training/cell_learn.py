@@ -22,9 +22,10 @@ from experiments.training.cell_trust import with_trust
 from symbio.learned import Weights, shipped_file
 from symbio.learned.fitting import Learner, fit
 from symbio.learned.torch_backend import TorchBackend
-from symbio.perturbation.cell.causes import NEITHER, cause_scores, hit_terms, sample_features
+from symbio.perturbation.cell.causes import cause_scores, hit_ease
 from symbio.perturbation.cell.effects import CELL_PRIORS, effect_features, effect_scores
 from symbio.perturbation.cell.routes import DEPLETED, FARTHEST, WAYS, Routes
+from symbio.perturbation.cell.verdict import NEITHER, sample_features
 
 STEPS = 70
 CONTROL = 2.5
@@ -71,10 +72,11 @@ def first_weights(model: Model) -> Weights:
         kind: np.log([FIRST_COSTS.get(f"{kind} {name}", FIRST_COSTS.get(name, 0.22)) for name in own])
         for kind, own in names.items()
     }
+    arrays |= {"hit slope": np.ones(len(WAYS)), "hit horizon": np.array([0.5, 0.5, 1]), "hit kinetics": np.zeros(1)}
     panel, sample = model.panel(Weights("cell", arrays, names)), model.cases[0].sample
     names |= {
-        "effect": tuple(effect_features(model.cell, model.shares, *model.responses, np.arange(1))),
-        "clue": tuple(panel.hits(sample).features),
+        "effect": tuple(effect_features(model.cell, model.shares[:1], model.responses[:1])),
+        "clue": tuple(panel.clues(sample)[1]),
         "cause": tuple(panel.features(sample)),
         "other": tuple(sample_features(sample, "growth")),
         # How many controls a study happens to hold says nothing of its kind of cell.
@@ -88,9 +90,6 @@ def first_weights(model: Model) -> Weights:
         "effect routes": np.array([[0, 0, 1, 0.25], [0, 0, 0.6, 0.15], [0.7, 0.15, 0, 0]]),
         "effect horizon": np.full(len(WAYS), 4.0),
         "effect spread": np.log([0.45, 0.45]),
-        "hit slope": np.ones(len(WAYS)),
-        "hit horizon": np.array([0.5, 0.5, 1]),
-        "hit kinetics": np.zeros(1),
         "hits": np.array([1.2, 1, 0.7, 0.7]),
         "clue": np.array([{"always": 2.5, "fell": -0.5, "surprise": 1.5}.get(name, 0) for name in names["clue"]]),
         "cause": np.zeros(len(names["cause"])),
@@ -119,7 +118,7 @@ class EffectRows:
         owner, compounds, self.reached = owner[kept], compounds[kept], torch.tensor(costs[kept] < FARTHEST)
         rows, ways = np.nonzero(costs[kept] < FARTHEST)
         self.along = model.along(weights, genes[owner[rows]], ways * model.cell.size + compounds[rows])
-        features = effect_features(model.cell, model.shares, *model.responses, genes)
+        features = effect_features(model.cell, model.shares[genes], model.responses[genes])
         self.features = torch.tensor(weights.inputs("effect", features)[owner, compounds])
         self.owner, self.logs = torch.tensor(owner), torch.tensor(logs[kept]).float()
         self.stands_for = torch.tensor(np.where(telling, 1, 10)[kept])
@@ -161,17 +160,19 @@ class CauseRows:
 
     def __init__(self, model: Model, weights: Weights) -> None:
         self.cases, self.count, panel = [*model.cases, *as_lists(model.cases)], len(model.genes), model.panel(weights)
-        hits, links = [panel.hits(case.sample) for case in self.cases], panel.links
-        every = np.concatenate([one.links for one in hits])
-        used, places = np.unique(every, return_inverse=True)
-        nodes = links.ways[used] * model.cell.size + model.measured[links.compounds[used]]
-        self.along, self.places = model.along(weights, links.causes[used], nodes), torch.tensor(places)
-        self.ways, self.kinetic = torch.tensor(links.ways[every]), torch.tensor(panel.kinetic[every]).float()
-        clues = [weights.inputs("clue", one.features) for one in hits]
-        starts = np.cumsum([0, *map(len, clues)])
-        self.clues, self.of_clues = tensor([one.clues + starts[at] for at, one in enumerate(hits)]), tensor(clues)
-        owner = np.repeat(np.arange(len(hits)), [len(one.links) for one in hits])
-        self.slots = torch.tensor(2 * (owner * self.count + links.causes[every]) + (links.ways[every] == DEPLETED))
+        moved = [panel.clues(case.sample) for case in self.cases]
+        measurements = np.concatenate([places[0] for places, _ in moved])
+        fell = np.concatenate([features["fell"] for _, features in moved])
+        agree = (np.array(WAYS) == DEPLETED) == fell[:, None]
+        clues, ways, causes = np.nonzero(np.isfinite(panel.costs)[measurements] & agree[..., None])
+        nodes = ways * model.cell.size + model.measured[measurements[clues]]
+        used, places = np.unique(nodes * self.count + causes, return_inverse=True)
+        self.along, self.places = model.along(weights, used % self.count, used // self.count), torch.tensor(places)
+        kinetic = np.array([one.toarray() for one in panel.kinetic])[ways, measurements[clues], causes]
+        self.ways, self.kinetic, self.clues = torch.tensor(ways), torch.tensor(kinetic).float(), torch.tensor(clues)
+        self.of_clues = tensor([weights.inputs("clue", features) for _, features in moved])
+        owner = np.repeat(np.arange(len(moved)), [len(places[0]) for places, _ in moved])[clues]
+        self.slots = torch.tensor(2 * (owner * self.count + causes) + (ways == DEPLETED))
         self.of_causes = tensor([weights.inputs("cause", panel.features(case.sample))[None] for case in self.cases])
         described = [sample_features(case.sample, panel.basis) for case in self.cases]
         self.of_samples = {name: tensor([weights.inputs(name, one)[None] for one in described]) for name in NEITHER}
@@ -179,9 +180,10 @@ class CauseRows:
 
     def loss(self, ops: TorchBackend, step_costs: torch.Tensor, chosen: Callable[[Case], bool]) -> torch.Tensor:
         costs = (self.along @ step_costs).index_select(0, self.places)
-        terms = hit_terms(ops, costs, self.ways, self.kinetic, self.clues, self.of_clues)
+        odds = (self.of_clues @ ops.weights["clue"]).exp()[self.clues] * hit_ease(ops, costs, self.ways, self.kinetic)
+        terms = torch.stack([odds, odds.log1p()], -1)
         hits = torch.zeros(2 * self.right.numel(), 2).index_add(0, self.slots, terms).view(*self.right.shape, 4)
-        genes = cause_scores(ops, hits, self.of_causes) - math.log(self.count)
+        genes = cause_scores(ops, hits.unbind(-1), self.of_causes.unbind(-1)) - math.log(self.count)
         neither = torch.stack([self.of_samples[name] @ ops.weights[name] for name in NEITHER], 1)
         chances = torch.cat([genes, neither], 1).softmax(1)
         # Where no gene explains the changes, the true one is as likely to be any.

@@ -27,14 +27,14 @@ def with_trust(weights: Weights, models: Sequence[Model], chosen: Callable[[Case
         panel = model.panel(weights)
         for case in filter(lambda case: len(case.right) and chosen(case), [*model.cases, *as_lists(model.cases)]):
             counts, chance = STUDIES[case.study][1] * case.counts, by_chance(panel, case.sample)
-            scores = panel.scores(case.sample)
+            (scores,) = panel.scores([case.sample])
             described.append(trust_features(panel, case.sample, case.kind, scores, chance))
             # Where no gene explains the changes, the true one is as likely to be any.
             rows.append((counts, softmax(scores)[case.right].sum(), len(case.right) / panel.count))
             # Patients hardly score above their shuffles, which would only lower a claim that is already too low.
             for _ in range(0 if is_of_a_patient(panel, case.sample, case.kind) else SHUFFLES):
                 sample = case.sample.shuffled(random)
-                described.append(trust_features(panel, sample, case.kind, panel.scores(sample), chance))
+                described.append(trust_features(panel, sample, case.kind, panel.scores([sample])[0], chance))
                 rows.append((counts * SHUFFLED / SHUFFLES, 0, 1))
     features, (importance, if_one, if_none) = np.array(list(map(stacked, described))), np.array(rows).T
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from symbio.pathway import PathwayLike
 from symbio.perturbation.measured import Measured, read_measured
 from symbio.perturbation.samples import FEWEST_IN_A_COHORT, standardised
 from symbio.perturbation.setting import prepared
-from symbio.perturbation.suspects import Cohort, Diagnosis
+from symbio.perturbation.suspects import DIRECTIONS, Cohort, Diagnosis
 from symbio.progress import Progress, silently
 from symbio.wording.phrases import counted, listed
 from symbio.wording.remarks import Routine
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from symbio.measurements.matching import NameMap
     from symbio.pathway.medium import Pairs
 
-DIRECTIONS = ("up", "down")
 _EXPLAINED, _EXPLAINED_IN_A_COHORT = 50, 10
 _SAMPLES_A_JOB = 25
 
@@ -77,20 +76,18 @@ def diagnose(
     as_cohort = background and groups.max() + 1 >= FEWEST_IN_A_COHORT
     samples = standardised(measured.logs, measured.errors, groups if as_cohort else None)
     advance(0, len(labels))
-    examiner = Examiner(pathway, measured, direction, seed)
+    examiner = Examiner(pathway, measured, samples, direction, seed)
     notes += (*measured.notes, *examiner.notes, *_assumptions(measured, as_cohort))
 
     if len(labels) == 1:
-        found = examiner.examine(samples[0], measured.column(0), _EXPLAINED)
-        return replace(found, pathway=pathway, notes=notes)
-    work: list[Any] = [(sample, measured.column(column)) for column, sample in enumerate(samples)]
-    size = _SAMPLES_A_JOB if scheduler else 1
-    jobs = ((work[start : start + size], _EXPLAINED_IN_A_COHORT) for start in range(0, len(work), size))
+        return replace(examiner.examine([0], _EXPLAINED, None)[0], pathway=pathway, notes=notes)
+    columns, size, most = range(len(labels)), _SAMPLES_A_JOB if scheduler else 1, _EXPLAINED_IN_A_COHORT
+    jobs = ((columns[start : start + size], most, most) for start in columns[::size])
     diagnoses: list[Diagnosis] = []
-    for part in each(examiner.examine_each, jobs, scheduler):
+    for part in each(examiner.examine, jobs, scheduler):
         diagnoses += (replace(one, pathway=pathway) for one in part)
         advance(len(diagnoses), len(labels))
-    notes += (Routine(f"Each sample keeps every gene, and its {_EXPLAINED_IN_A_COHORT} likeliest reactions."),)
+    notes += (Routine(f"Each sample keeps every gene, and its {most} likeliest reactions."),)
     return Cohort(dict(zip(labels, diagnoses, strict=True)), pathway, notes)
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
 from symbio.perturbation import patterns
-from symbio.perturbation.cell.causes import SURPRISE, Panel
+from symbio.perturbation.cell.causes import SURPRISE, Panel, panels
 from symbio.perturbation.cell.effects import cell_weights
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
@@ -21,23 +22,25 @@ from symbio.perturbation.measured import Measured
 from symbio.perturbation.networks import softmax
 from symbio.perturbation.samples import Sample
 from symbio.perturbation.setting import describes_a_cell
-from symbio.perturbation.suspects import Candidate, Clue, Diagnosis, GeneCandidate
+from symbio.perturbation.suspects import DIRECTIONS, Candidate, Clue, Diagnosis, GeneCandidate
 
 _PLACES = ("upstream", "side route", "downstream", None)
 _TELLING = 0.15
 """The least change of log odds that is listed as evidence."""
 _MOST_CLUES = 8
+_ALIKE = 1e-5
 Clues = tuple[tuple[Clue, ...], tuple[Clue, ...]]
 
 
-class _Ranked(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Ranked:
     chances: Floats
     """[(up, down), cause]"""
     clues: dict[int, Clues]
     """For the likeliest causes, the measurements for and against."""
     alike: Mask | None = None
 
-    @property
+    @cached_property
     def order(self) -> Indices:
         return np.argsort(-self.chances.sum(0), kind="stable")
 
@@ -48,21 +51,20 @@ class Examiner:
     Given the fold changes of a small pathway that is no model of a cell, their whole pattern ranks the reactions.
     """
 
-    def __init__(self, pathway: Pathway, measured: Measured, direction: str | None, seed: int) -> None:
-        self.names, self.kind, self.direction = measured.names, measured.kind, direction
-        cell, by_gene, weights = Cell(pathway), gene_shares(pathway), cell_weights()
+    def __init__(
+        self, pathway: Pathway, measured: Measured, samples: list[Sample], direction: str | None, seed: int
+    ) -> None:
+        self.measured, self.samples, self.direction = measured, samples, direction
+        cell, by_gene, index = Cell(pathway), gene_shares(pathway), pathway.species_index
         self.reactions = [one.id for one in pathway.reactions if not one.off]
-        self.genes = {symbol: tuple(shares) for symbol, shares in by_gene.items()}
+        self.genes = [(symbol, tuple(shares)) for symbol, shares in by_gene.items()]
         shares = cell.shares([*by_gene.values(), *({key: 1.0} for key in self.reactions)])
-        up, down = responses(cell, shares, seed)
-        index = pathway.species_index
         compounds = [cell.conversions.compound_of[[index[key] for key in keys]] for keys in measured.members]
-
-        def panel(causes: slice) -> Panel:
-            return Panel(cell, shares[causes], compounds, weights, (up[causes], down[causes]))
-
-        self.of_genes = panel(slice(len(by_gene))) if by_gene else None
-        self.of_reactions = panel(slice(len(by_gene), None))
+        # A list also says that the compounds which it leaves out did not move.
+        wanted = None if any(one.listed for one in samples) else np.concatenate(compounds)
+        parts = [slice(len(by_gene)), slice(len(by_gene), None)] if by_gene else [slice(None)]
+        self.panels = panels(cell, shares, compounds, cell_weights(), responses(cell, shares, seed, wanted), parts)
+        """Of the genes, if there are any, and of the reactions."""
         self.patterns, self.notes = None, cell.state.notes
         if _is_small(pathway, measured):
             held, notes = with_cofactors_held(pathway)
@@ -72,22 +74,23 @@ class Examiner:
             columns = [pathway.reaction_index[key] for key in self.reactions]
             self.gene_shares = shares[: len(by_gene)][:, columns].toarray()
 
-    def examine_each(self, samples: Sequence[tuple[Sample, dict[str, float]]], most: int) -> list[Diagnosis]:
-        return [self.examine(sample, values, most, most) for sample, values in samples]
-
-    def examine(self, sample: Sample, values: dict[str, float], explained: int, most: int | None = None) -> Diagnosis:
+    def examine(self, columns: Sequence[int], explained: int, most: int | None) -> list[Diagnosis]:
         """Give evidence for the `explained` likeliest genes and reactions, and keep the `most` likeliest reactions."""
-        chances, other, nothing = weigh(self.of_genes or self.of_reactions, sample, self.kind, self.direction)
-        genes = self._by_routes(self.of_genes, chances, sample, values, explained) if self.of_genes else None
-        chances = softmax(log_odds(self.of_reactions, sample, self.direction).ravel()).reshape(2, -1)
-        reactions = self._by_routes(self.of_reactions, chances, sample, values, explained)
+        return [self._examined(column, explained, most) for column in columns]
+
+    def _examined(self, column: int, explained: int, most: int | None) -> Diagnosis:
+        sample, values, kind = self.samples[column], self.measured.column(column), self.measured.kind
+        chances, other, nothing = weigh(self.panels[0], sample, kind, self.direction)
         if self.patterns and sample.logs[self.free].any():
             reactions = self._by_pattern(sample, values, explained)
-            if genes:
-                genes = self._through_genes(reactions, 1 - other - nothing)
-                other = max(1 - nothing - genes.chances.sum(), 0)
-        listed = tuple(self._genes(genes)) if genes else ()
-        return Diagnosis(self._candidates(reactions, most), listed, nothing, other, values, self.kind)
+            genes = self._through_genes(reactions, 1 - other - nothing) if self.genes else None
+            other = max(1 - nothing - genes.chances.sum(), 0) if genes else other
+        else:
+            genes = self._by_routes(self.panels[0], chances, sample, values, explained) if self.genes else None
+            chances = softmax(log_odds(self.panels[-1], sample, self.direction), None)
+            reactions = self._by_routes(self.panels[-1], chances, sample, values, explained)
+        candidates, censored = self._candidates(reactions, most), self.measured.censored_in(column)
+        return Diagnosis(candidates, self._genes(genes) if genes else (), nothing, other, values, kind, censored)
 
     def _by_routes(
         self, panel: Panel, chances: Floats, sample: Sample, values: dict[str, float], explained: int
@@ -97,14 +100,14 @@ class Examiner:
         for side, seen in enumerate((sample.mirrored(), sample)):
             if len(causes := best[chances[:, best].argmax(0) == side]):
                 for cause, *evidence in zip(causes, *(one.T for one in panel.evidence(seen, causes)), strict=True):
-                    ranked.clues[cause] = self._clues(self.names, values, moved, *evidence)
+                    ranked.clues[cause] = self._clues(self.measured.names, values, moved, *evidence)
         return ranked
 
     def _by_pattern(self, sample: Sample, values: dict[str, float], explained: int) -> _Ranked:
         assert self.patterns
         rows = np.flatnonzero(sample.present & self.free)
         found = self.patterns.rank(rows, sample.logs[rows], self.direction)
-        ranked, names = _Ranked(found.chances, {}, found.alike), [self.names[row] for row in rows]
+        ranked, names = _Ranked(found.chances, {}, found.alike), [self.measured.names[row] for row in rows]
         moved, places = np.abs(sample.logs[rows]) > patterns.CLEAR_CHANGE, np.full(len(rows), -1)
         for cause in ranked.order[:explained]:
             side = found.chances[:, cause].argmax()
@@ -135,23 +138,23 @@ class Examiner:
 
         return strongest(moved & (weights > _TELLING)), strongest(weights < -_TELLING)
 
-    def _genes(self, ranked: _Ranked) -> list[GeneCandidate]:
-        genes, chances, falls = list(self.genes.items()), ranked.chances.sum(0).tolist(), ranked.chances.argmax(0)
-        directions = np.where(falls, "down", "up").tolist()
-        return [
-            GeneCandidate(genes[at][0], chances[at], genes[at][1], directions[at], *ranked.clues.get(at, ((), ())))
+    def _genes(self, ranked: _Ranked) -> tuple[GeneCandidate, ...]:
+        genes, chances, falls = self.genes, ranked.chances.sum(0).tolist(), ranked.chances.argmax(0).tolist()
+        return tuple(
+            GeneCandidate(genes[at][0], chances[at], genes[at][1], DIRECTIONS[falls[at]], *ranked.clues.get(at, ()))
             for at in ranked.order.tolist()
-        ]
+        )
 
     def _candidates(self, ranked: _Ranked, most: int | None) -> tuple[Candidate, ...]:
         chances, found = ranked.chances / ranked.chances.sum(), []
+        totals = chances.sum(0)
         for rank, at in enumerate(ranked.order[:most].tolist(), 1):
             up, down = chances[:, at].tolist()
             if not up + down:
                 break
             one = Candidate(rank, self.reactions[at], "up" if up > down else "down", up + down, up, down)
             if at in ranked.clues:
-                alike = np.isclose(chances.sum(0), up + down, 1e-6, 0) if ranked.alike is None else ranked.alike[at]
+                alike = np.abs(totals - totals[at]) <= _ALIKE * totals[at] if ranked.alike is None else ranked.alike[at]
                 twins = tuple(self.reactions[other] for other in np.flatnonzero(alike)[:50] if other != at)
                 one = one._replace(
                     supporting=ranked.clues[at][0], opposing=ranked.clues[at][1], indistinguishable=twins

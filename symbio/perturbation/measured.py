@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.errors import InputError
 from symbio.linear_response.structure import Floats
@@ -37,11 +39,16 @@ class Measured:
     logs: Floats
     """The same as natural logs of fold changes, or what stands for those."""
     errors: Floats
+    censored: NDArray[np.int8]
+    """-1 where the compound is below detection, and 1 where it was so in the reference. The value then stands in."""
     notes: tuple[str, ...]
 
     def column(self, index: int) -> dict[str, float]:
         values = self.values[:, index].tolist()
-        return {name: value for name, value in zip(self.names, values, strict=True) if value == value}
+        return {name: value for name, value in zip(self.names, values, strict=True) if not math.isnan(value)}
+
+    def censored_in(self, index: int) -> dict[str, int]:
+        return {name: side for name, side in zip(self.names, self.censored[:, index].tolist(), strict=True) if side}
 
 
 def read_measured(pathway: Pathway, data: Data, name_map: NameMap = None, compartment: str | None = None) -> Measured:
@@ -77,6 +84,7 @@ def read_measured(pathway: Pathway, data: Data, name_map: NameMap = None, compar
         np.exp(values) if changes.kind == "folds" else np.where(values == 0, changes.kind == "hits", values),
         as_logs(values, changes.kind),
         _moderated(changes)[rows] * (as_logs(np.ones(1), changes.kind) if changes.kind != "hits" else np.nan),
+        changes.censored[rows],
         tuple(dict.fromkeys(notes)),
     )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,6 +32,12 @@ class Sample:
     present: Mask
     listed: bool
     """Only what changed is given, so what is absent probably did not."""
+
+    @classmethod
+    def of_versions(cls, versions: Sequence[Sample]) -> Sample:
+        """Stack mirror images or shuffles of a sample, so that `logs` and `surprises` are [version, measurement]."""
+        logs, surprises = np.array([one.logs for one in versions]), np.array([one.surprises for one in versions])
+        return replace(versions[0], logs=logs, surprises=surprises)
 
     def mirrored(self) -> Sample:
         return replace(self, logs=-self.logs, surprises=-self.surprises)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from symbio.pathway import Pathway
 from symbio.results import Result
+
+DIRECTIONS = ("up", "down")
 
 
 class Clue(NamedTuple):
@@ -64,13 +66,15 @@ class Diagnosis(Result):
     """The values that were used."""
     kind: str
     """What those are: "folds", "z-scores" or "hits"."""
+    censored: dict[str, int]
+    """Those that only stand in for a value below detection: -1 in the sample, and 1 in its reference."""
     pathway: Pathway | None = field(default=None, compare=False, repr=False)
     notes: tuple[str, ...] = ()
 
     def rows(self) -> list[dict[str, Any]]:
         """Return the reactions, and after them the genes, whose `reaction` lists all of theirs."""
-        reactions = [_flat(_entry(one)) | {"gene": None} for one in self.candidates]
-        return reactions + _gene_rows(self.genes) if self.genes else [_flat(_entry(one)) for one in self.candidates]
+        reactions = [_flat(_entry(one)) for one in self.candidates]
+        return [row | {"gene": None} for row in reactions] + _gene_rows(self.genes) if self.genes else reactions
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -80,6 +84,7 @@ class Diagnosis(Result):
             "candidates": [_entry(one) for one in self.candidates],
             "measured": self.measured,
             "kind": self.kind,
+            "censored": self.censored,
         }
 
 
@@ -103,8 +108,7 @@ class Cohort(Result):
         found: list[dict[str, Any]] = []
         for name, one in self.samples.items():
             shown = len(one.candidates)
-            head = Diagnosis(one.candidates, one.genes[:shown], one.p_nothing, one.p_other, one.measured, one.kind)
-            found.append({"sample": name} | head.to_dict())
+            found.append({"sample": name} | replace(one, genes=one.genes[:shown]).to_dict())
             found[-1]["genes"] += [{"gene": gene.gene, "probability": gene.probability} for gene in one.genes[shown:]]
         return {"samples": found}
 

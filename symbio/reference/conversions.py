@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.arrays import occurrences
 from symbio.pathway import Pathway
 
 ELEMENTS = {"C": 1.0, "N": 0.4, "P": 0.4, "S": 0.4, "O": 0.4}
@@ -18,7 +17,6 @@ MOST_COMPOUNDS = 12
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
-Atoms = list[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,30 +42,36 @@ class Conversions:
         compound_of = [number[species.id] for species in pathway.species]
         formulas = [_atoms(pathway, forms[0]) for forms in compounds]
         atoms = np.array([[formula.get(element, 0) for element in ELEMENTS] for formula in formulas], float)
-        weighted = (atoms * list(ELEMENTS.values())).tolist()
-        currency = [forms[0] in pathway.currency for forms in compounds]
+        currency = np.array([forms[0] in pathway.currency for forms in compounds], bool)
 
-        changes, pairs = [], []
+        changes = []
         for column, row in enumerate(pathway.influence.changes):
-            net: dict[int, float] = defaultdict(float)
+            net: dict[int, float] = {}
             for species, amount in row.items():
-                net[compound_of[species]] += amount
-            if len(net) > MOST_COMPOUNDS:
-                continue
-            changes += [(column, *item) for item in net.items()]
-            by_formula = all(formulas[compound] or currency[compound] for compound in net)
-            found = _by_atoms(net, weighted, currency) if by_formula else _evenly(net, currency)
-            pairs += [(column, *pair) for pair in found]
-        change, pair = np.array(changes, float).reshape(-1, 3).T, np.array(pairs, float).reshape(-1, 5).T
-        reaction, substrate, product = pair[:3].astype(np.intp)
+                net[compound_of[species]] = net.get(compound_of[species], 0) + amount
+            if len(net) <= MOST_COMPOUNDS:
+                changes += [(column, *item) for item in net.items()]
+        change = np.array(changes, float).reshape(-1, 3).T
+        (reaction, compound), amount = change[:2].astype(np.intp), change[2]
+
+        used, made = np.flatnonzero(amount < 0), np.flatnonzero(amount > 0)
+        first, second = occurrences(reaction[made], reaction[used])
+        candidates = np.array([used[first], made[second]])
+        unknown = ~np.array(list(map(bool, formulas)), bool) & ~currency
+        by_formula = np.bincount(reaction, unknown[compound])[reaction[candidates[0]]] == 0
+        weighted = (atoms * list(ELEMENTS.values()))[compound] * np.abs(amount)[:, None]
+        paired, passing = _by_atoms(candidates[:, by_formula], reaction, compound, weighted, currency[compound])
+        # With a formula unknown, each substrate is shared evenly among the products, cofactors aside.
+        even = candidates[:, ~by_formula & ~currency[compound[candidates]].any(0)]
+        pairs, shares = np.hstack([paired, even]), np.hstack([passing, 1 / np.bincount(even.ravel())[even]])
         return cls(
             compounds,
             np.array(compound_of, np.intp),
             atoms,
-            np.array(currency, bool),
-            (change[0].astype(np.intp), change[1].astype(np.intp), change[2]),
-            (reaction, substrate, product),
-            (pair[3], pair[4]),
+            currency,
+            (reaction, compound, amount),
+            (reaction[pairs[0]], compound[pairs[0]], compound[pairs[1]]),
+            (shares[0], shares[1]),
         )
 
 
@@ -80,37 +84,25 @@ def _atoms(pathway: Pathway, key: str) -> dict[str, float]:
 
 
 def _by_atoms(
-    net: dict[int, float], atoms: list[Atoms], currency: list[bool]
-) -> Iterator[tuple[int, int, float, float]]:
-    """Pair the most alike formulas, pass on what they have in common, and repeat with what is left."""
-    left = {compound: [count * abs(amount) for count in atoms[compound]] for compound, amount in net.items()}
-    whole = {compound: sum(counts) for compound, counts in left.items()}
-    candidates = [(a, b) for a in net if net[a] < 0 and whole[a] for b in net if net[b] > 0 and whole[b]]
-    passed: dict[tuple[int, int], float] = {}
-    while candidates:
-        scored = []
-        for a, b in candidates:
-            if (common := sum(map(min, left[a], left[b]))) > 1e-9:
-                scored.append((round(common / sum(map(max, left[a], left[b])), 9), min(a, b), max(a, b), a, b))
-        if not scored:
-            break
-        a, b = max(scored)[3:]
-        moved = list(map(min, left[a], left[b]))
-        passed[a, b] = sum(moved)
-        left[a], left[b] = ([count - gone for count, gone in zip(left[one], moved, strict=True)] for one in (a, b))
-        candidates = [score[3:] for score in scored if score[3:] != (a, b)]
+    candidates: Indices, reaction: Indices, compound: Indices, atoms: Floats, currency: NDArray[np.bool_]
+) -> tuple[Indices, Floats]:
+    """In each reaction, pair the most alike formulas, pass on what they have in common, and repeat with what is left.
 
-    own: dict[int, float] = defaultdict(float)
-    for (a, b), amount in passed.items():
-        own[a] += amount * (currency[a] or not currency[b])
-        own[b] += amount * (currency[b] or not currency[a])
-    for (a, b), amount in passed.items():
-        sizes = own if currency[a] == currency[b] else whole
-        yield a, b, amount / sizes[a], amount / sizes[b]
+    `candidates` is [(substrate, product), pair], and holds places in the other arrays, which have a row for each
+    change. Return the pairs that were made, and the share of each side that passes.
+    """
+    left, passed = atoms.copy(), np.zeros(candidates.shape[1])
+    waiting = np.arange(len(passed))
+    while len(waiting := waiting[left[candidates[:, waiting]].min(0).sum(1) > 1e-9]):
+        sides, owners = candidates[:, waiting], reaction[candidates[0, waiting]]
+        common = left[sides].min(0)
+        likeness = (common.sum(1) / left[sides].max(0).sum(1)).round(9)
+        order = np.lexsort((compound[sides].max(0), compound[sides].min(0), likeness))[::-1]
+        best = order[np.unique(owners[order], return_index=True)[1]]
+        left[sides[:, best]] -= common[best]
+        passed[waiting[best]] = common[best].sum(1)
 
-
-def _evenly(net: dict[int, float], currency: list[bool]) -> Iterator[tuple[int, int, float, float]]:
-    substrates, products = ([c for c in net if side * net[c] > 0 and not currency[c]] for side in (-1, 1))
-    for a in substrates:
-        for b in products:
-            yield a, b, 1 / len(products), 1 / len(substrates)
+    pairs, passed = candidates[:, passed > 0], passed[passed > 0]
+    carried = ~currency[pairs] & currency[pairs[::-1]]
+    own = np.bincount(pairs.ravel(), (passed * ~carried).ravel(), len(atoms))
+    return pairs, passed / np.where(carried.any(0), atoms.sum(1)[pairs], own[pairs])

@@ -11,7 +11,7 @@ from scipy.stats import mannwhitneyu
 
 import symbio
 from symbio.perturbation import diagnose, perturb
-from symbio.perturbation.cell.causes import Panel
+from symbio.perturbation.cell.causes import panels
 from symbio.perturbation.cell.effects import cell_weights
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
@@ -127,7 +127,8 @@ def test_a_profile_with_its_names_shuffled_is_put_down_to_no_one_gene(core):
 def test_evidence_is_what_a_cause_loses_without_that_measurement(core):
     cell = Cell(core)
     shares = cell.shares({key: 1} for key in core.reaction_index)
-    panel = Panel(cell, shares, list(np.arange(cell.size)[:, None]), cell_weights(), responses(cell, shares))
+    measured = list(np.arange(cell.size)[:, None])
+    (panel,) = panels(cell, shares, measured, cell_weights(), responses(cell, shares), [slice(None)])
     logs = np.random.default_rng(0).normal(0, 0.1, cell.size)
     logs[[3, 7]] = 2
     (sample,), causes = standardised(logs[:, None]), np.arange(cell.count)
@@ -135,7 +136,16 @@ def test_evidence_is_what_a_cause_loses_without_that_measurement(core):
     for row in (0, 5, 20):
         kept = np.arange(cell.size) != row
         without = replace(sample, logs=sample.logs * kept, surprises=sample.surprises * kept, present=kept)
-        assert lost[row] == pytest.approx(panel.scores(sample) - panel.scores(without), abs=1e-3)
+        assert lost[row] == pytest.approx((panel.scores([sample]) - panel.scores([without]))[0], abs=1e-3)
+
+
+def test_a_few_compounds_respond_as_they_do_among_all(core):
+    cell, wanted = Cell(core), np.array([3, 7, 20, 31])
+    shares = cell.shares({key: 1} for key in core.reaction_index)
+    few, one = responses(cell, shares, wanted=wanted), responses(cell, shares[[core.reaction_index["R_ENO"]]])
+    assert one.up[:, wanted].nnz
+    for part, whole in ((few.up, one.up), (few.down, one.down)):
+        assert part.toarray()[core.reaction_index["R_ENO"], wanted] == pytest.approx(whole.toarray()[0, wanted], 1e-4)
 
 
 def test_scattered_replicates_and_what_a_cohort_shares_count_for_less():

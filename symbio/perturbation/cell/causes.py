@@ -2,189 +2,183 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from symbio.arrays import occurrences
 from symbio.learned import Backend, Features, NumpyBackend, Tensor, Weights
 from symbio.linear_response.structure import Floats, Indices
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import Responses
-from symbio.perturbation.cell.routes import BACKED_UP, DEPLETED, OVERFLOW, WAYS, Links, Routes
+from symbio.perturbation.cell.routes import BACKED_UP, DEPLETED, OVERFLOW, WAYS, Routes
 from symbio.perturbation.samples import Sample
 
 LIMIT = 6.5
 """A costlier route is no evidence."""
 SURPRISE = 2.0
 """A measurement counts as moved from this many times the sample's background."""
-NEITHER = ("other", "nothing")
+_EVERY = slice(None)
 
 
-class Hits(NamedTuple):
-    """The links from causes to measurements that moved the way the link would move them."""
+def hit_ease(ops: Backend, costs: Tensor, ways: Tensor, kinetic: Tensor) -> Tensor:
+    """Return, from 0 to 1, how readily a cause moves a measurement by a route of this cost and way.
 
-    links: Indices
-    clues: Indices
-    features: Features
-    """Of each clue: a measurement that moved."""
-
-
-def hit_terms(ops: Backend, costs: Tensor, ways: Tensor, kinetic: Tensor, clues: Tensor, features: Tensor) -> Tensor:
-    """Return [hit, 2]: the odds that a hit lends its cause, and the log of those. Both are summed by cause."""
-    weights, exp = ops.weights, ops.xp.exp
+    Where the measurement moved that way it is a hit, which lends the cause this share of the measurement's odds.
+    """
+    weights = ops.weights
     ease = weights["hit slope"][ways] * (weights["hit horizon"][ways] - costs) + weights["hit kinetics"] * kinetic
-    odds = exp(features @ weights["clue"])[clues] / (1 + exp(-ease))
-    return ops.xp.stack([odds, ops.xp.log1p(odds)], -1)
+    return 1 / (1 + ops.xp.exp(-ease))
 
 
-def cause_scores(ops: Backend, hits: Tensor, features: Tensor) -> Tensor:
-    """Return log odds. `hits` is [..., 4]: the summed terms of rises, then of falls."""
-    return ops.xp.log1p(hits) @ ops.weights["hits"] + features @ ops.weights["cause"]
+def cause_scores(ops: Backend, hits: Iterable[Tensor], features: Iterable[Tensor]) -> Tensor:
+    """Return log odds. `hits` has four sums: of the odds that rises lend, of their logs, and the same of falls."""
+    by_hits = sum(weight * ops.xp.log1p(one) for weight, one in zip(ops.weights["hits"], hits, strict=True))
+    return sum((weight * one for weight, one in zip(ops.weights["cause"], features, strict=True)), by_hits)
 
 
-def sample_features(sample: Sample, basis: str) -> Features:
-    """Return what tells whether nothing changed, or something that no one cause explains."""
-    surprises, logs = np.abs(sample.surprises[sample.present]), np.abs(sample.logs[sample.present])
-    return {
-        "always": 1,
-        "largest change": np.log(logs.max(initial=0.05)),
-        "largest surprise": np.log(surprises.max(initial=0.2) / 4),
-        "surprises": np.log1p((surprises > 4).sum()),
-        "only a list": sample.listed,
-        "no diet": basis != "diet",
-    }
+def panels(
+    cell: Cell, shares: Any, measured: list[Indices], weights: Weights, kinetic: Responses, parts: Sequence[slice]
+) -> list[Panel]:
+    """Return a panel for each part of the causes. A measurement of a pool follows its nearest member."""
+    routes, sizes = Routes(cell, shares, weights), np.array(list(map(len, measured)))
+    owners, members = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(measured)
+    costs, reach = np.minimum.reduceat(routes.to_compounds(members, LIMIT), sizes.cumsum() - sizes), routes.reach()
+    mean = sparse.csr_array((1 / sizes[owners], (members, owners)), shape=(cell.size, len(sizes)))
+    return [
+        Panel(
+            cell, weights, mean, costs[..., part], cell.of_causes(shares[part]) | {"reach": reach[part]}, kinetic[part]
+        )
+        for part in parts
+    ]
 
 
 class Panel:
-    """What each cause would do to each measurement. A measurement of a pool follows its nearest member."""
+    """What each cause would do to each measurement. To weigh a list of hits, it needs `complete` responses."""
 
-    def __init__(self, cell: Cell, shares: Any, measured: list[Indices], weights: Weights, kinetic: Responses) -> None:
-        self.weights, self.count, routes = weights, shares.shape[0], Routes(cell, shares, weights)
-        owners = np.repeat(np.arange(len(measured)), list(map(len, measured)))
-        members, shape = np.concatenate(measured), (self.count, len(measured))
-        found = routes.to_compounds(members, LIMIT)
-        keys = (owners[found.compounds] * len(WAYS) + found.ways) * self.count + found.causes
-        cheapest = np.argsort(found.costs, kind="stable")
-        kept = cheapest[np.unique(keys[cheapest], return_index=True)[1]]
-        self.links = links = found._replace(compounds=owners[found.compounds]).take(kept)
-        """In the order of measurements and ways."""
-
-        mean = sparse.csr_array((1 / np.bincount(owners)[owners], (members, owners)), shape=(cell.size, shape[1]))
-        up, down = (one @ mean for one in kinetic)
-        places = links.causes, links.compounds
-        self.kinetic = np.where(links.ways == DEPLETED, down.toarray()[places], up.toarray()[places])
-        closeness = 1 / (1 + np.exp(1.3 * (links.costs - 1)))
-        near = [sparse.csr_array((closeness * (links.ways == way), places), shape=shape) for way in WAYS]
-        for one in near:
-            one.data[one.data < 0.01] = 0
-            one.eliminate_zeros()
-        peculiar, among_all = _peculiar(up - down), _peculiar(kinetic[0] - kinetic[1])
-        length = np.sqrt((among_all * (kinetic[0] - kinetic[1])).sum(1) + 0.15)
-        self._matrices = {
+    def __init__(
+        self, cell: Cell, weights: Weights, mean: Any, costs: Floats, of_causes: Features, kinetic: Responses
+    ) -> None:
+        """`mean` is [compound, measurement], sparse, and `costs` is [measurement, way, cause]."""
+        self.weights, self.costs, self.count, self.basis = weights, costs, costs.shape[2], cell.state.basis
+        self._ops = NumpyBackend(weights.arrays)
+        self._of_causes = {name: values.astype(np.float32) for name, values in of_causes.items()}
+        self._of_measurements = {name: values.astype(float) @ mean for name, values in cell.of_compounds.items()}
+        up, down = kinetic.up @ mean, kinetic.down @ mean
+        self.kinetic = [(down if way == DEPLETED else up).T for way in WAYS]
+        """For each way, [measurement, cause], sparse: how far sampled kinetics move it that way."""
+        self._ease, near = np.empty(costs.shape, np.float32), []
+        for way in WAYS:
+            self._ease[:, way] = hit_ease(self._ops, costs[:, way], way, self.kinetic[way].astype(np.float32).toarray())
+            closeness = 1 / (1 + np.exp(1.3 * (costs[:, way] - 1)))
+            near.append(sparse.csr_array(closeness * (closeness >= 0.01)).T)
+        peculiar = _peculiar(up - down)
+        matrices = {
             "backed up": near[BACKED_UP],
             "backed up, squared": near[BACKED_UP].power(2),
             "overflow": near[OVERFLOW],
             "depleted": near[DEPLETED],
             "kinetics": peculiar,
-            "kinetics among all": (among_all @ mean / length[:, None]).tocsr(),
             "kinetics, squared": peculiar * (up - down),
         }
-        self.basis = cell.state.basis
-        self._of_causes = cell.of_causes(shares) | {"reach": routes.reach()}
-        self._of_measurements = {name: values.astype(float) @ mean for name, values in cell.of_compounds.items()}
+        if kinetic.complete:
+            among_all = _peculiar(kinetic.up - kinetic.down)
+            length = np.sqrt((among_all * (kinetic.up - kinetic.down)).sum(1) + 0.15)
+            matrices["kinetics among all"] = among_all @ mean / length[:, None]
+        self._matrices = {name: sparse.csr_array(matrix, dtype=np.float32) for name, matrix in matrices.items()}
 
-    def hits(self, sample: Sample) -> Hits:
-        moved = np.flatnonzero(np.abs(sample.surprises) > SURPRISE)
-        clues, links = occurrences(self.links.compounds, moved)
-        agree = (self.links.ways[links] == DEPLETED) == (sample.surprises[moved][clues] < 0)
-        sizes = np.abs(sample.logs[moved])
-        features = {
+    def clues(self, sample: Sample) -> tuple[tuple[Indices, ...], Features]:
+        """Return the places of the measurements that moved, and their features."""
+        moved = np.abs(sample.surprises) > SURPRISE
+        places, sizes = np.nonzero(moved), np.abs(sample.logs) * moved
+        size, beside = sizes[places], sizes[places[:-1]]
+        return places, {
             "always": 1,
-            "fell": sample.surprises[moved] < 0,
-            "surprise": np.log(np.abs(sample.surprises[moved]) / 4),
-            "beside the largest": sizes / sizes.max(initial=0) - 1,
-            "as large": np.log((sizes >= 0.7 * sizes[:, None]).sum(1)),
-            **{name: self._of_measurements[name][moved] for name in ("hub", "has flux", "has no flux", "currency")},
+            "fell": sample.surprises[places] < 0,
+            "surprise": np.log(np.abs(sample.surprises[places]) / 4),
+            "beside the largest": size / beside.max(-1) - 1,
+            "as large": np.log((beside >= 0.7 * size[:, None]).sum(1)),
+            **{
+                name: self._of_measurements[name][places[-1]] for name in ("hub", "has flux", "has no flux", "currency")
+            },
         }
-        return Hits(links[agree], clues[agree], features)
+
+    def _hits(self, sample: Sample, causes: Any = _EVERY) -> Iterator[tuple[Indices, Floats]]:
+        """Yield the four terms of `cause_scores`. Each has a row for each measurement that moved that way, and a column
+        for each cause. With it come the rows' places on the sample's first axis."""
+        places, features = self.clues(sample)
+        strengths = np.exp(self.weights.inputs("clue", features) @ self.weights.arrays["clue"])
+        for chosen, ways in ((~features["fell"], slice(DEPLETED)), (features["fell"], slice(DEPLETED, None))):
+            odds = self._ease[:, ways, causes][places[-1][chosen]] * strengths[chosen, None, None]
+            yield places[0][chosen], odds.sum(1)
+            yield places[0][chosen], np.log1p(odds).sum(1)
 
     def _readings(self, sample: Sample) -> dict[str, Floats]:
-        """Return, for each matrix, what the sample's measurements are multiplied by."""
+        """Return what the matrices that bear on this kind of sample are multiplied by."""
         present, size = sample.present, np.arcsinh(sample.surprises / 2)
         not_risen = present * (1 - np.tanh(sample.surprises - 1.5)) / 2
-        return {
+        readings = {
             "backed up": not_risen,
             "backed up, squared": not_risen**2,
             "overflow": not_risen,
             "depleted": size.clip(min=0),
-            "kinetics": size,
-            "kinetics among all": size * sample.listed,
-            "kinetics, squared": present.astype(float),
+            **({"kinetics among all": size} if sample.listed else {"kinetics": size, "kinetics, squared": present}),
         }
+        return {name: values.astype(np.float32) for name, values in readings.items()}
 
-    def features(self, sample: Sample, sums: dict[str, Floats] | None = None, causes: Any = slice(None)) -> Features:
-        sums = sums or {name: self._matrices[name] @ values for name, values in self._readings(sample).items()}
+    def features(self, sample: Sample, sums: dict[str, Floats] | None = None, causes: Any = _EVERY) -> Features:
+        """Return the features of each cause. `sums` stand in for the products of matrices and readings."""
+        sums = sums or {
+            name: (self._matrices[name] @ values.T).T.copy() for name, values in self._readings(sample).items()
+        }
         known = {name: values[causes] for name, values in self._of_causes.items()}
-        match = sums["kinetics"] / np.sqrt(sums["kinetics, squared"].clip(min=0) + 0.15) * (not sample.listed)
+        match = 0 if sample.listed else sums["kinetics"] / np.sqrt(sums["kinetics, squared"].clip(min=0) + 0.15)
         return known | {
             "not backed up": np.log1p(sums["backed up"]),
             "nearest not backed up": np.sqrt(sums["backed up, squared"].clip(min=0)),
             "no overflow": np.log1p(sums["overflow"]),
             "risen behind it": np.log1p(sums["depleted"]),
             "kinetic match": match,
-            "kinetic match in growth": match * (self.basis == "growth"),
-            "kinetic match of a list": sums["kinetics among all"],
-            "reach": known["reach"] * sample.listed,
+            "kinetic match in growth": match if self.basis == "growth" else 0,
+            "kinetic match of a list": sums.get("kinetics among all", 0),
+            "reach": known["reach"] if sample.listed else 0,
         }
 
-    def _terms(self, sample: Sample) -> tuple[Links, Floats]:
-        """Return the hits, and their [hit, 4] terms."""
-        hits = self.hits(sample)
-        links = self.links.take(hits.links)
-        ops, clues = NumpyBackend(self.weights.arrays), self.weights.inputs("clue", hits.features)
-        terms, fell = hit_terms(ops, links.costs, links.ways, self.kinetic[hits.links], hits.clues, clues), links.ways
-        return links, np.hstack([terms * (fell != DEPLETED)[:, None], terms * (fell == DEPLETED)[:, None]])
+    def _scores(self, hits: Iterable[Floats], features: Features) -> Floats:
+        return cause_scores(self._ops, hits, (features[name] for name in self.weights.features["cause"]))
 
-    def _scores(self, hits: Tensor, features: Features) -> Floats:
-        return cause_scores(NumpyBackend(self.weights.arrays), hits, self.weights.inputs("cause", features))
-
-    def scores(self, sample: Sample) -> Floats:
-        """Return [cause]: log odds, in which the causes share one prior."""
-        links, terms = self._terms(sample)
-        hits = np.stack([np.bincount(links.causes, column, self.count) for column in terms.T], -1)
+    def scores(self, versions: Sequence[Sample]) -> Floats:
+        """Return [version, cause]: log odds, in which the causes share one prior."""
+        sample, hits = Sample.of_versions(versions), np.zeros((4, len(versions), self.count), np.float32)
+        for sums, (owners, terms) in zip(hits, self._hits(sample), strict=True):
+            for owner, term in zip(owners.tolist(), terms, strict=True):
+                sums[owner] += term
         return self._scores(hits, self.features(sample)) - np.log(self.count)
+
+    def _hits_by_measurement(self, sample: Sample, causes: Indices) -> Floats:
+        """Return [term, measurement, cause]."""
+        hits = np.zeros((4, len(sample.logs), len(causes)))
+        for term, (rows, values) in zip(hits, self._hits(sample, causes), strict=True):
+            term[rows] = values
+        return hits
 
     def support(self, sample: Sample, cause: int) -> Floats:
         """Return [measurement]: the log of the odds that each hit lends the cause."""
-        links, terms = self._terms(sample)
-        own = links.causes == cause
-        return np.bincount(links.compounds[own], terms[own, 1::2].sum(1), len(sample.logs)).astype(float)
+        return self._hits_by_measurement(sample, np.array([cause]))[1::2, :, 0].sum(0)
 
     def evidence(self, sample: Sample, causes: Indices) -> tuple[Floats, Floats, Indices]:
         """Return, as [measurement, cause], the log odds that the cause would lose without that measurement; how near
         the two are, from 0 to 1; and the way by which it is reached, or -1."""
-        place = np.full(self.count, -1)
-        place[causes] = np.arange(len(causes))
-        links, terms = self._terms(sample)
-        own, shape = place[links.causes] >= 0, (len(sample.logs), len(causes))
-        hits = np.zeros((*shape, terms.shape[1]))
-        np.add.at(hits, (links.compounds[own], place[links.causes[own]]), terms[own])
-        readings = self._readings(sample)
-        each = {name: (matrix[causes] * readings[name]).toarray().T for name, matrix in self._matrices.items()}
-        whole = self._scores(hits.sum(0), self.features(sample, {k: v.sum(0) for k, v in each.items()}, causes))
+        hits, readings = self._hits_by_measurement(sample, causes), self._readings(sample)
+        each = {name: (self._matrices[name][causes].toarray() * one.astype(float)).T for name, one in readings.items()}
+        whole = self.features(sample, {name: values.sum(0) for name, values in each.items()}, causes)
         others = self.features(sample, {name: values.sum(0) - values for name, values in each.items()}, causes)
-
-        chosen = np.flatnonzero(place[self.links.causes] >= 0)
-        costs = np.full((*shape, len(WAYS)), np.inf)
-        places = self.links.compounds[chosen], place[self.links.causes[chosen]], self.links.ways[chosen]
-        costs[places] = self.links.costs[chosen]
-        lost = whole - self._scores((hits.sum(0) - hits).clip(min=0), others)
+        lost = self._scores(hits.sum(1), whole) - self._scores((hits.sum(1)[:, None] - hits).clip(min=0), others)
         # A hit is put down to a way that could have caused it.
-        fell = (sample.surprises < 0)[:, None, None] == (np.array(WAYS) == DEPLETED)
-        costs[(hits[..., ::2].sum(2, keepdims=True) > 0) & ~fell] = np.inf
-        return lost, np.exp(-costs.min(2) / 2), np.where(np.isfinite(costs.min(2)), costs.argmin(2), -1)
+        wrong_way = (sample.surprises < 0)[:, None] != (np.array(WAYS) == DEPLETED)
+        costs = np.where(hits.any(0)[:, None] & wrong_way[..., None], np.inf, self.costs[..., causes])
+        return lost, np.exp(-costs.min(1) / 2), np.where(np.isfinite(costs.min(1)), costs.argmin(1), -1)
 
 
 def _peculiar(moves: Any) -> Any:

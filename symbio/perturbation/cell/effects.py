@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symbio.learned import Backend, Features, NumpyBackend, Tensor, Weights, shipped
-from symbio.linear_response.structure import Floats, Indices
+from symbio.linear_response.structure import Floats
 from symbio.perturbation.cell.network import TRUST, Cell
 from symbio.perturbation.cell.responses import DAMPING, PRIORS, Responses
 from symbio.perturbation.cell.routes import WAYS, Routes
@@ -30,17 +30,17 @@ def cell_weights() -> Weights:
     return shipped("cell", CELL_PRIORS)
 
 
-def effect_features(cell: Cell, shares: Any, up: Any, down: Any, causes: Indices) -> Features:
+def effect_features(cell: Cell, shares: Any, kinetic: Responses) -> Features:
     """Return features of [cause, compound]."""
-    of_causes = {name: values[:, None] for name, values in cell.of_causes(shares[causes]).items()}
-    of_compounds = cell.of_compounds
+    of_causes = {name: values[:, None] for name, values in cell.of_causes(shares).items()}
+    of_compounds, up = cell.of_compounds, kinetic.up.toarray()
     return {
         "always": 1,
-        "kinetic rise": np.sqrt(up[causes].toarray()),
-        "strong kinetic rise": up[causes].toarray(),
-        "kinetic fall": np.sqrt(down[causes].toarray()),
-        "own product": cell.sides(shares[causes], 1).toarray(),
-        "own substrate": cell.sides(shares[causes], -1).toarray(),
+        "kinetic rise": np.sqrt(up),
+        "strong kinetic rise": up,
+        "kinetic fall": np.sqrt(kinetic.down.toarray()),
+        "own product": cell.sides(shares, 1).toarray(),
+        "own substrate": cell.sides(shares, -1).toarray(),
         "needed": of_causes["needed"],
         "idle": of_causes["idle"],
         "both have flux": of_causes["needed"] * of_compounds["has flux"],
@@ -66,7 +66,7 @@ def predict(
     strengths = np.log(folds.clip(min=1e-9)) / np.log(TYPICAL_FOLD)
     strengths = np.minimum(np.abs(strengths), _STRONGEST) * np.where(folds > 1, _EXCESS, 1)
     for causes in in_chunks(np.arange(len(folds)), routes.size + 8 * len(WAYS) * cell.size):
-        features = weights.inputs("effect", effect_features(cell, shares, *kinetic, causes))
+        features = weights.inputs("effect", effect_features(cell, shares[causes], kinetic[causes]))
         by_routes, rest = effect_scores(NumpyBackend(weights.arrays), routes.from_causes(causes), features)
         strength = strengths[causes, None, None]
         # A weaker change moves as much, by less. One beyond the typical also makes what lies near surer to move.
@@ -74,10 +74,10 @@ def predict(
         sizes = np.exp((by_routes + rest)[..., 1]) * strength
         chances = softmax(np.insert(odds, 1, 0, axis=2))
         # Towards a knock-out, what the stopped reactions supplied runs out.
-        stopped = ((strength - 1) / (_STRONGEST - 1)).clip(min=0) * (folds[causes, None, None] < 1)
-        gone = _SURE_TO_RUN_OUT * stopped * cell.starved(shares[causes] == 1)[..., None]
-        chances = (1 - gone) * chances + gone * (1, 0, 0)
-        sizes[..., :1] = np.maximum(sizes[..., :1], gone * _SIZE_OF_RUNNING_OUT)
+        if (stopped := ((strength - 1) / (_STRONGEST - 1)).clip(min=0)).any():
+            gone = _SURE_TO_RUN_OUT * stopped * cell.starved(shares[causes] == 1)[..., None]
+            chances = (1 - gone) * chances + gone * (1, 0, 0)
+            sizes[..., :1] = np.maximum(sizes[..., :1], gone * _SIZE_OF_RUNNING_OUT)
         risen = folds[causes, None, None] > 1
         parts.append([np.where(risen, one[..., ::-1], one).astype(np.float32) for one in (chances, sizes)])
         progress(causes[-1] + 1, len(folds))

@@ -30,19 +30,6 @@ class Steps(NamedTuple):
     """None is negative, so that no cost is."""
 
 
-class Links(NamedTuple):
-    """Routes from causes to compounds."""
-
-    causes: Indices
-    compounds: Indices
-    """Positions among the compounds that were asked for."""
-    ways: Indices
-    costs: Floats
-
-    def take(self, places: Indices) -> Links:
-        return Links(self.causes[places], self.compounds[places], self.ways[places], self.costs[places])
-
-
 def steps(cell: Cell, shares: Any) -> dict[str, Steps]:
     """Return each kind of step. The nodes are compounds in each way, blocked one-way reactions, and causes."""
     return {
@@ -196,15 +183,15 @@ class Routes:
         costs = dijkstra(self.graph, indices=self.first_cause + causes, limit=FARTHEST)[:, : _blocked(self.cell, 0)]
         return costs.reshape(len(causes), len(WAYS), -1).swapaxes(1, 2).clip(max=FARTHEST)
 
-    def to_compounds(self, compounds: Indices, limit: float) -> Links:
-        """Return every route to these compounds that costs at most `limit`."""
-        ends = np.concatenate([_node(self.cell, way, compounds) for way in WAYS])
-        backwards, found = self.graph.T.tocsr(), []
-        for part in in_chunks(np.arange(len(ends)), self.size):
-            costs = dijkstra(backwards, indices=ends[part], limit=limit)[:, self.first_cause :]
-            rows, causes = np.nonzero(costs <= limit)
-            found.append((causes, *np.divmod(part[rows], len(compounds))[::-1], costs[rows, causes]))
-        return Links(*map(np.concatenate, zip(*found, strict=True)))
+    def to_compounds(self, compounds: Indices, limit: float) -> Floats:
+        """Return the costs, as [compound, way, cause]. Past the limit they are infinite."""
+        ends = np.stack([_node(self.cell, way, compounds) for way in WAYS], 1).ravel()
+        backwards = self.graph.T.tocsr()
+        costs = [
+            dijkstra(backwards, indices=part, limit=limit)[:, self.first_cause :].astype(np.float32)
+            for part in in_chunks(ends, self.size)
+        ]
+        return np.vstack(costs).reshape(len(compounds), len(WAYS), -1)
 
     def reach(self) -> Floats:
         """Return [cause]: roughly the log of how many compounds it would raise."""
