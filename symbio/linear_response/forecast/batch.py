@@ -8,6 +8,7 @@ likelihood). Amounts are in units of the substrate's, and times in units of the 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,13 +16,15 @@ from symbio.linear_response.forecast.distributions import KNOTS, student
 from symbio.linear_response.forecast.experiment import Readings
 from symbio.linear_response.structure import Floats, Indices, Mask
 from symbio.pathway import Pathway
-from symbio.pathway.influence import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE, directions
+
+if TYPE_CHECKING:
+    from symbio.linear_response.forecast.rate_laws import RateLaws
 
 MOST_SPECIES = 40
 _WORK = 2000
 """Fits times species, within the two limits below."""
 _FEWEST_FITS, _MOST_FITS = 24, 192
-_ROUNDS, _STEPS, _IMPLICIT = 16, 30, 0.55
+_ROUNDS = 16
 _NOISE = 0.05
 _WORST_MISFIT = 4.0
 """In units of the noise. If the best fit is worse, the experiment is not taken for a batch."""
@@ -57,62 +60,6 @@ def _supplied(pathway: Pathway) -> Mask:
 
 
 @dataclass(frozen=True, eq=False)
-class _RateLaws:
-    """Each one-way rate is its constant times x^order / (1 + x / Km) for each of its terms."""
-
-    stoichiometry: Floats
-    """[species, rate]"""
-    backward: Mask
-    of_rate: Floats
-    """[term, rate]: 1 where the term is that rate's."""
-    species: Indices
-    """[term]"""
-    order: Floats
-
-    @classmethod
-    def of(cls, pathway: Pathway) -> _RateLaws:
-        ways = directions(reaction.reversible for reaction in pathway.reactions)
-        terms = [
-            (rate, term.species, 0 if term.role == INHIBITOR else min(max(term.coefficient, 1), 3))
-            for rate, (column, back) in enumerate(ways)
-            for term in pathway.influence.terms[column]
-            if term.role in (PRODUCT if back else SUBSTRATE, ACTIVATOR, INHIBITOR)
-        ]
-        rates, species, order = np.reshape(terms, (-1, 3)).T
-        columns, backward = np.array(ways).T
-        net = pathway.stoichiometry[:, columns] * np.where(backward, -1, 1)
-        return cls(net, backward > 0, np.eye(len(ways))[rates.astype(int)], species.astype(int), order)
-
-    def simulate(self, logs: Floats, times: Floats) -> tuple[Floats, Floats]:
-        """Take [fit, parameter]: the logs of the starting amounts, the constants and the Km values.
-
-        Return the log fold changes [fit, species, time], and their derivatives [fit, species, time, parameter].
-        """
-        count, rates = self.stoichiometry.shape
-        start, constants, km = np.split(logs, [count, count + rates], axis=1)
-        amounts, of_species = np.exp(start), np.eye(count)[self.species]
-        slopes = amounts[:, :, None] * np.eye(count, logs.shape[1])
-        grid = np.union1d(np.linspace(0, 1, _STEPS + 1) ** 2, times)
-        courses, derivatives = [], []
-        for step, time in zip(np.diff(grid), grid[1:], strict=True):
-            ratio = amounts[:, self.species] / np.exp(km)
-            saturation = ratio / (1 + ratio)
-            terms = self.order * np.log(amounts[:, self.species]) - np.log1p(ratio)
-            flows = self.stoichiometry * np.exp(constants + terms @ self.of_rate)[:, None]
-            by_term = flows @ self.of_rate.T
-            jacobian = (by_term * (self.order - saturation)[:, None]) @ of_species / amounts[:, None]
-            pushes = jacobian @ slopes
-            pushes[:, :, count:] += np.concatenate([flows, by_term * saturation[:, None]], axis=2)
-            advance = step * np.linalg.inv(np.eye(count) - _IMPLICIT * step * jacobian)
-            amounts = (amounts + (advance @ flows.sum(2)[..., None])[..., 0]).clip(amounts / 5, 1e6).clip(min=1e-12)
-            slopes = slopes + advance @ pushes
-            if time in times:
-                courses.append(np.log(amounts) - start)
-                derivatives.append(slopes / amounts[..., None] - np.eye(count, logs.shape[1]))
-        return np.stack(courses, 2), np.nan_to_num(np.stack(derivatives, 2)).clip(-30, 30)
-
-
-@dataclass(frozen=True, eq=False)
 class Batch:
     changes: Floats
     """[fit, species, time], of the fits that are about as good as the best."""
@@ -121,7 +68,9 @@ class Batch:
     @classmethod
     def fit(cls, pathway: Pathway, readings: Readings, substrates: Indices, seed: int) -> Batch:
         """`substrates` are the species that run down."""
-        laws, random = _RateLaws.of(pathway), np.random.default_rng(seed)
+        from symbio.linear_response.forecast.rate_laws import RateLaws
+
+        laws, random = RateLaws.of(pathway), np.random.default_rng(seed)
         centre, spread = _prior(pathway, laws, readings, substrates)
         count = int(np.clip(_WORK // len(pathway.species) // 2, _FEWEST_FITS // 2, _MOST_FITS // 2))
         taken = np.isfinite(readings.changes)
@@ -132,9 +81,9 @@ class Batch:
         def tried(place: Floats) -> list[Floats]:
             changes, slopes = laws.simulate(centre + spread * place, readings.elapsed / readings.elapsed[-1])
             misses = ((readings.shares @ changes)[:, taken] - readings.changes[taken]) / noise + jitter
-            slopes = np.einsum("rs,fstp->frtp", readings.shares, slopes, optimize=True)[:, taken]
+            slopes = (readings.shares @ slopes.reshape(*changes.shape[:2], -1)).reshape(len(place), -1, len(centre))
             cost = (misses**2).sum(1) + ((place - drawn) ** 2).sum(1)
-            return [cost, place, changes, misses, slopes * spread / noise[:, None]]
+            return [cost, place, changes, misses, slopes[:, taken.ravel()] * (spread / noise[:, None])]
 
         # Levenberg and Marquardt's method, on all the fits at once.
         state, damping = tried(drawn / 2), np.full(len(drawn), 30.0)
@@ -156,7 +105,7 @@ class Batch:
         return np.mean([student((KNOTS - fit[..., None]) / blur) for fit in self.changes], axis=0)
 
 
-def _prior(pathway: Pathway, laws: _RateLaws, readings: Readings, substrates: Indices) -> tuple[Floats, Floats]:
+def _prior(pathway: Pathway, laws: RateLaws, readings: Readings, substrates: Indices) -> tuple[Floats, Floats]:
     """Return the centre and the spread of each parameter's log."""
     unit = np.nanmax(np.append(readings.starts[substrates], 0))
     known = readings.starts / unit if unit else np.full(len(readings.starts), np.nan)
