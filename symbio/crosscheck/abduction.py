@@ -21,6 +21,7 @@ from symbio.crosscheck.recovery import (
     Verdict,
     compare,
     measured_readings,
+    rings_around,
     score,
     scores,
     verdict,
@@ -162,10 +163,11 @@ def cross_check(
 
     notes, truths = list(problem.notes), measured_readings(problem)
     turns = _hidden_together(problem, groups, notes)
+    rings = rings_around(problem, set[str]().union(*turns))
     comparisons, exact = list[Comparison](), True
     for done, group in enumerate(turns, 1):
         result = abduced(without(problem, group))
-        comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group})
+        comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group}, rings)
         exact &= result.exact
         notes += result.problem.forecast.notes if result.problem.forecast else ()
         del result  # or its compiled worlds would stay in memory beside the next turn's
@@ -240,7 +242,8 @@ def _beside(
     truths = {(name, step): readings.get((name, step)) for name in unmeasured for step in range(1, len(problem.times))}
     if absent := list(dict.fromkeys(name for (name, _), truth in truths.items() if truth is None)):
         notes.append(f"Not compared where the simulation has no value above zero: {listed(absent)}.")
-    comparisons = tuple(compare(result, {cell: truth for cell, truth in truths.items() if truth}))
+    found = {cell: truth for cell, truth in truths.items() if truth}
+    comparisons = tuple(compare(result, found, rings_around(problem, unmeasured)))
     return Simulated(experiment, fit, comparisons, _disagreements(comparisons, problem.scale == "absolute"))
 
 

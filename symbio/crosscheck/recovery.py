@@ -13,11 +13,11 @@ import numpy as np
 from symbio.abduction import Abduction, Marginal, Problem
 from symbio.abduction.wording import Cell
 from symbio.arrays import NO_PATH, path_lengths
-from symbio.pathway import Pathway
 
 METHODS = ("abduced", "no_change", "nearest_measured", "median_measured")
 MOVED = 0.1
 """A smaller change counts as none."""
+Rings = Mapping[str, Sequence[Sequence[str]]]
 
 
 class Reading(NamedTuple):
@@ -163,11 +163,10 @@ def measured_readings(problem: Problem) -> dict[Cell, Reading]:
     return readings
 
 
-def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Comparison]:
+def compare(result: Abduction, truths: Mapping[Cell, Reading], rings: Rings) -> Iterator[Comparison]:
     """Set each truth beside the guesses. A truth that has a value is put on this problem's levels."""
     problem, seen = result.problem, measured_readings(result.problem)
-    marginals = {(each.species, each.step): each for each in result.marginals}
-    rings = _rings(problem.pathway, {species for species, _ in truths}, problem.measured)
+    courses = {species: result.course(species) for species in dict(truths.keys())}
     responding = {cell: reading for cell, reading in seen.items() if cell[0] != problem.stimulus}
     medians = [
         _average(problem, [reading for cell, reading in responding.items() if cell[1] == step], median)
@@ -177,9 +176,9 @@ def compare(result: Abduction, truths: Mapping[Cell, Reading]) -> Iterator[Compa
         if truth.value and problem.levels:
             truth = truth._replace(level=problem.levels.level_of(truth.value))
         nearby = ([seen[other, step] for other in ring if (other, step) in seen] for ring in rings[species])
-        marginal = marginals[species, step]
+        marginal = courses[species][step]
         guesses = (
-            _abduced(marginal, marginals[species, truth.origin]),
+            _abduced(marginal, courses[species][truth.origin]),
             _unchanged(problem, truth),
             _average(problem, next(filter(None, nearby), [])),
             medians[step],
@@ -220,8 +219,9 @@ def _average(problem: Problem, readings: Sequence[Reading], centre: Callable[[li
     return Reading(round(centre(levels)) if levels else None, None, change)
 
 
-def _rings(pathway: Pathway, hidden: Collection[str], measured: Sequence[str]) -> dict[str, list[list[str]]]:
+def rings_around(problem: Problem, hidden: Collection[str]) -> Rings:
     """Group the measured species by their distance from each hidden one. Currency leads nowhere, and comes last."""
+    pathway = problem.pathway
     influence, index = pathway.influence, pathway.species_index
     currency = np.isin(list(index), list(pathway.currency))
     arcs = [(row, len(index) + column) for column, own in enumerate(influence.rates) for row in own]
@@ -236,7 +236,7 @@ def _rings(pathway: Pathway, hidden: Collection[str], measured: Sequence[str]) -
     rings = {}
     for species, own in zip(hidden, lengths.T, strict=True):
         found = defaultdict(list)
-        for other in measured:
+        for other in problem.measured:
             if own[index[other]] < NO_PATH:
                 found[currency[index[other]] and not currency[index[species]], own[index[other]]].append(other)
         rings[species] = [found[key] for key in sorted(found)]

@@ -41,11 +41,8 @@ class TorchBackend(Backend):
 
     xp = torch
 
-    def __init__(
-        self, members: int = 1, device: torch.device = CPU, dropout: float = 0, arc_dropout: float = 0
-    ) -> None:
-        self.members, self.device = members, device
-        self.dropout, self.arc_dropout = dropout, arc_dropout
+    def __init__(self, members: int = 1, device: torch.device = CPU, dropout: float = 0) -> None:
+        self.members, self.device, self.dropout = members, device, dropout
         self.training = False
         self.weights: dict[str, Tensor] = {}
 
@@ -66,20 +63,8 @@ class TorchBackend(Backend):
     def take(self, rows: Tensor, places: Tensor) -> Tensor:
         return rows.index_select(1, places)
 
-    def sum_into(self, rows: Tensor, places: Tensor, count: int) -> Tensor:
-        return rows.new_zeros(self.members, count, rows.shape[-1]).index_add_(1, places, rows)
-
     def silu(self, rows: Tensor) -> Tensor:
         return functional.silu(rows)
 
-    def normalize(self, rows: Tensor) -> Tensor:
-        return functional.rms_norm(rows, rows.shape[-1:], eps=1e-5)
-
-    def ramp(self, count: int) -> Tensor:
-        return torch.linspace(0, 1, count, device=self.device)
-
     def drop(self, rows: Tensor) -> Tensor:
         return functional.dropout(rows, self.dropout, self.training)
-
-    def drop_arcs(self, rows: Tensor) -> Tensor:
-        return functional.dropout(rows.expand(self.members, -1, -1), self.arc_dropout, self.training)

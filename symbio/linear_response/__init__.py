@@ -7,23 +7,6 @@
 [[1.0, 0.0]]
 """
 
-from symbio.linear_response.forecast.experiment import Experiment
-from symbio.linear_response.forecast.held_out import HeldOut
-from symbio.linear_response.forecast.prediction import predict_changes, predict_experiments
-from symbio.linear_response.forecast.result import ChangeForecast
-from symbio.linear_response.kinetics import Kinetics
-from symbio.linear_response.priors import Priors
-from symbio.linear_response.sampling import sample_kinetics
-from symbio.linear_response.structure import Structure
+import lazy_loader
 
-__all__ = [
-    "ChangeForecast",
-    "Experiment",
-    "HeldOut",
-    "Kinetics",
-    "Priors",
-    "Structure",
-    "predict_changes",
-    "predict_experiments",
-    "sample_kinetics",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -96,7 +96,10 @@ class Structure:
         reactions, species, left = self.change_reaction, self.change_species, np.ones(self.species_count, bool)
         while (alone := left[species] & (np.bincount(reactions, left[species])[reactions] == 1)).any():
             left[species[alone]] = False
-        net = self.pathway.stoichiometry[np.ix_(left, np.unique(reactions[left[species]]))]
+        kept = left[species]
+        touching, columns = np.unique(reactions[kept], return_inverse=True)
+        net = np.zeros((left.sum(), len(touching)))
+        net[left.cumsum()[species[kept]] - 1, columns] = self.change_amount[kept]
         vectors, singular, _ = np.linalg.svd(net, full_matrices=net.shape[0] > net.shape[1])
         basis = vectors[:, int((singular > 1e-10 * singular.max(initial=0)).sum()) :].T
         laws = np.zeros((len(basis), self.species_count))

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 
 from symbio.errors import InputError
 from symbio.linear_response import predict_changes
+from symbio.linear_response.forecast.rate_laws import RateLaws
 from symbio.pathway import Pathway, Reaction, Species
 
 IDS = "ABCDEF"
@@ -128,3 +130,28 @@ def test_the_data_decide_between_kinetics_and_smoothing():
     assert predict(TRUTH, seen="ABCDEF").weights["kinetics"] > 0.8
     shift = {species: np.append(0, [1, -1, 1, -1]) * (1 + row / 50) for row, species in enumerate("ABCDEFPQ")}
     assert predict_changes(chain(), TIMES, shift, stimulus="A").weights["kinetics"] < 0.3
+
+
+def test_a_batchs_courses_and_their_derivatives_are_those_of_an_integrator():
+    reactions = (
+        Reaction("bind", (("A", 2),), (("B", 1),), reversible=True),
+        Reaction("turn", (("B", 1),), (("C", 1),), inhibitors=("A",)),
+    )
+    laws = RateLaws.of(Pathway("batch", tuple(map(Species, "ABC")), reactions))
+    logs, times = np.random.default_rng(0).normal(0, 0.5, 10), np.array([0.3, 1])
+
+    def integrated(logs):
+        start, k, km = np.split(np.exp(logs), [3, 6])
+
+        def slopes(_, amounts):
+            a, b, _ = amounts
+            bind = k[0] * a**2 / (1 + a / km[0]) - k[1] * b / (1 + b / km[1])
+            turn = k[2] * b / (1 + b / km[2]) / (1 + a / km[3])
+            return -2 * bind, bind - turn, turn
+
+        return np.log(solve_ivp(slopes, (0, 1), start, t_eval=times, rtol=1e-10, atol=1e-12).y / start[:, None])
+
+    (changes,), (derivatives,) = laws.simulate(logs[None], times)
+    nudged = np.stack([(integrated(logs + nudge) - integrated(logs)) / 1e-5 for nudge in 1e-5 * np.eye(10)], -1)
+    assert changes == pytest.approx(integrated(logs), abs=0.005)
+    assert derivatives == pytest.approx(nudged, abs=0.02)

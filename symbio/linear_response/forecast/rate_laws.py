@@ -91,7 +91,7 @@ def _follow(
 
 
 def _pose(laws: RateLaws, values: Floats, step: float, scratch: _Scratch) -> None:
-    amounts, slopes, system = scratch
+    _, slopes, system = scratch
     count, rates = laws.stoichiometry.shape
     for row in range(count):
         own, equation = slopes[row], system[row]

@@ -1,0 +1,9 @@
+from .forecast.experiment import Experiment as Experiment
+from .forecast.held_out import HeldOut as HeldOut
+from .forecast.prediction import predict_changes as predict_changes
+from .forecast.prediction import predict_experiments as predict_experiments
+from .forecast.result import ChangeForecast as ChangeForecast
+from .kinetics import Kinetics as Kinetics
+from .priors import Priors as Priors
+from .sampling import sample_kinetics as sample_kinetics
+from .structure import Structure as Structure
