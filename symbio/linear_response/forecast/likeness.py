@@ -34,7 +34,7 @@ _FADING = 0.1
 _ONE_WAY, _NEAR_EQUILIBRIUM, _ACROSS_THE_MEMBRANE, _REGULATION = 0.3, 2.0, 0.1, 0.1
 _FAR_ENERGY = 15.0
 """In kJ/mol. Well beyond this, a reaction is taken to be far from equilibrium."""
-PRIORS = {
+PRIORS: dict[str, object] = {
     "sharpness": _SHARPNESS,
     "fading": _FADING,
     "links": (_ONE_WAY, _NEAR_EQUILIBRIUM, _ACROSS_THE_MEMBRANE, _REGULATION),
@@ -215,7 +215,7 @@ class Likeness:
     def correlations(self) -> NDArray[np.float32]:
         """[node, node], of a field in which each link pulls its two ends together."""
         first, second, strength = self._links
-        degrees = np.bincount(first, np.abs(strength), len(self.atoms))
+        degrees = np.bincount(first, np.abs(strength), len(self.atoms)).astype(float)
         spread = symmetric_inverse(degrees + _FADING, first, second, -strength)
         scale = spread.diagonal() ** -0.5
         spread *= scale

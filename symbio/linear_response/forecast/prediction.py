@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from symbio.errors import InputError
 from symbio.learned import Weights, shipped
@@ -143,7 +143,7 @@ class _Condition:
         below = np.tile(distributions.NO_CHANGE, (len(species), len(readings.clock), 1))
         below[moves, 1:] = sum(shares[name] * one.distributions()[moves] for name, one in self.predictors.items())
 
-        def correlations(rows: Indices, columns: Indices) -> Floats:
+        def correlations(rows: Indices, columns: Indices) -> NDArray[np.float32]:
             table = np.zeros((len(rows), len(columns)), np.float32)
             for name, one in self.predictors.items():
                 table += shares[name] * one.correlations(order[rows], order[columns])

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.linear_response.forecast import distributions
 from symbio.linear_response.forecast.held_out import HeldOut
@@ -36,7 +37,7 @@ class ChangeForecast(Result):
     """Each predictor's share: "kinetics", "chemistry" and "wiring"."""
     held_out: HeldOut | None = field(repr=False)
     """None when fewer than two species were measured."""
-    correlations: Callable[[Indices, Indices], Floats] = field(repr=False)
+    correlations: Callable[[Indices, Indices], NDArray[np.float32]] = field(repr=False)
     """Takes two arrays of species' rows, and gives the correlations of their errors."""
     batch: bool
     """Whether the experiment was taken for a batch, which starts far from any steady state."""
