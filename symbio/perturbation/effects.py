@@ -18,7 +18,7 @@ from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws,
 from symbio.perturbation.outcomes import SMALLEST_CHANGE, Outcomes
 from symbio.perturbation.setting import describes_a_cell, prepared
 from symbio.progress import Progress, silently
-from symbio.reference import oriented
+from symbio.reference.orientation import oriented
 from symbio.results import Result, as_row
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine

@@ -13,7 +13,7 @@ from symbio.perturbation.ensemble import Responses, default_draws, draw_ensemble
 from symbio.perturbation.graph import distances
 from symbio.perturbation.likelihood import CAUSE_PRIORS, Causes, rescaled
 from symbio.perturbation.networks import cause_scores, softmax
-from symbio.reference import oriented
+from symbio.reference.orientation import oriented
 
 MOST_REACTIONS = 100
 MOST_MEASUREMENTS = 40

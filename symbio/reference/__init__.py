@@ -1,14 +1,10 @@
 """What a pathway's facts say of the unperturbed cell: which way reactions run, how fast, and what becomes what.
 
 >>> from symbio.pathway import Pathway, Reaction, Species
+>>> from symbio.reference.orientation import oriented
+>>> from symbio.reference.states import reference_state
 >>> make, use = Reaction("make", products=(("A", 1),), flux=2), Reaction("use", products=(("A", 1),), reversible=True)
 >>> toy = Pathway("toy", (Species("A"),), (make, use))
 >>> sorted(oriented(toy).turned), reference_state(toy).fluxes[0].round(6).tolist()
 (['use'], [2.0, -2.0])
 """
-
-from symbio.reference.conversions import Conversions
-from symbio.reference.orientation import Oriented, oriented
-from symbio.reference.states import ReferenceState, reference_state
-
-__all__ = ["Conversions", "Oriented", "ReferenceState", "oriented", "reference_state"]

@@ -8,8 +8,10 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from symbio.pathway import Reaction, Species, load, with_fluxes, with_medium
-from symbio.reference import Conversions, oriented, reference_state
+from symbio.reference.conversions import Conversions
+from symbio.reference.orientation import oriented
 from symbio.reference.programme import Programme, cheapest
+from symbio.reference.states import reference_state
 
 BRANCHES = """
 up: X -> A

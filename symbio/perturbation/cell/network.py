@@ -12,7 +12,8 @@ from scipy import sparse
 from symbio.learned import Features
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway
-from symbio.reference import Conversions, reference_state
+from symbio.reference.conversions import Conversions
+from symbio.reference.states import reference_state
 
 TRUST = {"growth": 1.0, "diet": 0.5, "structure": 0.5}
 """How far a reaction that is idle in the reference state is believed to be idle in the cell."""
