@@ -10,17 +10,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from clingo import Function, Number, Symbol
 
-from symbio.abduction.engine.worlds import Worlds
 from symbio.abduction.facts import facts_of
 from symbio.abduction.oracle import Oracle, Suspects, choices
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import as_measurements, cell_of, named
 from symbio.encoding.outline import Outline, Rule
 from symbio.errors import ContradictionError
+
+if TYPE_CHECKING:
+    from symbio.abduction.engine.worlds import Worlds
 
 Kind = Literal["accepted", "measured", "reaction", "rule"]
 STAGE = "looking for what contradicts what"

@@ -1,6 +1,7 @@
 """Time courses as levels at time steps: of concentration on the absolute scale, of fold change on the relative one.
 
 >>> import numpy as np
+>>> from symbio.discretization import choose_baseline, discretize, discretize_changes
 >>> from symbio.measurements import Measurements, Series
 >>> pulse = Measurements((Series("g6p", np.arange(6.0), np.array([1.0, 1.1, 9.0, 9.5, 1.0, 0.9]), "mM"),))
 >>> [observation.level for observation in discretize(pulse).observations]
@@ -10,23 +11,7 @@
 'up over 2.7-fold'
 """
 
-from symbio.discretization.absolute import discretize
-from symbio.discretization.baseline import Baseline, choose_baseline
-from symbio.discretization.levels import Levels, fold_levels
-from symbio.discretization.relative import discretize_changes
-from symbio.discretization.result import Discretization, KmLevel, LevelledSeries, Observation
-from symbio.discretization.time_steps import TimeSteps
+import lazy_loader
 
-__all__ = [
-    "Baseline",
-    "Discretization",
-    "KmLevel",
-    "LevelledSeries",
-    "Levels",
-    "Observation",
-    "TimeSteps",
-    "choose_baseline",
-    "discretize",
-    "discretize_changes",
-    "fold_levels",
-]
+# The names are in __init__.pyi. Levels and time steps load without the readers of tables.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -66,7 +66,7 @@ def discretize(
     if isinstance(levels, Levels):
         return on(levels)
 
-    # These load SciPy, which given levels and the relative scale do without.
+    # These load compiled code, which given levels and the relative scale do without.
     from symbio.discretization.hmm import Chains
     from symbio.discretization.selection import fit_counts
 
@@ -92,7 +92,7 @@ def discretize(
         )
     learned = on(_bands(fits[count], max(least - count, 0), log, unit))
     if smooth and count >= least:
-        states = np.split(fits[count].states, chains.firsts[1:])
+        states = np.split(fits[count].states, chains.bounds[1:-1])
         smoothed = (
             one._replace(levels=path[np.searchsorted(times, one.times)])
             for one, (times, _), path in zip(learned.series, means, states, strict=True)

@@ -10,13 +10,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import digamma, gammaln
 
-from symbio.discretization.passes import Lanes, forward_backward
+from symbio.discretization.passes import dirichlet, forward_backward, log_gamma_and_slope
 
 Floats = NDArray[np.float64]
 Method = Literal["vb", "bic", "cs"]
@@ -38,11 +38,10 @@ class Chains:
         self.shift = float(joined.mean())
         self.scale = max(float(joined.std()), resolution) or 1.0
         self.values = (joined - self.shift) / self.scale
-        self.blur = (resolution / self.scale) ** 2
-        self.lengths = np.array([len(values) for values in series])
-        self.lanes = Lanes(self.lengths)
-        self.firsts = self.lanes.firsts
-        self.spans = [slice(first, first + len(values)) for first, values in zip(self.firsts, series, strict=True)]
+        self.bounds = np.cumsum([0, *map(len, series)])
+        """Where each series starts, and where the last ends."""
+        self.powers = np.stack([np.ones(len(joined)), self.values, self.values**2 + (resolution / self.scale) ** 2])
+        """[power, point]: the expected powers 0, 1 and 2 of each value, under that error."""
 
 
 @dataclass(frozen=True)
@@ -56,20 +55,21 @@ class Counts:
     squares: Floats
 
     @classmethod
-    def of(cls, chains: Chains, shares: Floats, moves: Floats) -> Counts:
-        """Total up each point's share in each level, beside the moves between levels."""
-        starts = shares[chains.firsts, None]
-        weights = np.ones(len(shares)) @ shares
-        squares = chains.values**2 @ shares + chains.blur * weights
-        return cls(np.concatenate([moves, starts], axis=1), weights, chains.values @ shares, squares)
-
-    @classmethod
     def of_states(cls, chains: Chains, states: NDArray[np.intp], count: int) -> Counts:
         """Count as if each point's level were known."""
-        owners = np.repeat(np.arange(len(chains.lengths)), chains.lengths)
-        cells = ((owners[1:] * count + states[:-1]) * count + states[1:])[owners[1:] == owners[:-1]]
-        moves = np.bincount(cells, minlength=len(chains.lengths) * count**2).reshape(-1, count, count)
-        return cls.of(chains, np.eye(count)[states], moves.astype(float))
+        series, left = len(chains.bounds) - 1, np.roll(states, 1)
+        left[chains.bounds[:-1]] = count
+        cells = (np.repeat(np.arange(series), np.diff(chains.bounds)) * (count + 1) + left) * count + states
+        moves = np.bincount(cells, minlength=series * (count + 1) * count).reshape(series, -1, count)
+        return cls(moves.astype(float), *chains.powers @ np.eye(count)[states])
+
+    @cached_property
+    def dirichlet(self) -> tuple[Floats, float]:
+        """The expected log probability of each move, and the log probability of these moves."""
+        rows = self.moves.reshape(-1, len(self.weights))
+        expected_logs, evidence = np.empty(rows.shape), np.empty(len(rows))
+        dirichlet(rows, expected_logs, evidence)
+        return expected_logs.reshape(self.moves.shape), float(evidence.sum())
 
     def normal_gamma(self) -> tuple[Floats, Floats, Floats, Floats]:
         """Return each level's posterior mean, weight, shape and rate."""
@@ -80,13 +80,9 @@ class Counts:
     def log_evidence(self) -> float:
         """Return the log probability of these counts with all parameters integrated out."""
         _, weights, shapes, rates = self.normal_gamma()
-        prior = 1 / len(weights)
-        moves = gammaln(self.moves + prior).sum() - self.moves.size * math.lgamma(prior)
-        moves -= gammaln(self.moves.sum(axis=2) + 1).sum()
-        levels = (
-            gammaln(shapes) - shapes * np.log(rates) + (np.log(PRIOR_WEIGHT / weights) - self.weights * _LOG_2PI) / 2
-        )
-        return float(moves + (levels - math.lgamma(PRIOR_SHAPE) + PRIOR_SHAPE * math.log(PRIOR_RATE)).sum())
+        levels = (np.log(PRIOR_WEIGHT / weights) - self.weights * _LOG_2PI) / 2 - shapes * np.log(rates)
+        prior = PRIOR_SHAPE * math.log(PRIOR_RATE) - math.lgamma(PRIOR_SHAPE)
+        return self.dirichlet[1] + float(levels.sum()) + sum(map(math.lgamma, shapes)) + len(shapes) * prior
 
 
 @dataclass(frozen=True)
@@ -101,9 +97,8 @@ class Parameters:
     @classmethod
     def expected(cls, counts: Counts) -> Parameters:
         means, weights, shapes, rates = counts.normal_gamma()
-        moves = counts.moves + 1 / len(means)
-        log_moves = digamma(moves) - digamma(moves.sum(axis=2, keepdims=True))
-        return cls(log_moves, means, shapes / rates, (digamma(shapes) - np.log(rates) - 1 / weights - _LOG_2PI) / 2)
+        digammas = [log_gamma_and_slope(shape)[1] for shape in shapes.tolist()]
+        return cls(counts.dirichlet[0], means, shapes / rates, (digammas - np.log(rates) - 1 / weights - _LOG_2PI) / 2)
 
     @classmethod
     def at_mode(cls, counts: Counts) -> Parameters:
@@ -114,11 +109,15 @@ class Parameters:
         log_moves = np.log(moves / moves.sum(axis=2, keepdims=True))
         return cls(log_moves, means, precisions, (np.log(precisions) - _LOG_2PI) / 2)
 
+    @cached_property
+    def polynomial(self) -> Floats:
+        """[power, level]: the log density's coefficients."""
+        slopes = self.precisions * self.means
+        return np.array([self.offsets - slopes * self.means / 2, slopes, -self.precisions / 2])
+
     def log_likelihood(self, counts: Counts) -> float:
-        scatter = counts.squares - 2 * self.means * counts.sums + self.means**2 * counts.weights
-        return float(
-            np.vdot(self.log_moves, counts.moves) + self.offsets @ counts.weights - self.precisions @ scatter / 2
-        )
+        powers = counts.weights, counts.sums, counts.squares
+        return float(np.vdot(self.log_moves, counts.moves) + np.vdot(self.polynomial, powers))
 
     def log_prior(self) -> float:
         """Return the log prior density, less a constant."""
@@ -149,7 +148,7 @@ class Fit:
         log_likelihood, shares, moves = _forward_backward(chains, parameters)
         # By conjugacy, the first of these is minus the divergence of the posterior from the prior.
         rest = counts.log_evidence() - parameters.log_likelihood(counts) if method == "vb" else parameters.log_prior()
-        new_counts = Counts.of(chains, shares, moves)
+        new_counts = Counts(moves, *chains.powers @ shares)
         return cls(chains, method, parameters, log_likelihood, new_counts, shares, log_likelihood + rest)
 
     def next(self) -> Fit:
@@ -186,15 +185,11 @@ class Fit:
 
 def _forward_backward(chains: Chains, parameters: Parameters) -> tuple[float, Floats, Floats]:
     """Return the log likelihood, each point's share in each level, and each series' expected moves."""
-    # In place throughout: on a large table, fresh arrays cost more than the arithmetic.
-    logs = np.subtract.outer(parameters.means, chains.values)
-    logs *= logs
-    logs *= -parameters.precisions[:, None] / 2
-    logs += (parameters.offsets - parameters.precisions * chains.blur / 2)[:, None]
+    logs = parameters.polynomial.T @ chains.powers
     peaks = logs.max(axis=0)
     logs -= peaks
     np.maximum(logs, -200, out=logs)  # keeps products clear of denormal numbers, which are slow
-    probabilities = np.exp(parameters.log_moves)
-    starts, transitions = probabilities[:, -1], probabilities[:, :-1]
-    log_likelihood, shares, moves = forward_backward(chains.lanes, starts, transitions, np.exp(logs, out=logs))
-    return log_likelihood + float(peaks.sum()), shares, moves
+    densities, moves = np.exp(logs, out=logs), np.exp(parameters.log_moves)
+    shares, likelihoods, counts = np.empty(logs.shape[::-1]), np.empty(len(peaks)), np.zeros(moves.shape)
+    forward_backward(chains.bounds, moves, densities, shares, likelihoods, counts)
+    return float(np.log(likelihoods).sum() + peaks.sum()), shares, counts

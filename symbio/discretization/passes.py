@@ -1,83 +1,87 @@
-"""The forward and backward passes of many hidden Markov chains at once.
+"""The compiled loops of one round of EM: the posterior of the transitions, and the forward and backward passes."""
 
-Both passes are one recursion: weigh a message by a point's densities, and send it through the transitions. So each
-series is two lanes, the second reversed and with transposed transitions, and all lanes take each step together.
-"""
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symbio.compiling import kernel
+
 Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
-_STRETCH = 24
-_FEW_LANES = 200
-_SETTLED = 1e-12
+_SHIFT = 8
+_HALF_LOG_2PI = math.log(2 * math.pi) / 2
 
 
-class Lanes:
-    """Where each point of some series, laid end to end, stands in the two passes."""
-
-    def __init__(self, lengths: Indices) -> None:
-        count, longest = len(lengths), int(lengths.max())
-        self.firsts = np.cumsum(lengths) - lengths
-        series = np.repeat(np.arange(count), lengths)
-        position = np.arange(len(series)) - self.firsts[series]
-        # A few long series are cut into stretches that run side by side, as each step has a fixed cost.
-        self.stretches = max(1, longest // _STRETCH) if 2 * count < _FEW_LANES else 1
-        self.steps = -(-longest // self.stretches)
-        self.width = 2 * count * self.stretches
-
-        def cells(position: Indices, lane: Indices) -> Indices:
-            return position % self.steps * self.width + position // self.steps * 2 * count + lane
-
-        self.forward = cells(position, series)
-        self.backward = cells(lengths[series] - 1 - position, count + series)
-        self.points = np.zeros(self.steps * self.width, np.intp)  # past a series' end, any point serves
-        self.points[self.forward] = self.points[self.backward] = np.arange(len(series))
-        self.padded = np.minimum(self.firsts[:, None] + np.arange(longest), len(series) - 1)
-        self.has_move = np.arange(1, longest) < lengths[:, None]
+def log_gamma_and_slope(x: float) -> tuple[float, float]:
+    """Return ln Γ(x) and the digamma function, by Stirling's series at x + 8. The two share their logarithms."""
+    product, slope = 1.0, 0.0
+    for step in range(_SHIFT):
+        product, slope = product * (x + step), slope * (x + step) + product
+    y = x + _SHIFT
+    log, inverse = math.log(y), 1 / y
+    square = inverse * inverse
+    tail = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    tail_slope = square * (1 / 12 - square * (1 / 120 - square * (1 / 252 - square / 240)))
+    log_gamma = (y - 0.5) * log - y + _HALF_LOG_2PI + tail - math.log(product)
+    return log_gamma, log - inverse / 2 - tail_slope - slope / product
 
 
-def forward_backward(lanes: Lanes, starts: Floats, moves: Floats, densities: Floats) -> tuple[float, Floats, Floats]:
-    """Return the log likelihood, each point's share in each level, and each series' expected moves.
+@kernel
+def dirichlet(counts: Floats, expected_logs: Floats, evidence: Floats) -> None:
+    """Take [row, outcome] counts, under a prior of total weight 1 in each row.
 
-    `starts` is [series, level], `moves` is [series, level left, level entered] and `densities` is [level, point].
+    Give the expected log of each outcome's probability, and the log probability of each row's counts.
+    """
+    rows, outcomes = counts.shape
+    prior = 1 / outcomes
+    before = outcomes * log_gamma_and_slope(prior)[0]
+    for row in range(rows):
+        total, logs = 1.0, 0.0
+        for outcome in range(outcomes):
+            total += counts[row, outcome]
+        of_total, slope_of_total = log_gamma_and_slope(total)
+        for outcome in range(outcomes):
+            own, slope = log_gamma_and_slope(counts[row, outcome] + prior)
+            logs += own
+            expected_logs[row, outcome] = slope - slope_of_total
+        evidence[row] = logs - before - of_total
+
+
+@kernel
+def forward_backward(
+    bounds: NDArray[np.intp], moves: Floats, densities: Floats, shares: Floats, likelihoods: Floats, counts: Floats
+) -> None:
+    """Series i has the points from bounds[i] up to bounds[i + 1].
+
+    `moves` is [series, level left, level entered], with a last row for the start, and `densities` is [level, point].
+    Give the [point, level] `shares` and each point's likelihood after those before it, and add the expected moves to
+    `counts`. The densities are used up.
     """
     levels = len(densities)
-    frames = densities.take(lanes.points, axis=1).reshape(levels, lanes.steps, lanes.width)
-    both_ways = np.concatenate([moves.transpose(1, 2, 0), moves.transpose(2, 1, 0)], axis=2)
-    first = np.ones((levels, lanes.width))
-    first[:, : len(starts)] = starts.T
-    messages = _messages(first, np.tile(both_ways, lanes.stretches), frames, 2 * len(starts)).reshape(levels, -1)
-
-    expected, ahead = messages.take(lanes.forward, axis=1), messages.take(lanes.backward, axis=1)
-    filtered = expected * densities
-    likelihoods = filtered.sum(axis=0)
-    filtered /= likelihoods
-    ahead *= densities
-    ahead /= np.einsum("kp,kp->p", expected, ahead)
-    left = filtered.T[lanes.padded[:, :-1]] * lanes.has_move[..., None]
-    pairs = left.transpose(0, 2, 1) @ ahead.T[lanes.padded[:, 1:]]
-    return float(np.log(likelihoods).sum()), (expected * ahead).T, moves * pairs
-
-
-def _messages(first: Floats, moves: Floats, frames: Floats, whole_lanes: int) -> Floats:
-    """Return [level, step, lane]: what each lane expects before it sees that step's densities.
-
-    A later stretch starts from a guess, and runs again from where the one before it ended until that no longer moves.
-    Chains forget their start quickly, so twice is usually enough, and once for each stretch always is.
-    """
-    messages = np.empty_like(frames)
-    for _ in range(frames.shape[2] // whole_lanes):
-        message = first
-        for step in range(frames.shape[1]):
-            messages[:, step] = message
-            weighed = message * frames[:, step]
-            weighed /= weighed.sum(axis=0)
-            message = np.einsum("il,ijl->jl", weighed, moves)
-        ends = message[:, :-whole_lanes]
-        if not (np.abs(first[:, whole_lanes:] - ends) > _SETTLED * ends).any():
-            break
-        first[:, whole_lanes:] = ends
-    return messages
+    for series in range(len(bounds) - 1):
+        first, last = bounds[series], bounds[series + 1] - 1
+        for point in range(first, last + 1):
+            total = 0.0
+            for entered in range(levels):
+                expected = moves[series, levels, entered] if point == first else 0.0
+                for left in range(levels if point > first else 0):
+                    expected += shares[point - 1, left] * moves[series, left, entered]
+                shares[point, entered] = joint = expected * densities[entered, point]
+                total += joint
+            likelihoods[point], scale = total, 1 / total
+            for level in range(levels):
+                shares[point, level] *= scale
+                densities[level, point] *= scale
+        # Going back, each density takes in how well its level fits the rest of the series.
+        for point in range(last - 1, first - 1, -1):
+            for left in range(levels):
+                so_far, ahead = shares[point, left], 0.0
+                for entered in range(levels):
+                    onward = moves[series, left, entered] * densities[entered, point + 1]
+                    counts[series, left, entered] += so_far * onward
+                    ahead += onward
+                shares[point, left] = so_far * ahead
+                densities[left, point] *= ahead
+        for level in range(levels):
+            counts[series, levels, level] = shares[first, level]

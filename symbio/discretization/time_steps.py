@@ -81,18 +81,15 @@ def choose_time_steps(series: Sequence[tuple[Floats, Floats]], steps: int) -> Ti
 def _equal_windows(axis: Floats, steps: int) -> Iterator[NDArray[np.intp]]:
     """Yield the step of each time under windows of one width. Windows with no time in them do not count."""
     position = (axis - axis[0]) / (axis[-1] - axis[0]) * (1 - 1e-9)
-    seen = set()
-    for windows in (
-        steps,
-        *np.linspace(max(steps - 1, 1), steps, _ALIGNMENTS + 1),
-        *np.geomspace(steps, 4 * steps, _WIDTHS),
-    ):
-        for alignment in np.arange(_ALIGNMENTS) / _ALIGNMENTS:
-            opens = np.diff(np.floor(position * windows + alignment)) > 0
-            borders = np.flatnonzero(opens)
-            if len(borders) < steps and borders.tobytes() not in seen:
-                seen.add(borders.tobytes())
-                yield np.concatenate([[0], np.cumsum(opens)])
+    counts = [steps, *np.linspace(max(steps - 1, 1), steps, _ALIGNMENTS + 1), *np.geomspace(steps, 4 * steps, _WIDTHS)]
+    alignments, seen = np.arange(_ALIGNMENTS)[:, None] / _ALIGNMENTS, set()
+    for count in counts:
+        windows = np.floor(position * count + alignments)
+        labels = (np.diff(windows, prepend=windows[:, :1]) > 0).cumsum(1)
+        for own in labels[labels[:, -1] < steps]:
+            if own.tobytes() not in seen:
+                seen.add(own.tobytes())
+                yield own
 
 
 def _from_labels(sampled: Floats, labels: NDArray[np.intp], spacing: Literal["sampled", "linear", "log"]) -> TimeSteps:

@@ -8,15 +8,20 @@ from hmmlearn.vhmm import VariationalGaussianHMM
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.special import logsumexp
+from scipy.special import digamma, gammaln, logsumexp
 
 from symbio.discretization.hmm import PRIOR_RATE, PRIOR_SHAPE, PRIOR_WEIGHT, Chains, Counts, Fit
+from symbio.discretization.passes import log_gamma_and_slope
 from symbio.discretization.selection import climb, fit_counts
 from tests.oracles.markov_chains import generate
 
 tables = st.lists(
     st.lists(st.floats(-8, 8).map(lambda x: round(x, 3)), min_size=1, max_size=12), min_size=1, max_size=4
 )
+
+
+def spans(chains):
+    return list(itertools.starmap(slice, itertools.pairwise(chains.bounds)))
 
 
 def start(chains, count, seed=0):
@@ -54,6 +59,11 @@ def test_variational_rounds_on_one_series_are_hmmlearns(count):
     assert 1 / fits[25].parameters.precisions == pytest.approx(peer.covars_.ravel(), abs=1e-8)
 
 
+@given(st.floats(0.01, 1e7))
+def test_the_series_for_the_gamma_function_agree_with_scipy(x):
+    assert log_gamma_and_slope(x) == pytest.approx((gammaln(x), digamma(x)), rel=1e-12, abs=1e-10)
+
+
 def plain_model(parameters, series, **options):
     peer = GaussianHMM(len(parameters.means), init_params="", **options)
     peer.startprob_, peer.transmat_ = (
@@ -82,7 +92,7 @@ def test_each_series_of_a_tied_fit_is_an_hmmlearn_model_with_its_own_transitions
     fit = fit_counts(chains, 3, "cs")[3]
     scored = [
         plain_model(fit.parameters, row).score_samples(chains.values[span, None])
-        for row, span in enumerate(chains.spans)
+        for row, span in enumerate(spans(chains))
     ]
     assert fit.log_likelihood == pytest.approx(sum(score for score, _ in scored))
     assert fit.shares == pytest.approx(np.concatenate([shares for _, shares in scored]))
@@ -92,7 +102,7 @@ def test_each_series_of_a_tied_fit_is_an_hmmlearn_model_with_its_own_transitions
 def log_probability_of_path(chains, states, count):
     """Predict each move and value from those before it, by Polya urns and Student's t."""
     total, seen = 0.0, [[] for _ in range(count)]
-    for span in chains.spans:
+    for span in spans(chains):
         urns, last = np.full((count + 1, count), 1 / count), count
         for state, value in zip(states[span], chains.values[span], strict=True):
             total += math.log(urns[last, state] / urns[last].sum())

@@ -1,0 +1,9 @@
+from .absolute import discretize as discretize
+from .baseline import Baseline as Baseline
+from .baseline import choose_baseline as choose_baseline
+from .levels import Levels as Levels
+from .levels import fold_levels as fold_levels
+from .relative import discretize_changes as discretize_changes
+from .result import Discretization as Discretization
+from .result import Observation as Observation
+from .time_steps import TimeSteps as TimeSteps
