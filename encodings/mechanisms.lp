@@ -2,11 +2,11 @@
 %
 % Reads: substrate/3, product/3, reversible/1, activator/2, inhibitor/2, fixed/1, currency/1.
 %
-% Also reads: followed(S), if the course of S is fitted; seen(S), if it was measured; stimulus(S); condition(C); and
-% pulsed(C), if C has a stimulus.
+% Also reads: followed(S), if the course of S is fitted; seen(S), if it was measured; stimulus(S); condition(C);
+% pulsed(C), if C has a stimulus; and p_moved(Percent), the probability that anything moved by more than noise.
 % At most one mechanism is missing at a time. Accept it, and ask again for the next.
 
-#defined followed/1. #defined seen/1. #defined condition/1. #defined pulsed/1. #defined odds/3.
+#defined followed/1. #defined seen/1. #defined condition/1. #defined pulsed/1. #defined p_moved/1. #defined odds/3.
 
 % ---- The kinds of candidate
 
@@ -36,6 +36,8 @@ prior(mechanism, reaction, 60).
 prior(mechanism, enzyme, 2) :- pulsed(C) : condition(C).
 % Where nothing was added, it was probably an enzyme that changed.
 prior(mechanism, enzyme, 2000) :- condition(C), not pulsed(C).
+% These weights, about 3000 in all, are for data in which something moved. Otherwise there is nothing to explain.
+prior(mechanism, nothing, 3000 * (100 - Percent) / Percent) :- p_moved(Percent).
 
 % odds(Candidate, Reason, Percent): each reason multiplies the odds. `any` stands for every species or reaction.
 odds(enzyme_up(any,C), pulsed, 1) :- pulsed(C).

@@ -2,12 +2,12 @@
 
 Saturating rate laws of the pathway's structure are fitted to all conditions at once, with and without the mechanism.
 
+>>> from symbio import discover
 >>> discover("feedforward_example", "feedforward_example/pulses.csv").claims[0].text
 'activator("PK","fbp").'
 """
 
-from symbio.mechanisms.discovery import discover
-from symbio.mechanisms.results import Claim, Course, Discovery, Evidence, Experiment, Weighing
-from symbio.mechanisms.weighing import held_out_error, weigh
+import lazy_loader
 
-__all__ = ["Claim", "Course", "Discovery", "Evidence", "Experiment", "Weighing", "discover", "held_out_error", "weigh"]
+# The names are in __init__.pyi. A knowledge base that weighs nothing loads none of this.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -127,7 +127,8 @@ class Covariance:
 
     def whiten_slopes(self, b: Slopes, precision: Precision) -> NDArray[Any]:
         """Return L^-1 B."""
-        columns = (self._blocks[0] @ b.directions).astype(precision, copy=False).take(b.direction_of, 2, mode="clip")
+        directions: NDArray[Any] = (self._blocks[0] @ b.directions).astype(precision, copy=False)
+        columns = directions.take(b.direction_of, 2, mode="clip")
         columns *= b.sizes.astype(precision)[:, None, :]
         return self._carried(columns, 0)
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from clingo import Function, Symbol, SymbolType
 
 from symbio import asp
 from symbio.chemistry.units import finite
 from symbio.encoding import Encoding, Sources, read_encoding
-from symbio.encoding.grounding import ground
+from symbio.encoding.grounding import ground_to_text
 from symbio.encoding.model import size_of
+from symbio.encoding.outline import Atom
 from symbio.errors import InputError
 from symbio.files.grids import read_table
 from symbio.files.tables import Source
@@ -28,9 +28,13 @@ from symbio.pathway.constants import ROLES
 from symbio.progress import Deadline
 from symbio.wording.phrases import counted
 
-MISSING = ("missing", 1)
+_MISSING = ("missing", 1)
 _FORMS = "activator(R,S), inhibitor(R,S), conversion(S,P), drain(S), enzyme_up(R,C) or enzyme_down(R,C)"
-_ANY, _WILDCARD = None, Function("any")
+_ANY = None
+_SHOWS = "#show _candidate/2. #show odds/3. #show prior/3."
+_SHOWN = re.compile(r"^4 \d+ (_candidate|odds|prior)\((.*)\) [-\d ]+$", re.MULTILINE)
+"""A line of clingo's ground program that shows an atom. To read it is far quicker than to take symbols apart."""
+_TERM = re.compile(rf"(\w+)\(({asp.STRING}|any)(?:,({asp.STRING}|any))?\),")
 
 Term = tuple[str | None, ...]
 """A candidate as the encoding writes it: its name, then its arguments. None is `any`."""
@@ -56,22 +60,23 @@ def find_candidates(encoding: Encoding, pathway: Pathway, courses: Courses) -> C
     """Ground the encoding over the fitted part of a pathway."""
     atoms = _grounded(encoding, pathway, courses)
     odds: dict[Term, list[tuple[str, float]]] = defaultdict(list)
-    for candidate, reason, percent in atoms["odds"]:
-        odds[_term(candidate)].append((str(reason), _weight(percent, "odds") / 100))
+    for term, rest in map(_split, atoms["odds"]):
+        reason, _, percent = rest.rpartition(",")
+        odds[term].append((reason, _weight(percent, "odds") / 100))
     shares: dict[str, float] = defaultdict(float)
-    for group, kind, share in atoms["prior"]:
-        if str(group) == "mechanism":
-            shares[str(kind)] += _weight(share, "prior")
+    for group, kind, share in (Atom.parse(f"prior({each})").arguments for each in atoms["prior"]):
+        if group == "mechanism":
+            shares[kind] += _weight(share, "prior")
 
     found: dict[Mechanism, tuple[str, float, tuple[str, ...]]] = {}
-    for candidate, kind in atoms["_candidate"]:
-        name, *arguments = term = _term(candidate)
+    for text in atoms["_candidate"]:
+        term, kind = _split(text)
+        mechanism, (name, *arguments) = _mechanism(term, text), term
         patterns = {term, (name, _ANY, *arguments[1:]), (name, *arguments[:-1], _ANY), (name, *[_ANY] * len(arguments))}
-        reasons = sorted(each for pattern in patterns for each in odds.get(pattern, ()))
-        weight = math.prod(factor for _, factor in reasons)
-        mechanism = _mechanism(term, candidate)
-        if weight and shares[str(kind)] and _can_be_fitted(mechanism, pathway, courses):
-            found[mechanism] = (str(kind), weight, tuple(reason for reason, _ in reasons))
+        reasons = sorted([each for pattern in patterns if pattern in odds for each in odds[pattern]])
+        weight = math.prod([factor for _, factor in reasons])
+        if weight and shares[kind] and _can_be_fitted(mechanism, pathway, courses):
+            found[mechanism] = (kind, weight, tuple([reason for reason, _ in reasons]))
     if not found:
         raise InputError(f"{encoding.name} leaves no candidate with a prior above 0. Loosen its constraints.")
 
@@ -85,13 +90,16 @@ def find_candidates(encoding: Encoding, pathway: Pathway, courses: Courses) -> C
     return Candidates(mechanisms, priors, tuple(reasons for _, _, reasons in entries))
 
 
-def _grounded(encoding: Encoding, pathway: Pathway, courses: Courses) -> dict[str, list[Sequence[Symbol]]]:
-    """Only one mechanism is missing at a time, so a constraint on one just takes it off the list."""
+def _grounded(encoding: Encoding, pathway: Pathway, courses: Courses) -> dict[str, list[str]]:
+    """Return the arguments of the candidates, odds and priors, as they are written.
+
+    Only one mechanism is missing at a time, so a constraint on one just takes it off the list.
+    """
     outline = encoding.outline
     lines = [*outline.constants, "_candidate(X,Kind) :- abducible(missing(X),mechanism,Kind), not _refused(X)."]
     lines.append("missing(X) :- abducible(missing(X),mechanism,_).")
     for rule in outline.running:
-        others = tuple(literal for literal in rule.body if all(atom.signature != MISSING for atom in literal.atoms))
+        others = tuple(literal for literal in rule.body if all(atom.signature != _MISSING for atom in literal.atoms))
         if assumed := [literal.atom for literal in rule.body if literal not in others]:
             if rule.head or len(assumed) > 1 or not assumed[0] or assumed[0].negated:
                 raise InputError(f"{rule.place}: missing/1 may stand only in a constraint, once, and not negated.")
@@ -99,12 +107,13 @@ def _grounded(encoding: Encoding, pathway: Pathway, courses: Courses) -> dict[st
             lines.append(replace(rule, body=others).written("missing(_X)", matches, head="_refused(_X)"))
         elif rule.head:
             lines.append(rule.written())
-    facts = "\n".join([*encoding.facts_of(pathway), *_data_facts(courses)])
+    facts = "\n".join([*encoding.facts_of(pathway), *_data_facts(courses), _SHOWS])
     size = size_of(pathway) + len(courses.species) * len(pathway.reactions)
-    control = ground(asp.parse("\n".join(lines), encoding.name), facts, size, Deadline())
-    atoms = control.symbolic_atoms
-    wanted = (("_candidate", 2), ("odds", 3), ("prior", 3))
-    return {name: [each.symbol.arguments for each in atoms.by_signature(name, arity)] for name, arity in wanted}
+    statements, trusted = asp.parse("\n".join(lines), encoding.name), not any(rule.is_users for rule in outline.rules)
+    atoms = defaultdict(list)
+    for name, arguments in _SHOWN.findall(ground_to_text(statements, facts, size, Deadline(), trusted)):
+        atoms[name].append(arguments)
+    return atoms
 
 
 def _data_facts(courses: Courses) -> Iterator[str]:
@@ -115,22 +124,29 @@ def _data_facts(courses: Courses) -> Iterator[str]:
         yield f"condition({asp.quote(name)})."
         if courses.pulsed[span].any():
             yield f"pulsed({asp.quote(name)})."
+    yield f"p_moved({max(round(100 * courses.p_moved), 1)})."
 
 
-def _term(symbol: Symbol) -> Term:
-    try:
-        return symbol.name, *(_ANY if each == _WILDCARD else each.string for each in symbol.arguments)
-    except RuntimeError:  # clingo's word for a term of another type
-        raise InputError(f"{symbol} is no candidate. Write {_FORMS}, with ids in quotes.") from None
+def _split(arguments: str) -> tuple[Term, str]:
+    """Return the candidate that is the first of some arguments, and the rest."""
+    if not (found := _TERM.match(arguments)):
+        raise _no_candidate(arguments)
+    name, *ids = found.groups()
+    return (name, *[_ANY if each == "any" else asp.unquote(each) for each in ids if each]), arguments[found.end() :]
 
 
-def _weight(symbol: Symbol, predicate: str) -> float:
-    if symbol.type != SymbolType.Number or symbol.number < 0:
-        raise InputError(f"The last argument of {predicate}/3 is a whole number from 0, not {symbol}.")
-    return symbol.number
+def _no_candidate(arguments: str) -> InputError:
+    first = Atom.parse(f"first({arguments})").arguments[0]
+    return InputError(f"{first} is no candidate. Write {_FORMS}, with ids in quotes.")
 
 
-def _mechanism(term: Term, symbol: Symbol) -> Mechanism:
+def _weight(text: str, predicate: str) -> float:
+    if not text.isdecimal():
+        raise InputError(f"The last argument of {predicate}/3 is a whole number from 0, not {text}.")
+    return int(text)
+
+
+def _mechanism(term: Term, text: str) -> Mechanism:
     match term:
         case (str(kind), str(reaction), str(species)) if kind in REGULATORS:
             return Mechanism(kind, reaction, species)
@@ -140,7 +156,7 @@ def _mechanism(term: Term, symbol: Symbol) -> Mechanism:
             return Mechanism.conversion(species, product)
         case ("drain", str(species)):
             return Mechanism.conversion(species, None)
-    raise InputError(f"{symbol} is no candidate. Write {_FORMS}.")
+    raise _no_candidate(text)
 
 
 def _can_be_fitted(mechanism: Mechanism, pathway: Pathway, courses: Courses) -> bool:

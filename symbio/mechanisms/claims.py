@@ -45,7 +45,7 @@ class Contrast(NamedTuple):
         return list(dict.fromkeys([*first, *named, *others, *sorted(fixed)]))
 
 
-def is_file(given: Given) -> bool:
+def _is_file(given: Given) -> bool:
     return isinstance(given, os.PathLike) or (isinstance(given, str) and (given.endswith(".lp") or "(" not in given))
 
 
@@ -64,6 +64,12 @@ def contrast(given: Given, pathway: Pathway) -> Contrast:
     if (changed.species, changed.reactions) != (pathway.species, pathway.reactions):
         added = _added(pathway, changed)
         return Contrast(_text(file, added), _only(added), plain, Hypothesis(changed), notes[1:])
+    if not stated and _is_about_levels(file):
+        raise InputError(
+            f"{file.name} is about levels and changes no rate, so rate laws cannot weigh it. Give it as `encoding=` to "
+            "`symbio abduce`, which names the measurements that contradict it, and to `symbio crosscheck`, which shows "
+            "whether hidden measurements are recovered better with it than without."
+        )
     if not stated:
         raise InputError(
             f"{file.name} changes nothing in {pathway.name}, so there is nothing to weigh. A claim states or derives "
@@ -76,10 +82,16 @@ def contrast(given: Given, pathway: Pathway) -> Contrast:
     return Contrast(_text(file, stated), _only(stated), without, plain, (note,))
 
 
+def _is_about_levels(file: RuleFile) -> bool:
+    outline = read_encoding(file).outline
+    of_levels = read_encoding("kinetic").outline.varying
+    return any(not rule.head for rule in outline.rules) or not of_levels.isdisjoint(outline.read | outline.derived)
+
+
 def _rules(given: Given) -> RuleFile:
     if isinstance(given, Claim):
         given = given.text
-    if is_file(given):
+    if _is_file(given):
         if not Path(given).is_file():
             raise InputError(f'No file {given}. A claim is a .lp file, or a fact such as \'inhibitor("PFK","pep")\'.')
         return read_encoding(Path(given)).files[0]

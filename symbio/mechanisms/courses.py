@@ -25,6 +25,7 @@ _STABLE_STRIDE = 2.4
 _MOST_REPLICATES = 4
 """More do not make a point more precise, as the rate laws are approximate."""
 _ERROR_PER_CHANGE, _ERROR_PER_STRIDE = 0.015, 0.2
+_USUAL_MOVE = np.log(2)
 
 
 class Samples(NamedTuple):
@@ -106,6 +107,24 @@ class Courses:
         strides = np.vstack([np.gradient(self.changes[span], axis=0) for span in self.spans]) * (not self.steady)
         noise = self.noise**2 / self.counts.clip(1, _MOST_REPLICATES)
         return noise + (_ERROR_PER_CHANGE * self.changes) ** 2 + (_ERROR_PER_STRIDE * strides**2) ** 2
+
+    @property
+    def p_moved(self) -> float:
+        """The probability that anything moved, from even odds. If so, either one course did or half of them."""
+        if self.pulsed.any():
+            return 1.0
+        still = self.variances + self.noise**2  # the baseline is a measurement too
+        moving = still + _USUAL_MOVE**2
+        ratios = np.sqrt(still / moving) * np.exp((self.changes**2 * (1 / still - 1 / moving) / 2).clip(max=50))
+        of_courses = np.array(
+            [
+                ratios[span, row][self.measured[span, row]].mean()
+                for span in self.spans
+                for row in np.flatnonzero(self.followed[span.start])
+            ]
+        )
+        half = np.exp(np.log((1 + of_courses) / 2).sum().clip(max=50))
+        return float(1 - 1 / (1 + (of_courses.mean() + half) / 2))
 
     @cached_property
     def formula(self) -> tuple[Floats, Floats, Floats]:

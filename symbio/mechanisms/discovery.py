@@ -12,6 +12,7 @@ from symbio.mechanisms.calibration import Findings, posterior
 from symbio.mechanisms.candidates import find_candidates, narrowed, with_candidate_rules
 from symbio.mechanisms.comparison import courses_of, unexplained
 from symbio.mechanisms.courses import Floats
+from symbio.mechanisms.held_out import mean_held_out_error
 from symbio.mechanisms.mechanism import Hypothesis
 from symbio.mechanisms.results import Claim, Discovery
 from symbio.mechanisms.search import Search, first_fit
@@ -67,7 +68,8 @@ def discover(
     if candidates is not None:
         possible = narrowed(possible, candidates, pathway)
 
-    search = Search(possible, first_fit(Hypothesis(part), setting), scheduler, progress or silently).run()
+    first = first_fit(Hypothesis(part), setting)
+    search = Search(possible, first, scheduler, progress or silently).run()
     factors, scores = posterior(Findings.of(search))
     *probabilities, p_nothing = np.exp(scores).tolist()
     order = np.argsort(-scores[:-1], kind="stable").tolist()
@@ -94,8 +96,8 @@ def discover(
     )
     of_rules = [note for note in pathway.notes if note not in given.notes]
     notes = (*of_rules, *study.notes, *part_notes, *possible.notes, Routine(method))
-    left = (unexplained(setting.courses, each) for each in (plain, best))
-    return Discovery(pathway, claims, p_nothing, next(left), next(left), study.time_unit, notes)
+    left, still_left = unexplained(setting.courses, plain), unexplained(setting.courses, best)
+    return Discovery(pathway, claims, p_nothing, left, still_left, mean_held_out_error(first), study.time_unit, notes)
 
 
 def _groups(search: Search, ranked: list[int], factors: Floats) -> dict[int, int]:

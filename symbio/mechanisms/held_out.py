@@ -34,3 +34,8 @@ def held_out_errors(fit: Fit) -> dict[tuple[str, str], float]:
             error = np.linalg.solve(precision + np.eye(own.sum()) / _LARGEST_ERROR**2, pulls[own])
             errors[name, courses.species[row]] = float(np.abs(error).clip(max=_LARGEST_ERROR).mean())
     return errors
+
+
+def mean_held_out_error(fit: Fit) -> float | None:
+    errors = held_out_errors(fit)
+    return float(np.mean(list(errors.values()))) if errors else None

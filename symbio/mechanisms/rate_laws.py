@@ -221,7 +221,9 @@ class RateLaws:
 
     def baselines(self, constants: Floats) -> Floats:
         """Return by species how far the log of the measured baseline is off."""
-        return np.bincount(self.courses.seen, constants[self.parts["baseline"]], len(self.courses.species))
+        errors = np.zeros(len(self.courses.species))
+        errors[self.courses.seen] = constants[self.parts["baseline"]]
+        return errors
 
     def resting(self, constants: Floats) -> Rates:
         """Return the rates at the baseline, by reaction."""

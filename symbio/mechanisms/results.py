@@ -101,6 +101,8 @@ class Discovery(Result):
     """The measured species whose courses the pathway does not account for, worst first."""
     still_unexplained: tuple[str, ...]
     """Those that it does not account for even with the first claim."""
+    held_out_error: float | None
+    """That of the pathway as it is. See `symbio.held_out_error`."""
     time_unit: str | None
     notes: tuple[str, ...] = ()
 
@@ -108,8 +110,8 @@ class Discovery(Result):
         return [claim.row("group", "refitted") for claim in self.claims]
 
     def to_dict(self) -> dict[str, Any]:
-        summary = {name: getattr(self, name) for name in ("p_nothing", "unexplained", "still_unexplained")}
-        return {**summary, "claims": self.rows()}
+        summary = ("p_nothing", "unexplained", "still_unexplained", "held_out_error")
+        return {**{name: getattr(self, name) for name in summary}, "claims": self.rows()}
 
 
 @dataclass(frozen=True, eq=False)

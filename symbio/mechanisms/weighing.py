@@ -18,7 +18,7 @@ from symbio.mechanisms.claims import Contrast, Given, contrast, with_conditions
 from symbio.mechanisms.comparison import courses_of, unexplained
 from symbio.mechanisms.design import best_trial
 from symbio.mechanisms.fitting import Fit, improve
-from symbio.mechanisms.held_out import held_out_errors
+from symbio.mechanisms.held_out import held_out_errors, mean_held_out_error
 from symbio.mechanisms.mechanism import Hypothesis, Mechanism
 from symbio.mechanisms.rate_laws import Setting
 from symbio.mechanisms.results import Claim, Evidence, Experiment, Verdict, Weighing
@@ -41,6 +41,7 @@ def weigh(
     name_map: NameMap = None,
     compartment: str | None = None,
     encoding: Sources | None = None,
+    experiments: bool = True,
     progress: Progress | None = None,
 ) -> Weighing:
     """Say whether the data support each claim, refute it, or cannot tell. This is `symbio test`.
@@ -55,6 +56,7 @@ def weigh(
         name_map: Which species each measured name is.
         compartment: Where the names that give none were measured.
         encoding: Rules about the pathway that hold both with and without the claims.
+        experiments: Whether an undecided claim comes with the experiment that could settle it, which takes longer.
         progress: Is told how many hypotheses are fitted.
     """
     given = as_pathway(pathway)
@@ -79,7 +81,9 @@ def weigh(
     pairs = [(sides.index(each.without), sides.index(each.with_claim)) for each in contrasts]
     fits = _fitted(hypotheses, pairs, setting, progress or silently)
 
-    weighed = [_weighed(each, fits[a], fits[b], len(pairs)) for each, (a, b) in zip(contrasts, pairs, strict=True)]
+    weighed = [
+        _weighed(each, fits[a], fits[b], len(pairs), experiments) for each, (a, b) in zip(contrasts, pairs, strict=True)
+    ]
     left = [unexplained(setting.courses, fit.solution()) for fit in fits]
     of_rules = [note for note in pathway.notes if note not in given.notes]
     notes = (*of_rules, *(note for each in contrasts for note in each.notes), *study.notes, *part_notes)
@@ -101,8 +105,7 @@ def held_out_error(
     """
     pathway = as_pathway(pathway)
     (part,), setting, _ = read_study(pathway, measurements, stimulus, baseline, name_map).parts([pathway])
-    errors = held_out_errors(first_fit(Hypothesis(part), setting))
-    return float(np.mean(list(errors.values()))) if errors else None
+    return mean_held_out_error(first_fit(Hypothesis(part), setting))
 
 
 def _with_all_species(pathway: Pathway, contrasts: Sequence[Contrast]) -> Pathway:
@@ -128,7 +131,7 @@ def _fitted(
     return fits
 
 
-def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int) -> Claim:
+def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int, experiments: bool) -> Claim:
     before, after = held_out_errors(without), held_out_errors(with_claim)
     evidence = [
         Evidence(key, condition, before[condition, key], error)
@@ -147,7 +150,7 @@ def _weighed(claim: Contrast, without: Fit, with_claim: Fit, rivals: int) -> Cla
         verdict = "refuted"
 
     experiment = None
-    if verdict == "undecided":
+    if verdict == "undecided" and experiments:
         stimuli = [key for key in claim.species if key in without.courses.index]
         if claim.with_claim.changes:
             experiment = Experiment(None, tuple(stimuli))

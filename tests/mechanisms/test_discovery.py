@@ -28,12 +28,22 @@ def test_the_missing_regulator_comes_first(found):
     assert found.claims[0].probability > 0.5 > 50 * found.p_nothing
     assert found.p_nothing + found.to_frame().probability.sum() == pytest.approx(1)
     assert found.unexplained and not found.still_unexplained
+    assert found.held_out_error == symbio.held_out_error(found.pathway, "feedforward_example/pulses.csv") > 0.1
 
 
 def test_nothing_is_missing_from_the_whole_pathway(whole, pulses):
     result = symbio.discover(whole, pulses)
     assert result.claims[0].probability < 0.2 < result.p_nothing
     assert not result.unexplained
+
+
+def test_where_nothing_moved_nothing_is_missing(whole):
+    flat = pd.Series({"g6p": 1.02, "fbp": 0.97, "pep": 1.0, "pyr": 1.04})
+    course = pd.DataFrame({"time (s)": range(8), **{f"{key} (mM)": 1.0 for key in flat.index}})
+    course.iloc[:, 1:] *= np.random.default_rng(0).lognormal(0, 0.05, (8, 4))
+    assert symbio.discover(whole, flat).p_nothing > 0.7
+    assert symbio.discover(whole, course).p_nothing > 0.7
+    assert symbio.discover(whole, flat * [1, 1, 3, 1]).p_nothing < 0.2
 
 
 def test_the_order_of_the_pathway_does_not_matter(found, lacking, pulses):

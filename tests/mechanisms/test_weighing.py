@@ -60,6 +60,8 @@ def test_rules_that_say_several_things_are_one_claim(lacking):
         ('activatr("PK","fbp")', "Did you mean activator/2"),
         ("missing.lp", "No file missing.lp"),
         ('reversible("PGI")', "changes nothing"),
+        (':- conc("f6p",0,1)', "about levels .* `symbio abduce`"),
+        ('conc("f6p",0,1)', "about levels"),
         ('enzyme_down("PK")', "several conditions"),
         ('enzyme_down("PK","glucose puls")', 'Did you mean "glucose pulse"'),
         ([], "no claim"),

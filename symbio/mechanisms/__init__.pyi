@@ -1,0 +1,9 @@
+from .discovery import discover as discover
+from .results import Claim as Claim
+from .results import Course as Course
+from .results import Discovery as Discovery
+from .results import Evidence as Evidence
+from .results import Experiment as Experiment
+from .results import Weighing as Weighing
+from .weighing import held_out_error as held_out_error
+from .weighing import weigh as weigh
