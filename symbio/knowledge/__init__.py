@@ -1,6 +1,7 @@
 """A knowledge base that is refined over many rounds: a folder of plain text with a journal.
 
 >>> from tempfile import TemporaryDirectory
+>>> from symbio import KnowledgeBase
 >>> with TemporaryDirectory() as folder:
 ...     kb = KnowledgeBase(folder)
 ...     _ = kb.init("ecoli_glycolysis")
@@ -10,9 +11,7 @@
 (True, True)
 """
 
-from symbio.knowledge.base import Additions, KnowledgeBase
-from symbio.knowledge.facts import Fact, Proposal
-from symbio.knowledge.results import Difference, Replay, Rounds, Status
-from symbio.knowledge.state import Settings
+import lazy_loader
 
-__all__ = ["Additions", "Difference", "Fact", "KnowledgeBase", "Proposal", "Replay", "Rounds", "Settings", "Status"]
+# The names are in __init__.pyi. To list the rounds loads no analysis.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,73 +1,38 @@
-"""A knowledge base, with one method for each command of `symbio kb`."""
+"""A knowledge base, with one method for each command of `symbio kb`. Each loads only what it needs."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from clingo import Symbol
-
-from symbio.abduction import Abduction, Problem, solve
-from symbio.abduction.enhancement import Selection
-from symbio.abduction.preparation import as_baseline, replaced_levels_note, whole_encoding
-from symbio.abduction.wording import level_atom
-from symbio.encoding import Sources, read_encoding
+from symbio import abduction
+from symbio.asp import quote
 from symbio.errors import InputError, require_choice
 from symbio.files.bundled import KNOWLEDGE_BASES
-from symbio.files.documents import Document
-from symbio.knowledge.drafts import Draft
-from symbio.knowledge.enhancement import enhance
-from symbio.knowledge.facts import Ask, Fact, Proposal, rounded, term
-from symbio.knowledge.mechanisms import study
-from symbio.knowledge.merging import merge, other_folder
-from symbio.knowledge.replay import replay
+from symbio.knowledge.journal import Record
 from symbio.knowledge.results import Difference, Replay, Rounds, Status
-from symbio.knowledge.session import Session
-from symbio.knowledge.state import Settings, State
-from symbio.knowledge.storage import JOURNAL, RULES, SETTINGS, Folder, Snapshot, refuse_bundled
-from symbio.measurements import Data, read_measurements
-from symbio.measurements.matching import NameMap
-from symbio.pathway import Pathway, bundled_names, load, quote, source_files
-from symbio.progress import Progress
+from symbio.knowledge.storage import JOURNAL, RULES, Folder, Snapshot, refuse_bundled
 from symbio.wording.phrases import counted
 
-Files = str | Path | Sequence[str | Path]
+if TYPE_CHECKING:
+    from clingo import Symbol
 
-
-@dataclass(frozen=True)
-class Additions:
-    """What `init` starts with, and what `add` adds."""
-
-    data: Data | None = None
-    baseline: Data | None = None
-    name_map: NameMap = None
-    compartment: str | None = None
-    encoding: Sources | None = None
-    measured: Sequence[str] = ()
-    assumed: Sequence[str] = ()
-    replace: bool = False
-    """Whether rules take the place of all others, and a value or level that of others for its species and time."""
-    note: str = ""
-
-    def apply(self, draft: Draft) -> Draft:
-        if self.encoding:
-            draft.add_rules(read_encoding(self.encoding), alone=self.replace)
-        if self.data is not None:
-            draft.add_data(read_measurements(self.data), self.name_map, self.compartment, False, self.replace)
-        if self.baseline is not None:
-            draft.add_data(as_baseline(self.baseline), self.name_map, self.compartment, True, self.replace)
-        draft.add_atoms(self.measured, "measured", self.note, self.replace)
-        draft.add_atoms(self.assumed, "assumed", self.note, self.replace)
-        return draft
+    from symbio.abduction.enhancement import Selection
+    from symbio.knowledge.drafts import Draft
+    from symbio.knowledge.facts import Ask, Proposal
+    from symbio.knowledge.session import Session
+    from symbio.knowledge.state import Settings, State
+    from symbio.pathway import Pathway
+    from symbio.progress import Progress
 
 
 class Setup(NamedTuple):
     """What `solve` needs."""
 
-    problem: Problem
+    problem: abduction.Problem
     known: Sequence[Symbol]
     state: State
 
@@ -79,15 +44,21 @@ class KnowledgeBase:
         self.path = Path(folder)
         self._folder = Folder(self.path)
 
-    def _read(self) -> Session:
+    def _record(self) -> Record:
         snapshot = self._folder.read()
-        session = Session(self._folder, snapshot)
-        if snapshot.last_round or SETTINGS in snapshot.files:
-            return session
+        return Record(self._folder, snapshot) if snapshot.is_started else self._read()
+
+    def _read(self) -> Session:
+        from symbio.knowledge.session import Session
+
+        if (snapshot := self._folder.read()).is_started:
+            return Session(self._folder, snapshot)
         if not self._is_bundled:
             raise InputError(f"{self.path} is not a knowledge base. Start one: symbio kb init {self.path} --pathway P")
+        from symbio.knowledge.drafts import Additions, Draft
+
         session = Session(self._folder, Snapshot({}, 0))
-        session.settle("init", self._first_draft(str(self.path), Settings(), Additions()))
+        session.settle("init", Draft.start(self.path, str(self.path), None, Additions()))
         session.entries.clear()
         return session
 
@@ -95,7 +66,7 @@ class KnowledgeBase:
     def _is_bundled(self) -> bool:
         home = KNOWLEDGE_BASES / self.path.name
         named = self.path.resolve() == home.resolve() if self.path.exists() else len(self.path.parts) == 1
-        return named and self.path.name in bundled_names()
+        return named and home.is_dir()
 
     def _refuse_bundled(self) -> None:
         way_out = f"Start your own from it: symbio kb init DIR --pathway {self.path.name}"
@@ -109,26 +80,13 @@ class KnowledgeBase:
             yield self._read()
             return
         self._refuse_bundled()
-        self._read()  # what is not ours to write gets no lock file either
+        self._record()  # what is not ours to write gets no lock file either
         with self._folder.writing():
             yield self._read()
 
-    def _first_draft(self, source: Pathway | Files, settings: Settings, additions: Additions, **currency: Any) -> Draft:
-        pathway = (source if isinstance(source, Pathway) else load(source)).with_currency(**currency)
-        paths = [] if isinstance(source, Pathway) else list(source_files(source).values())
-        original = Document.open(paths[0]).text if len(paths) == 1 and paths[0].suffix == ".lp" else None
-        draft = Draft.start(self.path, pathway, original, settings, additions.name_map)
-        if additions.data is None:
-            support = (term("source", pathway.name),)
-            draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)
-        elif pathway.observed:
-            draft.notes.append(replaced_levels_note(pathway))
-        encoding = whole_encoding(additions.encoding, pathway, has_data=additions.data is not None)
-        return replace(additions, encoding=encoding).apply(draft)
-
     def init(
         self,
-        pathway: Pathway | Files,
+        pathway: Pathway | str | Path | Sequence[str | Path],
         *,
         settings: Settings | None = None,
         currency: Sequence[str] = (),
@@ -136,15 +94,17 @@ class KnowledgeBase:
         **additions: Any,
     ) -> Rounds:
         """Start a knowledge base. `additions` are the fields of `Additions`. No file in the folder is overwritten."""
+        from symbio.knowledge.drafts import Additions, Draft
+        from symbio.knowledge.session import Session
+
         refuse_bundled(self.path, "Choose a folder of your own.")
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Name a folder for the knowledge base.")
         snapshot, given = self._folder.read(), Additions(**additions)
         session = Session(self._folder, snapshot)
-        if snapshot.last_round or SETTINGS in snapshot.files:
+        if snapshot.is_started:
             raise InputError(f"{self.path} is already a knowledge base. Add to it with `symbio kb add`.")
-        draft = self._first_draft(pathway, settings or Settings(), given, add=currency, remove=not_currency)
-        session.settle("init", draft, given.note)
+        session.settle("init", Draft.start(self.path, pathway, settings, given, currency, not_currency), given.note)
         in_the_way = [name for name, text in snapshot.files.items() if session.files.get(name) != text]
         in_the_way += [name for name in (RULES, JOURNAL) if (self.path / name).is_file()]
         if in_the_way:
@@ -158,13 +118,12 @@ class KnowledgeBase:
     def add(self, *, rescale: bool = False, dry_run: bool = False, **additions: Any) -> Rounds:
         """Add the fields of `Additions`, and record edits by hand. `rescale` chooses levels and time steps anew."""
         with self._writing(dry_run) as session:
-            given = Additions(**additions)
-            draft = given.apply(Draft(session.current.state))
+            draft = _draft(session, **additions)
             if rescale:
                 draft.state = replace(draft.state, scale=None)
                 draft.done.append("a new scale")
             if draft.done:
-                session.settle("add", draft, given.note)
+                session.settle("add", draft, additions.get("note", ""))
             return session.finish(save=not dry_run)
 
     def retract(
@@ -180,7 +139,7 @@ class KnowledgeBase:
         if not (facts or rounds or guesses or encoding):
             raise InputError("Name what to retract: a fact such as pg3@0, or `rounds=`, `guesses=True` or `encoding=`.")
         with self._writing(dry_run) as session:
-            draft = Draft(session.current.state)
+            draft = _draft(session)
             for text in facts:
                 draft.retract(text)
             for number in rounds:
@@ -209,6 +168,9 @@ class KnowledgeBase:
         `min_probability` is by default 0.5 for a mechanism; for a level 0.9 under noisy rules, and else 0.
         `selection` picks among minimal hypotheses. `ask` answers each proposal with True, False or None (stop).
         """
+        from symbio.abduction.enhancement import Selection
+        from symbio.knowledge.enhancement import enhance
+
         if min_probability is not None and not 0 <= min_probability <= 1:
             raise InputError(f"`min_probability=` is between 0 and 1, not {min_probability}.")
         require_choice("selection", selection, get_args(Selection))
@@ -234,6 +196,8 @@ class KnowledgeBase:
 
     def merge(self, other: str | Path, *, dry_run: bool = False) -> Rounds:
         """Take in the rounds that `other` made since the two parted: a copy's folder, or a git branch."""
+        from symbio.knowledge.merging import merge, other_folder
+
         with self._writing(dry_run) as session, other_folder(self.path, other) as folder:
             merge(session, folder, str(other))
             return session.finish(save=not dry_run)
@@ -247,34 +211,35 @@ class KnowledgeBase:
     def status(self) -> Status:
         session = self._read()
         number, edited = session.journal.last_round and session.journal.head.state, tuple(session.edited)
-        revision = session.current
-        chances = {fact.atom: rounded(revision.chances.get(fact.atom, 0)) for fact in revision.of("abduced")}
-        return Status(number, revision.state, chances, edited, tuple(session.unsaved_notes()))
+        chances = session.chances()
+        return Status(number, session.current.state, chances, edited, tuple(session.unsaved_notes()))
 
     def log(self, species: str | None = None) -> Rounds:
         """Return every round, or those that changed what is known of one species."""
-        session = self._read()
-        entries = [session.journal[number] for number in range(1, session.journal.last_round + 1)]
+        journal = self._record().journal
+        entries = [journal[number] for number in range(1, journal.last_round + 1)]
         if species is not None:
-            name = f"{quote(session.current.state.whole_pathway.get_species(species).id)}"
+            name = quote(self.pathway().get_species(species).id)
             narrowed = (replace(e, changes=tuple(c for c in e.changes if name in c.atom)) for e in entries)
             entries = [entry for entry in narrowed if entry.changes]
         return Rounds(tuple(entries))
 
     def diff(self, old: int | None = None, new: int | None = None) -> Difference:
         """Compare two rounds, or one with the files. With none: edits by hand if any, else the last round."""
-        session = self._read()
-        journal = session.journal
+        record = self._record()
+        journal = record.journal
         if old is None:
-            old, new = (journal.last_round, None) if session.edited else (journal.last_round - 1, journal.last_round)
+            old, new = (journal.last_round, None) if record.edited else (journal.last_round - 1, journal.last_round)
         before = journal.texts(journal[old].files) if old else {}
-        after = session.files if new is None else journal.texts(journal[new].files)
+        after = record.files if new is None else journal.texts(journal[new].files)
         return Difference.between(f"round {old}", before, "the files" if new is None else f"round {new}", after)
 
     def replay(self, progress: Progress | None = None) -> Replay:
-        session = self._read()
-        result = replay(self.path, session.journal, progress)
-        edits = [f"{', '.join(session.edited)}: edits by hand are in no round yet."] if session.edited else []
+        from symbio.knowledge.replay import replay
+
+        record = self._record()
+        result = replay(record.journal, progress)
+        edits = [f"{', '.join(record.edited)}: edits by hand are in no round yet."] if record.edited else []
         return replace(result, notes=(*result.notes, *edits))
 
     def pathway(self) -> Pathway:
@@ -288,7 +253,7 @@ class KnowledgeBase:
         """
         session = self._read()
         revision = session.current
-        draft = Additions(**additions).apply(Draft(revision.state))
+        draft = _draft(session, **additions)
         notes = list(draft.notes)
         if draft.state != revision.state:
             revision = session.settle("add", draft)
@@ -309,7 +274,9 @@ class KnowledgeBase:
 
         `additions` are tried out as by `add`, and not stored.
         """
-        state = Additions(**additions).apply(Draft(self._read().current.state)).state
+        from symbio.knowledge.mechanisms import study
+
+        state = _draft(self._read(), **additions).state
         if not state.has_data:
             raise InputError(f"{self.path} holds no measured values to weigh a mechanism on. Add some with `data=`.")
         return study(state)
@@ -317,10 +284,18 @@ class KnowledgeBase:
     def files(self) -> dict[str, Path]:
         """Return the files of the present state, for a run's provenance."""
         if self._is_bundled:
+            from symbio.pathway import source_files
+
             return source_files(str(self.path))
         paths = (self.path / name for name in self._folder.read().files)
         return {str(path): path for path in paths if path.is_file()}
 
-    def abduce(self, top: int = 10, experiment: str | None = None) -> Abduction:
+    def abduce(self, top: int = 10, experiment: str | None = None) -> abduction.Abduction:
         problem, known, state = self.setup(experiment)
-        return solve(problem, top=top, known=known, seed=state.settings.seed)
+        return abduction.solve(problem, top=top, known=known, seed=state.settings.seed)
+
+
+def _draft(session: Session, **additions: Any) -> Draft:
+    from symbio.knowledge.drafts import Additions, Draft
+
+    return Draft(session.current.state).add(Additions(**additions))

@@ -11,19 +11,20 @@ from pathlib import Path
 import numpy as np
 
 from symbio import asp
-from symbio.abduction.preparation import species_named
+from symbio.abduction.preparation import as_baseline, replaced_levels_note, species_named, whole_encoding
 from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.chemistry import units
 from symbio.discretization import Levels, discretize
-from symbio.encoding import Encoding, RuleFile
+from symbio.encoding import Encoding, RuleFile, Sources, read_encoding
 from symbio.errors import InputError, unknown_name
-from symbio.knowledge.facts import Fact, Origin, facts_in, in_order, parse_atom, term
+from symbio.files.documents import Document
+from symbio.knowledge.facts import Fact, Origin, as_one_fact, facts_in, in_order, parse_atom, term
 from symbio.knowledge.points import Point, points_of
 from symbio.knowledge.state import Settings, State, parse_pathway
 from symbio.knowledge.storage import PATHWAY, RULES
-from symbio.measurements import Measurements, as_courses, match
+from symbio.measurements import Data, Measurements, as_courses, match, read_measurements
 from symbio.measurements.matching import NameMap
-from symbio.pathway import Pathway, to_facts
+from symbio.pathway import Pathway, load, source_files, to_facts
 from symbio.wording.phrases import listed
 
 _OBSERVED = re.compile(rf"^[ \t]*observed\((?:{asp.STRING}|[^\".])*\)\.[ \t]*\n?", re.MULTILINE)
@@ -44,6 +45,22 @@ def _pathway_text(pathway: Pathway, original: str | None, file: Path) -> str:
     return to_facts(bare)
 
 
+@dataclass(frozen=True)
+class Additions:
+    """What `init` starts with, and what `add` adds."""
+
+    data: Data | None = None
+    baseline: Data | None = None
+    name_map: NameMap = None
+    compartment: str | None = None
+    encoding: Sources | None = None
+    measured: Sequence[str] = ()
+    assumed: Sequence[str] = ()
+    replace: bool = False
+    """Whether rules take the place of all others, and a value or level that of others for its species and time."""
+    note: str = ""
+
+
 @dataclass
 class Draft:
     state: State
@@ -53,12 +70,38 @@ class Draft:
 
     @classmethod
     def start(
-        cls, folder: Path, pathway: Pathway, original: str | None, settings: Settings, name_map: NameMap
+        cls,
+        folder: Path,
+        source: Pathway | str | Path | Sequence[str | Path],
+        settings: Settings | None,
+        given: Additions,
+        currency: Sequence[str] = (),
+        not_currency: Sequence[str] = (),
     ) -> Draft:
-        """Begin with a pathway, and its text if it came as facts."""
-        settings = replace(settings, stimulus=species_named(pathway, settings.stimulus, name_map))
+        pathway = (source if isinstance(source, Pathway) else load(source)).with_currency(currency, not_currency)
+        paths = [] if isinstance(source, Pathway) else list(source_files(source).values())
+        original = Document.open(paths[0]).text if len(paths) == 1 and paths[0].suffix == ".lp" else None
+        settings = settings or Settings()
+        settings = replace(settings, stimulus=species_named(pathway, settings.stimulus, given.name_map))
         text = _pathway_text(pathway, original, folder / PATHWAY)
-        return cls(State(folder, settings, None, text, Encoding(()), (), ()), [pathway.name], list(pathway.notes))
+        draft = cls(State(folder, settings, None, text, Encoding(()), (), ()), [pathway.name], list(pathway.notes))
+        if given.data is None:
+            support = (term("source", pathway.name),)
+            draft.add_facts([Fact(level_atom(*each), "measured", support=support) for each in pathway.observed], False)
+        elif pathway.observed:
+            draft.notes.append(replaced_levels_note(pathway))
+        return draft.add(replace(given, encoding=whole_encoding(given.encoding, pathway, given.data is not None)))
+
+    def add(self, given: Additions) -> Draft:
+        if given.encoding:
+            self.add_rules(read_encoding(given.encoding), alone=given.replace)
+        if given.data is not None:
+            self.add_data(read_measurements(given.data), given, baseline=False)
+        if given.baseline is not None:
+            self.add_data(as_baseline(given.baseline), given, baseline=True)
+        self.add_atoms(given.measured, "measured", given.note, given.replace)
+        self.add_atoms(given.assumed, "assumed", given.note, given.replace)
+        return self
 
     def _with_facts(self, facts: Sequence[Fact]) -> None:
         self.state = replace(self.state, facts=in_order(facts))
@@ -92,23 +135,22 @@ class Draft:
         self._with_facts(list(held.values()))
 
     def add_atoms(self, texts: Sequence[str], origin: Origin, note: str, replacing: bool) -> None:
+        if not texts:
+            return
         support = (term("note", note),) if note else (term("source", "given by hand"),)
         facts = []
         for text in texts:
             atoms = facts_in(text)
-            if atoms[0].name in ("reaction", "species"):  # the facts of a new reaction stand and fall together
-                atom, *others = sorted(atoms, key=lambda atom: atom.name != "reaction")
-                facts.append(Fact(atom, origin, support=(*support, *(term("says", other) for other in others))))
+            if atoms[0].name in ("reaction", "species"):
+                facts.append(as_one_fact(atoms, origin, support))
             else:
                 facts += [Fact(atom, origin, support=support) for atom in atoms]
         self.add_facts(facts, replacing)
         self.done += [f"{origin} {text}" for text in texts]
 
-    def add_data(
-        self, measurements: Measurements, name_map: NameMap, compartment: str | None, baseline: bool, replacing: bool
-    ) -> None:
-        pathway = self.state.whole_pathway
-        matching = match(as_courses(measurements), pathway, name_map, compartment=compartment)
+    def add_data(self, measurements: Measurements, options: Additions, baseline: bool) -> None:
+        pathway, name_map, replacing = self.state.whole_pathway, options.name_map, options.replace
+        matching = match(as_courses(measurements), pathway, name_map, compartment=options.compartment)
         if not (matching.pools and self.state.has_data):
             matching.require_any()
         self.notes += matching.notes

@@ -16,7 +16,8 @@ from symbio.abduction.tracing import Step, Tracer
 from symbio.abduction.wording import as_measurements, cell_of, level_in, named
 from symbio.knowledge.facts import Ask, Fact, Proposal, in_order, rounded, term
 from symbio.knowledge.mechanisms import can_weigh, promising
-from symbio.knowledge.revision import Revision, review
+from symbio.knowledge.review import review
+from symbio.knowledge.revision import Revision
 from symbio.progress import Progress
 from symbio.wording.phrases import counted, percent
 
@@ -50,7 +51,7 @@ def _accept_mechanisms(
     """Algorithm 1: take the likeliest that helps, and look again with it in place. Return False if the user quits."""
     declined = set[Symbol]()
     for _ in range(_MOST_MECHANISMS):
-        for rank, found in promising(revision.state, least, revision.notes, progress):
+        for rank, found in promising(revision.state, least, revision.notes, revision.errors, progress):
             fact = replace(found, round=number)
             if fact.atom in declined:
                 continue
@@ -86,6 +87,8 @@ def _accept_levels(
     while not stopped and count != len(revision.state.facts):
         count = len(revision.state.facts)
         result = solve_knowing(unaided, revision.state.known, top=_CONSIDERED if monotone else 1, selection=selection)
+        if not revision.state.levels("abduced"):
+            revision.unbiased = result
         offers = _hypotheses(result, likely, ask is None) if monotone else _levels(result, likely, revision)
         if ask is None:
             offers = _as_one(offers)
@@ -174,7 +177,7 @@ def _levels(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Symbol]
         m._replace(level=wanted[m.species, m.step]) for m in unbiased.marginals if (m.species, m.step) in wanted
     ]
     found = derivations(unbiased, marginals)
-    measured = {cell_of(fact.atom): fact.atom for fact in revision.of("measured")}
+    measured = {cell_of(fact.atom): fact.atom for fact in revision.state.levels("measured")}
     for atom in sorted(atoms, key=lambda atom: -revision.chances[atom]):
         derivation = found[cell_of(atom) or ("", 0)]
         steps = list(derivation.root.walk()) if derivation.root else []

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, cast, get_args
 
 import clingo
@@ -53,9 +54,9 @@ class Fact:
         """A mechanism as facts about the pathway."""
         return " ".join(f"{atom}." for atom in (self.atom, *self.cites("says")))
 
-    def cites(self, name: str) -> list[Symbol]:
+    def cites(self, name: str) -> Sequence[Symbol]:
         """Return the first argument of each term of the support that has this name."""
-        return [each.arguments[0] for each in self.support if each.name == name]
+        return _by_name(self.support).get(name, [])
 
     def why(self) -> str:
         """Return the support in words."""
@@ -91,6 +92,14 @@ class Fact:
             "probability": self.probability,
             "support": self.why(),
         }
+
+
+@lru_cache(maxsize=1 << 12)  # to take one of clingo's symbols apart is slow, and measured facts share their support
+def _by_name(support: tuple[Symbol, ...]) -> dict[str, list[Symbol]]:
+    cited: dict[str, list[Symbol]] = {}
+    for each in support:
+        cited.setdefault(each.name, []).append(each.arguments[0])
+    return cited
 
 
 @dataclass(frozen=True)
@@ -166,6 +175,12 @@ def facts_in(text: str) -> list[Symbol]:
     return [parse_atom(each) for each in statements if each.strip()] or [parse_atom(text)]
 
 
+def as_one_fact(atoms: Sequence[Symbol], origin: Origin, support: Sequence[Symbol] = ()) -> Fact:
+    """The facts of a new reaction stand and fall together. The first stands for all, and has the others as support."""
+    atom, *others = sorted(atoms, key=lambda atom: atom.name != "reaction")
+    return Fact(atom, origin, support=(*support, *(term("says", other) for other in others)))
+
+
 def spelt(atom: str) -> str:
     """Return a level as users type it, and any other atom as it is."""
     level = (symbol := _parse(atom)) and level_in(symbol)
@@ -185,25 +200,30 @@ def read_facts(text: str, file: str) -> tuple[Fact, ...]:
     return in_order(facts.values())
 
 
+@lru_cache(maxsize=1 << 16)  # the rounds of a journal share most of their lines
 def fact_on(line: str) -> Fact:
     """Read a line that has no comment. Raises ValueError."""
     symbol = _parse(line.removesuffix("."))
-    if symbol is None or symbol.name not in ORIGINS or not symbol.arguments or not all(map(_is_atom, symbol.arguments)):
+    origin, arguments = ("", []) if symbol is None else (symbol.name, symbol.arguments)
+    if origin not in ORIGINS or not arguments or not _is_atom(arguments[0]):
         raise ValueError(
             'this is not a fact. Each line holds one of measured, assumed or abduced, like assumed(conc("atp",2,0)).'
         )
-    atom, *details = symbol.arguments
-    if (atom.name == "conc" or symbol.name == "measured") and not level_in(atom):
+    atom, *details = arguments
+    if not level_in(atom) and (atom.name == "conc" or origin == "measured"):
         raise ValueError(f"{atom} is not conc(Species,Level,Step), a quoted id and two integers.")
-    fields: dict[str, Any] = {}
-    for detail in details:
-        first = text_of(detail.arguments[0]) if detail.arguments else ""
-        if detail.match("round", 1) and first.isdecimal():
-            fields["round"] = int(first)
-        elif detail.match("probability", 1) and re.fullmatch(r"[01](\.\d*)?|\d(\.\d+)?e-\d+", first):
-            fields["probability"] = min(float(first), 1.0)
-        elif detail.name == "support" and all(_is_atom(each) and each.arguments for each in detail.arguments):
-            fields["support"] = tuple(detail.arguments)
-        else:
-            raise ValueError(f'{detail} is none of round(3), probability("0.8") and support(note("text")).')
-    return Fact(atom, cast(Origin, symbol.name), **fields)
+    return Fact(atom, cast(Origin, origin), **dict(map(_detail, details)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _detail(detail: Symbol) -> tuple[str, Any]:
+    """Return a field of a fact, and its value."""
+    name, arguments = (detail.name, detail.arguments) if _is_atom(detail) else ("", [])
+    only = text_of(arguments[0]) if len(arguments) == 1 else ""
+    if name == "round" and only.isdecimal():
+        return name, int(only)
+    if name == "probability" and re.fullmatch(r"[01](\.\d*)?|\d(\.\d+)?e-\d+", only):
+        return name, min(float(only), 1.0)
+    if name == "support" and all(_is_atom(each) and each.arguments for each in arguments):
+        return name, tuple(arguments)
+    raise ValueError(f'{detail} is none of round(3), probability("0.8") and support(note("text")).')

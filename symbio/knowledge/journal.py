@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from symbio import __version__
 from symbio.errors import InputError
-from symbio.knowledge.state import FORMAT, require_format, to_json
-from symbio.knowledge.storage import JOURNAL, STATE_FILE, Files, Folder, refuse_conflict_markers
-from symbio.learned import shipped_file
-from symbio.provenance import file_hash
+from symbio.knowledge.storage import JOURNAL, SETTINGS, STATE_FILE, Files, Folder, Snapshot, refuse_conflict_markers
+
+FORMAT = 2
+"""Raise it when older releases would misread the files. Every earlier format must stay readable.
+
+Format 2 only adds to format 1: mechanisms among the facts, each condition's stimulus, more columns of
+measurements, and more in the journal.
+"""
 
 Command = Literal["init", "add", "enhance", "retract", "edit", "undo", "merge"]
 Action = Literal["added", "retracted", "withdrawn", "confirmed"]
@@ -57,6 +63,8 @@ class Entry:
     """The error on held-out measurements that it left, where it weighed or changed a mechanism."""
     score_before: float | None = None
     """The same for the data of this round and the pathway as it was before."""
+    chances: Mapping[str, float] | None = None
+    """The probability that it left each guess, where that is not the one at acceptance. None if not worked out."""
     merged: str | None = None
     """For a merge: the identity of the round that it took in."""
     continues: bool = False
@@ -80,9 +88,9 @@ class Journal:
 
     def __getitem__(self, number: int) -> Entry:
         if not 1 <= number <= self.last_round:
-            raise InputError(f"{self._folder.path} has no round {number}. Its rounds are 1 to {self.last_round}.")
+            raise InputError(f"{self.path} has no round {number}. Its rounds are 1 to {self.last_round}.")
         name = f"{number:04d}/entry.json"
-        text, file = self._text(name), self._folder.path / JOURNAL / name
+        text, file = self._text(name), self.path / JOURNAL / name
         refuse_conflict_markers(text, self.path, f"{JOURNAL}/{name}")
         try:
             stored = dict(json.loads(text))
@@ -93,7 +101,7 @@ class Journal:
             places = [*entry.files.items(), *(entry.draft or {}).items()]
             sound = entry.round == number and earlier and all(_is_place(*place) for place in places)
         except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-            version, sound = stored_format(text), False
+            version, sound = _stored_format(text), False
         require_format(version, file)
         if not sound:
             raise InputError(f"{file} is damaged. The journal is not for editing: restore it from git or a backup.")
@@ -102,6 +110,11 @@ class Journal:
     @property
     def head(self) -> Entry:
         return self[self.last_round]
+
+    @property
+    def standing(self) -> Entry:
+        """The round that made the present state. It is the last, unless that was an undo."""
+        return self[self.head.state]
 
     def identity(self, number: int) -> str:
         """Return what names a round in every copy that has it, or has taken it in."""
@@ -130,9 +143,20 @@ class Journal:
         return entry
 
 
-def forecast_version() -> str:
-    """Return the release, and the start of the hash of the forecast's weights."""
-    return f"{__version__} {file_hash(shipped_file('forecast'))[:19]}"
+class Record:
+    """A knowledge base as texts: its files, and its journal. Nothing here reads what they mean."""
+
+    def __init__(self, folder: Folder, snapshot: Snapshot) -> None:
+        require_format(_stored_format(snapshot.files.get(SETTINGS, "")), folder.path / SETTINGS)
+        self.folder, self.journal = folder, Journal(folder, snapshot.last_round)
+        self.files: Files = snapshot.files
+        self.recorded: Files = self.journal.texts(self.journal.head.files) if snapshot.last_round else {}
+        """The files as the last round left them."""
+
+    @property
+    def edited(self) -> list[str]:
+        recorded = self.recorded
+        return [name for name in sorted({*recorded, *self.files}) if recorded.get(name) != self.files.get(name)]
 
 
 def _is_place(name: str, place: str) -> bool:
@@ -140,9 +164,23 @@ def _is_place(name: str, place: str) -> bool:
     return bool(STATE_FILE.fullmatch(name)) and number.isdecimal() and rest in (name, f"draft/{name}")
 
 
-def stored_format(text: str) -> object:
+def _stored_format(text: str) -> object:
     """Return the format that a JSON file names, however little else of it can be understood."""
     try:
         return json.loads(text).get("format")
     except (AttributeError, ValueError, RecursionError):
         return None
+
+
+def require_format(version: object, file: Path) -> None:
+    if type(version) is int and version > FORMAT:
+        raise InputError(
+            f"{file} has format {version}, from a newer symbio; this one reads formats up to {FORMAT}. "
+            "Nothing was changed. Upgrade symbio."
+        )
+
+
+def to_json(document: dict[str, Any]) -> str:
+    """Return indented JSON in which a list of numbers stands on one line."""
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    return re.sub(r"\[\n[-+.,\de\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text) + "\n"

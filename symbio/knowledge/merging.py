@@ -24,7 +24,7 @@ from symbio.errors import InputError, SymbioError
 from symbio.knowledge.comments import comments_in
 from symbio.knowledge.drafts import Draft
 from symbio.knowledge.facts import Fact, in_order
-from symbio.knowledge.journal import Entry, Journal
+from symbio.knowledge.journal import Entry, Journal, Record
 from symbio.knowledge.session import Session
 from symbio.knowledge.state import State
 from symbio.knowledge.storage import FACTS, PATHWAY, SETTINGS, Folder
@@ -50,7 +50,7 @@ def merge(session: Session, folder: Folder, name: str) -> None:
     snapshot = folder.read()
     if not snapshot.last_round:
         raise InputError(f"{name} is not a knowledge base.")
-    other = Session(folder, snapshot)
+    other = Record(folder, snapshot)
     ours, theirs = session.journal, other.journal
     if ours.identity(1) != theirs.identity(1):
         raise InputError(

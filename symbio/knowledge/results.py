@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from difflib import unified_diff
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from clingo import Symbol
-
-from symbio.knowledge.facts import Fact
-from symbio.knowledge.journal import Change, Entry
-from symbio.knowledge.state import FORMAT, State
+from symbio.knowledge.journal import FORMAT, Change, Entry
 from symbio.knowledge.storage import FACTS, Files
-from symbio.pathway import Pathway
 from symbio.results import Result
 
-_STORAGE = ("files", "draft")
+if TYPE_CHECKING:
+    from clingo import Symbol
+
+    from symbio.knowledge.facts import Fact
+    from symbio.knowledge.state import State
+    from symbio.pathway import Pathway
+
+_STORAGE = ("files", "draft", "chances")
 
 
 def _entry(entry: Entry) -> dict[str, Any]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clingo import Function, Symbol
 
-from symbio.abduction import Problem
 from symbio.abduction.wording import level_atom, level_in
 from symbio.discretization import Levels, TimeSteps
 from symbio.knowledge.facts import Fact
+
+if TYPE_CHECKING:
+    from symbio.abduction import Problem
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,8 @@ class Scale:
     def relative(self) -> bool:
         return self.levels is not None and self.levels.baseline_level is not None
 
-    def meaning(self, atom: Symbol, time_unit: str | None, steady: bool) -> str:
+    def meaning(self, level: int, step: int, time_unit: str | None, steady: bool) -> str:
         """Return what a level means, such as "0.73 to 2.0 mM at t=5 s"."""
-        _, level, step = level_in(atom) or ("", -1, -1)
         words = [self.levels.describe(level)] if self.levels and 0 <= level < self.count else []
         if steady:
             words.append(f"in {self.experiment}" if step else "in the reference")

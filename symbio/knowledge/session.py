@@ -4,36 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from clingo import Symbol
+
+from symbio import __version__
 from symbio.errors import InputError
 from symbio.knowledge.comments import Comment, comments_in, with_comments
-from symbio.knowledge.drafts import Draft
-from symbio.knowledge.facts import spelt
-from symbio.knowledge.journal import Change, Command, Entry, Journal, forecast_version, stored_format
+from symbio.knowledge.facts import rounded, spelt
+from symbio.knowledge.journal import Change, Command, Entry, Record
 from symbio.knowledge.mechanisms import scores
 from symbio.knowledge.results import Rounds
-from symbio.knowledge.revision import Revision, revise
-from symbio.knowledge.state import State, parse_pathway, require_format
-from symbio.knowledge.storage import FACTS, PATHWAY, SETTINGS, Files, Folder, Snapshot
+from symbio.knowledge.revision import Revision
+from symbio.knowledge.state import State, parse_pathway
+from symbio.knowledge.storage import FACTS, PATHWAY, Files, Folder, Snapshot
+from symbio.learned import shipped_file
+from symbio.provenance import file_hash
 from symbio.wording.phrases import listed
 
+if TYPE_CHECKING:
+    from symbio.knowledge.drafts import Draft
 
-class Session:
+
+class Session(Record):
     def __init__(self, folder: Folder, snapshot: Snapshot) -> None:
-        require_format(stored_format(snapshot.files.get(SETTINGS, "")), folder.path / SETTINGS)
-        self.folder, self._snapshot = folder, snapshot
-        self.journal = Journal(folder, snapshot.last_round)
-        self.files: Files = snapshot.files
-        self.recorded: Files = self.journal.texts(self.journal.head.files) if snapshot.last_round else {}
-        """The files as the last round left them."""
+        super().__init__(folder, snapshot)
+        self._snapshot = snapshot
         self.entries: list[Entry] = []
         self.notes: list[str] = []
-
-    @property
-    def edited(self) -> list[str]:
-        recorded = self.recorded
-        return [name for name in sorted({*recorded, *self.files}) if recorded.get(name) != self.files.get(name)]
 
     @cached_property
     def current(self) -> Revision:
@@ -45,15 +43,28 @@ class Session:
         draft = State.read(path, files)
         if not edited:
             return Revision(draft)
+        from symbio.knowledge.settling import revise
+
         previous = State.read(path, self.recorded) if self.journal.last_round else draft
         revision = revise(previous, draft, self.journal.last_round + 1)
-        self.record("edit", f"{', '.join(edited)} edited by hand", revision, previous, files)
+        comments = comments_in(files[FACTS], draft)
+        self.record("edit", f"{', '.join(edited)} edited by hand", revision, previous, files, comments)
         return revision
+
+    def chances(self) -> dict[Symbol, float]:
+        """Return the present probability of each guess: as the last round left it, unless the forecast is another."""
+        revision, entry = self.current, self.journal.standing
+        guesses, stored = revision.state.levels("abduced"), entry.chances
+        if guesses and (stored is None or entry.forecast != forecast_of(revision.state)):
+            stored = _moved(revision)
+        return {fact.atom: (stored or {}).get(str(fact.atom), fact.probability or 0) for fact in guesses}
 
     def settle(
         self, command: Command, draft: Draft, note: str = "", comments: Sequence[Comment] = (), **details: Any
     ) -> Revision:
         """Draw the consequences of a draft, and make a round of it unless nothing changes."""
+        from symbio.knowledge.settling import revise
+
         previous = None if command == "init" else self.current.state
         revision = revise(previous, draft.state, self.journal.last_round + 1, merging=command == "merge")
         revision.notes[:0] = draft.notes
@@ -80,11 +91,15 @@ class Session:
         notes = tuple(dict.fromkeys(revision.notes))
         self.notes += notes
         if previous is None or command in ("edit", "merge") or files != previous.files():
+            forecast = forecast_of(state)
+            details["chances"] = _moved(revision) if revision.is_solved or not state.levels("abduced") else None
             if previous:
-                own = comments_in(self.files[FACTS], State.read(self.folder.path, self.files))
+                own = [] if command == "edit" else comments_in(self.files[FACTS], previous)
                 files[FACTS] = with_comments(files[FACTS], state, [*own, *(c for c in comments if c not in own)])
-                details |= scores(previous, state, weighed=command == "enhance")
-            forecast = forecast_version() if state.has_data and state.encoding.mentions("forecast") else None
+                last = self.journal.standing if self.journal.last_round else Entry(0, "init", "")
+                details |= scores(previous, state, revision.errors, last.score)
+                if details["chances"] is None and last.forecast == forecast:  # nothing that they rest on has changed
+                    details["chances"] = last.chances
             changes = tuple(revision.changes)
             self._append(command, summary, files, draft, changes=changes, notes=notes, forecast=forecast, **details)
         revision.changes, revision.notes = [], []
@@ -99,7 +114,7 @@ class Session:
         journal = self.journal
         if journal.last_round and (edited := self.edited):  # kept unchecked, as undo is the way out of a bad edit
             self._append("edit", f"{', '.join(edited)} edited by hand", self.files, None)
-        undone = journal[journal.head.state] if journal.last_round else None
+        undone = journal.standing if journal.last_round else None
         if undone is None or undone.parent is None:
             raise InputError(f"{self.folder.path} is as its first round left it, so there is nothing to undo.")
         first = undone
@@ -138,6 +153,19 @@ class Session:
                 if change.action == "withdrawn" and change.origin != "measured"
             ]
         return notes
+
+
+def forecast_of(state: State) -> str | None:
+    """Return the release and the start of the hash of the forecast's weights, if the rules read the forecast."""
+    if not (state.has_data and state.encoding.mentions("forecast")):
+        return None
+    return f"{__version__} {file_hash(shipped_file('forecast'))[:19]}"
+
+
+def _moved(revision: Revision) -> dict[str, float]:
+    """Return the probability of each guess that no longer has the one it was accepted with."""
+    now = ((fact, rounded(revision.chances.get(fact.atom, 0))) for fact in revision.state.levels("abduced"))
+    return {str(fact.atom): chance for fact, chance in now if chance != fact.probability}
 
 
 def _set_aside(revision: Revision) -> Sequence[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -12,14 +11,15 @@ from typing import Any, Literal
 
 from clingo import Symbol
 
-from symbio.abduction import Problem, prepare
+from symbio import abduction
 from symbio.abduction.scaling import MAX_LEVELS, MAX_STEPS
 from symbio.abduction.wording import level_in, text_of
 from symbio.encoding import Encoding, RuleFile, apply_rules
 from symbio.encoding.vocabulary import STATED
 from symbio.errors import InputError, unknown_name
 from symbio.files.documents import Document
-from symbio.knowledge.facts import Fact, read_facts, write_facts
+from symbio.knowledge.facts import Fact, Origin, read_facts, write_facts
+from symbio.knowledge.journal import FORMAT, require_format, to_json
 from symbio.knowledge.points import Point, measurements_of, read_points, write_points
 from symbio.knowledge.scale import Scale
 from symbio.knowledge.storage import FACTS, MEASUREMENTS, PATHWAY, RULES, SETTINGS, Files, refuse_conflict_markers
@@ -27,14 +27,7 @@ from symbio.measurements import Measurements
 from symbio.pathway import Pathway
 from symbio.pathway import facts as pathway_facts
 
-FORMAT = 2
-"""Raise it when older releases would misread the files. Every earlier format must stay readable.
-
-Format 2 only adds to format 1: mechanisms among the facts, each condition's stimulus, more columns of
-measurements, and more in the journal.
-"""
-
-UNDO_ADVICE = "Correct it, or take back the edit with `symbio kb undo`."
+_UNDO_ADVICE = "Correct it, or take back the edit with `symbio kb undo`."
 
 
 @dataclass(frozen=True)
@@ -68,14 +61,6 @@ class Settings:
             raise InputError(f"{json.dumps(getattr(self, name))} is not a valid {name}")
 
 
-def require_format(version: object, file: Path) -> None:
-    if type(version) is int and version > FORMAT:
-        raise InputError(
-            f"{file} has format {version}, from a newer symbio; this one reads formats up to {FORMAT}. "
-            "Nothing was changed. Upgrade symbio."
-        )
-
-
 @lru_cache(maxsize=4)
 def parse_pathway(text: str, file: Path) -> Pathway:
     return pathway_facts.read_facts(Document(file, text.encode()))
@@ -96,7 +81,7 @@ class State:
     def pathway(self) -> Pathway:
         return parse_pathway(self.pathway_text, self.folder / PATHWAY)
 
-    @property
+    @cached_property
     def has_data(self) -> bool:
         """Whether the measured levels come from time courses. Otherwise they were given as levels."""
         return any(point.time is not None for point in self.points)
@@ -104,16 +89,22 @@ class State:
     @property
     def known(self) -> list[Symbol]:
         """The assumed and accepted levels, and any other abducibles."""
-        return [fact.atom for fact in self.facts if fact.origin != "measured" and not self.is_mechanism(fact)]
+        return [fact.atom for fact in self.levels("assumed", "abduced")]
 
     def is_mechanism(self, fact: Fact) -> bool:
+        if level_in(fact.atom):
+            return False
         signature = fact.atom.name, len(fact.atom.arguments)
         return signature in STATED and signature not in self.encoding.outline.abducibles
 
-    @property
+    def levels(self, *origins: Origin) -> list[Fact]:
+        """Return the facts of these origins, less the mechanisms."""
+        return [fact for fact in self.facts if fact.origin in origins and not self.is_mechanism(fact)]
+
+    @cached_property
     def mechanisms(self) -> list[Fact]:
         """The facts that add to the pathway."""
-        return [fact for fact in self.facts if fact.origin != "measured" and self.is_mechanism(fact)]
+        return [fact for fact in self.facts if self.is_mechanism(fact)]
 
     @cached_property
     def whole_pathway(self) -> Pathway:
@@ -151,14 +142,22 @@ class State:
 
     def meaning(self, atom: Symbol) -> str:
         """Return what a level or a regulator means, on one line."""
+        if level := level_in(atom):
+            place = level.level, level.step
+            if self.scale and place not in self._meanings:
+                words = self.scale.meaning(*place, self.settings.time_unit, self.settings.steady)
+                self._meanings[place] = " ".join(words.split())
+            return self._meanings.get(place, "")
         if atom.match("activator", 2) or atom.match("inhibitor", 2):
             reaction, species = map(text_of, atom.arguments)
-            words = f"{species} {'activates' if atom.name == 'activator' else 'inhibits'} {reaction}"
-        else:
-            words = self.scale.meaning(atom, self.settings.time_unit, self.settings.steady) if self.scale else ""
-        return " ".join(words.split())
+            return " ".join(f"{species} {'activates' if atom.name == 'activator' else 'inhibits'} {reaction}".split())
+        return ""
 
-    def problem(self, forecast: bool = True) -> Problem | None:
+    @cached_property
+    def _meanings(self) -> dict[tuple[int, int], str]:
+        return {}
+
+    def problem(self, forecast: bool = True) -> abduction.Problem | None:
         """Set up the problem on the stored scale. There is none before anything is measured."""
         settings, scale, pathway = self.settings, self.scale, self.pathway
         self.rules.check()
@@ -167,7 +166,7 @@ class State:
             given = [fact for fact in self.facts if fact.origin == "measured" and not fact.cites("data")]
             observed = tuple(level for fact in given if (level := level_in(fact.atom)))
             count = settings.levels or (scale.count if scale and not scale.levels else None)
-            return prepare(replace(pathway, observed=observed), levels=count, **common) if observed else None
+            return abduction.prepare(replace(pathway, observed=observed), levels=count, **common) if observed else None
         common |= {"scale": settings.scale, "levels": settings.levels, "experiment": settings.experiment}
         if scale and scale.steps:
             kind = "relative" if scale.relative else "absolute"
@@ -181,7 +180,7 @@ class State:
         named = {level.species for atom in self.known if (level := level_in(atom))}
         common |= {"forecast": forecast, "focus": sorted(named.intersection(self.whole_pathway.species_index))}
         common |= {"baseline": self.baseline, "name_map": self.name_map, "steps": settings.steps}
-        return prepare(pathway, self.courses, **common)
+        return abduction.prepare(pathway, self.courses, **common)
 
     def files(self) -> dict[str, str]:
         stored = {"format": FORMAT, **asdict(self.settings), "frozen": self.scale and self.scale.to_dict()}
@@ -224,12 +223,6 @@ class State:
         return state
 
 
-def to_json(document: dict[str, Any]) -> str:
-    """Return indented JSON in which a list of numbers stands on one line."""
-    text = json.dumps(document, indent=2, ensure_ascii=False)
-    return re.sub(r"\[\n[-+.,\de\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text) + "\n"
-
-
 def _read_settings(text: str, file: Path) -> tuple[Settings, Scale | None]:
     try:
         stored = dict(json.loads(text))
@@ -241,8 +234,8 @@ def _read_settings(text: str, file: Path) -> tuple[Settings, Scale | None]:
             raise ValueError(str(unknown_name("setting", name, "this format", asdict(Settings()))).rstrip("."))
         return Settings(**stored), None if frozen is None else Scale.from_dict(frozen)
     except json.JSONDecodeError as error:
-        raise InputError(f"{file}:{error.lineno}:{error.colno}: {error.msg}. {UNDO_ADVICE}") from None
+        raise InputError(f"{file}:{error.lineno}:{error.colno}: {error.msg}. {_UNDO_ADVICE}") from None
     except KeyError as error:
-        raise InputError(f'{file}: "{error.args[0]}" is missing. {UNDO_ADVICE}') from None
+        raise InputError(f'{file}: "{error.args[0]}" is missing. {_UNDO_ADVICE}') from None
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise InputError(f"{file}: {error}. {UNDO_ADVICE}") from None
+        raise InputError(f"{file}: {error}. {_UNDO_ADVICE}") from None

@@ -36,6 +36,10 @@ class Snapshot(NamedTuple):
     last_round: int
     """0 when the journal is empty."""
 
+    @property
+    def is_started(self) -> bool:
+        return bool(self.last_round) or SETTINGS in self.files
+
 
 def _text(path: Path) -> str | None:
     """Return a file's text with Unix line ends, whatever git or an editor made of them; None if it is not there."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from symbio.knowledge import Difference, Proposal, Replay, Rounds, Status
-from symbio.knowledge.facts import ORIGINS, spelt
+from symbio.knowledge.facts import ORIGINS, Proposal, spelt
+from symbio.knowledge.results import Difference, Replay, Rounds, Status
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, percent

@@ -1,11 +1,14 @@
 """A knowledge base accepts a mechanism that improves prediction, and gives it up when later data speak against it."""
 
 import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+import symbio.mechanisms
 from symbio.errors import InputError
 from symbio.knowledge import KnowledgeBase, Settings
 from symbio.measurements import Measurements, Series
@@ -63,6 +66,21 @@ def test_a_mechanism_is_accepted_scored_used_and_withdrawn(kb, cli, tmp_path):
     assert not kb.enhance().entries and kb.replay().reproduced
 
 
+def test_nothing_is_fitted_twice_for_a_score(tmp_path, monkeypatch):
+    kb, data = KnowledgeBase(tmp_path / "kb"), pulses(inhibited=True)
+    data = replace(data, series=tuple(each for each in data.series if each.name != "c"))
+    kb.init(CHAINS, data=data, settings=Settings(steps=3))
+    weighed, weigh = [], symbio.mechanisms.weigh
+    monkeypatch.setattr("symbio.mechanisms.held_out_error", None)
+    monkeypatch.setattr("symbio.mechanisms.weigh", lambda **given: weighed.append(weigh(**given)) or weighed[-1])
+    (entry,) = kb.enhance().entries
+    ((claim,),) = (each.claims for each in weighed)
+    assert (entry.score_before, entry.score) == pytest.approx((claim.error_without, claim.error_with), rel=1e-5)
+    shutil.copytree(kb.path, tmp_path / "copy")
+    assert kb.add(assumed=["c=3@1"]).entries[0].score == entry.score
+    assert KnowledgeBase(tmp_path / "copy").merge(kb.path).entries[0].score == entry.score and len(weighed) == 1
+
+
 def test_an_assumed_mechanism_stays_until_it_is_retracted_and_must_have_an_effect(kb):
     with pytest.raises(InputError, match='No species "q"'):
         kb.add(assumed=['inhibitor("ab","q")'])
@@ -76,13 +94,12 @@ def test_an_assumed_mechanism_stays_until_it_is_retracted_and_must_have_an_effec
 def test_a_newer_forecast_withdraws_nothing_and_replay_names_it(tmp_path):
     kb = KnowledgeBase(tmp_path / "kb")
     data = pulses(inhibited=False)
-    kb.init(CHAINS, data=Measurements(data.series[:2]), settings=Settings(steps=3), assumed=["c=4@1"])
-    for file in (kb.path / "facts.lp", kb.path / "journal/0001/facts.lp"):  # as another forecast would have left it
-        file.write_text(
-            file.read_text().replace('4,1), round(1), probability("0.', '4,1), round(1), probability("0.00')
-        )
-    assert not kb.replay().rounds[0].other_forecast and not kb.replay().reproduced
-    entry = kb.path / "journal/0001/entry.json"
+    kb.init(CHAINS, data=Measurements(data.series[:2]), settings=Settings(steps=3))
+    assert kb.enhance(mechanisms=False, min_probability=0.1).atoms("added")
+    for file in (kb.path / "facts.lp", kb.path / "journal/0002/facts.lp"):  # as another forecast would have left it
+        file.write_text(file.read_text().replace('round(2), probability("0.', 'round(2), probability("0.00'))
+    assert not kb.replay().rounds[1].other_forecast and not kb.replay().reproduced
+    entry = kb.path / "journal/0002/entry.json"
     entry.write_text(json.dumps({**json.loads(entry.read_text()), "forecast": None}))
     replay = kb.replay()
-    assert replay.rounds[0].other_forecast and "earlier forecast" in replay.notes[0] and not kb.status().notes
+    assert replay.rounds[1].other_forecast and "earlier forecast" in replay.notes[0] and not kb.status().notes

@@ -2,8 +2,10 @@
 
 import io
 import json
+import random
 import shutil
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,11 +13,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from symbio.abduction import abduce
-from symbio.abduction.wording import level_in
+from symbio.abduction import abduce, solve
+from symbio.abduction.wording import level_atom, level_in
 from symbio.cli.main import main
 from symbio.errors import ContradictionError, InputError, SymbioError
-from symbio.knowledge import KnowledgeBase, Settings, revision
+from symbio.knowledge import Fact, KnowledgeBase, Settings
+from symbio.knowledge.facts import parse_atom
+from symbio.knowledge.review import _alone
+from symbio.knowledge.revision import Revision
 from symbio.knowledge.storage import Folder
 from symbio.measurements import read_measurements
 from symbio.pathway import Pathway, Reaction, Species, load
@@ -310,15 +315,62 @@ TestUndo = Undo.TestCase
 TestUndo.settings = settings(max_examples=6, stateful_step_count=12)
 
 
-def test_an_assumption_in_a_large_pathway_is_checked_on_its_neighbourhood(kb, monkeypatch):
-    monkeypatch.setattr(revision, "_LARGE", 5)
-    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
-    with monkeypatch.context() as patch:
-        patch.setattr("symbio.abduction.forecasting.predict_experiments", None)
+@pytest.fixture
+def without_forecast(monkeypatch):
+    @contextmanager
+    def forbidding():
+        with monkeypatch.context() as patch:
+            patch.setattr("symbio.abduction.forecasting.with_forecasts", None)
+            yield
+
+    return forbidding
+
+
+@pytest.mark.parametrize("scale", ["relative", "absolute"])
+def test_assumptions_hold_without_a_forecast_exactly_where_the_whole_problem_allows_them(kb, scale):
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale=scale, steps=3))
+    whole, sketch, draw = kb.abduce(top=0), kb.status().state.problem(forecast=False), random.Random(0)
+    hidden, verdicts = sorted(whole.problem.pathway.species_index.keys() - whole.problem.measured), set()
+    for species in hidden[::2]:
+        for steps in ((0,), (1,), (0, 2)):
+            atoms = [level_atom(species, draw.randrange(sketch.level_count), step) for step in steps]
+            alone = solve(_alone(sketch, [Fact(atom, "assumed") for atom in atoms]), top=0, parameters={})
+            verdicts.add(possible := alone.allows(atoms))
+            assert possible == whole.allows(atoms)
+    assert verdicts == {True, False}
+
+
+def test_guesses_keep_their_probabilities_on_record_until_something_bears_on_them(kb, tmp_path, without_forecast):
+    def now():
+        return {row["atom"]: row["probability_now"] for row in kb.status().rows() if row["origin"] == "abduced"}
+
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(stimulus="glucose", steps=3))
+    kb.enhance(mechanisms=False, min_probability=0.6)
+    accepted = now()
+    kb.add(data=table(tmp_path, "a.csv", "time (s),pep (mM)\n0,2.7\n60,1\n"))
+    solved = Revision(kb.status().state).chances
+    with without_forecast():
+        first, *_ = moved = now()
+        assert moved == pytest.approx({str(atom): solved[atom] for atom in map(parse_atom, moved)}, abs=1e-5)
+        assert any(abs(moved[atom] - accepted[atom]) > 1e-3 for atom in moved)
+        kb.retract(first)
+        assert now() == {atom: chance for atom, chance in moved.items() if atom != first}
+        kb.undo()
+        assert now() == moved
+    entry = kb.path / "journal/0003/entry.json"
+    entry.write_text(json.dumps({**json.loads(entry.read_text()), "forecast": "another", "chances": {first: 0.01}}))
+    assert now() == moved
+
+
+def test_an_assumption_alone_takes_no_forecast(kb, without_forecast):
+    with without_forecast():
+        kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
         assert kb.add(assumed=["dhap=0@1"]).changes[0].probability is None
-    assert kb.add(assumed=["dhap=6@1"]).atoms("withdrawn") == ['conc("dhap",0,1)']
-    with pytest.raises(InputError, match="no abducible"):
-        kb.add(assumed=["e4p=6@0"])
+        assert kb.add(assumed=["dhap=6@1"]).atoms("withdrawn") == ['conc("dhap",0,1)']
+        with pytest.raises(InputError, match="no abducible"):
+            kb.add(assumed=["e4p=6@0"])
+        with pytest.raises(ContradictionError, match="e4p=0, e4p=1 at step 1"):
+            kb.add(assumed=["e4p=0@1", "e4p=1@1"])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,9 @@
+from .base import KnowledgeBase as KnowledgeBase
+from .drafts import Additions as Additions
+from .facts import Fact as Fact
+from .facts import Proposal as Proposal
+from .results import Difference as Difference
+from .results import Replay as Replay
+from .results import Rounds as Rounds
+from .results import Status as Status
+from .state import Settings as Settings
