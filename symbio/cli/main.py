@@ -42,6 +42,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in arguments[:1] if arguments and arguments[0] in names else names:
         import_module(f"{commands.__name__}.{name}").register(app)
+    for command in app.registered_commands:  # or the list of commands cuts each off after one line
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
     return app
 
 

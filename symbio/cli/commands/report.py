@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import symbio
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, progress
 from symbio.cli.problem import ProblemOptions
@@ -44,23 +45,20 @@ def report(
 
     Example: symbio report --pathway ecoli_glycolysis --data ecoli_glycolysis/pulse.csv -o pulse.html
     """
-    from symbio.abduction import Abduction
     from symbio.encoding import rule_paths
-    from symbio.knowledge import KnowledgeBase
     from symbio.overview import survey
     from symbio.pathway import source_files
 
-    pathway = None if setup.data or setup.kb else setup.load()
-    problem = setup.prepare() if not pathway or pathway.observed else None
+    problem = setup.prepare() if setup.data or setup.kb or (pathway := setup.load()).observed else None
     with progress("Analyses") as advance:
         result = survey(
-            problem or pathway or setup.load(),
+            problem or pathway,
             reactions=reactions,
             genes=genes,
             fold=fold,
             inputs=inputs,
             changes=changes,
-            kb=KnowledgeBase(setup.kb) if setup.kb else None,
+            kb=symbio.KnowledgeBase(setup.kb) if setup.kb else None,
             known=setup.known if problem else (),
             top=top,
             simulate=simulate,
@@ -70,11 +68,9 @@ def report(
             name_map=setup.name_map,
             seed=setup.seed,
         )
-    abduced = result.results.get("abduce")
+    unexplained = getattr(result.results.get("abduce"), "explains_nothing", False)
     files = setup.inputs(problem) if problem else source_files(setup.pathway or []) | rule_paths(setup.encoding)
-    return Answer(
-        result, result.pathway, files, int(isinstance(abduced, Abduction) and abduced.explains_nothing), view=_in_short
-    )
+    return Answer(result, result.pathway, files, int(unexplained), view=_in_short)
 
 
 def _in_short(result: "Overview", names: Names) -> Iterator[Block]:

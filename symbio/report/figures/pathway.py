@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from symbio.pathway import Reaction
 from symbio.pathway.summary import Summary
 from symbio.presentation.names import Names
 from symbio.report.colours import Scale
-from symbio.report.plans import Detail, Frame, Map, Mark, Plan
-from symbio.wording.phrases import shortened
+from symbio.report.plans import Detail, Frame, Map, Mark, Plan, first_of
+from symbio.wording.phrases import counted, shortened
 
 if TYPE_CHECKING:
     from symbio.measurements import Matching
@@ -24,19 +24,23 @@ def summary(result: Summary, names: Names) -> Iterator[Plan]:
     def mark(key: str) -> Mark:
         return Mark(int(pathway.get_species(key).fixed), "plain")
 
+    def line(reaction: Reaction, key: str) -> str:
+        role = " (inhibits)" if key in reaction.inhibitors else " (activates)" if key in reaction.activators else ""
+        return f"{names.reaction(reaction.id)}{role}: {shortened(names.equation(reaction.id), 240)}"
+
     def details(drawn: Sequence[str], _: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
-        reactions = defaultdict(list)
+        reactions: dict[str, list[Reaction]] = {key: [] for key in drawn}
         for reaction in pathway.reactions:
-            for key in reaction.participants:
-                role = " (inhibits)" * (key in reaction.inhibitors) + " (activates)" * (key in reaction.activators)
-                reactions[key].append(
-                    f"{names.reaction(reaction.id)}{role}: {shortened(names.equation(reaction.id), 240)}"
-                )
+            for key in reactions.keys() & reaction.participants:
+                reactions[key].append(reaction)
         found = {}
         for species in map(pathway.get_species, drawn):
             initial = "" if species.initial is None else f"initially {species.initial:g} {pathway.unit or ''}".strip()
-            facts = filter(None, (species.compartment, initial, f"in {len(reactions[species.id])} reaction(s)"))
-            found[species.id, ""] = Detail("; ".join(facts), (), reactions[species.id][:_MOST_REACTIONS])
+            own = reactions[species.id]
+            facts = filter(None, (species.compartment, initial, f"in {counted(len(own), 'reaction')}"))
+            lines = [line(reaction, species.id) for reaction in own[:_MOST_REACTIONS]]
+            cut = first_of(len(lines), len(own), "reactions first")
+            found[species.id, ""] = Detail(f"{'; '.join(facts)}.{cut}", (), lines)
         return found
 
     scale = Scale("Species", ("changed by reactions", "fixed"), ("#e3eff7", "#d0d0d0"))

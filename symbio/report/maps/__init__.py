@@ -1,1 +1,1 @@
-"""The pathway map: what to draw (network), where (layout), and with which shapes (drawing)."""
+"""The pathway map: what to draw (network), where (layout, grid, annealing), and with which shapes (drawing)."""

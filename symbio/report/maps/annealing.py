@@ -85,8 +85,14 @@ class _Layout(NamedTuple):
     """Their other places: the new ones before the move, and the old ones after it."""
 
 
-def anneal(graph: Graph, owner: Ints, free: NDArray, generator: np.random.Generator) -> tuple[float, Ints]:
-    """Move the free nodes from their cells in `owner`. Return the cost of the layout, and the cell of each node."""
+class Annealed(NamedTuple):
+    cells: Ints
+    cost: float
+    tangled: bool
+
+
+def anneal(graph: Graph, owner: Ints, free: NDArray, generator: np.random.Generator) -> Annealed:
+    """Move the free nodes from their cells in `owner`."""
     cells = np.argwhere(owner >= 0)[owner[owner >= 0].argsort()]
     spots, count = (cells - len(owner) // 2).astype(np.float32), len(cells)
     lines, (strains, tangles) = spots[graph.arcs].reshape(-1, 4), np.zeros((2, count))
@@ -94,7 +100,7 @@ def anneal(graph: Graph, owner: Ints, free: NDArray, generator: np.random.Genera
     layout = _Layout(spots.T.copy(), lines.T.copy(), owner, free, strains, tangles, *move)
     _anneal(graph, layout, _Moves.drawn(generator), np.append(np.geomspace(_HOT, _COLD, _SWEEPS), (0, 0, 0)))
     # A line is counted at both its ends, and a crossing at four.
-    return strains.sum() / 2 + tangles.sum() / 4, layout.spots.T.astype(np.int64)
+    return Annealed(layout.spots.T.astype(np.int64), strains.sum() / 2 + tangles.sum() / 4, tangles.any())
 
 
 @kernel

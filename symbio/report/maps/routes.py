@@ -57,7 +57,10 @@ Steps = Mapping[str, Sequence[tuple[float, Junction, str]]]
 def _cheapest(
     steps: Steps, starts: Iterable[str], stops: Collection[str] = (), most: float = math.inf
 ) -> Iterator[tuple[float, Route]]:
-    """Yield the cheapest route to each species, the cheapest first. None leads through one of `stops`."""
+    """Yield the cheapest route to each species, the cheapest first. None leads through one of `stops`.
+
+    This is Dijkstra's search, but a route takes no junction twice, so it cannot step from one substrate to another.
+    """
     order, seen = count(), set[str]()
     queue: list[tuple[float, int, str, Route]] = [(0.0, next(order), start, ()) for start in starts]
     while queue:
