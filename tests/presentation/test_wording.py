@@ -1,15 +1,17 @@
+import json
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 import typer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbio.cli.output import Answer, analysis
+from symbio.cli.output import Answer, analysis, print_json
 from symbio.cli.terminal import lines_of
 from symbio.pathway import Pathway, Species
-from symbio.presentation.blocks import Table
+from symbio.presentation.blocks import Finding, Table
 from symbio.presentation.names import Names
 from symbio.results import Result
 from symbio.wording.phrases import count, percent
@@ -47,6 +49,19 @@ def test_the_terminal_loses_no_column_and_owns_up_to_the_rows_that_it_cuts(colum
     assert set(re.findall(r"r\d+c\d+", text)) == {cell for row in cells[:40] for cell in row}
     assert (f"and {rows - 40} more" in text) == (rows > 40)
     assert max(map(len, text.splitlines())) <= 160
+
+
+def test_only_the_rows_that_are_shown_are_worded():
+    worded = []
+    lines = list(lines_of(Table("", ("n",), range(10**9), most=3, cells=lambda n: worded.append(n) or [f"row {n}"])))
+    assert (worded, lines[2:5]) == ([0, 1, 2], ["  row 0", "  row 1", "  row 2"])
+
+
+def test_json_holds_any_count_and_any_record(capsys):
+    document = {"count": 7**90, "rows": [Finding("α", "")], "by_step": {1: np.float64(0.5)}, "long": iter(["1,2", "3"])}
+    print_json(document)
+    expected = {"count": 7**90, "rows": [["α", ""]], "by_step": {"1": 0.5}, "long": [1, 2, 3]}
+    assert json.loads(capsys.readouterr().out) == expected
 
 
 def test_routine_notes_are_printed_only_when_asked_for(capsys):

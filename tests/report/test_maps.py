@@ -44,6 +44,12 @@ def test_any_long_run_goes_straight_down():
     assert len({drawing.places[f"link_{n}"].real for n in range(7)}) == 1
 
 
+def test_a_tree_is_drawn_with_no_crossing():
+    steps = tuple(step(f"v{n}", [f"s{n // 2}"], [f"s{n}"]) for n in range(2, 20))
+    drawing = draw(Pathway("tree", tuple(Species(f"s{n}") for n in range(1, 20)), steps))
+    assert crossings(drawing) == 0
+
+
 @st.composite
 def pathways(draw):
     names = draw(

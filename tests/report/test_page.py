@@ -105,6 +105,13 @@ def test_a_late_reaction_keeps_its_rows():
     assert "only the first 200 rows of each choice" in page
 
 
+def test_the_panel_of_a_hub_says_that_its_reactions_are_cut(tmp_path):
+    steps = tuple(step(f"v{n}", ["hub"], [f"s{n}"]) for n in range(90))
+    star = Pathway("star", (Species("hub"), *(Species(f"s{n}") for n in range(90))), steps)
+    symbio.write_report(symbio.summarize(star), tmp_path / "page.html", around="hub", around_size=3)
+    assert "Of 90 reactions, the first 40 are shown." in (tmp_path / "page.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize("option, name", [("--report", "a.html"), ("--plot", "a.svg"), ("--plot", "a.png")])
 def test_a_write_that_fails_leaves_the_old_file(cli, tmp_path, monkeypatch, option, name):
     def full(*_):
@@ -126,8 +133,6 @@ def test_a_greek_letter_passes_through_a_windows_pipe(tmp_path):
 def test_a_report_needs_no_writable_home(tmp_path):
     (blocked := tmp_path / "file").touch()  # no folder can be made under a file, even by root
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "SYMBIO_CACHE"), str(blocked / "home"))
-    # As when symbio is installed where the user cannot write: Numba may keep its code only in the home folder.
-    numba = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserWideCacheLocator"}
     command = [sys.executable, "-m", "symbio", "info", "--pathway", "bove_example", "--report", tmp_path / "page.html"]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | homes | numba)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | homes)
     assert (done.returncode, done.stderr) == (0, f"Note: Wrote {tmp_path / 'page.html'}.\n")
