@@ -94,6 +94,11 @@ class Rows(Sequence[list[str]]):
         for line in self.lines:
             yield line.split(self.separator, first)[-1].rsplit(self.separator, self.width - 1 - last)[0]
 
+    def titles(self) -> list[int]:
+        """Return the rows that have nothing after their first cell."""
+        ends = self.separator * (self.width - 1)
+        return [row for row, line in enumerate(self.lines) if line.endswith(ends)]
+
     def keep(self, places: Sequence[int]) -> Rows:
         """Return some of the rows, with all that has been split of them."""
         kept = Rows(picked(self.lines, places), self.separator)

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -57,15 +58,18 @@ def as_typed(cell: str) -> str:
     return cell[1:] if as_text(cell[1:]) == cell else cell
 
 
-def _grid(rows: Rows) -> Iterator[list[object]]:
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    yield [*columns]
-    yield from ([row.get(column) for column in columns] for row in rows)
+def _columns(rows: Rows) -> list[list[object]]:
+    """Return each column under its name."""
+    return [[name, *[row.get(name) for row in rows]] for name in dict.fromkeys(chain.from_iterable(rows))]
 
 
 def write_csv(rows: Rows, path: Path, separator: str = ",") -> None:
+    columns = _columns(rows)
+    for cells in columns:
+        if any(as_text(text) != text for text in {cell for cell in cells if isinstance(cell, str)}):
+            cells[:] = map(as_text, cells)
     with written_whole(path) as stream, io.TextIOWrapper(stream, "utf-8", newline="") as text:
-        csv.writer(text, delimiter=separator).writerows(map(as_text, cells) for cells in _grid(rows))
+        csv.writer(text, delimiter=separator).writerows(zip(*columns, strict=True))
 
 
 def check_table_name(path: Path) -> None:
@@ -97,7 +101,7 @@ def _write_workbook(rows: Rows, path: Path) -> None:
         cell.data_type = "s"  # openpyxl would store =A1 as a formula
         return cell
 
-    for cells in _grid(rows):
+    for cells in zip(*_columns(rows), strict=True):
         sheet.append([value if isinstance(value, int | float | None) else text_cell(value) for value in cells])
     with written_whole(path) as stream:
         workbook.save(stream)

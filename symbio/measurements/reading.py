@@ -19,7 +19,7 @@ from symbio.measurements.merging import Part, merge
 from symbio.measurements.model import Measurements, Series
 from symbio.measurements.reader import headers, petab
 from symbio.measurements.reader.assembly import assemble
-from symbio.measurements.reader.exports import plain_grids
+from symbio.measurements.reader.exports import plain_grids, with_title_as_name
 from symbio.measurements.reader.frames import find_header, frame, stacked, with_own_header
 from symbio.measurements.reader.interpretation import Options, interpret
 from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
@@ -171,7 +171,7 @@ def _tables(grid: Table, source: object, options: Options) -> Iterator[_Found]:
             )
         if len(tables) > 1:
             table = replace(table, source=f"{grid.source}, table {number}")
-        yield _Found(title, interpret(frame(table, row), options))
+        yield _Found(title, interpret(frame(with_title_as_name(table, row, title or grid.sheet), row), options))
 
 
 def _read_source(source: object, options: Options, remarks: Remarks) -> tuple[list[Part], list[Layout]]:

@@ -95,6 +95,36 @@ from symbio.measurements import as_changes, read_measurements
         " | Alignment ID,Metabolite name,S/N average,MS/MS spectrum,a1,a2,b1,b2,WT,WT"
         " | 0,pyruvate,55,43:100,1,1,4,4,1,0 | 1,pep,75,,2,2,1,1,2,0",
         "Molecule,WT Total Area MS1,KO Total Area MS1 | pyruvate,1,4 | pep,2,1",
+        # MassHunter, Chromeleon, TargetLynx and Progenesis
+        "Sample,,,,,pyruvate Method,pyruvate Results,,,Qualifier (43.0) Results,pep Results,,"
+        " | ,Name,Data File,Type,Acq. Date-Time,Exp. Conc.,RT,Resp.,Final Conc.,Resp.,RT,Resp.,Final Conc."
+        " | ,mix,1.d,Cal,3/4/2024 9:01 AM,9,3.2,90,9,5,7.7,90, | !,WT,2.d,Sample,3/4/2024 9:21 AM,,3.2,10,1,5,7.7,20,"
+        " | ,KO,3.d,Sample,3/4/2024 9:41 AM,,3.2,30,4,5,7.7,10,",
+        ",pyruvate,,pep, | Sample,RT,Area,RT,Area | WT,3.2,1,7.7,2 | KO,3.2,4,7.7,1",
+        "No.,Injection Name,Amount,Amount | ,,g/L,g/L | ,,RI_1,RI_1 | ,,pyruvate,pep | 1,0h,1,2 | 2,2h,4,1",
+        "Compound 1:  pyruvate | #,Name,RT,Area,Conc. | 1,WT,3.2,9,1 | 2,KO,3.2,9,4"
+        " | Compound 2:  pep | #,Name,RT,Area,Conc. | 1,WT,7.7,9,2 | 2,KO,7.7,9,1",
+        "Compound,m/z,Accepted Description,WT,KO | 3.2_87.01m/z,87.01,pyruvate,1,4 | 7.7_167m/z,167,pep,2,1",
+        # Statistics and limits among the samples
+        "name,WT median,WT Q1,WT Q3,KO median,KO Q1,KO Q3 | pyruvate,1,0.5,3,4,3,5 | pep,2,1,9,1,0.5,2",
+        "name,WT mean,WT min,WT max,KO mean,KO min,KO max | pyruvate,1,0.5,3,4,3,5 | pep,2,1,9,1,0.5,2",
+        "name,WT,KO,KO - WT | pyruvate,1,4,3 | pep,2,1,-1",
+        "name,pre,post,Delta | pyruvate,1,4,3 | pep,2,1,-1",
+        "Sample,pyruvate,pep | WT 1,1,2 | WT 2,1,2 | WT avg,1,2 | WT stdev,0,0 | KO 1,4,1 | KO 2,4,1 | KO avg,4,1",
+        "Sample,pyruvate,pep | WT mean,1,2 | WT SD,0.1,0.3 | KO mean,4,1 | KO SD,0.2,0.5",
+        "Sample,pyruvate,pep | LLOQ,0.1,0.1 | WT,1,2 | KO,4,1 | STDEV,2,1 | Fold change,4,0.5 | t-test,0.01,0.02",
+        "time,replicate,pyruvate,pep,outlier | 0,1,1,2, | 0,2,1,2, | 5,1,4,1, | 5,2,90,7,yes",
+        "time,replicate,pyruvate,pep,Used | 0,1,1,2,True | 0,2,1,2,True | 5,1,4,1,True | 5,2,90,7,False",
+        "name,WT L/H ratio,KO L/H ratio | pyruvate,0.1,0.4 | pep,2,1",
+        "name,WT (ratio to IS),KO (ratio to IS) | pyruvate,0.1,0.4 | pep,2,1",
+        # Doses, and the letters FC
+        "name,control,drug 10 uM | pyruvate,1,4 | pep,2,1",
+        "name,strain WT,strain FC | pyruvate,10,40 | pep,200,100",
+        "name,WT,KO,FC | pyruvate,2,8,4 | pep,1,0.5,0.5",
+        "name,KO FC,KO SD,KO p | pyruvate,4,0.3,0.01 | pep,0.5,0.1,0.02",
+        # Titles inside a table
+        "name,WT,KO | Acids,, | pyruvate,1,4 | Phosphates,, | pep,2,1",
+        "time,value | pyruvate, | 0,1 | 5,4 | pep, | 0,2 | 5,1",
         # Samples in rows
         "Patient ID,Muscle loss,pyruvate,pep | P7,cachexic,4,1 | P3,cachexic,4,1 | N5,control,1,2 | N6,control,1,2",
         "Name,Label,Site,pyruvate,pep | a,WT,x,1,2 | b,WT,y,1,2 | c,KO,x,4,1 | d,KO,y,4,1",
@@ -147,6 +177,18 @@ def test_a_fourfold_rise_and_a_halving(file, text):
         ("X0.min,X0.5.min,X5.min,X10.min", [0, 0.5, 5, 10]),
         ("D2,D3,D5,D6", ["D2", "D3", "D5", "D6"]),
         ("Batch1_WT,Batch1_KO,Batch2_WT,Batch2_KO", ["Batch1_WT", "Batch1_KO", "Batch2_WT", "Batch2_KO"]),
+        ("0',5',15',30'", [0, 5, 15, 30]),
+        ("0 mM,1 mM,5 mM,25 mM", ["0 mM", "1 mM", "5 mM", "25 mM"]),
+        ("fed,drug 1 uM,drug 2 uM,drug 1 mM", ["fed", "drug 1 uM", "drug 2 uM", "drug 1 mM"]),
+        ("Glc+ 1,Glc+ 2,Glc- 1,Glc- 2", ["Glc+", "Glc+", "Glc-", "Glc-"]),
+        ("Glc_0min,Glc_5min,Glc-_0min,Glc-_5min", [("Glc", 0), ("Glc", 5), ("Glc-", 0), ("Glc-", 5)]),
+        ("fed I,fed II,starved I,starved II", ["fed", "fed", "starved", "starved"]),
+        ("fed_1a,fed_1b,starved_1a,starved_1b", ["fed", "fed", "starved", "starved"]),
+        ("strain FC,strain MC,strain BC,K12", ["strain FC", "strain MC", "strain BC", "K12"]),
+        ("HN,LN,X,Z", ["HN", "LN", "X", "Z"]),
+        ("lag,log,late log,stationary", ["lag", "log", "late log", "stationary"]),
+        ("WT week 1,WT week 2,KO pH5,KO pH6", ["WT week 1", "WT week 2", "KO pH5", "KO pH6"]),
+        ("MCF-7,MCF-10,PC-3,PC-9", ["MCF-7", "MCF-10", "PC-3", "PC-9"]),
         ("0 min (n=3),5 min (n=3),9 min (n=2),20 min (n=3)", [0, 5, 9, 20]),
     ],
 )
@@ -207,6 +249,12 @@ def test_names_of_samples(file, values, labels, places):
         ("Up,FC,Down,FC | pyruvate,2,malate,3 | citrate,4,fumarate,2", "a second table"),
         ("name,fold | Increased, | A,4 | Decreased, | B,2", "nothing falls"),
         ("name,WT,KO | A,1,4 | B,trace,2 | C,trace,1", "is not a number"),
+        ("name,WT,strain FC | A,10,40 | B,200,100", "a fold change or a sample"),
+        (",Glucose (mM),, | name,0,5,25 | A,1,2,3", "or a dose"),
+        ("time,fraction,name,value | 0,cells,A,1 | 0,medium,A,9 | 5,cells,A,2 | 5,medium,A,30", "holds compartments"),
+        ("name,strain,m/z,0 min,5 min | A,WT,87,1,2 | ,KO,87,1,4 | B,WT,91,3,2 | ,KO,91,3,1", "no name"),
+        ("name,WT,KO | A,1.2 x 10^3,4.8 x 10^3 | B,200,100", "is not a number"),
+        ("name,WT,KO | A,1.2 ± 0.1a,4.8 ± 0.3b", "is not a number"),
         ("name,glog WT,glog KO | A,10,12", "may be logarithms"),
     ],
 )
@@ -305,6 +353,41 @@ def test_a_rise_from_nothing_and_a_fall_to_it_are_bounds(file, text):
     changes = as_changes(read_measurements(file(f"name,{text}")))
     assert np.exp(changes.values[:, 0]) == pytest.approx([16, 1 / 16, 8])
     assert changes.censored[:, 0].tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,0 min,5 min | WT,, | pyruvate,1,2 | pep,3,3 | KO,, | pyruvate,1,4 | pep,3,2",
+        "time,pyruvate | min,mM | WT, | 0,1 | 5,2 | KO, | 0,1 | 5,4 | measured twice,",
+        "WT,,,,KO,, | time,pyruvate,pep,,time,pyruvate,pep | 0,1,3,,0,1,3 | 5,2,3,,5,4,2",
+        "pyruvate (mM) | time,WT,KO | 0,1,1 | 5,2,4 | pep (mM) | time,WT,KO | 0,3,3 | 5,3,2",
+    ],
+)
+def test_blocks_under_titles_are_not_averaged(file, values, text):
+    assert values(file(text)) == {("WT", 0): [1], ("WT", 5): [2], ("KO", 0): [1], ("KO", 5): [4]}
+
+
+def test_numbers_beside_the_word_dose_are_no_times(file, values):
+    assert values(file("Dose (uM),0,1,10 | pyruvate,1,2,3")) == {"0": [1], "1": [2], "10": [3]}
+
+
+def test_a_unit_after_the_numbers_of_replicates_is_no_dose(file):
+    read = read_measurements(file("name,WT_1_uM,WT_2_uM,KO_1_uM,KO_2_uM | A,1,2,3,4"))
+    assert (read.conditions, read.series[0].unit) == (("WT", "KO"), "µM")
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "conditions"),
+    [("WT,KO", "glucose", ("WT", "KO")), ("pyruvate,pep", "pyruvate", ("glucose", "acetate"))],
+)
+def test_a_sheets_name_is_its_compound_only_if_the_table_names_none(tmp_path, header, name, conditions):
+    book = openpyxl.Workbook()
+    for title in ("glucose", "acetate"):
+        list(map(book.create_sheet(title).append, [["time", *header.split(",")], [0, 1, 2], [5, 3, 4]]))
+    book.save(tmp_path / "book.xlsx")
+    read = read_measurements(tmp_path / "book.xlsx")
+    assert (read.series[0].name, read.experiments) == (name, conditions)
 
 
 def test_normalised_values_are_no_fold_changes(file):

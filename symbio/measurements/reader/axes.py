@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, count
+from itertools import chain, count, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,15 @@ from symbio.measurements.reader.naming import database_ids, read_names, split_is
 from symbio.measurements.reader.samples import is_no_sample, is_unwanted_type, one_label
 from symbio.measurements.reader.scales import stated_unit
 from symbio.measurements.reader.times import Times, looks_like_time, parse_times
+from symbio.patterns import lazy
 from symbio.wording.phrases import counted
 from symbio.wording.remarks import Remarks
 
 _TOTALS = ("total", "totals", "sum")
+_EXCLUSIONS = (
+    (lazy(headers.EXCLUDED), lazy(f"(?i)y(es)?|true|[1x*]|{headers.EXCLUDED}")),
+    (lazy(headers.INCLUDED), lazy("(?i)no?|false|0")),
+)
 
 
 @dataclass
@@ -62,7 +67,7 @@ def _cells(layout: Layout, table: Table, role: Role) -> Sequence[str]:
 def measured_rows(layout: Layout, time: int | None, columns: Sequence[int], remarks: Remarks) -> Table:
     """Return the table without footnotes, totals, blanks and features that have no name."""
     table, name, sample = layout.frame.body, layout.first("name"), layout.first("sample")
-    unwanted = _summary_rows(layout, time, remarks)
+    unwanted = _summary_rows(layout, time, remarks) | _excluded_rows(layout, remarks)
     if sample is not None:
         unwanted.update(table.rows_with(sample, lambda label: label and layout.samples[label].role == "ignored"))
     odd = table.rows_with(columns[0] if time is None else time, lambda cell: not cell[:1].isdigit())
@@ -78,11 +83,22 @@ def _summary_rows(layout: Layout, time: int | None, remarks: Remarks) -> set[int
     """Among names, only a total is no metabolite. Among times or samples, nor is a mean or a blank one of them."""
     table, found = layout.frame.body, set()
     for column in {0, time or 0, layout.first("name") or 0, layout.first("sample") or 0}:
-        words = _TOTALS if column in layout.having("name", "statistic", "condition") else headers.SUMMARY_WORDS
+        only_totals = column in layout.having("name", "statistic", "condition")
         for label in sorted(label for label in table.distinct(column) if not label[:1].isdigit()):
-            if word(label) in words or (column == time and is_no_sample(label)):
+            is_summary = word(label) in _TOTALS if only_totals else headers.is_summary(label)
+            if is_summary or (column == time and is_no_sample(label)):
                 found.update(table.rows_with(column, label.__eq__))
                 remarks.about(label, "Rows that are no measurement are left out")
+    return found
+
+
+def _excluded_rows(layout: Layout, remarks: Remarks) -> set[int]:
+    """Heed a "yes" under "outlier", and a "no" under "use"."""
+    table, found = layout.frame.body, set()
+    for column, (header, mark) in product(layout.having("ignored"), _EXCLUSIONS):
+        if header.fullmatch(table.words[column]) and (rows := table.rows_with(column, mark.fullmatch)):
+            found.update(rows)
+            remarks.notes.append(f'{table.source}: "{table.header[column]}" leaves out {counted(len(rows), "row")}.')
     return found
 
 
@@ -91,7 +107,10 @@ def _unnamed_rows(layout: Layout, name: int, unwanted: set[int], remarks: Remark
     table, ids = layout.frame.body, layout.having("id")
     rows = [row for row in table.rows_with(name, is_gap) if row not in unwanted]
     rows = [row for row in rows if not any(database_ids(table.rows[row][n], table.header[n]) for n in ids)]
-    if rows and not layout.having("ion", "id") and len(layout.having("ignored")) < 2:
+    is_export = layout.having("ion", "id") or len(layout.having("ignored")) > 1
+    # Under a merged cell, the rows with no name hold whole conditions or times.
+    labels = layout.having("condition", "time") if rows else []
+    if rows and (not is_export or any(table.distinct(n) - table.without(rows).distinct(n) - {""} for n in labels)):
         raise InputError(f"{table.place(rows[0], name)}: there are values but no name. Give each row its name.")
     if rows:
         remarks.notes.append(f"{table.source}: left out, for having no name: {counted(len(rows), 'row')}.")
@@ -116,6 +135,8 @@ def row_axis(layout: Layout, table: Table, time: int | None, style: NumberStyle,
     for column in layout.having("statistic")[:1]:
         known = {cell: _as_role(headers.statistic_of(cell) or "other") for cell in table.distinct(column)}
         axis.statistics = [known[cell] for cell in table.cells(column)]
+    if extras := {label: line.role for label, line in layout.samples.items() if line.role in ("spread", "sem")}:
+        axis.statistics = list(map(extras.get, _cells(layout, table, "sample"), axis.statistics))
     for column in layout.having("type"):
         _leave_out_marked(axis, table.cells(column), is_unwanted_type, remarks)
     if not layout.samples:  # samples are judged one by one, and which a sheet can keep

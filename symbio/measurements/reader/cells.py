@@ -25,6 +25,7 @@ _BELOW_LIMIT = lazy(
 _ABOVE_LIMIT = lazy(r"[>≥]=?\s*(u?loq|uloq|[\d.,]+)|saturated", re.I)
 _NOT_DETECTED = lazy(r"n[./]?d\.?", re.I)
 _DECORATED = lazy(r"([<≤]=?)?\s*(.*?\d)\s*(?:(?:±|\+/?-)\s*(.*?\d))?\s*([^\W\d][^\d]*|%)?")
+_MARKED_NUMBER = lazy(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]( ?10.*)?|\([\d.,–-]+\)|±.*)|[~≈] ?\d.*")
 _INFINITE = lazy(r"[+-]?inf(inity)?", re.I)
 _PLAIN_GAP, _GAP_AS_NUMBER = lazy(r",(?:N/?A|NaN|nan|-|)(?=,)"), ",-9e99"
 _WIDE, _SAMPLED_ROWS = 10, 20
@@ -58,6 +59,11 @@ def is_value(cell: str) -> bool:
         return True
     found = _DECORATED.fullmatch(cell[:100])
     return bool(found and looks_numeric(found[2]) and (not found[4] or lone_unit(found[4])))
+
+
+def is_faulty_value(cell: str) -> bool:
+    """Tell "4.0**", "1.2 x 10^3" and "1.2 ± 0.1a". These are to be refused, and not passed over as labels."""
+    return _MARKED_NUMBER.fullmatch(cell) is not None
 
 
 def holds_values(cells: Iterable[str]) -> bool:

@@ -1,7 +1,9 @@
 """Files that are more, or less, than one table: each is rewritten as a plain one, which is then read like any other."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from symbio.errors import InputError
 from symbio.files.grids import MWTAB_START
@@ -9,7 +11,9 @@ from symbio.files.tables import Table, is_comment, with_header, word
 from symbio.measurements.reader import headers
 from symbio.measurements.reader.cells import is_value
 from symbio.measurements.reader.frames import find_header
+from symbio.measurements.reader.naming import count_compounds
 
+_SAMPLED = 30
 _METABOLON_VALUES = ("origscale", "batchnormalizeddata", "peakareadata")
 """Metabolon's sheets that are neither imputed nor logarithms, in order of preference."""
 
@@ -20,8 +24,9 @@ def plain_grids(grids: Sequence[Table]) -> list[Table]:
         if {"chemicalannotation", "samplemetadata"} <= set(sheets):
             return [_metabolon(values, sheets["chemicalannotation"], sheets["samplemetadata"])]
         return [values]
+    grids = [_masshunter(grid) if _is_masshunter(grid) else grid for grid in grids]
     if len(grids) > 1:
-        return list(grids)
+        return grids
     (grid,) = grids
     if grid.rows[0][0].startswith(MWTAB_START):
         return [_mwtab(grid)]
@@ -86,6 +91,39 @@ def _metabolon(values: Table, chemicals: Table, samples: Table) -> Table:
     rows = [[cells[0], *factors_of.get(cells[0], [""] * len(factors)), *cells[1:]] for cells in body]
     top = [*ids, ["Sample", *(samples.header[n] for n in factors), *names]]
     return replace(values, rows=[*top, *rows], lines=[*[values.lines[0]] * len(top), *values.lines[1:]])
+
+
+def _is_masshunter(grid: Table) -> bool:
+    top = grid.rows[0]
+    return top[0] == "Sample" and len(grid.rows) > 2 and any(cell.endswith(" Results") for cell in top)
+
+
+def _masshunter(grid: Table) -> Table:
+    """Keep each compound's results, and of the rest only what says which sample a row is."""
+    groups, header = accumulate(grid.rows[0], lambda last, cell: cell or last), grid.rows[1]
+    labels = {"Name" if "Name" in header else "Data File": "Sample", "Type": "Sample type", "Sample Group": "Group"}
+    kept = {}
+    for n, (group, cell) in enumerate(zip(groups, header, strict=True)):
+        if group == "Sample" and cell in labels and any(grid.cells(n)[2:]):
+            kept[n] = "", labels[cell]
+        elif group.endswith(" Results") and not re.match(r"Qualifier|.*\(ISTD\)", group):
+            kept[n] = group.removesuffix(" Results"), cell
+    body = ([cells[n] for n in kept] for cells in grid.rows[2:])
+    return replace(grid, rows=[*map(list, zip(*kept.values(), strict=True)), *body])
+
+
+def with_title_as_name(table: Table, header: int, title: str) -> Table:
+    """Give a table of one compound, which only its title or its sheet names, a column with that name."""
+    name, labels = re.sub(r"^Compound \d+: *", "", title), table.rows[header][:_SAMPLED]
+    if not name or not any(headers.names_a_group(cell) or headers.quantity_rank(cell) is not None for cell in labels):
+        return table
+    has_names = any(headers.rank_among(headers.NAME_HEADERS, cell) in (0, 1, 3) for cell in labels)
+    cells = (cell for cells in table.rows[header : header + _SAMPLED] for cell in cells[:_SAMPLED])
+    if has_names or not count_compounds([name]) or count_compounds(cells):
+        return table  # the title may be a condition, such as the source of carbon
+    added = [name if row > header and any(map(is_value, cells)) else "" for row, cells in enumerate(table.rows)]
+    added[header] = "metabolite"
+    return replace(table, rows=[[cell, *cells] for cell, cells in zip(added, table.rows, strict=True)])
 
 
 def _hits(grid: Table) -> Table:

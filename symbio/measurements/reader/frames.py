@@ -20,7 +20,7 @@ from symbio.files.tables import (
     uncommented,
 )
 from symbio.measurements.reader import headers
-from symbio.measurements.reader.cells import holds_values, is_value
+from symbio.measurements.reader.cells import holds_values, is_faulty_value, is_value
 from symbio.measurements.reader.times import looks_like_time, time_column, time_rank
 
 _MOST_HEADER_ROWS = 30
@@ -131,7 +131,7 @@ def _placed_header(top: Sequence[list[str]]) -> int | None:
 def find_header(grid: Table) -> int | None:
     """Return the row of the main header: by its words, in a comment if need be, or else by its place."""
     top = grid.rows[:HEADER_SEARCH_ROWS]
-    worded = _worded_header(top, [row for row, cells in enumerate(top) if not is_comment(cells)])
+    worded = _worded_header(top, [row for row, cells in enumerate(top) if cells[0] == "#" or not is_comment(cells)])
     if worded is None:
         worded = _worded_header(top, [row for row in reversed(range(len(top))) if is_comment(top[row])])
     if worded is not None and not _may_be_remark(top[worded]):
@@ -150,6 +150,8 @@ def _is_header_row(cells: list[str], header: list[str], time: int | None) -> boo
         return False
     corner, *others = given = [cell for cell in cells if cell]
     if not _has_values(cells):
+        if cells[0] and not headers.role_of(corner) and all(map(is_faulty_value, others or [""])):
+            return False
         has_time_unit = time is not None and bool(time_unit(cells[time].strip("()[]")))
         return has_time_unit or not all(map(is_gap, others if cells[0] else given))
     labels = others if time == 0 and time_unit(corner) else given if not cells[0] else []
@@ -229,7 +231,23 @@ def stacked(grid: Table, header: int) -> Iterator[tuple[str, Table]]:
         if start > heads_at[-1] + 1 and (start < row or rows[row] != rows[heads_at[-1]]):
             heads_at.append(row)
             starts.append(start)
+    if len(heads_at) == 1 and (sections := _sections(grid, header)):
+        yield from sections
+        return
     for head, (start, end) in zip(heads_at, pairwise([*starts, len(rows)]), strict=True):
         titled = head > start and filled(rows[head - 1]) == 1
         title = "".join(rows[head - 1]).strip("#: ") if titled else ""
         yield title, grid.keep([*range(header), *range(start, end)] if start else range(end))
+
+
+def _sections(grid: Table, header: int) -> list[tuple[str, Table]]:
+    """Part a table at rows such as "WT" and "KO", if the same names or times come again under each."""
+    rows = [row for row in grid.text.titles() if row > header and not is_comment(grid.rows[row])]
+    if len(rows) < 2 or any(map(_has_values, (grid.rows[row] for row in range(header + 1, rows[0])))):
+        return []
+    labels = grid.cells(0)
+    spans = [range(start + 1, stop) for start, stop in pairwise([*rows, len(labels)]) if stop > start + 1]
+    keys = [set(labels[span.start : span.stop]) for span in spans]
+    if len(keys) < 2 or not all(2 * len(own & keys[0]) > len(own) for own in keys):
+        return []  # such as the classes of compounds
+    return [(labels[span.start - 1].strip(": "), grid.keep([*range(rows[0]), *span])) for span in spans]

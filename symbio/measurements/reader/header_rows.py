@@ -38,7 +38,7 @@ class Layer:
 def read_layers(layout: Layout, columns: Sequence[int]) -> tuple[list[Layer], list[str]]:
     """Return the rows that head these columns, from the top, and the titles above them."""
     frame = layout.frame
-    above = list(frame.above)
+    above = [_over_blocks(row, layout.having("time")) for row in frame.above]
     rows = [frame.main, *frame.below]
     while above and _heads_columns(above[-1].cells, columns):
         rows.insert(0, above.pop())
@@ -63,6 +63,17 @@ def read_layers(layout: Layout, columns: Sequence[int]) -> tuple[list[Layer], li
     if all(layer.line.role in _QUALIFYING for layer in layers):
         next(layer for layer in layers if layer.is_main).line.role = "unclear"
     return layers, titles
+
+
+def _over_blocks(row: HeaderRow, times: Sequence[int]) -> HeaderRow:
+    """Where tables stand side by side, each with its times and a title, put that title over each of its columns."""
+    blocks = [row.cells[start:stop] for start, stop in pairwise([*times, len(row.cells)])]
+    if len(blocks) < 2 or any(filled(block) != 1 for block in blocks):
+        return row
+    cells = [""] * times[0]
+    for block in blocks:
+        cells += ["", *["".join(block)] * (len(block) - 1)]
+    return row._replace(cells=cells)
 
 
 def _heads_columns(cells: list[str], columns: Sequence[int]) -> bool:
@@ -121,6 +132,8 @@ def _role(corner: str, cells: Sequence[str], is_main: bool) -> Role:
         return "time"
     if role in ("condition", "type") and (not is_main or len(kinds) < len(cells)):
         return "condition"
+    if is_main and (role == "condition" or headers.is_setting(corner)) and all(map(looks_numeric, kinds)):
+        return "condition"  # "Dose (µM), 0, 1, 10"
     if not is_main and role in ("ignored", "ion", "time"):
         return "ignored" if role != "time" or time_rank(corner) == 1 else "condition"
     if not is_main and _holds_ids(corner, kinds):
@@ -176,6 +189,24 @@ def refuse_unheaded(layout: Layout, layers: Sequence[Layer]) -> None:
             layout.columns[column].doubt(NO_NAME)
 
 
+def _choose_quantity(layout: Layout, layer: Layer, names: Layer) -> None:
+    """Where a row gives each name columns such as "RT", "Area" and "Conc. (mM)", keep the best that has values."""
+    read = {column: headers.read_heading(cell) for column, cell in layer.cells.items()}
+    ranks = {column: rank for column, one in read.items() if (rank := headers.quantity_rank(one.stem)) is not None}
+    if not ranks:
+        return
+    best: dict[str, int] = {}
+    for column in sorted(ranks, key=ranks.__getitem__):
+        if any(not is_gap(cell) and cell.strip("0.,") for cell in layout.frame.cells(column)):
+            best.setdefault(names.cells[column], ranks[column])
+    layer.line.role = "statistic"
+    for column, one in read.items():
+        if one.stem and ranks.get(column, -1) != best.get(names.cells[column]):
+            layout.columns[column].leave_out()
+        elif one.stem:
+            layer.cells[column] = layer.cells[column].replace(one.stem, "", 1).strip()
+
+
 def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
     """Give each column its metabolite, unit and statistic, and any condition or time that a further row gives it."""
 
@@ -187,6 +218,8 @@ def read_named_columns(layout: Layout, layers: Sequence[Layer]) -> None:
     candidates = [layer for layer in layers if layer.is_open] or [layer for layer in layers if layer.is_main]
     names = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
     names.line.role = "name"
+    for layer in (layer for layer in layers if layer is not names):
+        _choose_quantity(layout, layer, names)
     columns = [column for column in names.cells if layout.columns[column].role == "value"]
     texts = [composed(layers, names, column, f" rep{column}") for column in columns]
     for column, text, heading in zip(columns, texts, read_names(texts), strict=True):

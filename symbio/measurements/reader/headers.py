@@ -19,7 +19,7 @@ from symbio.patterns import lazy
 
 _COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance|component)"
 NAME_HEADERS = (
-    rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|.+compoundname",
+    rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|accepteddescription|.+compoundname",
     rf"{_COMPOUND}s?|observable(id)?|variable|hits?",
     r"names?",
     rf"({_COMPOUND}|species|feature)ids?|features?|species",
@@ -30,6 +30,8 @@ _MEASURE = (
     "(row|med|mean|avg|average|calc|calculated|exact|mono|monoisotopic|neutral|molecular|expected|observed|measured"
     "|theoretical|reference|precursor|product|fragment|parent|best|apex|delta|min|max|peak|quant|explicit|start|end)*"
 )
+EXCLUDED, INCLUDED = "excluded?|outliers?|omit(ted)?|discard(ed)?", "used?|included?|keep"
+"""What heads a column of yes and no that says which rows count."""
 _ROLES: dict[Role, str] = {
     "name": "|".join(NAME_HEADERS),
     "id": r"(group)?(hmdb|kegg|chebi|pubchem|bigg)(compound)?(c?ids?|number|no|entry|accession)?|inchikey"
@@ -43,7 +45,7 @@ _ROLES: dict[Role, str] = {
     r"|comparison|contrast|numerator|denominator",
     "type": r"(sample|file|isotopelabel|injection)type",
     "sample": r"(parent|client)?samples?(id|name|no|number|identifi(er|cation)|code)?|replicatename"
-    r"|(data|raw)?file(name)?|clientidentifier",
+    r"|(data|raw)?file(name)?|clientidentifier|injectionname",
     "replicate": r"(bio(logical)?|tech(nical)?)?rep(licate|eat)?s?(no|number|id)?"
     r"|(flask|well|run|reactor|culture|mouse|rat|animal|subject|patient|donor|individual)(id|no|number)?",
     "isotope": r"(mass)?isotop(?!eratio).*|mid|(13|15)?[cnhdo](13|15)?(label|atoms)|(n|number(of)?)(13c|labels?)"
@@ -63,7 +65,8 @@ _ROLES: dict[Role, str] = {
     r"|(odds|hazard|isotope|ion|qual(ifier)?|12c13c)ratio.*|(is|istd|internalstandard)(peak)?(area|height|response)"
     r"|(actual|expected|nominal)conc(entration)?|abundance(variation)?studyvariable.*|.*range(min|max)"
     r"|.*(similarity|dotproduct|confidence|matchfactor)|library(hit|match)|(msi|annotation)level"
-    r"|sign|df|(seof|mean)?difference|effectsize|cohensd|slope",
+    rf"|{EXCLUDED}|{INCLUDED}"
+    r"|rank|carbons|sign|df|(seof|mean)?difference|effectsize|cohensd|slope",
 }
 _ROLE = {role: lazy(pattern) for role, pattern in _ROLES.items()}
 
@@ -87,13 +90,16 @@ _TEST = lazy(
 )
 QUANTITIES = (
     r"(calculated|final|absolute)?(conc|concentrations?|quantity|quantification)|values?|measurement|amount|level",
-    r"norm(ali[sz]ed)?(peak)?(area|abundance|intensity)|(area)?ratiotostandard|arearatio",
-    r"(analyte)?(total|raw|peak|relative)?(areas?(top|ms1)?|abundances?|intensit(y|ies)|signal|response)",
+    r"calcconc|norm(ali[sz]ed)?(peak)?(area|abundance|intensity)|(area)?ratiotostandard|arearatio",
+    r"(analyte)?(total|raw|peak|relative)?(areas?(top|ms1)?|abundances?|intensit(y|ies)|signal|resp(onse)?)",
     r"(peak)?height",
     r"grouparea",
 )
 """What a column of values may be headed, in order of preference."""
-SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average", "median", "sd", "cv", "min", "max", "lod", "loq")
+_SUMMARY = lazy(
+    r"totals?|sum|mean|average|avg|median|sd|st(d|andard)?dev(iation)?|sem|cv|rsd|min|max|[lu]?lo[dq](calc.*)?"
+    r"|(log2)?foldchange|log2fc|ttest|pvalue"
+)
 
 _REFERENCE = lazy(
     r"controls?|c(n?tr?l|tr|on)|wt|wildtype|before|pre(treatment|dose)?|baseline|basal|ref(erence)?|mock|veh(icle)?"
@@ -146,6 +152,11 @@ def is_annotation(header: str) -> bool:
     words = tokens(header)
     is_test = header == "p" or _TEST.search(" ".join(words))
     return role_of(header) in ("ignored", "ion", "id") or words[-1:] == ["id"] or bool(is_test)
+
+
+def is_summary(label: str) -> bool:
+    """Tell a label such as "Average", "t-test" or "LLOQ" from that of a sample."""
+    return _SUMMARY.fullmatch(key(label)) is not None
 
 
 def is_setting(header: str) -> bool:

@@ -1,17 +1,20 @@
 """Gives every column, header row and sample of a table its role, from the table itself or from a sample sheet."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 from symbio.errors import InputError
-from symbio.files.tables import is_gap
-from symbio.measurements.model import Line
+from symbio.files.tables import is_gap, looks_numeric
+from symbio.measurements.model import Line, Role
 from symbio.measurements.reader import headers, samples
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.header_rows import read_layers, read_named_columns, refuse_unheaded
 from symbio.measurements.reader.label_columns import label_columns
-from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
+from symbio.measurements.reader.layout import COMPUTED, NUMBER_ROLES, Layout
+from symbio.measurements.reader.naming import count_compounds
 from symbio.measurements.reader.sample_columns import read_sample_columns
 from symbio.measurements.reader.scales import combined, contrast, title_unit
 from symbio.measurements.reader.sheet import Sheet
@@ -63,6 +66,7 @@ def _read_header(layout: Layout, options: Options) -> None:
     for line in (line for line in layout.header_rows if line.role == "unclear"):
         line.leave_out()
     _doubt_direction(layout)
+    _doubt_doses(layout, titles[-1] if titles else "")
 
 
 def _leave_out_empty(layout: Layout) -> None:
@@ -95,6 +99,14 @@ def _doubt_direction(layout: Layout) -> None:
             line.doubt(f"may run backwards, by a title or footnote. Add {ways} to its header, whichever was computed")
 
 
+def _doubt_doses(layout: Layout, title: str) -> None:
+    """Bare numbers over the samples are times, unless a title such as "Glucose (mM)" or "Dose" stands over them."""
+    bare = [line for line in layout.columns if line.role == "value" and looks_numeric(line.time)]
+    if bare and title and not layout.clock and (headers.is_setting(title) or count_compounds([title])):
+        for line in bare:
+            line.doubt(f'may be a time, or a dose under "{title}". Head it as in "5 min" or "5 mM"')
+
+
 def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     """Give each cell of the column of samples what its name adds to the other columns."""
     if (column := layout.first("sample")) is None:
@@ -110,7 +122,8 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
     for label, line in layout.samples.items():
         if samples.is_no_sample(f"{label} {condition_of[label]}") or samples.is_unwanted_type(type_of.get(label, "")):
             line.leave_out(samples.NO_SAMPLE)
-    labels = [label for label, line in layout.samples.items() if line.role == "value"]
+    stems = _read_statistics(layout.samples)
+    labels = [label for label, line in layout.samples.items() if line.role != "ignored"]
     if not labels:
         return
     times_of = defaultdict(set)
@@ -118,7 +131,7 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
         times_of[label].add(cell)
     timed = time is not None or at_start or any(line.time for line in layout.columns)
     own_time = {label: min(found) for label, found in times_of.items() if time is not None and len(found) == 1}
-    rests = [samples.without_time(label, own_time[label]) if label in own_time else label for label in labels]
+    rests = [samples.without_time(stems[one], own_time[one]) if one in own_time else stems[one] for one in labels]
     distinct = list(dict.fromkeys(rests))
     are_ids = all(map(str.isdigit, distinct)) and not timed
     numbered = not are_ids and "z-scores" not in map(layout.kind, layout.columns)
@@ -133,6 +146,26 @@ def _read_sample_rows(layout: Layout, at_start: bool) -> None:
         line.condition, line.time = one.condition if used else "", one.time
         if one.doubt and not timed and (used or any(map(headers.names_a_group, groups))):
             line.doubt(one.doubt)
+
+
+def _read_statistics(lines: Mapping[str, Line]) -> dict[str, str]:
+    """Give rows such as "WT mean" and "WT SD" their roles, and return each label without such a word.
+
+    Beside WT_1 and WT_2 both are computed. With neither those nor a mean, SD may be a medium, and stays in the name.
+    """
+    read = {label: headers.read_heading(label) for label in lines}
+    means = {one.stem for one in read.values() if one.statistic == "mean"}
+    counts = Counter(headers.numbered_stem(label) or label for label in lines)
+    counts.update(one.stem for one in read.values() if one.statistic == "replicate")
+    stems = {label: label for label in lines}
+    for label, (stem, _, statistic) in read.items():
+        if not stem or statistic in ("value", "replicate"):
+            continue
+        if counts[stem] > 1 or (stem in means and statistic in ("count", "other")):
+            lines[label].leave_out(COMPUTED)
+        elif stem in means and lines[label].role == "value":
+            stems[label], lines[label].role = stem, cast(Role, statistic.replace("mean", "value"))
+    return stems
 
 
 def _are_conditions(groups: list[str], times: list[set[str]]) -> bool:

@@ -9,16 +9,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from symbio.chemistry.units import split_unit
+from symbio.chemistry.units import finite, split_unit
 from symbio.files.tables import is_gap, looks_numeric
 from symbio.measurements.model import Line, Role
 from symbio.measurements.reader import headers
+from symbio.measurements.reader.cells import is_faulty_value
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.layout import Layout
 from symbio.measurements.reader.naming import are_isotope_labels, count_compounds, database_ids
 from symbio.measurements.reader.samples import is_factor, is_unwanted_type, name_times
 from symbio.measurements.reader.scales import split_scale
 from symbio.measurements.reader.times import looks_like_time, time_rank
+from symbio.pathway.compartments import EXTRACELLULAR, place_named
 from symbio.patterns import lazy
 
 _SAMPLED = 200
@@ -28,7 +30,6 @@ _AMONG_NAMES: dict[Role | None, Role] = {role: role for role in (*_OF_SAMPLES, "
 _AMONG_NAMES |= {"name": "sample", "time": "condition"}
 _VAGUE = lazy(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
-_MARKED_NUMBER = lazy(r"[+-]?\d[\d.,]* ?([*†‡]+|[x×]|\([\d.,]+\))")
 _PROBABILITY = lazy(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
 _COUNTER = lazy(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
 
@@ -66,6 +67,7 @@ def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
     _find_conditions(layout, [n for n in unknown if layout.columns[n].role == "ignored"], free)
     if not given:
         _find_times_in_conditions(layout)
+        _doubt_compartments(layout)
     return layout
 
 
@@ -106,6 +108,10 @@ def _name_column(frame: Frame, free: Sequence[int], timed: bool) -> int | None:
     if not numeric or (rank[best] in (0, 1) and (timed or not _are_samples(cells))):
         return best
     down, across = count_compounds(cells), count_compounds(numeric)
+    quantities = [label for label in numeric if headers.quantity_rank(split_unit(label)[0]) is not None]
+    if len(set(quantities)) < len(quantities) and (rank[best] is None or _are_samples(cells)):
+        further = (*frame.above[-2:], *frame.below)  # "Area" again and again, and the compounds in another row
+        across = max([across, *(count_compounds(row.cells[:_SAMPLED]) for row in further)])
     if across > down and (across > 1 or rank[best] not in (0, 1)):
         return None
     if across and best and not headed and headers.role_of(header[0]) == "sample":
@@ -168,8 +174,11 @@ def _among_names(frame: Frame, column: int) -> Role | None:
         if role is None and _holds_types(frame.cells(column)):
             return "type"
         return None if _may_describe(frame, column) else _AMONG_NAMES.get(role)
-    if role in _OF_SAMPLES and (_is_label(frame.cells(column)) or headers.key(header) == "dose"):
-        return role
+    if role in _OF_SAMPLES:
+        given = _given(frame, column)
+        are_doses = headers.key(header) == "dose" or (role == "sample" and given and not any(map(finite, given)))
+        if are_doses or _is_label(frame.cells(column)):
+            return role
     if not header:
         return "value" if column and frame.numeric[column - 1] else "ignored"
     counts = (_COUNTER.fullmatch(headers.key(header)) or role == "name") and header != "NO"
@@ -200,7 +209,7 @@ def _beside_names(frame: Frame, column: int, name: int) -> Role | None:
     if _may_describe(frame, column) and crosses():
         return None
     is_sample = headers.names_a_group(header) and any(map(looks_numeric, given))
-    if not role and not headers.is_annotation(header) and (is_sample or _mostly(map(_MARKED_NUMBER.fullmatch, given))):
+    if not role and not headers.is_annotation(header) and (is_sample or _mostly(map(is_faulty_value, given))):
         return "value"  # so that its words are refused, and it is not passed over
     if role in (None, "condition") and are_isotope_labels(given):
         return "isotope"
@@ -281,6 +290,14 @@ def _find_times_in_conditions(layout: Layout) -> None:
         for column in layout.having("sample"):
             layout.columns[column].role = "replicate"
         layout.columns[columns[0]].role = "sample"
+
+
+def _doubt_compartments(layout: Layout) -> None:
+    """As conditions, "cells" and "medium" would both be matched to the inside of the cell."""
+    for column in layout.having("condition"):
+        places = {len(cell) > 2 and place_named(cell.removesuffix("s")) for cell in layout.frame.body.distinct(column)}
+        if all(places) and EXTRACELLULAR in places and len(places) > 1:
+            layout.columns[column].doubt('holds compartments. Put each into its name, as in "pyruvate (medium)"')
 
 
 def _find_conditions(layout: Layout, unknown: Sequence[int], free: Sequence[int]) -> None:

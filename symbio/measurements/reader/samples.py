@@ -9,6 +9,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from symbio.chemistry.units import time_unit
@@ -33,8 +34,15 @@ _START = lazy(rf"{_EDGE}(baseline|basal|before|pre|start|initial|t?0){_END}", re
 _REPLICATE = lazy(
     rf"{_EDGE}(?:(?:bio|tech)?rep(?:licate|l)?[ _.#-]*(?:\d+|[a-h])|[bt]?r\d{{1,2}}$|(?:value|y)\d+$){_END}|#\d+$", re.I
 )
-_NUMBERED = lazy(r"(.*?)([ _.-]*)\(?(\d+)\)?|(.*?)(^|[ _.-]+)([a-hA-H])")
-_INDIVIDUAL = lazy(r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level)", re.I)
+_STEM = r".*?(?:(?<![ _])-(?=[ _]))?"
+"""The minus of "Glc- 1" and of "-/-_2" is part of the name."""
+_NUMBERED = lazy(rf"({_STEM})([ _.-]*)\(?(\d+)\)?|({_STEM})(^|[ _.-]+)([a-hA-H]|I{{1,3}}|IV|\d[a-d])")
+_NO_REPLICATE = lazy(
+    r"(.*[ _-])?(patient|subject|donor|strain|clone|line|isolate|colony|individual|dose|level"
+    r"|week|wk|month|year|age|passage|generation|stage|phase|cycle|ph|od)",
+    re.I,
+)
+"""A number after one of these tells conditions apart."""
 _BLANK = lazy(
     r"(?<![a-z])((double|solvent|proc|process|extraction)?(blank|blk)s?|p?qcs?|pool(ed)?|solvent(?![ _-]?c)|wash"
     r"|calibrant|(std|standard|cal)[ _-]?(\d+|mix)|medi(um|a)[ _-]?only|no[ _-]?cells?|leerwert|nist|srm)(?![a-z])"
@@ -42,7 +50,7 @@ _BLANK = lazy(
     re.I,
 )
 _DATE = lazy(r"(?<![^\W_])20\d\d[01]\d[0-3]\d_|_20\d\d[01]\d[0-3]\d$")
-_FILE_ENDING = lazy(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|d)(?![^\W_])( \(F\d+\))?| ?\(n ?= ?\d+\)", re.I)
+_FILE_ENDING = lazy(r"\.(raw|mzml|mzxml|mzdata|cdf|wiff2?|lcd|cnx|d)(?![^\W_])( \(F\d+\))?| ?\(n ?= ?\d+\)", re.I)
 
 
 class Sample(NamedTuple):
@@ -72,8 +80,8 @@ def without_ending(label: str) -> str:
 
 
 def _without(label: str, found: re.Match[str]) -> str:
-    before, after = label[: found.start()].rstrip(" _.,:("), label[found.end() :].lstrip(" _.,:)-")
-    before = before if before.endswith("/-") else before.rstrip("-")
+    before = re.sub(r"(?:(?<!/)-|[ _.,:(][ _.,:(-]*)$", "", label[: found.start()])
+    after = label[found.end() :].lstrip(" _.,:)-")
     return f"{before}_{after}" if before and after else before or after
 
 
@@ -199,11 +207,12 @@ def _take_endings(labels: Sequence[str], timed: bool) -> list[Sample]:
     # Beside WT_1 and WT_2, what is numbered in the same way is replicated too, whatever else the table has.
     controls = [stem for stem in members if headers.reference_share(stem) == 1 and 1 < len(members[stem]) < len(labels)]
     marks = {found[1] for found in endings if found and found[0] in controls} - {""}
+    designations = {stem for stem, numbers in members.items() if not controls and _is_designation(stem, numbers)}
     samples, bare = [], set(labels)
     for label, found in zip(labels, endings, strict=True):
         if found and (doubt := doubts.get(found[0])):
             samples.append(Sample(label, doubt=doubt))
-        elif found and not _INDIVIDUAL.fullmatch(found[0]):
+        elif found and not _NO_REPLICATE.fullmatch(found[0]) and not (found[1] == "-" and found[0] in designations):
             stem, mark, _ = found
             renamed_by_pandas = mark == "." and stem in bare
             like_controls = stem in controls or (mark in marks and len(members[stem]) > 1)
@@ -227,8 +236,10 @@ def _are_replicates(members: dict[str, set[str]], endings: Sequence[tuple[str, s
         return False
     letters = [found for found in members.values() if not all(map(str.isdigit, found))]
     if letters:
-        from_a = all(min(found).lower() == "a" for found in members.values())
-        return from_a and (len(members) > 1 or sizes[0] > 2 or "a" in letters[0])
+        firsts = {min(found).lower() for found in members.values()}
+        if len(members) > 1:
+            return firsts in ({"a"}, {"i"}, {"1a"})
+        return firsts == {"a"} and (sizes[0] > 2 or "a" in letters[0])
     if all(found and (found[1] or not found[0]) for found in endings):
         return True
     # WT1, WT2, KO1, KO2 are replicates, but pfk1, pfk2, hxk1, hxk2 are genes.
@@ -247,6 +258,13 @@ def _doubt(stem: str, members: dict[str, set[str]]) -> str:
     if 0 in numbers or shared or all(number % 5 == 0 for number in numbers):
         return 'ends in a number that may be a time, a dose or a replicate. Write "5min", "5uM" or "rep5"'
     return ""
+
+
+def _is_designation(stem: str, endings: set[str]) -> bool:
+    """The numbers of MCF-7 and MCF-10, or of IL-2 and IL-4, count nothing."""
+    numbers = sorted(int(ending[:18]) for ending in endings if ending.isdecimal())
+    are_scattered = len(numbers) > 1 and numbers[0] > 1 and all(b - a > 1 for a, b in pairwise(numbers))
+    return are_scattered and stem.isupper() and not headers.names_a_group(stem)
 
 
 def _without_tail(labels: Sequence[str]) -> Sequence[str]:

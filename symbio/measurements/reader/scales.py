@@ -38,6 +38,9 @@ _FOLD = lazy(rf"(?<![a-z])(?:{_CHANGE})(?![a-z])", re.I)
 _PERCENT = lazy(r"(%|percent(age)?|pct)[\W_]*change|change[\W_]*?(%|percent|pct)", re.I)
 _PERCENT_OF = lazy(r"(%|percent)\s*(of )?(control|ctrl|wt|wild.?type|baseline|initial|untreated)\b", re.I)
 _Z = lazy(r"(?<![a-z])z[ _.-]?scores?(?![a-z])|^z$", re.I)
+_TO_STANDARD = lazy(
+    r"(?i)(peak )?area ratio|ratio to (is|istd|(internal )?standard)\b|\b(l/h|light/heavy|12c/13c) ratio"
+)
 _ANY = lazy(r"log|ln|fold|fc|ratio|change|z|%|percent", re.I)
 _AGAINST = lazy(r"(.*?)(?:^|[ _.])(vs?\.?|versus|over|relative to|compared (?:to|with)|against)[ _.](.+)", re.I)
 _DIVIDED = lazy(r"(.+?)\s*((?<![+-])/|/(?![+-])|:| - )\s*(.+)")
@@ -53,6 +56,8 @@ def split_scale(text: str) -> tuple[str, str | None]:
     rest = text if text.isascii() else unicodedata.normalize("NFKC", text)
     if not _ANY.search(rest):
         return text, None
+    if (signal := _tidy(_TO_STANDARD.sub(" ", rest))) != _tidy(rest) and signal and not contrast(signal).reference:
+        return signal, "a.u."
     for pattern, unit in ((_Z, Z), (_PERCENT, PERCENT_CHANGE), (_PERCENT_OF, PERCENT_OF)):
         if pattern.search(rest):
             return _tidy(pattern.sub(" ", rest)), unit

@@ -73,7 +73,7 @@ def header_time_unit(header: str) -> str | None:
 def _number_and_unit(cell: str) -> tuple[str, str | None] | None:
     if found := _UNIT_FIRST.fullmatch(cell):
         return found[2], time_unit(found[1])
-    found = _WITH_UNIT.fullmatch(cell)
+    found = _WITH_UNIT.fullmatch(cell[:-1] + "min" if cell.endswith(("'", "’", "′")) else cell)
     return (found[1], time_unit(found[2])) if found and (not found[2] or time_unit(found[2])) else None
 
 

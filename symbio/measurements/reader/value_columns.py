@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.chemistry.units import split_unit
 from symbio.measurements.model import Line
@@ -29,6 +30,12 @@ _DECORATED = [
 ]
 _CHANGE_UNITS = ("log2 fold", "log10 fold", "ln fold", FOLD, "% change", PERCENT_OF, "log fold", Z)
 """In order of preference. Logarithms keep their digits where a change is a large fall."""
+_DOSE = lazy(r"(?<![^\s_+-])(\d+(?:[.,]\d+)?)[ _]+[^\d\s_()\[\]]+$")
+_CODE = lazy(r"(?<![^\W_])(?:(?!CV|RT)[A-Z]{1,2}|\d)$")
+_LOG_PHASE = lazy(r"(?i)((early|mid|late)[ _-]?)?log")
+_DIFFERENCE = lazy(r"(?i)delta|Δ|diff|change|.+ [-−] .+")
+_RANGE = lazy(r"(?i)(.*?)[ _.(]+(min(imum)?|max(imum)?|q[13]|iqr|range|p[27]5|[27]5(th|%))\)?")
+_SAMPLED = 50
 _SAME_CHANGE = 0.2
 """By what share a given change's logarithm may differ from that of the samples' means."""
 
@@ -52,12 +59,18 @@ class Column:
     def is_extra(self) -> bool:
         return self.statistic in ("spread", "sem", "count")
 
+    def as_sample(self) -> None:
+        """Take the whole header as the name of a sample, though a part of it looked like a unit."""
+        self.stem, self.line.unit = self.text, ""
+
 
 def choose_values(
     layout: Layout, texts: dict[int, str], reference: str | None, timed: bool
 ) -> tuple[list[Column], list[tuple[Column, Column]]]:
     """Return one set of samples or of changes, and each SD or count with its values. `timed` is said of the rows."""
     found = [_read(layout, column, text, timed) for column, text in texts.items()]
+    _keep_doses(found)
+    _settle_lookalikes(_kept(found), layout)
     extras = _owners(layout, found)
     columns = _kept([one for one in found if not one.is_extra])
     _choose_quantity(columns, layout)
@@ -103,6 +116,56 @@ def _read(layout: Layout, index: int, text: str, timed: bool) -> Column:
     elif is_no_sample(column.stem):
         line.leave_out(NO_SAMPLE)
     return column
+
+
+def _keep_doses(columns: Sequence[Column]) -> None:
+    """In "5 mM" and "drug 10 uM" the unit is a dose's. It is the values' only if all count so: WT_1_uM, WT_2_uM."""
+    dosed = {one: found[1] for one in columns if one.line.unit and (found := _DOSE.search(one.text))}
+    numbers = set(dosed.values())
+    counting = numbers == set(map(str, range(1, len(numbers) + 1))) and len(dosed) > len(numbers) > 1
+    if not counting or len({one.line.unit for one in columns}) > 1:
+        for one in (one for one in dosed if not one.is_change and not is_log(one.line.unit)):
+            one.as_sample()
+
+
+def _settle_lookalikes(columns: Sequence[Column], layout: Layout) -> None:
+    """FC, LN, Z and "log" may say what the numbers are, or be a strain, a tissue, a site and a phase of growth."""
+    samples = [one for one in columns if not one.line.unit and one.statistic == "value" and one.quantity is None]
+    scaled = [one for one in columns if samples and (one.is_change or is_log(one.line.unit))]
+    shapes = {_shape(one.text) for one in samples} if scaled else set()
+    for one in scaled:
+        if (one.text != "FC" and _shape(one.text) in shapes) or _LOG_PHASE.fullmatch(one.text):
+            one.as_sample()
+        elif "FC" in one.text and _is_bare_fold(one) and _lies_among(one, samples, layout):
+            one.as_sample()
+            one.line.doubt('may be a fold change or a sample. Head it "fold change", or rename the sample')
+
+
+def _is_bare_fold(column: Column) -> bool:
+    return column.line.unit == FOLD and not contrast(column.stem).reference
+
+
+def _shape(header: str) -> str:
+    """Return what "strain FC" has in common with "strain MC", and mid-log_2 with mid-log_1."""
+    return _CODE.sub(lambda code: "#" * len(code[0]), header)
+
+
+def _lies_among(column: Column, samples: Sequence[Column], layout: Layout) -> bool:
+    """Say whether a column's numbers are nearer to the samples' than to 1, and are no ratio of two of their groups."""
+    values = _numbers(layout, [column, *samples])
+    logs = np.log(values[(values > 0).all(axis=1)][:_SAMPLED])
+    own, others = logs[:, :1], logs[:, 1:]
+    if not len(logs) or np.abs(own - others.mean(axis=1, keepdims=True)).mean() >= np.abs(own).mean():
+        return False
+    groups = np.array([group.condition for group in read_samples([one.stem for one in samples])])
+    means = np.array([others[:, groups == group].mean(axis=1) for group in set(groups)])
+    return not (np.abs(means[:, None] - means - own[:, 0]).mean(axis=2) <= _SAME_CHANGE * np.abs(own).mean()).any()
+
+
+def _numbers(layout: Layout, columns: Sequence[Column]) -> NDArray[np.float64]:
+    """Return the rows in which these columns all have a number."""
+    values = read_block(layout.frame.body, [one.index for one in columns], [None] * len(columns), Remarks()).values
+    return values[np.isfinite(values).all(axis=1)]
 
 
 def _owners(layout: Layout, columns: Sequence[Column]) -> list[tuple[Column, Column]]:
@@ -155,18 +218,30 @@ def is_numbered(label: str) -> bool:
 
 
 def _leave_out_summaries(columns: Sequence[Column]) -> None:
-    singles = [one for one in columns if one.statistic == "value" and not one.is_change]
+    means = {one.stem for one in columns if one.statistic == "mean"}
+    ranges = [one for one in columns if means and (found := _RANGE.fullmatch(one.stem)) and found[1] in means]
+    singles = [one for one in columns if one.statistic == "value" and not one.is_change and one not in ranges]
     for one in (one for one in columns if not one.is_change):
         if one.statistic == "mean":
             alike = re.compile(rf"{re.escape(one.stem)}(?![a-z])" if one.stem else "", re.I)
             is_summary = sum(bool(alike.match(other.stem)) for other in singles) > 1
         else:
-            is_summary = one.stem.casefold() in headers.SUMMARY_WORDS and len(singles) > 1
+            is_summary = (
+                one in ranges or _is_difference(one, singles) or (headers.is_summary(one.stem) and len(singles) > 1)
+            )
         if is_summary:
             one.line.leave_out(COMPUTED)
         elif one.statistic == "mean" and not one.stem:  # the only values, beside a number of unknown meaning
             for other in (other for other in singles if not headers.names_a_group(other.stem)):
                 other.line.leave_out()
+
+
+def _is_difference(column: Column, singles: Sequence[Column]) -> bool:
+    """Tell "KO - WT" or "Delta", after the columns that it was made of, from "WT - glucose" or a deletion strain."""
+    if len(singles) < 3 or column is not singles[-1] or not _DIFFERENCE.fullmatch(column.stem):
+        return False
+    terms = re.split(" [-−] ", column.stem)
+    return len(terms) == 1 or set(terms) <= {one.stem for one in singles}
 
 
 def _choose_changes_or_samples(columns: Sequence[Column], layout: Layout, reference: str | None) -> None:
@@ -202,7 +277,7 @@ def _leave_out_other_ratios(columns: Sequence[Column]) -> None:
     has_more = len(others) > 1 or any(one.quantity is not None for one in others)
     for one in (one for one in changes if not _is_surely_change(one)):
         if has_more and one.stem.isdigit():  # FC_1 beside MC_1
-            one.stem, one.line.unit = one.text, ""
+            one.as_sample()
         elif (has_more and (one.stem or one.line.unit == Z)) or any(map(_is_surely_change, changes)):
             one.line.leave_out()
 
@@ -223,9 +298,7 @@ def _samples_tell_more(
     change = changes[0]
     if len(changes) > 1 or len(set(conditions)) > 2 or change.line.unit not in (FOLD, "log2 fold"):
         return False
-    indices = [change.index, *(one.index for one in samples)]
-    values = read_block(layout.frame.body, indices, [None] * len(indices), Remarks()).values
-    values = values[np.isfinite(values).all(axis=1)]
+    values = _numbers(layout, [change, *samples])
     in_reference = np.array([condition == reference for condition in conditions])
     before, after = (values[:, 1:][:, side].mean(axis=1) for side in (in_reference, ~in_reference))
     with np.errstate(divide="ignore", invalid="ignore"):
