@@ -19,7 +19,7 @@ def map_viewer(plan: Map, subject: str) -> str:
     """`subject` is the title of the section, for the name of a saved file."""
     sheets = drawings(plan)
     frames = [frame for sheet in sheets for frame in sheet.plan.frames]
-    start = plan.start if plan.start < len(frames) else 0
+    start = next((at for at, frame in enumerate(frames) if frame is plan.frames[plan.start]), 0)
     pictures, controls = "".join(_sheet(sheet) for sheet in sheets), []
     if len(frames) > 1:
         options = "".join(
@@ -32,7 +32,7 @@ def map_viewer(plan: Map, subject: str) -> str:
         controls.append('<label><input type="checkbox" autocomplete="off"> Regulation</label>')
     data = {"start": start, "sheets": [_sheet_data(sheet, subject) for sheet in sheets]}
     script = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    cut = first_of(len(frames), len(plan.frames), "maps first")
+    cut = first_of(len(frames), len(plan.frames), "maps with most to show")
     return (
         f'<figure class="map"><figcaption>{markup(plan.caption + cut)}</figcaption>'
         f'<div class="controls">{"".join(controls)}<button class="zoom">Fit the page</button>'

@@ -1,10 +1,13 @@
 """The charts draw the numbers of their results."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import symbio
+from symbio.report import charts
 from symbio.wording.phrases import percent
 from tests.report.test_page import boxes_of, words_of
 
@@ -79,3 +82,18 @@ def test_a_claim_has_its_fit_and_its_place(ecoli):
     picture = symbio.plot(result, "map")
     assert words_of(boxes_of(picture)["g6p"]).endswith("would activate")
     assert f"(probability {percent(claim.probability)})".replace("<", "&lt;").replace(">", "&gt;") in picture.svg()
+
+
+def test_the_robustness_map_opens_on_an_input_that_has_answers():
+    result = symbio.check_robustness(symbio.load("bove_example"), simulate=False)
+    source = symbio.plot(result, "map", pathway="bove_example").svg().partition("robustness to ")[2][0]
+    assert any(pair.p_robust is None for pair in result.pairs)
+    assert all(pair.p_robust is not None for pair in result.pairs if pair.input == source)
+
+
+def test_a_cut_heat_map_keeps_the_inputs_that_matter_most_even_if_all_are_likely_robust(monkeypatch):
+    monkeypatch.setattr(charts, "MOST_CELLS", 2)
+    result = symbio.check_robustness(symbio.load("bove_example"), simulate=False)
+    pairs = [pair._replace(p_robust=0.6 if pair.input in "DG" else 0.99) for pair in result.pairs]
+    axes = symbio.plot(replace(result, pairs=tuple(pairs)), "robustness").figure().axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["D", "G"]

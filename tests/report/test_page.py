@@ -16,6 +16,7 @@ from symbio.pathway import Pathway, Reaction, Species
 from symbio.presentation.blocks import Table
 from symbio.presentation.names import Names
 from symbio.report.colours import Scale
+from symbio.report.maps.drawing import drawings
 from symbio.report.maps.network import network_of
 from symbio.report.plans import Frame, Map, Mark
 from symbio.report.tables import table_html
@@ -96,6 +97,12 @@ def test_a_large_pathway_shows_what_moves_at_a_readable_size():
     drawing = draw(chain(400), focus=dict.fromkeys(chain(400).species_index, 0.01) | moving)
     assert moving.keys() <= set(drawing.species) and len(drawing.species) <= 24
     assert drawing.size.real < 1300
+
+
+def test_of_many_changes_in_a_large_pathway_those_that_move_most_get_a_map():
+    frames = [Frame(str(n), "", lambda _: Mark(), focus={f"link_{9 * n}": n / 20}) for n in range(12)]
+    drawn = drawings(Map("", Names(chain(120)), frames, None, {}, around_size=4))
+    assert [int(each.plan.frames[0].key) for each in drawn] == list(range(4, 12))
 
 
 def test_a_late_reaction_keeps_its_rows():

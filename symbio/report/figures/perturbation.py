@@ -55,8 +55,9 @@ class _Effects:
         """Return the changes that move most, in their own order."""
         return sorted(np.argsort(-self.weights.sum(1), kind="stable")[:most].tolist())
 
-    def species(self, most: int) -> list[int]:
-        moves = self.weights.sum(0)
+    def species(self, most: int, changes: Sequence[int]) -> list[int]:
+        """Return the species that any of these changes moves farthest, the farthest first."""
+        moves = self.weights[changes].max(0)
         return sorted(self.counted, key=lambda column: -moves[column])[:most]
 
 
@@ -85,7 +86,7 @@ def checked(result: CheckedPerturbation, names: Names) -> Iterator[Plan]:
 
 
 def _largest(result: CheckedPerturbation, effects: _Effects, names: Names) -> Chart:
-    prediction, columns = result.prediction, effects.species(charts.MOST_BARS)
+    prediction, columns = result.prediction, effects.species(charts.MOST_BARS, [0])
     change, keys = prediction.changes[0], [prediction.pathway.species[column].id for column in columns]
 
     def draw() -> Scene:
@@ -110,7 +111,8 @@ def _largest(result: CheckedPerturbation, effects: _Effects, names: Names) -> Ch
 
 def _heat_map(effects: _Effects, names: Names, wrong: set[tuple[str, str]]) -> Chart:
     prediction = effects.prediction
-    rows, columns = effects.changes(charts.MOST_CELLS), sorted(effects.species(charts.MOST_CELLS))
+    rows = effects.changes(charts.MOST_CELLS)
+    columns = sorted(effects.species(charts.MOST_CELLS, rows))
     changes, keys = [prediction.changes[row] for row in rows], [prediction.pathway.species[at].id for at in columns]
 
     def draw() -> Scene:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from symbio.crosscheck.robustness import CheckedPair, CheckedRobustness
@@ -96,12 +96,17 @@ def _estimates(pairs: Sequence[CheckedPair], names: Names) -> Chart:
     )
 
 
+def _sensitivity(pair: CheckedPair) -> float:
+    """Return the probability that the pair is not robust. One with no answer counts for nothing."""
+    return 0 if pair.p_robust is None else 1 - pair.p_robust
+
+
 def _most_sensitive(pairs: Sequence[CheckedPair], side: int) -> tuple[list[str], int]:
     """Return the inputs or the outputs that a heat map has room for, in their own order, and how many there are."""
-    weight = Counter[str]()
+    weight = defaultdict[str, float](float)
     for pair in pairs:
-        weight[pair[:2][side]] += pair.p_robust is not None and pair.p_robust <= 0.5
-    kept = {key for key, _ in weight.most_common(charts.MOST_CELLS)}
+        weight[pair.output if side else pair.input] += _sensitivity(pair)
+    kept = set(sorted(weight, key=lambda key: -weight[key])[: charts.MOST_CELLS])
     return [key for key in weight if key in kept], len(weight)
 
 
@@ -117,7 +122,7 @@ def _map(names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[s
             found = Mark.inferred(int(robust), _VERDICTS.meanings[robust], max(pair.p_robust, 1 - pair.p_robust))
             return found.signed("✗") if pair.agrees is False else found
 
-        focus = {key: 1 - (pairs[source, key].p_robust or 0) for key in outputs} | {source: 1}
+        focus = {key: _sensitivity(pairs[source, key]) for key in outputs} | {source: 1}
         return Frame(source, f"robustness to {names.species(source)}", mark, focus=focus)
 
     def detail(pair: CheckedPair) -> Detail:
@@ -139,7 +144,7 @@ def _map(names: Names, pairs: dict[tuple[str, str], CheckedPair], inputs: list[s
         {**SURENESS, "none": "no prediction"},
         details,
         slider="Input",
-        start=min(range(len(inputs)), key=lambda row: sum(pairs[inputs[row], key].p_robust or 0 for key in outputs)),
+        start=max(range(len(inputs)), key=lambda row: sum(_sensitivity(pairs[inputs[row], key]) for key in outputs)),
         signs={"✗": "simulation differs"},
     )
 

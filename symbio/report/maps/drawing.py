@@ -23,15 +23,19 @@ _TITLE, _NAME, _VALUE, _ENZYME, _SIDE = 15, 13, 12, 11.5, 10.5
 _MARGIN, _TOP, _NARROWEST, _WIDEST_LEGEND = 14, 36, 640, 800
 _ENZYME_LINE = 20
 _UNSAID = {"h", "h2o", "h+", "water", "proton"}
-MOST_PARTS = 8
+_MOST_PARTS = 8
 
 
 def drawings(plan: Map) -> list[Drawing]:
-    """Return one drawing for all frames or, where each needs its own part of a large pathway, one for each."""
+    """Return one drawing for all frames or, where each needs its own part of a large pathway, one for each.
+
+    Of many such frames, those with the most in focus are drawn.
+    """
     wiring = wiring_of(plan)
     if wiring.whole or plan.around or all(frame.focus is None for frame in plan.frames):
         return [Drawing(plan, wiring)]
-    return [Drawing(alone(plan, frame), wiring) for frame in plan.frames[:MOST_PARTS]]
+    ranked = sorted(range(len(plan.frames)), key=lambda at: -sum((plan.frames[at].focus or {}).values()))
+    return [Drawing(alone(plan, plan.frames[at]), wiring) for at in sorted(ranked[:_MOST_PARTS])]
 
 
 def alone(plan: Map, frame: Frame) -> Map:
