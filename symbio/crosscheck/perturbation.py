@@ -15,7 +15,7 @@ from symbio.errors import InputError
 from symbio.perturbation.effects import VERDICTS, Effect, Perturbation
 from symbio.perturbation.measured import read_measured
 from symbio.progress import Progress
-from symbio.results import Result, as_row
+from symbio.results import Result
 from symbio.wording.phrases import listed
 
 if TYPE_CHECKING:
@@ -57,10 +57,8 @@ class CheckedPerturbation(Result):
         """Each prediction that simulation could judge, with the simulated "up", "none" or "down"."""
         if not self.simulated:
             return []
-        found, least = (
-            ((one, self.log_fold(one)) for one in self.prediction.effects),
-            math.log(self.prediction.threshold),
-        )
+        least = math.log(self.prediction.threshold)
+        found = ((one, self.log_fold(one)) for one in self.prediction.effects)
         return [(effect, VERDICTS[1 + (x > least) - (x < -least)]) for effect, x in found if x is not None]
 
     def log_fold(self, effect: Effect) -> float | None:
@@ -114,10 +112,9 @@ class CheckedPerturbation(Result):
         )
 
     def rows(self) -> list[dict[str, Any]]:
-        return list(map(as_row, self._effects()))
+        return self._beside(self.prediction.rows())
 
-    def _effects(self) -> list[dict[str, Any]]:
-        rows = [effect._asdict() for effect in self.prediction.effects]
+    def _beside(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         for row in rows:
             found = self.simulated.get(key := (row["reaction"], row["species"]))
             row["simulated"], row["reason"] = (found.log_fold, found.reason) if found else (None, None)
@@ -127,7 +124,8 @@ class CheckedPerturbation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         agreement, score = self.agreement() if self.simulated else None, self.score and self.score._asdict()
-        return self.prediction.about() | {"effects": self._effects(), "agreement": agreement, "score": score}
+        document = self.prediction.to_dict()
+        return document | {"effects": self._beside(document["effects"]), "agreement": agreement, "score": score}
 
 
 def _auroc(chances: np.ndarray, happened: np.ndarray) -> float | None:
@@ -196,6 +194,10 @@ def _with_measurements(
         notes.append(f"The {table.kind} are shown as the fold changes that they typically stand for.")
     if pools := [name for name in table.names if name not in prediction.pathway.species_index]:
         notes.append(f"Pools of several compounds are not compared: {listed(pools)}.")
+    if censored := [name for column in columns.values() for name in table.censored_in(column)]:
+        notes.append(
+            f"These are below detection on one side, so their measured fold is only a stand-in: {listed(censored)}."
+        )
     measured = {
         (change, name): math.exp(log)
         for change, column in columns.items()

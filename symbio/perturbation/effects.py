@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbio.errors import InputError, require_choice
 from symbio.linear_response.structure import Floats, Mask, Structure
@@ -19,7 +20,7 @@ from symbio.perturbation.outcomes import SMALLEST_CHANGE, Outcomes
 from symbio.perturbation.setting import describes_a_cell, prepared
 from symbio.progress import Progress, silently
 from symbio.reference.orientation import oriented
-from symbio.results import Result, as_row
+from symbio.results import Result
 from symbio.wording.phrases import listed
 from symbio.wording.remarks import Routine
 
@@ -45,11 +46,14 @@ class Effect(NamedTuple):
     proved: str | None
     """What holds at all times under any kinetics: "none", "not up" or "not down"."""
     estimate: float | None
-    """The fold change: the geometric mean of the outcomes within `interval`."""
+    """The median fold change. It is 1 unless a move one way is more likely than not."""
     interval: tuple[float, float] | None
     """The central 80% of outcomes."""
     if_settled: str | None
     """Like `proved`, but only if both states are isolated steady states in which no species has run out."""
+
+
+_COLUMNS = (*(name for name in Effect._fields if name != "interval"), "low", "high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,27 +82,44 @@ class Perturbation(Result):
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
         """One for each change and each species that is not fixed."""
-        free = [row for row, species in enumerate(self.pathway.species) if not species.fixed]
-        names = [self.pathway.species[row].id for row in free]
-        chances = self.probabilities[:, free].astype(float)
-        sizes = np.full(chances.shape, None) if self.sizes is None else self.sizes[:, free].astype(float).round(4)
-        proofs = (np.array(_RULED_OUT)[one[:, free] @ (1, 2)] for one in (self.impossible, self.unsettling))
-        columns = (one.tolist() for one in (chances.round(6), chances.argmax(2), sizes, *proofs))
-        return tuple(
-            Effect(change, name, up, none, down, VERDICTS[verdict], proved, size, size and (low, high), if_settled)
-            for change, *row in zip(self.reactions, *columns, strict=True)
-            for name, (down, none, up), verdict, (size, low, high), proved, if_settled in zip(names, *row, strict=True)
-        )
+        return tuple(map(_effect, *self._lists()))
+
+    def effect(self, change: int, species: int) -> Effect:
+        """Return one effect, by its places in `changes` and in the pathway's species."""
+        return _effect(*(column.item(change, species) for column in self._columns))
 
     def rows(self) -> list[dict[str, Any]]:
-        return list(map(as_row, self.effects))
+        return [dict(zip(_COLUMNS, row, strict=True)) for row in zip(*self._lists(), strict=True)]
 
-    def about(self) -> dict[str, Any]:
-        changes = [{"name": change.name, "reactions": change.folds} for change in self.changes]
-        return {"method": self.method, "fold": self.fold, "threshold": self.threshold, "changes": changes}
+    @cached_property
+    def _columns(self) -> tuple[NDArray[Any], ...]:
+        """The table's columns, each [change, species]."""
+        down, none, up = np.moveaxis(self.probabilities.astype(float).round(6), 2, 0)
+        estimate, low, high = (
+            (None,) * 3 if self.sizes is None else np.moveaxis(self.sizes.astype(float).round(4), 2, 0)
+        )
+        proved, if_settled = (np.array(_RULED_OUT)[one @ (1, 2)] for one in (self.impossible, self.unsettling))
+        verdict = np.array(VERDICTS, object)[self.probabilities.argmax(2)]
+        changes, species = np.array(self.reactions, object)[:, None], np.array(list(self.pathway.species_index), object)
+        return np.broadcast_arrays(changes, species, up, none, down, verdict, proved, estimate, if_settled, low, high)
+
+    def _lists(self) -> list[list[Any]]:
+        free = [not species.fixed for species in self.pathway.species]
+        return [column[:, free].ravel().tolist() for column in self._columns]
 
     def to_dict(self) -> dict[str, Any]:
-        return self.about() | {"effects": [effect._asdict() for effect in self.effects]}
+        return {
+            "method": self.method,
+            "fold": self.fold,
+            "threshold": self.threshold,
+            "changes": [{"name": change.name, "reactions": change.folds} for change in self.changes],
+            "effects": [effect._asdict() for effect in self.effects],
+        }
+
+
+def _effect(*row: Any) -> Effect:
+    *first, if_settled, low, high = row
+    return Effect._make((*first, low and (low, high), if_settled))
 
 
 class _Prediction(NamedTuple):
@@ -145,8 +166,8 @@ def perturb(
 
     Returns:
         A row for each change, named in `reaction`, and each `species`: `p_up`, `p_none`, `p_down`, the likeliest as
-        `verdict`, the fold change as `estimate` with its 80% interval from `low` to `high`, and what is `proved`, or
-        holds `if_settled`.
+        `verdict`, the median fold change as `estimate` with its 80% interval from `low` to `high`, and what is
+        `proved`, or holds `if_settled`.
     """
     require_choice("method", method, (None, *METHODS))
     if not SMALLEST_CHANGE <= threshold < np.inf:

@@ -47,6 +47,7 @@ class Causes:
         both = np.array([sampled.log_folds(np.exp(side * strengths)) for side in (1, -1)])
         self.log_folds = np.ascontiguousarray(both.transpose(2, 0, 3, 1))
         """[species, (up, down), reaction, sample]"""
+        self._levels = _as_levels(self.log_folds)
         wiring = Wiring(kinetics.structure)
         shares, leans = votes("slope", slopes, (1e-4, 0.02, 0.15, 0.6, 1.2))
         self._pairs = shares | leans | {name: values[species] for name, values in wiring.between(reactions).items()}
@@ -56,7 +57,7 @@ class Causes:
         """Describe the "causes", [direction, reaction], and the "clues", [measurement, direction, reaction]."""
         predicted, changes = self.log_folds[rows], changes.astype(np.float32)
         by_pattern = pattern_likelihood(predicted, changes)
-        by_level, alone, jointly = _level_likelihood(predicted, changes)
+        by_level, alone, jointly = _level_likelihood(self._levels[:, rows], changes)
         heat, sizes = math.sqrt(len(changes)), np.abs(changes)
         likelihoods = {
             "pattern": _log_mean(by_pattern, (0, 3)),
@@ -92,7 +93,7 @@ class Causes:
 def rescaled(predicted: Floats, changes: Floats) -> tuple[Floats, Floats]:
     """Return the samples scaled to the size of the measured changes, and the log likelihood of that scaling."""
     ratio = (np.sqrt(np.einsum("m...,m...->...", predicted, predicted)) + 1e-9) / np.linalg.norm(changes)
-    return predicted / ratio, -1.5 * np.log1p((np.log(ratio) / _SIZE_ERROR) ** 2)
+    return predicted / ratio, -1.5 * np.log(1 + (np.log(ratio) / _SIZE_ERROR) ** 2)
 
 
 def pattern_likelihood(predicted: Floats, changes: Floats) -> Floats:
@@ -113,24 +114,32 @@ def pattern_likelihood(predicted: Floats, changes: Floats) -> Floats:
         whitened = errors @ np.linalg.inv(root).swapaxes(-1, -2).astype(np.float32)
         distance = np.einsum("...m,...m->...", whitened, whitened)
         volume = np.log(np.einsum("...mm->...m", root)).sum(-1, keepdims=True, dtype=np.float32)
-        found.append(size_fit - (_FREEDOM + len(changes) - 1) / 2 * np.log1p(distance / _FREEDOM) - volume)
+        found.append(size_fit - (_FREEDOM + len(changes) - 1) / 2 * np.log(1 + distance / _FREEDOM) - volume)
     return np.array(found)
 
 
-def _level_likelihood(predicted: Floats, changes: Floats) -> tuple[Floats, Floats, Floats]:
-    """Judge each measurement by itself, with errors that are absolute below the noise and relative above it.
+def _as_levels(log_folds: Floats) -> Floats:
+    """Return [noise, ...]: a scale on which errors are absolute below the noise and relative above it."""
+    return np.array([np.arcsinh(log_folds / noise) for noise in NOISE_LEVELS[:2]]) / _LEVEL_ERROR
+
+
+def _level_likelihood(levels: Floats, changes: Floats) -> tuple[Floats, Floats, Floats]:
+    """Judge each measurement by itself, against predictions from `_as_levels`, which it overwrites.
 
     Return [noise, direction, reaction, sample] log likelihoods; and, as [measurement, direction, reaction], the log
     fit of each measurement over all samples, and its fit over the samples that suit the data.
     """
-    noise = NOISE_LEVELS[:2, None, None, None, None]
-    observed = changes[:, None, None, None]
-    closeness = 1 / (1 + ((np.arcsinh(predicted / noise) - np.arcsinh(observed / noise)) / _LEVEL_ERROR) ** 2)
-    joint = (1.5 * np.log(closeness) - 0.5 * np.log(noise**2 + observed**2)).sum(1)
+    closeness = levels
+    closeness -= _as_levels(changes)[..., None, None, None]
+    closeness *= closeness
+    closeness += 1
+    np.reciprocal(closeness, out=closeness)
+    stretch = np.log(NOISE_LEVELS[:2, None] ** 2 + changes**2).sum(1) / 2
+    joint = 1.5 * np.log(closeness).sum(1) - stretch[:, None, None, None]
     suited = np.exp((joint - joint.max((0, 3), keepdims=True)) / math.sqrt(len(changes)))
     suited /= suited.sum((0, 3), keepdims=True)
-    each = np.log(np.einsum("nmdrs,nmdrs->nmdr", closeness, closeness) / predicted.shape[-1] + 1e-3)
-    return joint, (each * suited.sum(3)[:, None]).sum(0), np.einsum("nmdrs,ndrs->mdr", closeness, suited)
+    each = np.log(np.vecdot(closeness, closeness) / SAMPLES + 1e-3)
+    return joint, (each * suited.sum(3)[:, None]).sum(0), np.vecdot(closeness, suited[:, None]).sum(0)
 
 
 def _log_mean(logs: Floats, axis: Any) -> Floats:

@@ -14,7 +14,6 @@ SMALLEST_CHANGE = 1.01
 MOVED = math.log(SMALLEST_CHANGE)
 """A level counts as having moved when the natural log of its fold change passes this."""
 LARGEST_CHANGE = 1000.0
-_CENTRAL = np.linspace(0.1, 0.9, 17)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +47,8 @@ class Outcomes:
         return found
 
     def summary(self) -> Floats:
-        """Return [..., 3] fold changes: the geometric mean of the central 80% of outcomes, and its two ends."""
-        mean = sum(self.quantile(level) for level in _CENTRAL) / len(_CENTRAL)
-        return np.exp(np.stack([mean, self.quantile(_CENTRAL[0]), self.quantile(_CENTRAL[-1])], -1))
+        """Return [..., 3] fold changes: the median, and the ends of the central 80% of outcomes."""
+        return np.exp(np.stack([self.quantile(level) for level in (0.5, 0.1, 0.9)], -1))
 
     def together(self) -> Outcomes:
         """Return the outcome of all the changes along the first axis at once, if each acts as it does alone."""

@@ -52,7 +52,7 @@ class Patterns:
         scores[:, ~self._reached[rows[logs != 0]].any(0)] = -np.inf
         fits = 3 * features["clues"]["fit alone"]
         weights = fits - np.log(np.exp(fits).mean((1, 2), keepdims=True))
-        agreement = _agreement(self._causes.log_folds[rows], logs)
+        agreement = _agreement(self._causes.log_folds[rows], logs.astype(np.float32))
         return Ranking(softmax(scores, None), weights, agreement, _indistinguishable(self._slopes[:, rows]))
 
 
@@ -62,20 +62,19 @@ def _agreement(predicted: Floats, logs: Floats) -> Floats:
     A clear change is shown by a fifth of it or more, and any other by a change under twice the least clear one.
     """
     scaled, size_fit = rescaled(predicted, logs)
-    observed = logs[:, None, None, None]
-    shown = np.where(
-        np.abs(observed) > CLEAR_CHANGE, scaled * observed > observed**2 / 5, abs(scaled) < 2 * CLEAR_CHANGE
+    weights = softmax(size_fit).astype(np.float32)
+    shown = (
+        own * change > change**2 / 5 if abs(change) > CLEAR_CHANGE else np.abs(own) < 2 * CLEAR_CHANGE
+        for own, change in zip(scaled, logs.tolist(), strict=True)
     )
-    return (shown * softmax(size_fit)).sum(-1)
+    return np.array([np.vecdot(one, weights) for one in shown])
 
 
 def _indistinguishable(slopes: Floats) -> Mask:
     """Return [reaction, reaction]: whether two responses are felt in most draws, and parallel in all of those."""
-    alike = np.ones((slopes.shape[2],) * 2, bool)
-    compared, draws = np.zeros(alike.shape), slopes.astype(float)
-    for draw in draws:
-        lengths = np.linalg.norm(draw, axis=0)
-        felt = np.outer(lengths > 1e-5, lengths > 1e-5)
-        alike &= ~felt | (np.abs(draw.T @ draw) >= (1 - 1e-5) * np.outer(lengths, lengths))
-        compared += felt
-    return alike & (compared > len(draws) / 2)
+    draws = slopes.astype(float)
+    lengths = np.linalg.norm(draws, axis=1, keepdims=True)
+    felt = lengths > 1e-5
+    both, directions = felt & felt.swapaxes(1, 2), draws / np.where(felt, lengths, 1)
+    parallel = np.abs(directions.swapaxes(1, 2) @ directions) >= 1 - 1e-5
+    return (parallel | ~both).all(0) & (both.sum(0) > len(draws) / 2)

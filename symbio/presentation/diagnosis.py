@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from symbio.perturbation import Clue, Cohort, Diagnosis
+from symbio.perturbation import Candidate, Clue, Cohort, Diagnosis
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, fold, joined, percent
@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
 
 def diagnosis(result: Diagnosis, names: Names) -> Iterator[Block]:
     def clues(found: Sequence[Clue]) -> str:
-        return joined((_clue(clue, result.kind, names) for clue in found), 3)
+        return joined((_clue(clue, result, names) for clue in found), 3)
 
     suspects = list(suspects_of(result, names))
     best, what = suspects[0], "gene" if result.genes else "reaction"
@@ -48,21 +48,22 @@ def diagnosis(result: Diagnosis, names: Names) -> Iterator[Block]:
         f"That of no change is {percent(result.p_nothing)}, and that of changes which no one {what} explains, "
         f"{percent(result.p_other)}. {_RESEARCH}",
     )
-    reactions = [
-        (one.rank, names.reaction(one.reaction), percent(one.probability), one.direction, *map(clues, one[6:8]))
-        for one in result.candidates
-    ]
-    header = ("rank", "reaction", "probability", "activity", "for", "against")
-    of_reactions = Table("Reactions, if just one changed", header, reactions, _TERMS, _MOST_CANDIDATES)
+
+    def of_reaction(one: Candidate) -> tuple[object, ...]:
+        name, chance = names.reaction(one.reaction), percent(one.probability)
+        return one.rank, name, chance, one.direction, clues(one.supporting), clues(one.opposing)
+
+    def of_gene(row: int) -> tuple[object, ...]:
+        name, probability, direction, reactions, supporting, opposing = suspects[row]
+        first = joined(map(names.reaction, reactions), 1)
+        return row + 1, name, percent(probability), direction, first, clues(supporting), clues(opposing)
+
     if result.genes:
-        rows = [
-            (rank, one.name, percent(one.probability), one.direction, joined(map(names.reaction, one.reactions), 1),
-             clues(one.supporting), clues(one.opposing))
-            for rank, one in enumerate(suspects, 1)
-        ]  # fmt: skip
-        yield Table("Genes", ("rank", "gene", *header[2:4], "reactions", *header[4:]), rows, _TERMS, _MOST_CANDIDATES)
+        header = ("rank", "gene", "probability", "activity", "reactions", "for", "against")
+        yield Table("Genes", header, range(len(suspects)), _TERMS, _MOST_CANDIDATES, cells=of_gene)
         yield APPENDIX
-    yield of_reactions
+    title, columns = "Reactions, if just one changed", ("rank", "reaction", "probability", "activity", "for", "against")
+    yield Table(title, columns, result.candidates, _TERMS, _MOST_CANDIDATES, cells=of_reaction)
     yield Text("", list(_alike(result, names)))
 
 
@@ -70,13 +71,10 @@ def cohort(result: Cohort, names: Names) -> Iterator[Block]:
     rows: list[tuple[float, tuple[str, ...]]] = []
     blamed = quiet = 0
     for sample, one in result.samples.items():
-        suspects = suspects_of(one, names)
-        best, others = next(suspects), [each.name for _, each in zip(range(2), suspects, strict=False)]
-        clues = joined((_clue(clue, one.kind, names) for clue in best.supporting), 2)
-        chances = map(percent, (one.p_nothing, one.p_other))
-        rows.append(
-            (-best.probability, (sample, best.name, percent(best.probability), clues, "; ".join(others), *chances))
-        )
+        best, *others = islice(suspects_of(one, names), 3)
+        clues = joined((_clue(clue, one, names) for clue in best.supporting), 2)
+        runners_up, chances = "; ".join(each.name for each in others), map(percent, (one.p_nothing, one.p_other))
+        rows.append((-best.probability, (sample, best.name, percent(best.probability), clues, runners_up, *chances)))
         blamed, quiet = blamed + (best.probability > 0.5), quiet + (one.p_nothing > 0.5)
     text = f"One cause is more likely than not in {blamed or 'none'} of the {counted(len(rows), 'sample')}."
     yield Finding(text + (f" In {quiet}, probably no enzyme changed." if quiet else ""), _RESEARCH)
@@ -103,14 +101,18 @@ def suspects_of(result: Diagnosis, names: Names) -> Iterator[Suspect]:
         yield Suspect(name, probability, first.direction, first.reactions, first.supporting, first.opposing)
 
 
-def _clue(clue: Clue, kind: str, names: Names) -> str:
-    return f"{names.species(clue.species)} {reading(clue.fold, kind)}"
+def _clue(clue: Clue, result: Diagnosis, names: Names) -> str:
+    return f"{names.species(clue.species)} {reading(result, clue.species)}"
 
 
-def reading(value: float, kind: str) -> str:
-    if kind == "hits":
+def reading(result: Diagnosis, name: str) -> str:
+    """Return one of the measured values in words."""
+    value = result.measured[name]
+    if name in result.censored:
+        return "below detection" if result.censored[name] < 0 else "newly detected"
+    if result.kind == "hits":
         return "up" if value > 0 else "down"
-    return fold(value) if kind == "folds" else f"z={value:+.1f}"
+    return fold(value) if result.kind == "folds" else f"z={value:+.1f}"
 
 
 def _alike(result: Diagnosis, names: Names) -> Iterator[str]:

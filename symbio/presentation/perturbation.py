@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from symbio.crosscheck.perturbation import CheckedPerturbation
 from symbio.perturbation import Change, Effect, Perturbation
@@ -16,6 +19,7 @@ _MOST_TABLES, _MOST_ROWS = 4, 15
 _WORTH_NAMING, _EXPECTED = 0.35, 0.5
 _VERBS = {"up": "rise", "down": "fall"}
 _HEADER = (
+    "change",
     "metabolite",
     "estimate",
     "80% interval",
@@ -37,41 +41,53 @@ def predicted(result: Perturbation, names: Names) -> Iterator[Block]:
 
 
 def checked(result: CheckedPerturbation, names: Names) -> Iterator[Block]:
-    prediction, by_change = result.prediction, _largest_first(result.prediction)
+    prediction, changes, order = result.prediction, result.prediction.changes, _largest_first(result.prediction)
+    labels = np.array([names.species(key) for key in prediction.pathway.species_index], object)[order]
+    down, _, up = np.moveaxis(np.take_along_axis(prediction.probabilities, order[..., None], 1), 2, 0)
+    leaning = {"up": up >= np.maximum(_WORTH_NAMING, 2 * down), "down": down >= np.maximum(_WORTH_NAMING, 2 * up)}
 
-    def moved(change: Change, side: str) -> str:
-        return joined((names.species(one.species) for one in by_change[change.name] if _leaning(one) == side), 3)
-
-    first, *others = prediction.changes
-    if others:
-        every = (effect for own in by_change.values() for effect in own[:1])
-        largest = max(every, key=lambda one: abs(math.log(one.estimate or 1)))
-        cause = title(prediction.changes[prediction.reactions.index(largest.reaction)], names)
-        size = f" ({fold(largest.estimate)})" if largest.estimate else ""
-        text = f"Of {counted(len(others) + 1, 'change')}, {cause} has the largest effect, on "
-        text += f"{names.species(largest.species)}{size}."
+    if len(changes) > 1:
+        text = _largest_effect(prediction, order, names)
     else:
-        text = f"With {title(first, names)}, {_outlook(result, by_change[first.name], names)}."
+        leanings = [(prediction.effect(0, column), side) for side in _VERBS for column in order[0, leaning[side][0]]]
+        text = f"With {title(changes[0], names)}, {_outlook(result, leanings, names)}."
     yield Finding(text, _trust(result))
+
     least = f"{prediction.threshold - 1:.0%}" if prediction.threshold < 1.5 else f"{prediction.threshold:g}-fold"
-    terms = f"Up and down mean a change of more than {least}."
-    if prediction.unsettling.any():
+    terms = f"The estimate is the median. Up and down mean a change of more than {least}."
+    if prediction.unsettling[:, order[0]].any():
         terms += ' What is "proved" holds under any kinetics; "if steady", between two steady states.'
-    few = len(others) < _MOST_TABLES
-    for change in prediction.changes * few:
-        alone = f": {names.equation(next(iter(change.folds)))}" if len(change.folds) == 1 else ""
-        rows = _rows(result, by_change[change.name], names)
-        yield Table(title(change, names) + alone, _HEADER, rows, terms, _MOST_ROWS, [change.name] * len(rows))
-    if not few:
-        lines = [(title(change, names), moved(change, "up"), moved(change, "down")) for change in prediction.changes]
+
+    def table(heading: str, places: Sequence[tuple[int, int]], caption: str, most: int, several: bool) -> Table:
+        def cells(place: tuple[int, int]) -> tuple[object, ...]:
+            effect = prediction.effect(*place)
+            return names.reaction(effect.reaction) if several else None, *_cells(result, effect, names)
+
+        return Table(heading, _HEADER, places, caption, most, [changes[row].name for row, _ in places], cells)
+
+    def places_of(row: int) -> list[tuple[int, int]]:
+        return [(row, column) for column in order[row].tolist()]
+
+    if few := len(changes) <= _MOST_TABLES:
+        for row, change in enumerate(changes):
+            alone = f": {names.equation(next(iter(change.folds)))}" if len(change.folds) == 1 else ""
+            yield table(title(change, names) + alone, places_of(row), terms, _MOST_ROWS, several=False)
+    else:
+        lines = [
+            (title(change, names), *(joined(labels[row, leaning[side][row]], 3) for side in _VERBS))
+            for row, change in enumerate(changes)
+        ]
         yield Table("The largest likely effects", ("change", "up", "down"), lines, most=None)
+    rows, columns = {change.name: row for row, change in enumerate(changes)}, prediction.pathway.species_index
     measured = sorted(result.compared, key=lambda pair: -abs(math.log(pair[1])))
-    yield _by_change("The largest measured changes", result, [one for one, _ in measured], names, "", 8)
+    places = [(rows[one.reaction], columns[one.species]) for one, _ in measured]
+    yield table("The largest measured changes", places, "", 8, several=len(changes) > 1)
     reasons = Counter(found.reason for found in result.simulated.values() if found.reason)
     yield Text("", [f"Simulation leaves {number} undetermined: {reason}." for reason, number in reasons.items()])
     yield APPENDIX
     if not few:
-        yield _by_change("Every effect", result, [one for own in by_change.values() for one in own], names, terms, 40)
+        every = [place for row in range(len(changes)) for place in places_of(row)]
+        yield table("Every effect", every, terms, 40, several=True)
 
 
 def title(change: Change, names: Names) -> str:
@@ -81,43 +97,52 @@ def title(change: Change, names: Names) -> str:
     )
 
 
-def _outlook(result: CheckedPerturbation, effects: Sequence[Effect], names: Names) -> str:
+def _largest_effect(prediction: Perturbation, order: NDArray[np.intp], names: Names) -> str:
+    every, sizes = counted(len(order), "change"), _sizes(prediction)[np.arange(len(order)), order[:, 0]]
+    row = int(sizes.argmax())
+    largest = prediction.effect(row, order[row, 0])
+    if largest.estimate is None:
+        return f"Propagation gives the directions in which {every} move each metabolite, but no sizes."
+    if not sizes[row]:
+        return f"Of {every}, none is likely to move any one metabolite."
+    cause, species = title(prediction.changes[row], names), names.species(largest.species)
+    return f"Of {every}, {cause} has the largest effect, on {species} ({fold(largest.estimate)})."
+
+
+def _outlook(result: CheckedPerturbation, leanings: Sequence[tuple[Effect, str]], names: Names) -> str:
     """A model's own kinetics outrank a prediction from its structure, so where they disagree they come first."""
 
-    def moves(sides: Sequence[tuple[Effect, str | None]], link: str) -> str:
+    def moves(sides: Sequence[tuple[Effect, str]], link: str) -> str:
         those = {side: joined((names.species(one.species) for one, own in sides if own == side), 3) for side in _VERBS}
         return "; and ".join(f"{some} {link}{_VERBS[side]}" for side, some in those.items() if some)
 
-    leanings = [(one, _leaning(one)) for one in effects]
-    likely = [(one, side if max(one.p_up, one.p_down) >= _EXPECTED else None) for one, side in leanings]
+    likely = [(one, side) for one, side in leanings if max(one.p_up, one.p_down) >= _EXPECTED]
     if expected := moves(likely, "to "):
         predicted = f"expect {expected}"
     else:
         predicted = "no metabolite is likely to move" + (f", though {may}" if (may := moves(leanings, "may ")) else "")
     found = moves(sorted(result.outcomes, key=lambda pair: -abs(result.log_fold(pair[0]) or 0)), "would ")
     simulated = {one.species: outcome for one, outcome in result.outcomes}
-    if (expected or not found) and all(side in (None, simulated.get(one.species, side)) for one, side in likely):
+    if (expected or not found) and all(side == simulated.get(one.species, side) for one, side in likely):
         return predicted
     return f"by the model's own kinetics {found or 'nothing would move'}. From its structure alone, {predicted}"
 
 
-def _leaning(effect: Effect) -> str | None:
-    for side, chance, other in (("up", effect.p_up, effect.p_down), ("down", effect.p_down, effect.p_up)):
-        if chance >= max(_WORTH_NAMING, 2 * other):
-            return side
-    return None
+def _sizes(prediction: Perturbation) -> NDArray[np.float64]:
+    """Return [change, species]: how far each estimate lies from no change, in logs."""
+    if prediction.sizes is None:
+        return np.zeros(prediction.probabilities.shape[:2])
+    return np.abs(np.log(prediction.sizes[..., 0]))
 
 
-def _largest_first(prediction: Perturbation) -> dict[str, list[Effect]]:
-    """A prediction for the whole cell is given once for each compound."""
-    forms, by_change = prediction.pathway.forms, defaultdict(list)
-    main = {
-        key: next((f for f in own if not prediction.pathway.get_species(f).fixed), key) for key, own in forms.items()
-    }
-    effects = [one for one in prediction.effects if prediction.method != "cell" or main[one.species] == one.species]
-    for effect in sorted(effects, key=lambda one: (-abs(math.log(one.estimate or 1)), one.p_none)):
-        by_change[effect.reaction].append(effect)
-    return by_change
+def _largest_first(prediction: Perturbation) -> NDArray[np.intp]:
+    """Return [change, rank]: places among the species. A prediction for the whole cell is given once for a compound."""
+    index, forms = prediction.pathway.species_index, prediction.pathway.forms
+    free = {one.id for one in prediction.pathway.species if not one.fixed}
+    if prediction.method == "cell":
+        free = {next(form for form in forms[key] if form in free) for key in free}
+    shown = np.array(sorted(map(index.__getitem__, free)))
+    return shown[np.lexsort((prediction.probabilities[:, shown, 1], -_sizes(prediction)[:, shown]))]
 
 
 def _trust(result: CheckedPerturbation) -> str:
@@ -133,29 +158,17 @@ def _trust(result: CheckedPerturbation) -> str:
     return " ".join(said) or _BASIS[result.prediction.method]
 
 
-def _by_change(
-    heading: str, result: CheckedPerturbation, effects: Sequence[Effect], names: Names, terms: str, most: int
-) -> Table:
-    several = len(result.prediction.changes) > 1
-    cells = zip(effects, _rows(result, effects, names), strict=True)
-    rows = [(names.reaction(effect.reaction) if several else None, *row) for effect, row in cells]
-    return Table(heading, ("change", *_HEADER), rows, terms, most, [one.reaction for one in effects])
-
-
-def _rows(result: CheckedPerturbation, effects: Sequence[Effect], names: Names) -> list[tuple[object, ...]]:
-    return [
-        (
-            names.species(effect.species),
-            effect.estimate and fold(effect.estimate),
-            effect.interval and interval(*effect.interval),
-            percent(effect.p_up),
-            percent(effect.p_down),
-            _certain(effect),
-            (measured := result.measured.get(effect[:2])) and fold(measured),
-            None if (log_fold := result.log_fold(effect)) is None else fold(math.exp(log_fold)),
-        )
-        for effect in effects
-    ]
+def _cells(result: CheckedPerturbation, effect: Effect, names: Names) -> tuple[object, ...]:
+    return (
+        names.species(effect.species),
+        effect.estimate and fold(effect.estimate),
+        effect.interval and interval(*effect.interval),
+        percent(effect.p_up),
+        percent(effect.p_down),
+        _certain(effect),
+        (measured := result.measured.get(effect[:2])) and fold(measured),
+        None if (log_fold := result.log_fold(effect)) is None else fold(math.exp(log_fold)),
+    )
 
 
 def _certain(effect: Effect) -> str | None:

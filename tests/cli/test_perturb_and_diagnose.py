@@ -47,3 +47,12 @@ def test_diagnose_reads_a_table_of_changes(cli, tmp_path):
     assert str(data) in document["provenance"]["inputs"]
     assert next(csv.DictReader(table.read_text().splitlines()))["for"] == "pyr"
     assert "Pyruvate ×2.83" in cli(*words, "--top", 2).out
+
+
+def test_a_value_below_detection_is_not_shown_as_a_fold(cli, tmp_path):
+    (data := tmp_path / "amounts.csv").write_text("name,WT,KO\nF6P,1,9\nG6P,3,8\nFBP,2,<LOD\nPEP,2,1.9\n")
+    words = "diagnose", *GLYCOLYSIS, "--data", data, "--labels", "ids"
+    assert cli(*words, "--json").json["censored"] == {"fdp": -1}
+    assert "fdp below detection" in (text := cli(*words).out)
+    assert "fdp ×" not in text
+    assert 'only a stand-in: "fdp"' in cli("perturb", *GLYCOLYSIS, "--reaction", "PFK", "--data", data).err

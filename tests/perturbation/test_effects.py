@@ -181,3 +181,10 @@ def test_propagation_gives_the_papers_first_figure(build):
 def test_bad_options_are_named(chain, options, message):
     with pytest.raises(InputError, match=message):
         perturb(chain, **options)
+
+
+def test_an_estimate_passes_the_threshold_only_where_that_is_more_likely_than_not():
+    frame = perturb("ecoli_glycolysis", fold=0.5, threshold=1.05).to_frame()
+    assert ((frame.estimate > 1.05) == (frame.p_up > 0.5)).all()
+    assert ((frame.estimate < 1 / 1.05) == (frame.p_down > 0.5)).all()
+    assert 0.1 < (frame.estimate == 1).mean() < 0.9

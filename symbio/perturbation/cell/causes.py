@@ -1,8 +1,11 @@
-"""Weighs each cause against a sample: what it would raise or deplete, and whether that is what moved."""
+"""Weighs each cause against a sample: what it would raise or deplete, and whether that is what moved.
+
+NumPy has no fast form of log1p on most processors, so the large arrays take log(1 + x).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +37,7 @@ def hit_ease(ops: Backend, costs: Tensor, ways: Tensor, kinetic: Tensor) -> Tens
 
 def cause_scores(ops: Backend, hits: Iterable[Tensor], features: Iterable[Tensor]) -> Tensor:
     """Return log odds. `hits` has four sums: of the odds that rises lend, of their logs, and the same of falls."""
-    by_hits = sum(weight * ops.xp.log1p(one) for weight, one in zip(ops.weights["hits"], hits, strict=True))
+    by_hits = sum(weight * ops.xp.log(1 + one) for weight, one in zip(ops.weights["hits"], hits, strict=True))
     return sum((weight * one for weight, one in zip(ops.weights["cause"], features, strict=True)), by_hits)
 
 
@@ -104,15 +107,19 @@ class Panel:
             },
         }
 
-    def _hits(self, sample: Sample, causes: Any = _EVERY) -> Iterator[tuple[Indices, Floats]]:
-        """Yield the four terms of `cause_scores`. Each has a row for each measurement that moved that way, and a column
-        for each cause. With it come the rows' places on the sample's first axis."""
+    def _hits(self, sample: Sample, causes: Any = _EVERY) -> Floats:
+        """Return [term, row, cause]: the four sums of `cause_scores`. A row is one of the sample's versions or, if it
+        has none, one of its measurements."""
         places, features = self.clues(sample)
         strengths = np.exp(self.weights.inputs("clue", features) @ self.weights.arrays["clue"])
-        for chosen, ways in ((~features["fell"], slice(DEPLETED)), (features["fell"], slice(DEPLETED, None))):
-            odds = self._ease[:, ways, causes][places[-1][chosen]] * strengths[chosen, None, None]
-            yield places[0][chosen], odds.sum(1)
-            yield places[0][chosen], np.log1p(odds).sum(1)
+        ease, slots = self._ease[..., causes], 2 * places[0] + features["fell"]
+        hits = np.zeros((len(sample.logs), 2, 2, ease.shape[2]), np.float32)
+        for slot in np.unique(slots).tolist():
+            (row, fell), own = divmod(slot, 2), slots == slot
+            odds = ease[places[-1][own], DEPLETED:] if fell else ease[places[-1][own], :DEPLETED]
+            odds *= strengths[own, None, None]
+            hits[row, fell] = odds.sum((0, 1)), np.log(1 + odds).sum((0, 1))
+        return hits.reshape(len(hits), 4, -1).swapaxes(0, 1)
 
     def _readings(self, sample: Sample) -> dict[str, Floats]:
         """Return what the matrices that bear on this kind of sample are multiplied by."""
@@ -135,10 +142,10 @@ class Panel:
         known = {name: values[causes] for name, values in self._of_causes.items()}
         match = 0 if sample.listed else sums["kinetics"] / np.sqrt(sums["kinetics, squared"].clip(min=0) + 0.15)
         return known | {
-            "not backed up": np.log1p(sums["backed up"]),
+            "not backed up": np.log(1 + sums["backed up"]),
             "nearest not backed up": np.sqrt(sums["backed up, squared"].clip(min=0)),
-            "no overflow": np.log1p(sums["overflow"]),
-            "risen behind it": np.log1p(sums["depleted"]),
+            "no overflow": np.log(1 + sums["overflow"]),
+            "risen behind it": np.log(1 + sums["depleted"]),
             "kinetic match": match,
             "kinetic match in growth": match if self.basis == "growth" else 0,
             "kinetic match of a list": sums.get("kinetics among all", 0),
@@ -150,27 +157,17 @@ class Panel:
 
     def scores(self, versions: Sequence[Sample]) -> Floats:
         """Return [version, cause]: log odds, in which the causes share one prior."""
-        sample, hits = Sample.of_versions(versions), np.zeros((4, len(versions), self.count), np.float32)
-        for sums, (owners, terms) in zip(hits, self._hits(sample), strict=True):
-            for owner, term in zip(owners.tolist(), terms, strict=True):
-                sums[owner] += term
-        return self._scores(hits, self.features(sample)) - np.log(self.count)
-
-    def _hits_by_measurement(self, sample: Sample, causes: Indices) -> Floats:
-        """Return [term, measurement, cause]."""
-        hits = np.zeros((4, len(sample.logs), len(causes)))
-        for term, (rows, values) in zip(hits, self._hits(sample, causes), strict=True):
-            term[rows] = values
-        return hits
+        sample = Sample.of_versions(versions)
+        return self._scores(self._hits(sample), self.features(sample)) - np.log(self.count)
 
     def support(self, sample: Sample, cause: int) -> Floats:
         """Return [measurement]: the log of the odds that each hit lends the cause."""
-        return self._hits_by_measurement(sample, np.array([cause]))[1::2, :, 0].sum(0)
+        return self._hits(sample, [cause])[1::2, :, 0].sum(0)
 
     def evidence(self, sample: Sample, causes: Indices) -> tuple[Floats, Floats, Indices]:
         """Return, as [measurement, cause], the log odds that the cause would lose without that measurement; how near
         the two are, from 0 to 1; and the way by which it is reached, or -1."""
-        hits, readings = self._hits_by_measurement(sample, causes), self._readings(sample)
+        hits, readings = self._hits(sample, causes).astype(float), self._readings(sample)
         each = {name: (self._matrices[name][causes].toarray() * one.astype(float)).T for name, one in readings.items()}
         whole = self.features(sample, {name: values.sum(0) for name, values in each.items()}, causes)
         others = self.features(sample, {name: values.sum(0) - values for name, values in each.items()}, causes)

@@ -53,7 +53,7 @@ def effect_features(cell: Cell, shares: Any, kinetic: Responses) -> Features:
 def effect_scores(ops: Backend, costs: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
     """Return what the routes say, and what all else does. They add up to [..., (down, up), (log odds, log size)]."""
     beyond = ops.weights["effect horizon"] - costs
-    by_routes = ops.xp.logaddexp(beyond, 0 * beyond) @ ops.weights["effect routes"]
+    by_routes = ops.xp.log(1 + ops.xp.exp(beyond)) @ ops.weights["effect routes"]
     shape = (*by_routes.shape[:-1], 2, 2)
     return by_routes.reshape(shape), (features @ ops.weights["effect"]).reshape(shape)
 

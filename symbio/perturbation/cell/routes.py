@@ -181,7 +181,7 @@ class Routes:
     def from_causes(self, causes: Indices) -> Floats:
         """Return the costs, as [cause, compound, way]."""
         costs = dijkstra(self.graph, indices=self.first_cause + causes, limit=FARTHEST)[:, : _blocked(self.cell, 0)]
-        return costs.reshape(len(causes), len(WAYS), -1).swapaxes(1, 2).clip(max=FARTHEST)
+        return costs.reshape(len(causes), len(WAYS), -1).swapaxes(1, 2).astype(np.float32).clip(max=FARTHEST)
 
     def to_compounds(self, compounds: Indices, limit: float) -> Floats:
         """Return the costs, as [compound, way, cause]. Past the limit they are infinite."""

@@ -66,7 +66,7 @@ def _map(result: Diagnosis, best: Sequence[Suspect], names: Names) -> Map:
     drawn = {
         key: value for key, value in result.measured.items() if names.pathway and key in names.pathway.species_index
     }
-    marks = {key: Mark(level(value), "heavy", reading(value, result.kind)) for key, value in drawn.items()}
+    marks = {key: Mark(level(value), "heavy", reading(result, key)) for key, value in drawn.items()}
     sizes = {key: math.tanh(abs(math.log(value) if folds else value / 4)) for key, value in drawn.items()}
     frames, details = list[Frame](), {}
     for rank, one in enumerate(best, 1):

@@ -41,7 +41,7 @@ class _Effects:
             self.scale, self.classes = fold_scale(levels), np.searchsorted(levels.edges, sizes)
             moved = np.sign(self.classes - levels.count // 2)
             self.sides = np.where(moved, 1 + moved, chances.argmax(-1))
-            weights = np.tanh(abs(np.log(np.maximum(sizes, 1e-9))))
+            weights = np.tanh(abs(np.log(sizes)) + (1 - chances[..., 1]) / 10)
         self.sure = np.take_along_axis(chances, self.sides[..., None], -1)[..., 0]
         # A prediction for the whole cell is the same in each compartment, so it counts once.
         forms = prediction.pathway.forms if prediction.method == "cell" else {}
@@ -134,14 +134,17 @@ def _heat_map(effects: _Effects, names: Names, wrong: set[tuple[str, str]]) -> C
 
 def _map(result: CheckedPerturbation, effects: _Effects, names: Names, wrong: set[tuple[str, str]]) -> Map:
     prediction, rows = result.prediction, effects.changes(_MOST_FRAMES)
-    pathway, each = prediction.pathway, len(prediction.effects) // len(prediction.changes)
-    found = {effect[:2]: effect for row in rows for effect in prediction.effects[row * each : (row + 1) * each]}
+    pathway, row_of = prediction.pathway, {prediction.changes[row].name: row for row in rows}
+
+    def found(change: str, key: str) -> Effect | None:
+        column = pathway.species_index[key]
+        return None if pathway.species[column].fixed else prediction.effect(row_of[change], column)
 
     def frame(row: int) -> Frame:
         change = prediction.changes[row]
 
         def mark(key: str) -> Mark:
-            if not (effect := found.get((change.name, key))):
+            if not (effect := found(change.name, key)):
                 return Mark(value="held fixed")
             cell, size = (row, pathway.species_index[key]), "" if effect.estimate is None else fold(effect.estimate)
             side = _SIDES.meanings[effects.sides[cell]]
@@ -154,7 +157,7 @@ def _map(result: CheckedPerturbation, effects: _Effects, names: Names, wrong: se
         )
 
     def details(drawn: Sequence[str], frames: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
-        cells = ((key, one.key, found.get((one.key, key))) for one in frames for key in drawn)
+        cells = ((key, one.key, found(one.key, key)) for one in frames for key in drawn)
         return {
             (key, name): _detail(result, effect) if effect else Detail("It is held fixed.")
             for key, name, effect in cells
