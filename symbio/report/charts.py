@@ -45,6 +45,8 @@ class Pen(NamedTuple):
 RULE = Pen(FAINT, width=0.9)
 Legend = Sequence[tuple[str, Pen | str]]
 """Each meaning, with its pen or its colour."""
+Masks = Mapping[tuple[Marker, str], ArrayLike]
+"""For each marker and its meaning, the cells of a heat map that bear it."""
 
 
 def _points(xs: ArrayLike, ys: ArrayLike) -> NDArray:
@@ -123,10 +125,10 @@ def heat_map(
     scale: Scale,
     rows: tuple[str, Sequence[str]],
     columns: tuple[str, Sequence[str]],
-    marks: Mapping[tuple[Marker, str], ArrayLike],
+    marks: Masks,
     blank: str = "no answer",
 ) -> Scene:
-    """Colour each cell by its class, or leave it white for -1. `marks` has a mask for each marker and its meaning."""
+    """Colour each cell by its class, or leave it white for -1."""
     grid = np.asarray(classes, int)
     down, across = ([shortened(name, 40) for name in names] for _, names in (rows, columns))
     width, height = min(48 if len(across) <= 12 else 23, 816 / len(across)), min(23, 816 / len(down))

@@ -14,11 +14,10 @@ from matplotlib.figure import Figure
 from symbio.graphlets import Catalogue, Comparison, Graphlet, catalogue
 from symbio.graphlets.net import CONSUMED, PRODUCED, READ
 from symbio.report.charts import MOST_BARS
-from symbio.report.colours import BLUE, ORANGE
+from symbio.report.colours import BLUE, INK, ORANGE
 from symbio.report.scenes.figure import house_style
 from symbio.wording.phrases import shortened
 
-_INK = "#333333"
 _RADIUS = 0.105
 _MOST_LABELS = 80
 _MOST_NUMBERS = 12
@@ -36,7 +35,7 @@ def catalogue_figure(listed: Catalogue) -> Figure:
     drawing = _Drawing()
     for n, graphlet in enumerate(listed.graphlets):
         x, y = 1.25 * (n % across + 0.5 + max(5 - across, 0) / 2), 1.15 * (n // across + 0.55)
-        axes.text(x, y - 0.48, f"G{graphlet.number}", ha="center", va="center", size=7, weight="bold", color=_INK)
+        axes.text(x, y - 0.48, f"G{graphlet.number}", ha="center", va="center", size=7, weight="bold", color=INK)
         for orbit, at in drawing.add(graphlet, x, y):
             axes.text(*at, str(orbit), ha="center", va="center_baseline", size=6.5 if orbit < 1000 else 5.2)
     drawing.finish(axes)
@@ -46,6 +45,7 @@ def catalogue_figure(listed: Catalogue) -> Figure:
     return figure
 
 
+@house_style()
 def heat_map(result: Comparison) -> Figure:
     """Draw gdda_present for all pairs in the order of their clustering, under its tree."""
     from scipy.cluster.hierarchy import leaves_list
@@ -65,8 +65,8 @@ def heat_map(result: Comparison) -> Figure:
     image = axes.imshow(values, cmap="viridis", vmin=min(values.min(), 0.99), vmax=1, interpolation="nearest")
     figure.colorbar(image, box(margin + side + 0.15, margin, 0.16, side), label="gdda_present")
     ticks = range(count if labelled else 0)
-    axes.set_xticks(ticks, names[: len(ticks)], rotation=90, size=8, parse_math=False)
-    axes.set_yticks(ticks, names[: len(ticks)], size=8, parse_math=False)
+    axes.set_xticks(ticks, names[: len(ticks)], rotation=90, size=8)
+    axes.set_yticks(ticks, names[: len(ticks)], size=8)
     for (row, column), value in np.ndenumerate(values) if count <= _MOST_NUMBERS else ():
         colour = "black" if value > 0.55 + 0.45 * image.get_clim()[0] else "white"
         axes.text(column, row, f"{value:.2f}", ha="center", va="center", size=8, color=colour)
@@ -75,13 +75,14 @@ def heat_map(result: Comparison) -> Figure:
         one, other = tops[int(left)], tops[int(right)]
         forks.append([one, (one[0], level), (other[0], level), other])
         tops.append(((one[0] + other[0]) / 2, level))
-    above.add_collection(LineCollection(forks, colors=_INK, linewidths=0.9 if labelled else 0.4))
+    above.add_collection(LineCollection(forks, colors=INK, linewidths=0.9 if labelled else 0.4))
     above.set(xlim=(-0.5, count - 0.5), ylim=(0, 1.05 * max(tops[-1][1], 0.01)))
     above.set_title(f"{count:,} pathways, by average linkage", size=10)
     above.set_axis_off()
     return figure
 
 
+@house_style()
 def nearest_figure(result: Comparison) -> Figure:
     """Draw each neighbour's gdda_present, beside that of random nets where it is known."""
     pairs = result.pairs[:MOST_BARS]
@@ -92,12 +93,12 @@ def nearest_figure(result: Comparison) -> Figure:
         means, spreads = [test.mean for test in tests], [2 * test.sd for test in tests]
         axes.errorbar(means, range(len(pairs)), xerr=spreads, fmt="o", color=ORANGE, label="random nets ± 2 sd")
         figure.legend(loc="outside lower right", frameon=False)
-    axes.set_yticks(range(len(pairs)), [shortened(pair.b) for pair in pairs], parse_math=False)
-    axes.set_title(f"The {len(pairs)} most like {shortened(result.names[0])}", size=10, parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_yticks(range(len(pairs)), [shortened(pair.b) for pair in pairs])
+    axes.set_title(f"The {len(pairs)} most like {shortened(result.names[0])}", size=10)
     return figure
 
 
+@house_style()
 def orbits_figure(result: Comparison) -> Figure:
     """Draw the orbits in which two pathways differ most, each with its distance and the nodes that carry it."""
     orbits, width = result.orbits[:MOST_BARS], 9.0
@@ -106,7 +107,7 @@ def orbits_figure(result: Comparison) -> Figure:
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     drawing, columns = _Drawing(), (3.9, 6.4)
     for x, title in zip((0.15, 2.1, *columns), ("Orbit", "Distance", *map(shortened, result.names)), strict=False):
-        axes.text(x, 0.25, title, size=9, weight="bold", va="center", parse_math=False)
+        axes.text(x, 0.25, title, size=9, weight="bold", va="center")
     for n, one in enumerate(orbits):
         y = 0.85 * n + 0.9
         axes.axhline(y - 0.425, color="#dddddd", linewidth=0.6)
@@ -115,14 +116,13 @@ def orbits_figure(result: Comparison) -> Figure:
         axes.barh(y, 1.2 * one.distance, 0.22, left=2.1, color=BLUE)
         axes.text(2.15 + 1.2 * one.distance, y, f"{one.distance:.2f}", size=8, va="center")
         for x, carriers in zip(columns, (one.carriers_a, one.carriers_b), strict=True):
-            axes.text(x, y, _carriers(carriers), size=8, va="center", parse_math=False)
+            axes.text(x, y, _carriers(carriers), size=8, va="center")
     drawing.finish(axes)
     caption = f"{_LEGEND} Orange nodes lie in the orbit." if orbits else "No orbit differs."
-    axes.text(0.15, height - 0.2, caption, size=8, va="center", color=_INK)
+    axes.text(0.15, height - 0.2, caption, size=8, va="center", color=INK)
     return figure
 
 
-@house_style()
 def comparison_figure(result: Comparison) -> Figure:
     """Draw the figure that suits the kind of comparison."""
     if result.nearest_to is not None:
@@ -160,7 +160,7 @@ class _Drawing:
         return list(zip(graphlet.orbits[0] + graphlet.orbits[1], rows[0] + rows[1], strict=True))
 
     def _arc(self, place: complex, transition: complex, kind: int) -> None:
-        along, colour = (transition - place) / abs(transition - place), BLUE if kind == READ else _INK
+        along, colour = (transition - place) / abs(transition - place), BLUE if kind == READ else INK
         start = place + 1.12 * _RADIUS * along
         end = transition - _RADIUS * along / max(abs(along.real), abs(along.imag))
         self.lines.append((np.array([start, end]), colour))
@@ -178,4 +178,4 @@ class _Drawing:
         )
         axes.add_collection(LineCollection(lines, colors=inks, linewidths=0.8))
         axes.add_collection(PolyCollection(heads, facecolors=tips, linewidths=0))
-        axes.add_collection(PolyCollection(nodes, facecolors=fills, edgecolors=_INK, linewidths=0.8))
+        axes.add_collection(PolyCollection(nodes, facecolors=fills, edgecolors=INK, linewidths=0.8))

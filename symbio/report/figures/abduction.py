@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +19,7 @@ from symbio.report import charts
 from symbio.report.charts import RULE, Pen
 from symbio.report.colours import BLUE, INK, Scale, level_scale, paler
 from symbio.report.figures.discretization import level_charts, quantity, value_text
-from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
+from symbio.report.plans import SURENESS, Bar, Chart, Detail, Focus, Frame, Map, Mark, Plan, first_of
 from symbio.report.scenes import axes
 from symbio.report.scenes.scene import Plot, Scene
 from symbio.wording.phrases import fold, interval, percent, with_unit
@@ -33,9 +33,12 @@ _MOST_CONDITIONS = 12
 
 
 def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
-    problem, courses = result.problem, _courses_of(result)
-    yield _map(result, names)
-    yield from _over_time(problem, courses, names)
+    problem, courses = result.problem, defaultdict(list)
+    for marginal in result.marginals:
+        courses[marginal.species].append(marginal)
+    interest = {key: _interest(problem, course) for key, course in courses.items()}
+    yield _map(result, interest, names)
+    yield from _over_time(problem, courses, interest, names)
     if held_out := result.held_out:
         yield _held_out(held_out)
     if problem.discretization:
@@ -55,13 +58,6 @@ def explanation(result: Explanation, names: Names) -> Iterator[Plan]:
                 steps, _scale(problem), chances, f"Probability of each level of {names.species(marginals[0].species)}"
             ),
         )
-
-
-def _courses_of(result: Abduction) -> Courses:
-    courses = defaultdict(list)
-    for marginal in result.marginals:
-        courses[marginal.species].append(marginal)
-    return courses
 
 
 def _scale(problem: Problem) -> Scale:
@@ -103,11 +99,11 @@ def _interest(problem: Problem, course: Sequence[Marginal]) -> float:
 
 
 def _frames(answer: Abduction, names: Names, prefix: str, several: bool) -> dict[str, tuple[Frame, Abduction, int]]:
-    problem, courses = answer.problem, _courses_of(answer)
+    problem, course = answer.problem, cache(answer.course)
     aside = {(each.species, each.step) for each in answer.unexplained}
 
     def mark(step: int, key: str) -> Mark:
-        found = _mark(problem, courses[key][step])
+        found = _mark(problem, course(key)[step])
         return found.signed("!") if (key, step) in aside else found
 
     frames = {}
@@ -117,7 +113,7 @@ def _frames(answer: Abduction, names: Names, prefix: str, several: bool) -> dict
     return frames
 
 
-def _map(result: Abduction, names: Names) -> Map:
+def _map(result: Abduction, interest: Focus, names: Names) -> Map:
     problem, scale, others = result.problem, _scale(result.problem), result.others[: _MOST_CONDITIONS - 1]
     frames = _frames(result, names, "", bool(others))
     for other in others:
@@ -126,7 +122,7 @@ def _map(result: Abduction, names: Names) -> Map:
     def details(drawn: Sequence[str], _: Sequence[Frame]) -> dict[tuple[str, str], Detail]:
         found, keys = {}, {(answer, step): key for key, (_, answer, step) in frames.items()}
         for answer in (result, *others):
-            marginals = [each for each in answer.marginals if each.species in drawn and (answer, each.step) in keys]
+            marginals = [each for key in drawn for each in answer.course(key) if (answer, each.step) in keys]
             derived = derivations(answer, marginals) if answer is result else {}
             for each in marginals:
                 bars = list(map(Bar, scale.meanings, each.probabilities, scale.colours))[::-1]
@@ -143,7 +139,6 @@ def _map(result: Abduction, names: Names) -> Map:
     if any(_only_fold(problem, each) for each in result.marginals):
         caption += " One with no baseline shows its fold change alone."
     inferred = Counter(each.step for each in result.marginals if _mark(problem, each).outline in SURENESS)
-    courses = _courses_of(result)
     return Map(
         caption,
         names,
@@ -153,7 +148,7 @@ def _map(result: Abduction, names: Names) -> Map:
         details,
         slider="Time" if problem.timed else "Condition",
         start=max((step for step in inferred if inferred[step] > max(inferred.values()) / 2), default=0),
-        focus={key: _interest(problem, course) for key, course in courses.items()},
+        focus=interest,
         signs={"!": "the rules do not explain this measurement"},
     )
 
@@ -178,8 +173,7 @@ def _summary(problem: Problem, marginal: Marginal) -> str:
     return " ".join(said)
 
 
-def _over_time(problem: Problem, courses: Courses, names: Names) -> Iterator[Chart]:
-    interest = {key: _interest(problem, row) for key, row in courses.items()}
+def _over_time(problem: Problem, courses: Courses, interest: Focus, names: Names) -> Iterator[Chart]:
     ranked = sorted(courses, key=lambda key: -interest[key])
     hidden = [
         key for key in ranked if interest[key] and any(each.interval and not each.measured for each in courses[key][1:])

@@ -16,7 +16,6 @@ from symbio.report.colours import BLUE, SENSITIVE_TO_ROBUST, Scale
 from symbio.report.plans import SURENESS, Bar, Chart, Detail, Frame, Map, Mark, Plan, first_of
 from symbio.report.scenes import axes
 from symbio.report.scenes.scene import Scene
-from symbio.report.scenes.shapes import Marker
 from symbio.robustness.prediction import NO_PATH, Robustness
 from symbio.wording.phrases import interval
 
@@ -49,16 +48,14 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Plan]:
     cut += first_of(len(outputs), all_outputs, "outputs that are least robust")
 
     def prediction() -> Scene:
-        marks: dict[tuple[Marker, str], list[list[bool]]] = {
+        marks: charts.Masks = {
             ("o", "no path: robust by structure"): [[pair.basis == NO_PATH for pair in row] for row in grid],
             ("x", "simulation differs"): [[pair.agrees is False for pair in row] for row in grid],
         }
         return charts.heat_map([[_class(p.p_robust) for p in row] for row in grid], _PREDICTED, rows, columns, marks)
 
     def simulation() -> Scene:
-        marks: dict[tuple[Marker, str], list[list[bool]]] = {
-            ("_", "not settled"): [[pair.settled is False for pair in row] for row in grid]
-        }
+        marks: charts.Masks = {("_", "not settled"): [[pair.settled is False for pair in row] for row in grid]}
         classes = [[_class(pair.simulated) for pair in row] for row in grid]
         return charts.heat_map(classes, _SIMULATED, rows, columns, marks, "undetermined")
 

@@ -100,7 +100,7 @@ def anneal(graph: Graph, owner: Ints, free: NDArray, generator: np.random.Genera
     layout = _Layout(spots.T.copy(), lines.T.copy(), owner, free, strains, tangles, *move)
     _anneal(graph, layout, _Moves.drawn(generator), np.append(np.geomspace(_HOT, _COLD, _SWEEPS), (0, 0, 0)))
     # A line is counted at both its ends, and a crossing at four.
-    return Annealed(layout.spots.T.astype(np.int64), strains.sum() / 2 + tangles.sum() / 4, tangles.any())
+    return Annealed(layout.spots.T.astype(np.int64), strains.sum() / 2 + tangles.sum() / 4, bool(tangles.any()))
 
 
 @kernel
@@ -230,7 +230,7 @@ def _tangles(graph: Graph, layout: _Layout, node: int) -> float:
             cx, cy, ex, ey = lines[0, other] - x, lines[1, other] - y, lines[2, other] - x, lines[3, other] - y
             c, e, turn = dx * cy - dy * cx, dx * ey - dy * ex, cx * ey - cy * ex
             crossed += min(weights[arc], weights[other]) * np.float32((c * e < zero) & (turn * (turn + c - e) < zero))
-    return _OVER_NODE * covered + _CROSSING * crossed
+    return _OVER_NODE * float(covered) + _CROSSING * float(crossed)
 
 
 def _covers(dx: float, dy: float, x: float, y: float) -> np.float32:
