@@ -30,7 +30,7 @@ ENDINGS = (".svg", ".png", ".pdf")
 _DPI, _MOST_PIXELS = 200, 8000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Picture:
     """A map at one position of its slider, or a chart. Jupyter displays it."""
 
@@ -42,7 +42,11 @@ class Picture:
         return self._source()
 
     def figure(self) -> Figure:
-        """Return a Matplotlib figure, to adjust further."""
+        """Return a Matplotlib figure. What is changed in it shows when the picture is saved or displayed."""
+        self._drawn = figure = self._as_figure()
+        return figure
+
+    def _as_figure(self) -> Figure:
         from symbio.report.scenes.figure import as_figure, house_style
 
         if not isinstance(self._drawn, Scene):
@@ -122,14 +126,14 @@ def save(found: Sequence[Picture], path: Path) -> Sequence[Picture]:
 
     with written_whole(path) as stream, house_style():
         if path.suffix.lower() == ".png":
-            found, figure = found[:1], found[0].figure()
+            found, figure = found[:1], found[0]._as_figure()
             figure.savefig(stream, format="png", dpi=min(_DPI, _MOST_PIXELS / max(figure.get_size_inches())))
         else:
             from matplotlib.backends.backend_pdf import PdfPages
 
             with PdfPages(stream, metadata={"CreationDate": None}) as pages:
                 for picture in found:
-                    pages.savefig(picture.figure(), dpi=_DPI)
+                    pages.savefig(picture._as_figure(), dpi=_DPI)
     return found
 
 

@@ -37,6 +37,13 @@ def test_a_course_has_its_interval_as_a_band(pulse):
         assert (heights.min(), heights.max()) == pytest.approx(each.interval)
 
 
+def test_a_change_to_the_figure_is_saved(pulse, tmp_path):
+    picture = symbio.plot(pulse, "held_out")
+    picture.figure().axes[0].set_xlabel("My own label")
+    picture.save(tmp_path / "mine.svg")
+    assert "My own label" in (tmp_path / "mine.svg").read_text("utf-8")
+
+
 def test_the_held_out_chart_has_every_hidden_value(pulse):
     drawn = points_of(symbio.plot(pulse, "held_out").figure().axes[0])
     frame = pulse.held_out.to_frame().dropna()
