@@ -16,9 +16,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.data import PUBLIC
-from experiments.timing import SYMBIO, cpu_seconds, run_process
-from symbio.pathway import Pathway, Reaction, Species
-from symbio.perturbation import perturb
+from experiments.timing import SYMBIO, run_process
 from symbio.perturbation.ensemble import Responses, draw_ensemble
 
 STUDIES = {"iML1515": ("donati2021", "aroA", "log2fc"), "Recon3D": ("miller2015", "PAH", "z")}
@@ -33,17 +31,6 @@ def knock_downs(pathway):
         if (np.abs(logs * (pathway.stoichiometry[:, column] != 0))[rows] > 0.3).any():
             folds = np.exp(logs + random.normal(0, 0.03, len(logs))).tolist()
             yield pathway.reactions[column].id, {pathway.species[row].id: folds[row] for row in rows}
-
-
-def ladder(size):
-    """Return a chain in which each species also drains, and inhibits the step three before it."""
-    names = [f"S{number}" for number in range(size)]
-    steps = [
-        Reaction(f"R{n}", ((names[n - 1], 1),) if n else (), ((name, 1),), n % 2 == 1, (), tuple(names[n + 3 : n + 4]))
-        for n, name in enumerate(names)
-    ]
-    exchanges = [Reaction(f"E{name}", ((name, 1),), reversible=True) for name in names[::5]]
-    return Pathway("ladder", tuple(map(Species, names)), (*steps, *exchanges))
 
 
 def samples(study, count):
@@ -71,9 +58,6 @@ def main():
                 f"{run.megabytes:.0f} MB",
                 flush=True,
             )
-    for size in (20, 200, 2000):
-        pathway = ladder(size)
-        print(f"one reaction among {size} species: {cpu_seconds(lambda p=pathway: perturb(p, 'R5'))[0]:.2f} s")
 
 
 if __name__ == "__main__":

@@ -77,13 +77,6 @@ class CheckedPerturbation(Result):
             "right_direction": sum(lean > 0 for lean in moved),
         }
 
-    def describe_agreement(self) -> str:
-        counts = self.agreement()
-        text = f"Simulation confirms {counts['right_verdict']} of {counts['judged']} verdicts"
-        if not counts["moved"]:
-            return f"{text}, and in it nothing moves. Trust the simulation."
-        return f"{text}, and the likelier direction for {counts['right_direction']} of the {counts['moved']} that move."
-
     @cached_property
     def compared(self) -> list[tuple[Effect, float]]:
         """Each effect that was measured, with that fold change."""

@@ -16,7 +16,7 @@ from symbio.pathway import Pathway, PathwayLike
 from symbio.perturbation.changes import Change, Targets, planned
 from symbio.perturbation.cofactors import with_cofactors_held
 from symbio.perturbation.ensemble import STRONGEST_FOLD, bounded, default_draws, fixed_draws
-from symbio.perturbation.outcomes import SMALLEST_CHANGE, Outcomes
+from symbio.perturbation.outcomes import SMALLEST_CHANGE
 from symbio.perturbation.setting import describes_a_cell, prepared
 from symbio.progress import Progress, silently
 from symbio.reference.orientation import oriented
@@ -241,7 +241,7 @@ def _by_votes(
     folds = [{index[key]: fold for key, fold in change.folds.items()} for change in changes]
     outcomes, proved, implied = vote(evidence, folds, progress)
     rows = [standard.pathway.species_index[key] for key in pathway.species_index]
-    found: Outcomes = outcomes[:, rows]
+    found = outcomes[:, rows]
     notes = *held, *standard.notes, *evidence.ensemble.kinetics.notes, *_assumptions(evidence.wiring.structure, folds)
     return _Prediction(pathway, found.past(threshold), found.summary(), notes, (proved[:, rows], implied[:, rows]))
 

@@ -14,7 +14,7 @@ from symbio.linear_response.structure import Floats, Indices, sum_into
 from symbio.pathway import Pathway
 from symbio.pathway.influence import ACTIVATOR, INHIBITOR, PRODUCT, SUBSTRATE
 from symbio.perturbation.ensemble import PRIORS, WEAKNESS, Responses, bounded, draw_ensemble
-from symbio.perturbation.graph import changes, distances, matrix, term_signs
+from symbio.perturbation.graph import changes, distances, term_signs
 
 _MASS_ACTION = replace(
     PRIORS, flux_spread=2, concentration_spread=2.5, flux_coupling=0, drive=6, detailed_balance=0.1, mass_action=1
@@ -49,9 +49,6 @@ class Wiring:
         self.structure = structure
         size, count, role = structure.species_count, structure.reaction_count, structure.term_role
         species, reaction, amount = structure.change_species, structure.change_reaction, structure.change_amount
-        self._signs = matrix(
-            structure.term_species, structure.term_reaction, term_signs(structure), (size, count), structure.dense
-        )
 
         def counted(places: Indices, length: int) -> Floats:
             return np.log1p(np.bincount(places, minlength=length))
@@ -96,8 +93,10 @@ class Wiring:
 
     def between(self, reactions: Indices) -> Features:
         """Return features of [species, reaction]."""
-        net, signs = changes(self.structure, reactions), self._signs[:, reactions]
-        signs, steps = signs if self.structure.dense else signs.toarray(), distances(self.structure, reactions)
+        structure = self.structure
+        net, steps = changes(structure, reactions), distances(structure, reactions)
+        own = reactions[:, None] == structure.term_reaction
+        signs = sum_into(structure.term_species, own * term_signs(structure), structure.species_count).T
         return {
             "is made": net > 0,
             "is used": net < 0,
@@ -114,8 +113,7 @@ class Evidence:
 
     def __init__(self, pathway: Pathway, draws: int, seed: int, fixed: int = 0) -> None:
         self.ensemble = draw_ensemble(pathway, draws, seed, fixed=fixed)
-        self._mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, _MASS_ACTION_WEAKNESS, fixed)
-        self.ensembles = self.ensemble, self._mass_action
+        self.mass_action = draw_ensemble(pathway, draws, seed + 1, _MASS_ACTION, _MASS_ACTION_WEAKNESS, fixed)
         self.wiring = Wiring(self.ensemble.kinetics.structure)
 
     def features(self, reactions: Indices, fold: float, main: Responses | None = None) -> dict[str, Features]:
@@ -127,7 +125,7 @@ class Evidence:
         log_fold = math.log(bounded(fold))
         side = math.copysign(1, log_fold)
         main = main or Responses.of(kinetics, reactions)
-        mass_action = Responses.of(self._mass_action.kinetics, reactions)
+        mass_action = Responses.of(self.mass_action.kinetics, reactions)
         shares: Features = {}
         leans: Features = {}
         for passing, leaning in (
@@ -149,7 +147,7 @@ class Evidence:
             "concentration": np.tanh((levels - np.median(levels)) / 4)[:, None],
             **wiring.of_pathway,
             "share stable": self.ensemble.stable_share,
-            "share stable under mass action": self._mass_action.stable_share,
+            "share stable under mass action": self.mass_action.stable_share,
             "fold": math.tanh(log_fold / 3),
             "strength": math.tanh(math.log(abs(log_fold) / math.log(2)) / 2),
         }

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from symbio.arrays import NO_PATH, path_lengths
@@ -11,18 +9,6 @@ from symbio.linear_response.structure import Floats, Indices, Structure
 from symbio.pathway.influence import ACTIVATOR, SUBSTRATE
 
 _VALUES_AT_ONCE = 4_000_000
-
-
-def matrix(rows: Indices, columns: Indices, values: Any, shape: tuple[int, int], dense: bool) -> Any:
-    """Return an array, or else a SciPy sparse array. Entries at the same place add up."""
-    values = np.broadcast_to(values, rows.shape).astype(np.float32)
-    if dense:
-        result = np.zeros(shape, np.float32)
-        np.add.at(result, (rows, columns), values)
-        return result
-    from scipy.sparse import csr_array
-
-    return csr_array((values, (rows, columns)), shape=shape)
 
 
 def changes(structure: Structure, reactions: Indices) -> Floats:

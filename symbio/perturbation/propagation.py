@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from symbio.linear_response.structure import Floats, Indices
 from symbio.pathway import Pathway
 from symbio.pathway.influence import directions
-from symbio.perturbation.graph import in_chunks, matrix
+from symbio.perturbation.graph import in_chunks
 from symbio.progress import Progress
 
 DRAWS = 1000
 ITERATIONS = 100
 _ALTERATION = 2
+_SPARSE_FROM = 20_000
 
 
 def propagate(
@@ -38,19 +41,13 @@ def propagate(
         else (column, 1, pathway.reactions[column].substrates)
         for column, backwards in directions(reaction.reversible for reaction in pathway.reactions)
     ]
-    reading = np.array([(row, index[s]) for row, (_, _, side) in enumerate(steps) for s, _ in side], int)
-    firing = np.array(
-        [
-            (species, row, sign * math.copysign(1, amount))
-            for row, (column, sign, _) in enumerate(steps)
-            for species, amount in influence.changes[column].items()
-        ],
-        int,
-    )
-    shape = len(index), len(steps)
-    dense = shape[0] * shape[1] < 20_000
-    (by, read), (moved, fired, signs) = reading.reshape(-1, 2).T, firing.reshape(-1, 3).T
-    reactants, effects = matrix(by, read, 0.5, shape[::-1], dense), matrix(moved, fired, signs, shape, dense)
+    reading = [(row, index[key], 0.5) for row, (_, _, side) in enumerate(steps) for key, _ in side]
+    firing = [
+        (species, row, sign * math.copysign(1, amount))
+        for row, (column, sign, _) in enumerate(steps)
+        for species, amount in influence.changes[column].items()
+    ]
+    reactants, effects = _matrix(reading, (len(steps), len(index))), _matrix(firing, (len(index), len(steps)))
     owners = np.array([column for column, _, _ in steps])
     drawn = np.random.default_rng(seed).uniform(*weights, (len(steps), 1, draws)).astype(np.float32)
 
@@ -68,3 +65,9 @@ def propagate(
         if progress:
             progress(len(found), len(reactions))
     return np.array(found)
+
+
+def _matrix(entries: list[tuple[int, int, float]], shape: tuple[int, int]) -> Any:
+    rows, columns, values = np.array(entries, np.float32).reshape(-1, 3).T
+    matrix = csr_array((values, (rows.astype(int), columns.astype(int))), shape=shape)
+    return matrix.toarray() if math.prod(shape) < _SPARSE_FROM else matrix

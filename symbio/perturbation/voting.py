@@ -10,7 +10,7 @@ import numpy as np
 
 from symbio.learned import Features, NumpyBackend, Weights, shipped
 from symbio.linear_response.structure import Floats, Mask
-from symbio.perturbation.ensemble import STRONGEST_FOLD, Responses, joint_log_folds
+from symbio.perturbation.ensemble import Responses, bounded, joint_log_folds
 from symbio.perturbation.features import EFFECT_PRIORS, Evidence
 from symbio.perturbation.graph import in_chunks
 from symbio.perturbation.networks import effect_scores, softmax
@@ -42,7 +42,8 @@ def vote(evidence: Evidence, folds: Sequence[dict[int, float]], progress: Progre
         if len(change) == 1 and all(change.values()):
             alone[next(iter(change.values()))].append(row)
             continue
-        logs = np.vstack([joint_log_folds(one.kinetics, _every(change, evidence)) for one in evidence.ensembles])
+        every = np.array([change.get(column, 1) for column in range(structure.reaction_count)])
+        logs = np.vstack([joint_log_folds(one.kinetics, every) for one in (evidence.ensemble, evidence.mass_action)])
         votes = np.stack([logs < -MOVED, np.abs(logs) <= MOVED, logs > MOVED], -1).mean(0)
         chances[row] = votes * (1 - 3 * _DOUBT_OF_VOTES) + _DOUBT_OF_VOTES
         sizes[row], spreads[row] = _sizes(logs, max(map(_strength, change.values())))
@@ -64,12 +65,8 @@ def vote(evidence: Evidence, folds: Sequence[dict[int, float]], progress: Progre
     return Outcomes(obeying(chances, proved, implied), sizes, spreads), proved, implied | proved
 
 
-def _every(change: dict[int, float], evidence: Evidence) -> Floats:
-    return np.array([change.get(column, 1) for column in range(evidence.wiring.structure.reaction_count)])
-
-
 def _strength(fold: float) -> float:
-    return abs(math.log(min(max(fold, 1 / STRONGEST_FOLD), STRONGEST_FOLD)))
+    return abs(math.log(bounded(fold)))
 
 
 def _sizes(logs: Floats, strength: float) -> Iterator[Floats]:

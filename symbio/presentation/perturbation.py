@@ -146,7 +146,12 @@ def _largest_first(prediction: Perturbation) -> NDArray[np.intp]:
 
 
 def _trust(result: CheckedPerturbation) -> str:
-    said = [result.describe_agreement()] if result.outcomes else []
+    said = []
+    if result.outcomes:
+        counts = result.agreement()
+        moves = f"the likelier direction for {counts['right_direction']} of the {counts['moved']} that move."
+        said.append(f"Simulation confirms {counts['right_verdict']} of {counts['judged']} verdicts, and")
+        said.append(moves if counts["moved"] else "in it nothing moves. Trust the simulation.")
     if score := result.score:
         text = f"The intervals hold {score.covered} of {counted(score.compared, 'measurement')}, give or take noise"
         if score.moved:

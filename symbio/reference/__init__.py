@@ -5,6 +5,6 @@
 >>> from symbio.reference.states import reference_state
 >>> make, use = Reaction("make", products=(("A", 1),), flux=2), Reaction("use", products=(("A", 1),), reversible=True)
 >>> toy = Pathway("toy", (Species("A"),), (make, use))
->>> sorted(oriented(toy).turned), reference_state(toy).fluxes[0].round(6).tolist()
-(['use'], [2.0, -2.0])
+>>> oriented(toy).pathway.get_reaction("use").net_changes, reference_state(toy).fluxes[0].round(6).tolist()
+({'A': -1}, [2.0, -2.0])
 """

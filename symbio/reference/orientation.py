@@ -19,7 +19,6 @@ _DOWNHILL = 5.0
 @dataclass(frozen=True, eq=False)
 class Oriented:
     pathway: Pathway
-    turned: frozenset[str]
     open: tuple[str, ...]
     """The reversible reactions whose direction nothing settles. They stay as written."""
 
@@ -38,7 +37,8 @@ def oriented(pathway: Pathway) -> Oriented:
 
     A given flux settles that; else the balances of a steady state; else the Gibbs energy.
     """
-    ordered, spelt = in_order(pathway, by_spelling=True)
+    spelt = against_spelling(pathway)
+    ordered = in_order(pathway, spelt)
     turned, unsettled = set(), []
     for reaction, energy, balanced in zip(
         ordered.reactions, ordered.gibbs_energies.tolist(), _by_balances(ordered), strict=True
@@ -49,7 +49,7 @@ def oriented(pathway: Pathway) -> Oriented:
             unsettled.append(reaction.id)
         elif reaction.reversible and (way < 0) != (reaction.id in spelt):
             turned.add(reaction.id)
-    return Oriented(in_order(pathway, turned)[0], frozenset(turned), tuple(unsettled))
+    return Oriented(in_order(pathway, turned), tuple(unsettled))
 
 
 def _by_balances(pathway: Pathway) -> list[float]:
@@ -78,9 +78,9 @@ def _way_at_rest(reaction: Reaction) -> float:
     return 0 if reaction.activators or reaction.inhibitors else -math.fsum(reaction.net_changes.values()) or 1
 
 
-def against_spelling(reaction: Reaction) -> bool:
-    """Tell whether it is reversible, and its products sort before its substrates."""
-    return reaction.reversible and sorted(reaction.products) < sorted(reaction.substrates)
+def against_spelling(pathway: Pathway) -> set[str]:
+    """Return the reversible reactions whose products sort before their substrates."""
+    return {one.id for one in pathway.reactions if one.reversible and sorted(one.products) < sorted(one.substrates)}
 
 
 def ranks_by_id(pathway: Pathway) -> list[int]:
@@ -89,18 +89,11 @@ def ranks_by_id(pathway: Pathway) -> list[int]:
     return [ranks[one.id] for one in pathway.reactions]
 
 
-def in_order(
-    pathway: Pathway, turned: Collection[str] = (), by_spelling: bool = False
-) -> tuple[Pathway, frozenset[str]]:
-    """Return the pathway sorted by id, with some reactions turned, and which those are.
-
-    `by_spelling` turns those that are written `against_spelling`.
-    """
-    if by_spelling:
-        turned = [one.id for one in pathway.reactions if against_spelling(one)]
-    chosen, by_id = frozenset(turned), attrgetter("id")
-    reactions = (_sorted(one.turned() if one.id in chosen else one) for one in sorted(pathway.reactions, key=by_id))
-    return replace(pathway, species=tuple(sorted(pathway.species, key=by_id)), reactions=tuple(reactions)), chosen
+def in_order(pathway: Pathway, turned: Collection[str]) -> Pathway:
+    """Return the pathway sorted by id, with some reactions turned."""
+    by_id = attrgetter("id")
+    reactions = (_sorted(one.turned() if one.id in turned else one) for one in sorted(pathway.reactions, key=by_id))
+    return replace(pathway, species=tuple(sorted(pathway.species, key=by_id)), reactions=tuple(reactions))
 
 
 def _sorted(reaction: Reaction) -> Reaction:

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from symbio.errors import LimitError
-from symbio.pathway import Pathway, PathwayLike, as_pathway
+from symbio.pathway import Pathway
 from symbio.reference.orientation import ranks_by_id
 from symbio.reference.programme import Floats, Programme, cheapest
 from symbio.reference.tasks import Task, choose_task
@@ -37,16 +37,12 @@ class ReferenceState:
     notes: tuple[str, ...]
 
 
-def reference_state(pathway: PathwayLike) -> ReferenceState:
+@lru_cache(maxsize=2)
+def reference_state(pathway: Pathway) -> ReferenceState:
     """Return steady fluxes that fit the pathway's bounds, medium, objective, measured fluxes and Gibbs energies.
 
     They depend neither on the order of its lines nor on the way that a reversible reaction is written.
     """
-    return _solved(as_pathway(pathway))
-
-
-@lru_cache(maxsize=2)
-def _solved(pathway: Pathway) -> ReferenceState:
     given = {column: reaction.flux for column, reaction in enumerate(pathway.reactions) if reaction.flux is not None}
     programme, notes = Programme.of(pathway).wishing(list(given), list(given.values()), _PRICE_OF_A_MISFIT), []
     task = choose_task(pathway, programme)

@@ -158,7 +158,7 @@ def _structure(pathway: Pathway, programme: Programme, has_medium: bool, unit: f
     gained = np.where(currency | sources & (not has_medium), _LEAST_PRICE, np.inf)
     loose = replace(programme, leak_prices=np.array([lost, gained]))
     count, ranks = len(lower), ranks_by_id(pathway)
-    by_id, turned = np.argsort(ranks), list(map(against_spelling, pathway.reactions))
+    by_id, turned = np.argsort(ranks), np.isin(list(pathway.reaction_index), list(against_spelling(pathway)))
 
     def draw(random: np.random.Generator) -> Programme:
         fluxes, flipped = unit * random.lognormal(0, 1, count)[ranks], random.random(count)[ranks] < 0.5

@@ -123,10 +123,10 @@ def test_a_pathway_whose_structure_settles_every_direction_has_one_standard_form
 def test_an_open_direction_stays_as_written_until_an_energy_settles_it(tmp_path):
     (tmp_path / "two.txt").write_text("a: -> A\nb: -> B\nba: B <-> A\nlose_a: A ->\nlose_b: B ->\n")
     pathway = load(tmp_path / "two.txt")
-    assert (oriented(pathway).open, oriented(pathway).turned) == (("ba",), frozenset())
+    assert (oriented(pathway).open, oriented(pathway).pathway.get_reaction("ba").products) == (("ba",), (("A", 1),))
     assert '"ba"' in oriented(pathway).notes[0]
     uphill = oriented(edited(pathway, ba=lambda r: replace(r, gibbs=15)))
-    assert (uphill.open, uphill.turned) == ((), {"ba"})
+    assert (uphill.open, uphill.pathway.get_reaction("ba").products) == ((), (("B", 1),))
 
 
 def test_atoms_are_followed_past_a_carrier(core):

@@ -45,7 +45,7 @@ def wirings_of(settled: Oriented) -> list[tuple[Wiring, float]]:
     pathway = settled.pathway
     ways = [(pathway, 1.0)]
     if settled.open and len(pathway.species) <= DENSE_SPECIES:
-        ways = [(pathway, _AS_WRITTEN), (in_order(pathway, settled.open)[0], 1 - _AS_WRITTEN)]
+        ways = [(pathway, _AS_WRITTEN), (in_order(pathway, settled.open), 1 - _AS_WRITTEN)]
         ways.sort(key=lambda way: way[0].get_reaction(settled.open[0]).substrates)
     draws = min(_DRAWS_TIMES_SQUARED_SPECIES // len(pathway.species) ** 2, _MOST_DRAWS) // len(ways)
     return [(Wiring.of(way, SEED, max(draws, DRAWS)), chance) for way, chance in ways]

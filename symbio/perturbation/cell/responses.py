@@ -15,7 +15,7 @@ from symbio.linear_response.structure import Floats, Indices, sum_into
 from symbio.pathway.influence import ACTIVATOR
 from symbio.perturbation.cell.network import Cell
 from symbio.reference.conversions import MOST_COMPOUNDS
-from symbio.reference.orientation import in_order
+from symbio.reference.orientation import against_spelling, in_order
 
 PRIORS = Priors(mass_action=0, currency_saturation=0.7, cooperative=0)
 DAMPING = 0.05
@@ -51,7 +51,8 @@ def responses(cell: Cell, shares: Any, seed: int = 0, wanted: Indices | None = N
     reactions = tuple(whole.reactions[column] for column in running)
     species = {key for reaction in reactions for key in reaction.participants}
     part = replace(whole, species=tuple(map(whole.get_species, species)), reactions=reactions)
-    part, turned = in_order(part, by_spelling=True)
+    turned = against_spelling(part)
+    part = in_order(part, turned)
     columns = [whole.reaction_index[key] for key in part.reaction_index]
     states = cell.state.fluxes[:, columns] * [-1 if key in turned else 1 for key in part.reaction_index]
     structure = Structure.of(part)
