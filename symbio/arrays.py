@@ -40,11 +40,12 @@ def path_lengths(sources: _Indices, targets: _Indices, starts: NDArray[np.bool_]
     (count, searches), every = starts.shape, np.arange(len(starts))
     links = np.unique(np.append(targets, every) * count + np.append(sources, every))
     first_links = np.searchsorted(links // count, every)
-    reached, lengths = np.packbits(starts, axis=1), np.zeros(starts.shape, np.uint8)
+    words, lengths = np.zeros((count, -(-searches // 64)), np.uint64), np.zeros(starts.shape, np.uint8)
+    words.view(np.uint8)[:, : -(-searches // 8)] = np.packbits(starts, axis=1)
     for step in range(count):
         if step < far:
-            lengths += np.unpackbits(~reached, axis=1, count=searches)
-        before, reached = reached, np.bitwise_or.reduceat(reached[links % count], first_links)
-        if np.array_equal(before, reached):
+            lengths += np.unpackbits((~words).view(np.uint8), axis=1, count=searches)
+        before, words = words, np.bitwise_or.reduceat(words[links % count], first_links)
+        if np.array_equal(before, words):
             break
-    return np.where(np.unpackbits(reached, axis=1, count=searches), lengths, NO_PATH)
+    return np.where(np.unpackbits(words.view(np.uint8), axis=1, count=searches), lengths, NO_PATH)

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import block_array, coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
-from symbio.linear_response import Structure
+from symbio.arrays import NO_PATH
+from symbio.linear_response.structure import Structure
 from symbio.pathway import Pathway
 from symbio.pathway.influence import ACTIVATOR, INHIBITOR, directions
 from symbio.robustness.courses import given_amounts
-from symbio.robustness.graph import Array
+from symbio.robustness.graph import Array, distances
 
 ABSOLUTE = "absolute robustness"
 ABSOLUTE_ASSUMES = (
     "Absolute robustness (Shinar and Feinberg 2010) assumes mass action, with each activator as a catalyst, and that "
-    "the pathway reaches a steady state with every species present. It does not hold against a fixed species."
+    "the pathway reaches a steady state with every species present. One that oscillates never does."
 )
+_ZERO = 1e-9
 _Complex = frozenset[tuple[int, float]]
 
 
@@ -32,45 +32,61 @@ class Total(NamedTuple):
     members: dict[str, float]
     """Each species, and how often it counts."""
     shares: dict[str, float] | None
-    """Of the total at the start, when all its amounts are known."""
+    """Of the total at the start, when all its concentrations are known and are of one compartment."""
 
 
-def conserved_totals(pathway: Pathway, inputs: Sequence[int]) -> tuple[Total, ...]:
-    """Return small totals, so that each input that is part of any is in one."""
-    from scipy.optimize import linprog
-
+def conserved_totals(pathway: Pathway, inputs: Iterable[int]) -> tuple[Total, ...]:
+    """Return totals that hold no smaller one, so that each input that is part of any is in one."""
     structure, amounts = Structure.of(pathway), given_amounts(pathway)
-    changing = np.flatnonzero(structure.made | structure.used)
-    net = csr_array(structure.stoichiometry)[changing].T
-    held = changing[_support(net)]
-    net, totals, covered = csr_array(structure.stoichiometry)[held].T, [], set[int]()
-    for place in np.flatnonzero(np.isin(held, inputs)).tolist():
-        if place in covered:
-            continue
-        bounds = [(float(other == place), None) for other in range(len(held))]
-        counts = linprog(np.ones(len(held)), A_eq=net, b_eq=np.zeros(net.shape[0]), bounds=bounds).x
-        if counts is None:
-            continue
-        places = np.flatnonzero(counts > 1e-9)
-        covered.update(places.tolist())
-        ids, counts = [pathway.species[row].id for row in held[places]], counts[places] / counts[places].min()
-        parts = counts * amounts[held[places]]
-        shares = dict(zip(ids, (parts / parts.sum()).round(4).tolist(), strict=True)) if parts.sum() > 0 else None
+    laws = structure.conservation_laws * (structure.made | structure.used)
+    totals = []
+    for weights in _nonnegative(laws, sorted(inputs)):
+        rows = np.flatnonzero(weights)
+        members, counts = [pathway.species[row] for row in rows], weights[rows] / weights[rows].min()
+        ids, parts = [one.id for one in members], counts * amounts[rows]
+        comparable = parts.sum() > 0 and len({one.compartment for one in members}) == 1
+        shares = dict(zip(ids, (parts / parts.sum()).round(4).tolist(), strict=True)) if comparable else None
         totals.append(Total(dict(zip(ids, counts.round(6).tolist(), strict=True)), shares))
     return tuple(totals)
 
 
-def _support(matrix: Any) -> Array:
-    """Tell which entries can be above zero in a vector with none below zero that the matrix sends to zero."""
-    from scipy.optimize import linprog
+def _nonnegative(vectors: Array, places: Iterable[int]) -> Iterator[Array]:
+    """Yield combinations of the rows with nothing below zero, until each place that can be above zero has been.
 
-    rows, count = matrix.shape
-    if not count:
-        return np.zeros(0, bool)
-    # The vector is a part of at most 1, whose sum is as large as can be, and a rest.
-    bounds = [(0, 1)] * count + [(0, None)] * count
-    found = linprog(np.repeat([-1, 0], count), A_eq=block_array([[matrix, matrix]]), b_eq=np.zeros(rows), bounds=bounds)
-    return np.zeros(count, bool) if found.x is None else found.x[:count] > 0.5
+    This is the simplex method with Bland's rule. To import a solver would take longer than a small prediction.
+    """
+    table, pivots = vectors.copy(), np.zeros(len(vectors), int)
+
+    def pivot(row: int, column: int) -> None:
+        scaled, touched = table[row] / table[row, column], np.flatnonzero(table[:, column])
+        reduced = table[touched] - np.outer(table[touched, column], scaled)
+        table[touched] = reduced * (np.abs(reduced) > _ZERO)
+        table[row], pivots[row] = scaled * (np.abs(scaled) > _ZERO), column
+
+    for row in range(len(table)):
+        if abs(table[row, column := np.abs(table[row]).argmax()]) > _ZERO:
+            pivot(row, column)
+    covered = ~(np.abs(table) > _ZERO).any(axis=0)
+    for place in (place for place in places if not covered[place]):
+        pivot(row := np.abs(table[:, place]).argmax(), place)
+        for _ in range(table.size):  # rounding could make it circle
+            if not len(negative := np.flatnonzero(table[row] < 0)):
+                covered |= table[row] > 0
+                yield table[row].copy()
+                break
+            if not len(lifting := np.flatnonzero(table[:, negative[0]] > _ZERO)):
+                break
+            pivot(lifting[pivots[lifting].argmin()], negative[0])
+
+
+def _parts(count: int, links: Array) -> Array:
+    """Label each node with the lowest one that [link, 2] joins it to, in either direction."""
+    labels = np.arange(count)
+    while (labels[links[:, 0]] != labels[links[:, 1]]).any():
+        np.minimum.at(labels, labels[links], labels[links[:, ::-1]])
+        while (labels != labels[labels]).any():
+            labels = labels[labels]
+    return labels
 
 
 def absolutely_robust(pathway: Pathway) -> set[int]:
@@ -83,24 +99,25 @@ def absolutely_robust(pathway: Pathway) -> set[int]:
     for steps in _independent_networks(pathway):
         complexes = {one: number for number, one in enumerate(dict.fromkeys(one for step in steps for one in step))}
         species = {row: k for k, row in enumerate(dict.fromkeys(row for one in complexes for row, _ in one))}
-        sources, targets = np.array([[complexes[one] for one in step] for step in steps]).T
-        graph = coo_array((np.ones(len(steps)), (sources, targets)), shape=(len(complexes),) * 2)
-        independent = len(complexes) - connected_components(graph, connection="weak")[0]
+        arrows = np.array([[complexes[one] for one in step] for step in steps])
+        independent = len(complexes) - len(np.unique(_parts(len(complexes), arrows)))
         if independent > len(species) + 1:
             continue
         contents = np.zeros((len(complexes), len(species)))
         for one, number in complexes.items():
             contents[number, [species[row] for row, _ in one]] = [amount for _, amount in one]
-        changes = contents[targets] - contents[sources]
-        deficiency = independent - np.linalg.matrix_rank(changes)
-        classes = connected_components(graph, connection="strong")[1]
-        nonterminal = contents[np.isin(classes, classes[sources[classes[sources] != classes[targets]]])]
-        ratios = changes if deficiency == 0 else nonterminal[1:] - nonterminal[:1]
-        if deficiency > 1 or not len(ratios):
+        changes = contents[arrows[:, 1]] - contents[arrows[:, 0]]
+        rank = np.linalg.matrix_rank(changes)
+        if independent > rank + 1:
             continue
-        spanned = np.isclose(np.diag(np.linalg.pinv(ratios, 1e-10) @ ratios), 1)
+        reaches = distances(len(complexes), *arrows.T) != NO_PATH
+        nonterminal = contents[(reaches & ~reaches.T).any(axis=1)]
+        ratios = changes if independent == rank else nonterminal[1:] - nonterminal[:1]
+        if not (spanned := np.isclose(np.diag(np.linalg.pinv(ratios, 1e-10) @ ratios), 1)).any():
+            continue
         # With no positive flux that balances, there is no such steady state, and nothing to prove.
-        if spanned.any() and _support(csr_array(changes.T)).all():
+        fluxes = _nonnegative(np.linalg.svd(changes)[0][:, rank:].T, range(len(steps)))
+        if np.all(sum(fluxes)):
             found.update(row for row, k in species.items() if spanned[k])
     return found
 
@@ -108,13 +125,12 @@ def absolutely_robust(pathway: Pathway) -> set[int]:
 def _independent_networks(pathway: Pathway) -> Iterator[list[tuple[_Complex, _Complex]]]:
     """Yield the one-way reactions of each connected part that mass action can describe.
 
-    Fixed species are part of the rate constants, and end products that act on nothing are left out.
+    Species that no reaction changes are part of the rate constants, and end products that act on nothing are left out.
     """
     influence, index = pathway.influence, pathway.species_index
     kept = [bool(acts and changed) for acts, changed in zip(influence.acts_on, influence.changed_by, strict=True)]
-    links = np.array([(a, b) for a, row in enumerate(influence.targets) for b in row if kept[a] and kept[b]], int)
-    graph = coo_array((np.ones(len(links)), links.reshape(-1, 2).T), shape=(len(kept),) * 2)
-    part = connected_components(graph, connection="weak")[1]
+    links = np.column_stack(Structure.of(pathway).links)
+    part = _parts(len(kept), links[np.take(kept, links).all(axis=1)]).tolist()
     networks: dict[int, list[tuple[_Complex, _Complex]]] = {}
     inhibited = set()
     for column, backwards in directions(reaction.reversible for reaction in pathway.reactions):
