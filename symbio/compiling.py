@@ -28,6 +28,7 @@ _Form = tuple[Any, Any]
 _OPTIONS = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
+    "forceinline": True,
     "_nrt": False,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,

@@ -12,6 +12,7 @@ _RENAMED = {
     "name_map": "map",
     "reactions": "reaction",
     "inputs": "input",
+    "outputs": "output",
     "genes": "gene",
 }
 _ARGUMENT = re.compile(r'`([a-z_]+)=\[?(?:"|&quot;)?([^`"&<]*)(?:"|&quot;)?\]?`')  # on a page, a quote is escaped

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from symbio.results import Result, as_row
 from symbio.robustness import Model, Prediction, Robustness, predict_robustness
 from symbio.robustness.dataset import ROBUST_ABOVE
 from symbio.robustness.prediction import NETWORK
+from symbio.wording.phrases import listed
 
 TRAINED_UNTIL = 250.0
 
@@ -98,29 +99,27 @@ def check_robustness(
         where there is no value. `disagreements` are the pairs in which the two fall on opposite sides of 0.5.
     """
     pathway = as_pathway(pathway)
-    inputs, outputs = pathway.species_ids(inputs), pathway.species_ids(outputs)
-    complete = bool(simulate and pathway.sbml)
     prediction = predict_robustness(
         pathway,
         inputs,
         outputs,
         model=model,
-        # Where every constant is known, no unknown is left to settle a pair.
-        explain=explain and not (complete and len(inputs) * len(outputs) > 1),
+        explain=explain,
         simulate=simulate,
         time_limit=time_limit,
         progress=progress,
     )
-    if not complete:
+    if not (simulate and pathway.sbml and prediction.pairs):
         return CheckedRobustness.unchecked(prediction)
 
     from symbio.simulation import robustness_values
 
+    inputs, outputs = (dict.fromkeys(pair[side] for pair in prediction.pairs) for side in range(2))
     values = robustness_values(pathway, inputs, outputs, until, time_limit=time_limit, progress=progress)
-    pairs = tuple(
+    pairs = [
         CheckedPair.of(predicted, (simulated.r, simulated.settled, simulated.reason))
         for predicted, simulated in zip(prediction.pairs, values.pairs, strict=True)
-    )
+    ]
     notes = list(prediction.notes)
     if until != TRAINED_UNTIL:
         notes.append(f"The time {until:g} applies to simulation only. The prediction is for the time that it learned.")
@@ -129,4 +128,12 @@ def check_robustness(
             f"In {beyond} pair(s), simulation contradicts what the reactions alone imply. The model links them some "
             "other way, as by an event, an initial assignment or a changing volume. Trust the simulation there."
         )
-    return CheckedRobustness(replace(prediction, unknowns=()), pairs, until, values.settled, (*notes, *values.notes))
+    if refuted := sorted(
+        {pair.output for pair, value in zip(pairs, values.pairs, strict=True) if pair.proof and value.robust is False}
+    ):
+        pairs = [pair._replace(proof=None) if pair.output in refuted else pair for pair in pairs]
+        notes.append(
+            f"The reactions alone would make {listed(refuted)} absolutely robust, but in simulation that does not "
+            "hold, so no proof is given. The model has other kinetics, or reaches no such steady state in time."
+        )
+    return CheckedRobustness(prediction, tuple(pairs), until, values.settled, (*notes, *values.notes))

@@ -24,10 +24,11 @@ def predicted(result: Robustness, names: Names) -> Iterator[Block]:
 def checked(result: CheckedRobustness, names: Names) -> Iterator[Block]:
     pairs, prediction = result.pairs, result.prediction
     absent = dict.fromkeys(pair.input for pair in pairs if pair.basis == ABSENT)
-    # That a species follows its own starting amount is seldom news, so those pairs come after the others.
+    # That a species follows its own starting amount is seldom news, so those pairs come after the others. So do those
+    # that simulation left open, as when the output ends at zero.
     ranked = sorted(
         (pair for pair in pairs if pair.input not in absent and (pair.p_robust, pair.simulated) != (None, None)),
-        key=lambda pair: (pair.input == pair.output, _best_value(pair), pair.p_robust or 0),
+        key=lambda pair: (pair.input == pair.output, pair.simulated is None, _best_value(pair), pair.p_robust or 0),
     )
     yield Finding(_found(pairs, ranked, names), _trust(result))
     outputs = list(dict.fromkeys(pair.output for pair in pairs))
@@ -57,8 +58,12 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Block]:
     header = ("reaction", "probability without it", "its effect")
     yield Table("Reactions that most influence the prediction", header, rows, most=10)
     if proved := [names.species(pair.output) for pair in pairs if pair.proof]:
-        proof = f"Under mass action, no starting amount changes the steady level of {joined(proved)}."
-        yield Text("Proved", [f"{proof} The probabilities allow for other kinetics, and for not having settled."])
+        proof = (
+            "If the kinetics are mass action and the pathway settles with every species present, the level of "
+            f"{joined(proved)} is the same from any starting amounts of the species that reactions change. The "
+            "probabilities allow for other kinetics, and for not having settled."
+        )
+        yield Text("Proved, under assumptions", [proof])
     yield _totals(prediction.totals, names)
     yield APPENDIX
     if len(pairs) > len(outputs):
@@ -77,9 +82,10 @@ def _found(pairs: Sequence[CheckedPair], ranked: Sequence[CheckedPair], names: N
     if len(pairs) == 1:
         likely = "likely " * (first.simulated is None and first.basis == NETWORK)
         return f"{target} is {likely}{'' if _best_value(first) > 0.5 else 'not '}robust to {source}."
-    others = [pair for pair in ranked if pair.input != pair.output]
+    simulated = first.simulated is not None
+    others = [pair for pair in ranked if pair.input != pair.output and (pair.simulated is not None) == simulated]
     sensitive = sum(_best_value(pair) <= 0.5 for pair in others)
-    verdict = "likely not robust" if first.simulated is None else "not robust"
+    verdict = "not robust" if simulated else "likely not robust"
     number = f"{sensitive:,} are" if sensitive > 1 else f"{sensitive or 'none'} is"
     found = f"Of {counted(len(others), 'pair')} of species, {number} {verdict}."
     return found + (f" The least robust is {target}, to {source}." if _best_value(first) < 1 and others else "")
@@ -105,19 +111,18 @@ def _simulated(pair: CheckedPair) -> str | None:
 def _listing(
     title: str, pairs: Sequence[CheckedPair], names: Names, frames: Sequence[str] = (), most: int = 20
 ) -> Table:
-    rows = [
-        (
+    def cells(one: CheckedPair) -> tuple[object, ...]:
+        return (
             *map(names.species, one[:2]),
             None if one.p_robust is None else percent(one.p_robust),
             one.interval and f"{one.estimate:.2f} ({one.interval[0]:.2f} to {one.interval[1]:.2f})",
             one.proof or (None if one.basis == NETWORK else one.basis),
             _simulated(one),
         )
-        for one in pairs
-    ]
+
     caption = f"{DEFINITION} {_R}" + " * is not settled." * any(pair.settled is False for pair in pairs)
     header = ("input", "output", "probability of being robust", "r (80% interval)", "remark", "simulated r")
-    return Table(title, header, rows, caption, most, frames)
+    return Table(title, header, pairs, caption, most, frames, cells)
 
 
 def _unknowns(unknowns: Sequence[Unknown], names: Names) -> Table:

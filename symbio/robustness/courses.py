@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbio.linear_response import Structure
-from symbio.linear_response.structure import Floats, Indices, Mask
+from symbio.linear_response.structure import Floats, Indices, Mask, Structure
 from symbio.pathway import Pathway
 from symbio.pathway.influence import ACTIVATOR, PRODUCT, SUBSTRATE
 from symbio.robustness.factoring import Pattern
@@ -118,7 +117,8 @@ class Draws:
     def courses(self, inputs: Indices, last: Indices | None = None) -> Iterator[Courses]:
         """Yield those of all draws, some at a time. `last` is the place in TIMES at which each draw may stop."""
         structure, role, count = self.structure, self.structure.term_role, len(self.initial)
-        pattern, places = Pattern.of(structure.species_count, *structure.links[::-1])
+        hubs_last = np.argsort(np.bincount(structure.links[0], minlength=structure.species_count), kind="stable")
+        pattern, places = Pattern.of(hubs_last, *structure.links[::-1])
         reactions = np.arange(structure.reaction_count + 1)
         terms = structure.term_reaction.searchsorted(reactions), pattern.rank[structure.term_species]
         changes = structure.change_reaction.searchsorted(reactions), pattern.rank[structure.change_species]

@@ -1,10 +1,11 @@
 """Sparse LU factors for the many matrices that have the pattern of a pathway's Jacobian.
 
-The species are eliminated in one order, hubs last, so the pattern of the factors is found once.
+The species are eliminated in one order, so the pattern of the factors is found once.
 """
 
 from __future__ import annotations
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +24,9 @@ class Pattern(NamedTuple):
     columns: Array
 
     @classmethod
-    def of(cls, size: int, rows: Array, columns: Array) -> tuple[Pattern, Array]:
+    def of(cls, order: Array, rows: Array, columns: Array) -> tuple[Pattern, Array]:
         """Return the pattern for matrices with entries at these pairs of species, and the place of each in it."""
-        rank = np.argsort(np.argsort(np.bincount(columns, minlength=size), kind="stable"))
+        size, rank = len(order), np.argsort(order)
         cells = rank[rows] * size + rank[columns]
         bits = [1 << row for row in range(size)]
         for cell in set(cells.tolist()):
@@ -44,6 +45,26 @@ class Pattern(NamedTuple):
         parts = rank, every.searchsorted(first), every.searchsorted(first[:-1] + np.arange(size)), every % size
         # Unsigned indices spare the compiled loops a test of their sign.
         return cls(*(part.astype(np.uint32) for part in parts)), every.searchsorted(cells)
+
+
+def sparsest_order(size: int, rows: Array, columns: Array) -> Array:
+    """Eliminate next the species with the fewest neighbours, which all become neighbours (minimum degree)."""
+    near = [1 << species for species in range(size)]
+    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+        near[row] |= 1 << column
+        near[column] |= 1 << row
+    waiting, order = sorted((bits.bit_count(), species) for species, bits in enumerate(near)), []
+    while waiting:
+        degree, species = heapq.heappop(waiting)
+        if degree < near[species].bit_count():
+            heapq.heappush(waiting, (near[species].bit_count(), species))
+            continue
+        order.append(species)
+        left = near[species]
+        while left:
+            left ^= 1 << (other := left.bit_length() - 1)
+            near[other] = (near[other] | near[species]) & ~(1 << species)
+    return np.array(order)
 
 
 def factor(pattern: Pattern, values: Array, work: Array, least_pivot: float) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.arrays import NO_PATH, occurrences, path_lengths
-from symbio.linear_response import Structure
+from symbio.linear_response.structure import Structure
 from symbio.pathway import Pathway, Reaction, Species
 
 Array = NDArray[Any]
@@ -95,6 +95,11 @@ class Graph:
         """For each arc, what its reaction does to its species."""
         net = np.clip(self.roles[:, 1] - self.roles[:, 0], -_LARGEST_CHANGE, _LARGEST_CHANGE)
         return net * ~self.fixed[self.arcs[:, 0]]
+
+    @property
+    def changed(self) -> Array:
+        """For each species, whether some reaction changes it."""
+        return np.bincount(self.arcs[:, 0], self.changes != 0, self.size) > 0
 
     def arc_pairs(self) -> tuple[Array, Array]:
         """Pair each arc that changes its species with every arc of the same reaction."""

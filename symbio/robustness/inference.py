@@ -11,7 +11,7 @@ from symbio.errors import InputError
 from symbio.learned import NumpyBackend
 from symbio.progress import Progress
 from symbio.robustness.batches import Batch, Layout
-from symbio.robustness.factoring import Pattern, factor, solve
+from symbio.robustness.factoring import Pattern, factor, solve, sparsest_order
 from symbio.robustness.graph import Array, Graph
 from symbio.robustness.network import THRESHOLDS, Messages, Network, Shape
 
@@ -21,9 +21,12 @@ _NODES_AT_ONCE = 16_000
 
 def log_odds(weights: dict[str, Array], shape: Shape, graph: Graph, wanted: Array, progress: Progress | None) -> Array:
     """Return [row of `wanted`, threshold]: the mean of the members' log odds."""
+    # Once it has freed a large block, glibc keeps smaller ones for reuse, and does not ask the system for each anew.
+    np.empty(30 * 2**20, np.uint8)
     layout, members, nodes = Layout([graph]), len(weights["verdict"]), graph.size + len(graph.reversible)
     structure = layout.structure()
-    pattern = Pattern.of(graph.size, *np.divmod(structure.entry_cell, structure.blocks[0][0]))
+    entries = np.divmod(structure.entry_cell, structure.blocks[0][0])
+    pattern = Pattern.of(sparsest_order(graph.size, *entries), *entries)
     inputs, rows = np.unique(wanted[:, 0], return_inverse=True)
     inputs_at_once = min(max(_NODES_AT_ONCE // nodes, 1), len(inputs))
     members_at_once = max(_NODES_AT_ONCE // nodes // inputs_at_once, 1)

@@ -157,5 +157,6 @@ class Network(ABC):
 
     def _mlp(self, name: str, parts: list[Tensor], width: int) -> Tensor:
         ops = self.ops
-        hidden = ops.silu(ops.linear(f"{name}.hidden", ops.xp.concatenate(parts, -1), 2 * width))
+        rows = ops.xp.concatenate(parts, -1) if len(parts) > 1 else parts[0]
+        hidden = ops.silu(ops.linear(f"{name}.hidden", rows, 2 * width))
         return ops.linear(name, ops.drop(hidden), width, 0.5)

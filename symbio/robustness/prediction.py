@@ -26,6 +26,9 @@ from symbio.robustness.standard import in_standard_form
 NETWORK, NO_PATH, HELD, RULE, ABSENT = "network", "no path", "fixed", "rule", "starts at zero"
 LARGEST = 10_000
 """The most species. Some arrays have an entry for each pair."""
+MOST_PAIRS, _PAIRS_NEAR_OUTPUTS = 1_000_000, 150_000
+"""Inputs times species: the network reads every species for each input, whichever outputs are asked for."""
+_WALK_STEPS = 6
 _MOST_DOUBTS, _DOUBTFUL_WITHIN = 10, 0.3
 _REMOVAL_BUDGET, _FEWEST_REMOVALS = 20_000, 3
 """The reactions that are taken out in turn, times the pathway's nodes. Time courses leave a tenth of that."""
@@ -99,45 +102,51 @@ def predict_robustness(
 
     Args:
         pathway: Its structure is read, and any initial amounts and Km values.
-        inputs: Species whose initial concentration is changed.
+        inputs: Species whose initial concentration is changed. Above 1,000 species, by default those nearest to the
+            `outputs`, and one of the two must be given.
         outputs: Species that are read.
         model: One that `symbio train` made, or its file. By default, the shipped one.
         explain: Find the unknowns that would settle doubtful pairs, and a single pair's most influential reactions.
         simulate: Use the rate laws of an SBML model that has only some. One with all is for `check_robustness`.
         time_limit: For that, in seconds of processor time.
-        progress: Called with the groups of inputs done, and their total.
+        progress: Called with the inputs done, and their total.
 
     Returns:
         A row for each `input` and `output`: `p_robust`, its `basis` ("network", "no path", "fixed", "rule" or
         "starts at zero"), the `estimate` of r with its 80% interval from `low` to `high`, and any `proof`.
     """
     written = as_pathway(pathway)
-    if not 0 < len(written.species) <= LARGEST:
-        raise InputError(f"{written.name} has {len(written.species):,} species. Prediction takes 1 to {LARGEST:,}.")
+    _check_size(written, inputs := None if inputs is None else written.species_ids(inputs), outputs)
     model, pathway = model if isinstance(model, Model) else Model.open(model), in_standard_form(written)
     rows, columns = ([pathway.species_index[key] for key in written.species_ids(one)] for one in (inputs, outputs))
-    graph = Graph.of(pathway)
+    graph, notes = Graph.of(pathway), []
+    if len(rows) * graph.size > MOST_PAIRS:
+        rows = _nearest(graph, columns)[: _PAIRS_NEAR_OUTPUTS // graph.size].tolist()
+        notes.append(
+            f"Of {graph.size:,} species, the {len(rows)} nearest were taken as inputs. Name others with `inputs=`."
+        )
     wanted = np.array(np.meshgrid(rows, columns, indexing="ij"), int).reshape(2, -1).T
     above, basis = _judge(pathway, graph, wanted, model, progress)
     basis[_set_by_rule(pathway)[wanted[:, 1]]] = RULE
     predicted, p = basis == NETWORK, above[:, 0]
-    proved = predicted & ~graph.fixed[wanted[:, 0]] & np.isin(wanted[:, 1], list(absolutely_robust(pathway)))
+    # An input that no reaction changes is part of the rate constants, which do move a steady state.
+    proved = predicted & graph.changed[wanted[:, 0]] & np.isin(wanted[:, 1], list(absolutely_robust(pathway)))
 
     used = _used(pathway, model)
     unusual = model.oddities(graph) if predicted.any() else []
-    notes = [*_remarks(pathway, model, used, unusual, basis), *([ABSOLUTE_ASSUMES] if proved.any() else [])]
+    notes += [*_remarks(pathway, model, used, unusual, basis), *([ABSOLUTE_ASSUMES] if proved.any() else [])]
     if simulate and pathway.partial_sbml and predicted.any():
         above[predicted] = _with_given_laws(pathway, wanted[predicted], above[predicted], time_limit, used, notes)
     influences: list[Influence] = []
     unknowns: list[Unknown] = []
     # The draws behind both explanations know no rate law.
     if explain and predicted.any() and "rate laws" not in used:
-        if len(wanted) == 1:
+        if single := len(wanted) == 1:
             influences = _influences(pathway, graph, model, wanted, float(p[0]), notes)
-            unknowns = deciding_unknowns(pathway, wanted)
-        elif used:
-            unknowns = deciding_unknowns(pathway, _most_doubtful(wanted[predicted], p[predicted]))
-    in_a_law = (np.diag(graph.conserved) > 1e-6) & ~graph.fixed
+        # Where every rate law is given, no unknown is left to settle a pair.
+        if (single or used) and not (simulate and pathway.sbml):
+            unknowns = deciding_unknowns(pathway, wanted if single else _most_doubtful(wanted[predicted], p[predicted]))
+    in_a_law = (np.diag(graph.conserved) > 1e-6) & graph.changed
     totals = conserved_totals(pathway, rows) if in_a_law[rows].any() else ()
     pairs = _predictions(pathway, wanted, above, basis, proved)
     return Robustness(
@@ -145,13 +154,36 @@ def predict_robustness(
     )
 
 
+def _check_size(pathway: Pathway, inputs: list[str] | None, outputs: object) -> None:
+    size = len(pathway.species)
+    if not 0 < size <= LARGEST:
+        raise InputError(f"{pathway.name} has {size:,} species. Prediction takes 1 to {LARGEST:,}.")
+    most = MOST_PAIRS // size
+    if len(inputs or ()) > most or (inputs is None and outputs is None and size > most):
+        raise InputError(
+            f"{pathway.name} has {size:,} species, too many for so many pairs. Name up to {most:,} with `inputs=`, or "
+            "name `outputs=` alone, which takes the nearest species as inputs."
+        )
+
+
+def _nearest(graph: Graph, outputs: list[int]) -> Array:
+    """Rank the species by how often a short walk from the outputs is there, so that one past a hub counts as far."""
+    species, reactions = graph.arcs.T
+    here = np.isin(np.arange(graph.size), outputs).astype(float)
+    visits = 2 * here
+    for _ in range(_WALK_STEPS):
+        passing = np.bincount(reactions, here[species] / np.bincount(species)[species])
+        here = np.bincount(species, passing[reactions] / np.bincount(reactions)[reactions], graph.size)
+        visits += here
+    return np.argsort(-visits.round(12), kind="stable")
+
+
 def _judge(
     pathway: Pathway, graph: Graph, wanted: Array, model: Model, progress: Progress | None = None
 ) -> tuple[Array, Array]:
     """Return [pair, threshold]: the probability that r is above it; and each basis. Only structure gives 0 or 1."""
     sources, targets = wanted.T
-    changed = np.isin(targets, graph.arcs[graph.changes != 0, 0])
-    cases = ~graph.connected[sources, targets], given_amounts(pathway)[sources] == 0, ~changed
+    cases = ~graph.connected[sources, targets], given_amounts(pathway)[sources] == 0, ~graph.changed[targets]
     basis = np.select(cases, [NO_PATH, ABSENT, HELD], NETWORK)
     predicted = model.predict(pathway, graph, wanted[basis == NETWORK], progress)
     above = np.repeat((basis == NO_PATH)[:, None].astype(float), predicted.shape[1], axis=1)
@@ -184,24 +216,20 @@ def _with_given_laws(
 
 
 def _predictions(pathway: Pathway, wanted: Array, above: Array, basis: Array, proved: Array) -> tuple[Prediction, ...]:
-    values = np.repeat(above[:, :1], 3, axis=1)
+    answered, values = ~np.isin(basis, (RULE, ABSENT)), np.repeat(above[:, :1], 3, axis=1)
     if graded := above.shape[1] > 1:
         values[basis == NETWORK] = quantiles(above[basis == NETWORK])
-    low, median, high = (
-        np.floor(values[:, 0] * 100) / 100,
-        values[:, 1].round(2),
-        np.ceil(values[:, 2] * 100 - 1e-6) / 100,
+    low, high = np.floor(values[:, 0] * 100) / 100, np.abs(np.ceil(values[:, 2] * 100 - 1e-6)) / 100
+    intervals = np.fromiter(zip(low.tolist(), high.tolist(), strict=True), object, len(low))
+    columns = (
+        *np.array(list(pathway.species_index), object)[wanted.T],
+        np.where(answered, above[:, 0], None),
+        basis,
+        np.where(answered & graded, values[:, 1].round(2), None),
+        np.where(answered & graded, intervals, None),
+        np.where(proved, ABSOLUTE, None),
     )
-    ids, intervals = list(pathway.species_index), zip(low.tolist(), np.abs(high).tolist(), strict=True)
-    columns = *wanted.T.tolist(), above[:, 0].tolist(), basis.tolist(), median.tolist(), intervals, proved.tolist()
-    return tuple(
-        Prediction(ids[source], ids[target], None, why)
-        if why in (RULE, ABSENT)
-        else Prediction(ids[source], ids[target], p, why, r, interval, ABSOLUTE if sure else None)
-        if graded
-        else Prediction(ids[source], ids[target], p, why, proof=ABSOLUTE if sure else None)
-        for source, target, p, why, r, interval, sure in zip(*columns, strict=True)
-    )
+    return tuple(map(Prediction._make, zip(*(column.tolist() for column in columns), strict=True)))
 
 
 def _used(pathway: Pathway, model: Model) -> dict[str, int]:
@@ -227,10 +255,11 @@ def _remarks(pathway: Pathway, model: Model, used: dict[str, int], unusual: list
 
 def _set_by_rule(pathway: Pathway) -> Array:
     ruled: set[str] = set()
-    if pathway.sbml and any(species.fixed for species in pathway.species):
+    document = pathway.sbml or pathway.partial_sbml or ""
+    if "Rule" in document and any(species.fixed for species in pathway.species):
         from symbio.pathway.sbml.source import Source
 
-        source = Source.of(pathway)
+        source = Source.of(replace(pathway, sbml=document))
         ruled = {*source.assignment_rules, *source.rate_rules}
     return np.array([species.fixed and species.id in ruled for species in pathway.species])
 
@@ -239,6 +268,9 @@ def _influences(
     pathway: Pathway, graph: Graph, model: Model, pair: Array, p: float, notes: list[str]
 ) -> list[Influence]:
     """Take out each reaction that lies between the two species, those on the shortest paths first."""
+    if graph.size > MOST_SPECIES:
+        notes.append(f"Above {MOST_SPECIES:,} species, the influence of each reaction on a pair is not tested.")
+        return []
     (species, reactions), (source, target) = graph.arcs.T, pair[0]
     steps = np.where(graph.connected, graph.distances[0], np.inf)
     before, after = np.full((2, len(pathway.reactions)), np.inf)

@@ -36,13 +36,22 @@ class Total(NamedTuple):
 
 
 def conserved_totals(pathway: Pathway, inputs: Iterable[int]) -> tuple[Total, ...]:
-    """Return totals that hold no smaller one, so that each input that is part of any is in one."""
+    """Return small totals, so that each input that is part of any is in one."""
     structure, amounts = Structure.of(pathway), given_amounts(pathway)
-    laws = structure.conservation_laws * (structure.made | structure.used)
-    totals = []
-    for weights in _nonnegative(laws, sorted(inputs)):
-        rows = np.flatnonzero(weights)
-        members, counts = [pathway.species[row] for row in rows], weights[rows] / weights[rows].min()
+    in_a_law = np.flatnonzero(
+        ((structure.conservation_laws**2).sum(axis=0) > _ZERO) & (structure.made | structure.used)
+    )
+    inside = np.isin(structure.change_species, in_a_law)
+    reactions, equations = np.unique(structure.change_reaction[inside], return_inverse=True)
+    net = np.zeros((len(reactions), len(in_a_law)))
+    net[equations, in_a_law.searchsorted(structure.change_species[inside])] = structure.change_amount[inside]
+    totals, left = [], np.isin(in_a_law, list(inputs))
+    for place in range(len(in_a_law)):
+        if not left[place] or (weights := _least_balanced(net, np.arange(len(in_a_law)) == place)) is None:
+            continue
+        left &= weights < _ZERO
+        rows, weights = in_a_law[weights > _ZERO], weights[weights > _ZERO]
+        members, counts = [pathway.species[row] for row in rows], weights / weights.min()
         ids, parts = [one.id for one in members], counts * amounts[rows]
         comparable = parts.sum() > 0 and len({one.compartment for one in members}) == 1
         shares = dict(zip(ids, (parts / parts.sum()).round(4).tolist(), strict=True)) if comparable else None
@@ -50,33 +59,23 @@ def conserved_totals(pathway: Pathway, inputs: Iterable[int]) -> tuple[Total, ..
     return tuple(totals)
 
 
-def _nonnegative(vectors: Array, places: Iterable[int]) -> Iterator[Array]:
-    """Yield combinations of the rows with nothing below zero, until each place that can be above zero has been.
+def _least_balanced(matrix: Array, floors: Array) -> Array | None:
+    """Return the vector of least sum, not under `floors`, that the matrix sends to zero, if there is one."""
+    import highspy
 
-    This is the simplex method with Bland's rule. To import a solver would take longer than a small prediction.
-    """
-    table, pivots = vectors.copy(), np.zeros(len(vectors), int)
-
-    def pivot(row: int, column: int) -> None:
-        scaled, touched = table[row] / table[row, column], np.flatnonzero(table[:, column])
-        reduced = table[touched] - np.outer(table[touched, column], scaled)
-        table[touched] = reduced * (np.abs(reduced) > _ZERO)
-        table[row], pivots[row] = scaled * (np.abs(scaled) > _ZERO), column
-
-    for row in range(len(table)):
-        if abs(table[row, column := np.abs(table[row]).argmax()]) > _ZERO:
-            pivot(row, column)
-    covered = ~(np.abs(table) > _ZERO).any(axis=0)
-    for place in (place for place in places if not covered[place]):
-        pivot(row := np.abs(table[:, place]).argmax(), place)
-        for _ in range(table.size):  # rounding could make it circle
-            if not len(negative := np.flatnonzero(table[row] < 0)):
-                covered |= table[row] > 0
-                yield table[row].copy()
-                break
-            if not len(lifting := np.flatnonzero(table[:, negative[0]] > _ZERO)):
-                break
-            pivot(lifting[pivots[lifting].argmin()], negative[0])
+    (size, count), (columns, rows), solver = matrix.shape, np.nonzero(matrix.T), highspy.Highs()
+    solver.silent()
+    solver.addRows(size, np.zeros(size), np.zeros(size), 0, [], [], [])
+    starts = columns.searchsorted(np.arange(count))
+    solver.addCols(
+        count, np.ones(count), floors, np.full(count, np.inf), len(rows), starts, rows, matrix[rows, columns]
+    )
+    solver.run()
+    return (
+        np.array(solver.getSolution().col_value)
+        if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        else None
+    )
 
 
 def _parts(count: int, links: Array) -> Array:
@@ -113,11 +112,9 @@ def absolutely_robust(pathway: Pathway) -> set[int]:
         reaches = distances(len(complexes), *arrows.T) != NO_PATH
         nonterminal = contents[(reaches & ~reaches.T).any(axis=1)]
         ratios = changes if independent == rank else nonterminal[1:] - nonterminal[:1]
-        if not (spanned := np.isclose(np.diag(np.linalg.pinv(ratios, 1e-10) @ ratios), 1)).any():
-            continue
+        spanned = np.isclose(np.diag(np.linalg.pinv(ratios, 1e-10) @ ratios), 1)
         # With no positive flux that balances, there is no such steady state, and nothing to prove.
-        fluxes = _nonnegative(np.linalg.svd(changes)[0][:, rank:].T, range(len(steps)))
-        if np.all(sum(fluxes)):
+        if spanned.any() and _least_balanced(changes.T, np.ones(len(steps))) is not None:
             found.update(row for row, k in species.items() if spanned[k])
     return found
 
