@@ -136,8 +136,6 @@ class Table:
     lines: Sequence[int]
     """Each row's number in the file."""
     header: list[str] = field(default_factory=list)
-    title: Sequence[list[str]] = field(default_factory=list)
-    """The rows above the header."""
     sheet: str = ""
     separator: str = ""
     """What parted the cells, if they came from text."""
@@ -198,7 +196,7 @@ class Table:
     def below(self, row: int) -> Table:
         """Take a row as the header, and drop the comments and repeated headers below it."""
         header = uncommented(self.rows[row])
-        body = replace(self.keep(range(row + 1, len(self.rows))), header=header, title=self.rows[:row])
+        body = replace(self.keep(range(row + 1, len(self.rows))), header=header)
         suspects = body.rows_with(0, lambda cell: cell == header[0] or cell.startswith("#"))
         return body.without(n for n in suspects if is_comment(body.rows[n]) or body.rows[n] == header)
 

@@ -77,7 +77,7 @@ class Part:
 def converted(series: Series, unit: str | None) -> Series:
     """Return a series in another unit, or unchanged where it cannot be converted."""
     factor = conversion(series.unit, unit)
-    if factor is None:
+    if factor is None or unit == series.unit:
         return series
     sd = None if series.sd is None else series.sd * factor
     return replace(series, values=series.values * factor, sd=sd, unit=unit)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from symbio.chemistry import compounds
@@ -250,10 +251,11 @@ class Matcher:
         distinct = len({(places[one], self._anomer(one)) for one in species}) == len(species)
         if not distinct and not all(one.startswith("M_") for one in species):
             return ()  # such as the free and the bound form in a kinetic model
-        return tuple(sorted(species, key=lambda one: (places[one] != "cytosol", -self._degree(one))))
+        return tuple(sorted(species, key=lambda one: (places[one] != "cytosol", -self._degrees[one])))
 
-    def _degree(self, species: str) -> int:
-        return sum(species in reaction.participants for reaction in self.pathway.reactions)
+    @cached_property
+    def _degrees(self) -> Counter[str]:
+        return Counter(species for reaction in self.pathway.reactions for species in reaction.participants)
 
     def _class_of_compounds(self, name: str, members: list[Compound], place: str | None) -> Found:
         found = (self._placed(name, self.index.being([member]), "synonym", place) for member in members)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from symbio.chemistry.compounds import compounds_named
 from symbio.pathway.naming import plain_id
 from symbio.pathway.parts import Species
+from symbio.patterns import lazy
 
 CYTOSOL, EXTRACELLULAR = "cytosol", "extracellular"
 OUTSIDE = ("periplasm", EXTRACELLULAR, "boundary")
@@ -30,9 +31,9 @@ _PLACES = {
     "vacuole": r"vac|vacuole|vacuolar",
     "boundary": r"b|boundary",
 }
-_SUFFIX = re.compile(r"(.*\S)\s*(?:\[([\w ]+)\]|\(([\w ]+)\))|(.*[^\s_.,])(?:[\s_.,]+|-)([a-zA-Z]+\d?)")
-_LETTERED = re.compile(r".+(?:[\s_-][a-z]|\[[a-z]\]|\([a-z]\))")
-_GLUED = re.compile(r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)")
+_SUFFIX = lazy(r"(.*\S)\s*(?:\[([\w ]+)\]|\(([\w ]+)\))|(.*[^\s_.,])(?:[\s_.,]+|-)([a-zA-Z]+\d?)")
+_LETTERED = lazy(r".+(?:[\s_-][a-z]|\[[a-z]\]|\([a-z]\))")
+_GLUED = lazy(r"(.+[A-Z\d])(i|o|e|ex|ext|in|out)")
 
 
 class Located(NamedTuple):

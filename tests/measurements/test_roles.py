@@ -115,6 +115,7 @@ from symbio.measurements import as_changes, read_measurements
         "Sample,pyruvate,pep | LLOQ,0.1,0.1 | WT,1,2 | KO,4,1 | STDEV,2,1 | Fold change,4,0.5 | t-test,0.01,0.02",
         "time,replicate,pyruvate,pep,outlier | 0,1,1,2, | 0,2,1,2, | 5,1,4,1, | 5,2,90,7,yes",
         "time,replicate,pyruvate,pep,Used | 0,1,1,2,True | 0,2,1,2,True | 5,1,4,1,True | 5,2,90,7,False",
+        "time,replicate,pyruvate,pep,exclude | 0,1,1,2,0 | 0,2,1,2,0 | 5,1,4,1,0 | 5,2,90,7,1",
         "name,WT L/H ratio,KO L/H ratio | pyruvate,0.1,0.4 | pep,2,1",
         "name,WT (ratio to IS),KO (ratio to IS) | pyruvate,0.1,0.4 | pep,2,1",
         # Doses, and the letters FC
@@ -185,6 +186,7 @@ def test_a_fourfold_rise_and_a_halving(file, text):
         ("fed I,fed II,starved I,starved II", ["fed", "fed", "starved", "starved"]),
         ("fed_1a,fed_1b,starved_1a,starved_1b", ["fed", "fed", "starved", "starved"]),
         ("strain FC,strain MC,strain BC,K12", ["strain FC", "strain MC", "strain BC", "K12"]),
+        ("WT 1 uM,WT 2 uM,KO 1 uM,KO 2 uM", ["WT 1 uM", "WT 2 uM", "KO 1 uM", "KO 2 uM"]),
         ("HN,LN,X,Z", ["HN", "LN", "X", "Z"]),
         ("lag,log,late log,stationary", ["lag", "log", "late log", "stationary"]),
         ("WT week 1,WT week 2,KO pH5,KO pH6", ["WT week 1", "WT week 2", "KO pH5", "KO pH6"]),
@@ -359,6 +361,8 @@ def test_a_rise_from_nothing_and_a_fall_to_it_are_bounds(file, text):
     "text",
     [
         "name,0 min,5 min | WT,, | pyruvate,1,2 | pep,3,3 | KO,, | pyruvate,1,4 | pep,3,2",
+        "name,0 min,5 min | WT,, | pyruvate,1,2 | atp,, | pep,3,3 | KO,, | pyruvate,1,4 | atp,, | pep,3,2",
+        "pyruvate | strain,0 min,5 min | WT,1,2 | KO,1,4",
         "time,pyruvate | min,mM | WT, | 0,1 | 5,2 | KO, | 0,1 | 5,4 | measured twice,",
         "WT,,,,KO,, | time,pyruvate,pep,,time,pyruvate,pep | 0,1,3,,0,1,3 | 5,2,3,,5,4,2",
         "pyruvate (mM) | time,WT,KO | 0,1,1 | 5,2,4 | pep (mM) | time,WT,KO | 0,3,3 | 5,3,2",

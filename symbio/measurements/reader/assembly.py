@@ -20,7 +20,7 @@ from symbio.measurements.reader.layout import NUMBER_ROLES, Layout
 from symbio.measurements.reader.repeats import Repeats
 from symbio.measurements.reader.samples import one_label
 from symbio.measurements.reader.scales import PERCENT_CHANGE, PERCENT_OF, combined, inverted, is_log, kind_of
-from symbio.wording.remarks import Remarks, Routine
+from symbio.wording.remarks import Remarks
 
 
 def assemble(layout: Layout, remarks: Remarks) -> Iterator[Part]:
@@ -41,8 +41,7 @@ def assemble(layout: Layout, remarks: Remarks) -> Iterator[Part]:
 def _tell(layout: Layout, remarks: Remarks) -> None:
     for line in layout.lines:
         if line.role == "ignored" and line.why:
-            text = f"Left out, as {line.why}"
-            remarks.about(line.label, Routine(text) if "other columns" in text else text)
+            remarks.about(line.label, type(line.why)(f"Left out, as {line.why}"))  # which may be `Routine`
         elif line.role == "condition" and line.why:
             remarks.notes.append(f'{layout.source}: "{line.label}" is read as the condition, as {line.why}.')
         elif line.role == "inverse":

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from symbio.errors import InputError
 from symbio.files.grids import MWTAB_START
@@ -100,10 +99,11 @@ def _is_masshunter(grid: Table) -> bool:
 
 def _masshunter(grid: Table) -> Table:
     """Keep each compound's results, and of the rest only what says which sample a row is."""
-    groups, header = accumulate(grid.rows[0], lambda last, cell: cell or last), grid.rows[1]
+    group, header = "", grid.rows[1]
     labels = {"Name" if "Name" in header else "Data File": "Sample", "Type": "Sample type", "Sample Group": "Group"}
     kept = {}
-    for n, (group, cell) in enumerate(zip(groups, header, strict=True)):
+    for n, (above, cell) in enumerate(zip(grid.rows[0], header, strict=True)):
+        group = above or group
         if group == "Sample" and cell in labels and any(grid.cells(n)[2:]):
             kept[n] = "", labels[cell]
         elif group.endswith(" Results") and not re.match(r"Qualifier|.*\(ISTD\)", group):
@@ -114,12 +114,12 @@ def _masshunter(grid: Table) -> Table:
 
 def with_title_as_name(table: Table, header: int, title: str) -> Table:
     """Give a table of one compound, which only its title or its sheet names, a column with that name."""
-    name, labels = re.sub(r"^Compound \d+: *", "", title), table.rows[header][:_SAMPLED]
-    if not name or not any(headers.names_a_group(cell) or headers.quantity_rank(cell) is not None for cell in labels):
+    name, rows = re.sub(r"^Compound \d+: *", "", title), table.rows[header : header + _SAMPLED]
+    labels = [*rows[0][:_SAMPLED], *(cells[0] for cells in rows)] if name else []
+    if not any(headers.names_a_group(cell) or headers.quantity_rank(cell) is not None for cell in labels):
         return table
-    has_names = any(headers.rank_among(headers.NAME_HEADERS, cell) in (0, 1, 3) for cell in labels)
-    cells = (cell for cells in table.rows[header : header + _SAMPLED] for cell in cells[:_SAMPLED])
-    if has_names or not count_compounds([name]) or count_compounds(cells):
+    has_names = any(headers.rank_among(headers.NAME_HEADERS, cell) in (0, 1, 3) for cell in rows[0])
+    if has_names or not count_compounds([name]) or count_compounds(cell for row in rows for cell in row[:_SAMPLED]):
         return table  # the title may be a condition, such as the source of carbon
     added = [name if row > header and any(map(is_value, cells)) else "" for row, cells in enumerate(table.rows)]
     added[header] = "metabolite"

@@ -1,6 +1,7 @@
 """Finds where each table of a sheet starts, and which of its rows are headers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -246,6 +247,8 @@ def _sections(grid: Table, header: int) -> list[tuple[str, Table]]:
     if len(rows) < 2 or any(map(_has_values, (grid.rows[row] for row in range(header + 1, rows[0])))):
         return []
     labels = grid.cells(0)
+    uses = Counter(labels)
+    rows = [row for row in rows if uses[labels[row]] <= uses[labels[rows[0]]]]  # the others are names with no values
     spans = [range(start + 1, stop) for start, stop in pairwise([*rows, len(labels)]) if stop > start + 1]
     keys = [set(labels[span.start : span.stop]) for span in spans]
     if len(keys) < 2 or not all(2 * len(own & keys[0]) > len(own) for own in keys):

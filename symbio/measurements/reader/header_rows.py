@@ -195,15 +195,15 @@ def _choose_quantity(layout: Layout, layer: Layer, names: Layer) -> None:
     ranks = {column: rank for column, one in read.items() if (rank := headers.quantity_rank(one.stem)) is not None}
     if not ranks:
         return
+    empty = {n for n in ranks if all(is_gap(cell) or not cell.strip("0.,") for cell in layout.frame.cells(n))}
     best: dict[str, int] = {}
-    for column in sorted(ranks, key=ranks.__getitem__):
-        if any(not is_gap(cell) and cell.strip("0.,") for cell in layout.frame.cells(column)):
-            best.setdefault(names.cells[column], ranks[column])
+    for column in sorted(ranks, key=lambda n: (n in empty, ranks[n])):
+        best.setdefault(names.cells[column], ranks[column])
     layer.line.role = "statistic"
     for column, one in read.items():
-        if one.stem and ranks.get(column, -1) != best.get(names.cells[column]):
+        if one.stem and ranks.get(column) != best.get(names.cells[column]):
             layout.columns[column].leave_out()
-        elif one.stem:
+        elif column in ranks:
             layer.cells[column] = layer.cells[column].replace(one.stem, "", 1).strip()
 
 

@@ -19,7 +19,8 @@ from symbio.patterns import lazy
 
 _COMPOUND = "(metabolite|compound|molecule|analyte|biochemical|chemical|substance|component)"
 NAME_HEADERS = (
-    rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|accepteddescription|.+compoundname",
+    rf"metaboliteidentification|({_COMPOUND}|precursor|species|feature|refmet)name|rowidentity.*|.+compoundname"
+    r"|accepteddescription",
     rf"{_COMPOUND}s?|observable(id)?|variable|hits?",
     r"names?",
     rf"({_COMPOUND}|species|feature)ids?|features?|species",

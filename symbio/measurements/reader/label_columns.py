@@ -31,7 +31,9 @@ _AMONG_NAMES |= {"name": "sample", "time": "condition"}
 _VAGUE = lazy(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
 _PROBABILITY = lazy(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
-_COUNTER = lazy(r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender")
+_COUNTER = lazy(
+    r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender|exclude|outlier|include"
+)
 
 
 def label_columns(frame: Frame, given: Mapping[int, Role]) -> Layout:
@@ -357,7 +359,7 @@ def _may_be_setting(frame: Frame, column: int) -> bool:
     header, cells = frame.main.cells[column], frame.cells(column, 40)
     if headers.is_setting(header):
         return True
-    if not header or looks_like_time(header) or _names_values(header) or len(set(cells)) > len(cells) / 2:
+    if not header or len(set(cells)) > len(cells) / 2 or looks_like_time(header) or _names_values(header):
         return False
     is_sample = any(map(headers.reference_share, frame.main.cells)) and headers.names_a_group(header)
     is_statistic = headers.read_heading(header).statistic != "value"

@@ -6,9 +6,10 @@ from symbio.errors import InputError
 from symbio.measurements.model import Kind, Line, Role
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.scales import combined, kind_of
+from symbio.wording.remarks import Routine
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
-COMPUTED = "it is computed from other columns"
+COMPUTED = Routine("it is computed from others")
 NUMBER_ROLES: tuple[Role, ...] = ("value", "inverse", "spread", "sem", "count")
 
 

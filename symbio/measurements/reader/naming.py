@@ -12,7 +12,6 @@ from symbio.measurements.reader.headers import Heading
 from symbio.measurements.reader.scales import combined, is_log, split_scale
 from symbio.patterns import lazy
 
-_ID = lazy(r"C\d{5}|HMDB\d{4,7}|CHEBI:\d+|[A-Z]{14}-[A-Z]{10}-[A-Z]", re.I)
 _ISOTOPE = lazy(r"(c12 |12c )?parent|m\+\d+|(?-i:M)\d+|[a-z][a-z\d]*-label(-\d+)+|(13c|15n|2h)[_-]?\d+", re.I)
 _SURE_SCALE = lazy(r"fold.?change|z.?score|% change|% of|log(2|10)", re.I)
 _LABELLED = lazy(r"(.+?)[ _(\[-]+(?:[mM] ?\+? ?|13C)(\d{1,2})[)\]]?")
@@ -31,8 +30,7 @@ def database_ids(cell: str, header: str) -> list[str]:
     prefix = database[0].replace("cid", "pubchem") if database else ""
     found = []
     for part in filter(None, re.split(r"[\s;,|/]+", cell)):
-        part = part.removeprefix("cpd:").removeprefix("InChIKey=")
-        if _ID.fullmatch(part):
+        if database_id(part):
             found.append(part)
         elif prefix and (part.isdigit() if prefix != "bigg" else part != "NA"):
             found.append(f"{'CHEBI' if prefix == 'chebi' else prefix}:{part}")

@@ -15,7 +15,7 @@ from symbio.chemistry.units import finite
 from symbio.errors import InputError
 from symbio.files import grids
 from symbio.files.documents import Document, read_bytes
-from symbio.files.tables import Table, is_gap, looks_numeric
+from symbio.files.tables import HEADER_SEARCH_ROWS, Table, is_gap, looks_numeric
 from symbio.measurements.merging import Part
 from symbio.measurements.model import Series
 from symbio.measurements.reader.cells import read_block
@@ -51,7 +51,8 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def is_measurement_table(grid: Table) -> bool:
-    return grid.find_header(_is_header) is not None
+    top = "".join(grid.text.lines[:HEADER_SEARCH_ROWS])
+    return "observableid" in top.lower() and grid.find_header(_is_header) is not None
 
 
 def _cells(table: Table, name: str) -> Sequence[str]:
@@ -84,8 +85,8 @@ def _definitions(files: Mapping[str, list[Path]]) -> _Definitions:
     known.settings = {} if files.get("experiment") else conditions
     for path in files.get("experiment", ()):
         table = grids.read_table(path, ["experimentId"])
-        cells = _cells(table, "time")
-        times = [-math.inf if cell.lower() == "-inf" else table.parse(cell, table.source) for cell in cells]
+        given = _cells(table, "time")
+        times = [-math.inf if cell.lower() == "-inf" else table.parse(cell, table.source) for cell in given]
         periods = zip(times, _records(table, "experimentId", "conditionId"), strict=True)
         for time, (name, condition) in sorted(periods, key=lambda period: period[0]):
             known.settings.setdefault(name, {}).update(conditions[condition])

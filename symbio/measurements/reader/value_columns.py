@@ -17,7 +17,7 @@ from symbio.measurements.reader.samples import NO_SAMPLE, is_no_sample, read_sam
 from symbio.measurements.reader.scales import FOLD, PERCENT_OF, Z, combined, contrast, is_log, kind_of, split_scale
 from symbio.measurements.reader.times import looks_like_time
 from symbio.patterns import lazy
-from symbio.wording.remarks import Remarks
+from symbio.wording.remarks import Remarks, Routine
 
 _QUANTITY = r"(?P<quantity>(?:(?:peak|total|norm(?:ali[sz]ed|\.)?|raw|group|calculated)[ _]?)?[a-z]+(?: ms1)?)"
 _DECORATED = [
@@ -123,7 +123,7 @@ def _keep_doses(columns: Sequence[Column]) -> None:
     dosed = {one: found[1] for one in columns if one.line.unit and (found := _DOSE.search(one.text))}
     numbers = set(dosed.values())
     counting = numbers == set(map(str, range(1, len(numbers) + 1))) and len(dosed) > len(numbers) > 1
-    if not counting or len({one.line.unit for one in columns}) > 1:
+    if not counting or len({one.line.unit for one in columns}) > 1 or any(" " in one.text for one in dosed):
         for one in (one for one in dosed if not one.is_change and not is_log(one.line.unit)):
             one.as_sample()
 
@@ -255,7 +255,7 @@ def _choose_changes_or_samples(columns: Sequence[Column], layout: Layout, refere
     if samples and _samples_tell_more(kept, samples, layout, reference):
         kept = samples
     for one in set(_kept(columns)) - set(kept):
-        one.line.leave_out("other columns give the same changes" if one in samples or one.is_change else "")
+        one.line.leave_out(Routine("other columns give the same changes") if one in samples or one.is_change else "")
 
 
 def _is_surely_change(column: Column) -> bool:
