@@ -24,6 +24,8 @@ MAX_INTEGER = 2**31 - 1
 MAX_NESTING = 100
 
 STRING = r'"(?:[^\\"\n\0]++|\\["\\n])*+"'
+CUT = ',_cut(""),'
+"""Goes between arguments, so that a written term can be split without parsing it. A string would escape its quotes."""
 # Skips what is harmless, and stops at the next thing that needs a decision.
 _NEXT = re.compile(
     rf"""(?:{STRING}|[A-Za-z_][\w']*+|\d{{1,9}}+(?!\d)|[\t\r\n !$&'()*+,\-./:;<=>?@\[\\\]^`{{|}}~]++

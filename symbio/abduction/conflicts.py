@@ -17,8 +17,9 @@ from clingo import Function, Number, Symbol
 from symbio.abduction.facts import facts_of
 from symbio.abduction.oracle import Oracle, Suspects, choices
 from symbio.abduction.problem import Problem
-from symbio.abduction.wording import as_measurements, cell_of, named
-from symbio.encoding.outline import Outline, Rule
+from symbio.abduction.wording import as_measurements, level_atom, named
+from symbio.asp import quote, unquote
+from symbio.encoding.outline import Atom, Outline, Rule
 from symbio.errors import ContradictionError
 
 if TYPE_CHECKING:
@@ -143,22 +144,22 @@ class Switchboard:
         undecided: Sequence[str] = (),
     ) -> None:
         encoding, numbers = problem.encoding, dict[Culprit, int]()
-        facts = Oracle(facts_of(problem)).control
-        observed = (found.symbol for found in facts.symbolic_atoms.by_signature("observed", 3))
-        measured = {cell_of(fact): Function("conc", fact.arguments) for fact in observed}
+        facts = [Atom.parse(line.removesuffix(".")) for line in dict.fromkeys(facts_of(problem).split("\n")[:-1])]
+        measured = {(quote(key), str(step)): level_atom(key, level, step) for key, level, step in problem.observed}
 
         def on(culprit: Culprit) -> str:
             return f"_on({numbers.setdefault(culprit, len(numbers))})"
 
         lines = [*encoding.outline.constants, choices(encoding, complete, undecided)]
-        for found in facts.symbolic_atoms:
-            fact = found.symbol
-            name = fact.name
-            if name.startswith("observed") and (atom := measured.get(cell_of(fact))) is not None:
+        for fact in facts:
+            if (
+                fact.name.startswith("observed")
+                and (atom := measured.get((fact.arguments[0], fact.arguments[-1]))) is not None
+            ):
                 lines.append(f"{fact} :- {on(Culprit('measured', str(atom), atom))}.")
-            elif encoding.outline.ids.get(((name, len(fact.arguments)), 0)) == "Reaction":
-                lines.append(f"{fact} :- {on(Culprit('reaction', fact.arguments[0].string))}.")
-            elif found.is_fact:
+            elif encoding.outline.ids.get((fact.signature, 0)) == "Reaction":
+                lines.append(f"{fact} :- {on(Culprit('reaction', unquote(fact.arguments[0])))}.")
+            else:
                 lines.append(f"{fact}.")
         editable = set(_editable(encoding.outline))
         for rule in encoding.outline.running:

@@ -18,7 +18,7 @@ from symbio.abduction.preparation import species_named
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction
 from symbio.abduction.sentences import Sentence, Speaker
-from symbio.abduction.tracing import Step, Tracer, World
+from symbio.abduction.tracing import Step, Tracer
 from symbio.abduction.wording import (
     Cell,
     as_measurements,
@@ -31,8 +31,6 @@ from symbio.abduction.wording import (
 from symbio.errors import InputError
 from symbio.results import Result
 from symbio.wording.phrases import listed, percent
-
-_MOST_FURTHER = 2
 
 
 @dataclass(frozen=True)
@@ -145,16 +143,6 @@ class Explanation(Result):
         return {"explanations": [derivation.to_dict() for derivation in self.derivations]}
 
 
-def uses_in(tracer: Tracer, world: World) -> dict[Symbol, list[Symbol]]:
-    """Return, for each atom of a world, the evidence whose derivation has it."""
-    uses = defaultdict(list)
-    for evidence in tracer.evidence:
-        if root := world.steps.get(evidence):
-            for atom in {step.atom for step in root.walk() if step.how != "absent"} - {evidence}:
-                uses[atom].append(evidence)
-    return uses
-
-
 def _sentences(speaker: Speaker, root: Step) -> Iterator[Sentence]:
     for step in root.reasons_first():
         if step.rule and (template := step.rule.template) and len(step.values) == len(template.terms):
@@ -169,7 +157,7 @@ def _shown_change(tracer: Tracer, marginal: Marginal) -> list[Symbol]:
         return []
     band = problem.changes.levels.level_of(marginal.fold) - problem.changes.levels.count // 2
     atom = Function("change", [String(marginal.species), Number(band), Number(marginal.step)])
-    return [atom] if atom in tracer.chances else []
+    return [atom] if atom in tracer.result.probabilities else []
 
 
 def _reliance(problem: Problem, marginal: Marginal) -> Reliance | None:
@@ -197,7 +185,7 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
     measurement = as_measurements(problem, tracer.evidence)
     reasons = {(each.species, each.step): each.reason for each in result.unexplained}
     kept, found, wishes, beside = set(tracer.evidence), {}, {}, {}
-    speaker = Speaker(problem, result.marginals)
+    speaker = Speaker(problem, result.course)
     for marginal in sorted(marginals, key=lambda each: -max(each.probabilities)):
         cell, remark = (marginal.species, marginal.step), ""
         if marginal.level is None:
@@ -219,26 +207,29 @@ def _derive(tracer: Tracer, marginals: Sequence[Marginal]) -> dict[Cell, Derivat
         surprises = tuple(each for each in result.surprises if each.species == cell[0] and cell[1] in each.steps)
         reliance = _reliance(problem, marginal)
         found[cell] = Derivation(problem, marginal, None, remark=remark, reliance=reliance, surprises=surprises)
-    for world, atoms in tracer.worlds({atom: beside.get(atom, ()) for atom in wishes}):
-        uses = uses_in(tracer, world)
+    for world, atoms in tracer.worlds({atom: beside.get(atom, ()) for atom in wishes}, also=tracer.evidence):
+        users = defaultdict(list)
+        for each in tracer.evidence:
+            for term in world.uses(each):
+                users[term].append(each)
         for atom in atoms:
+            if (root := world.derivation(atom)) is None:
+                continue
             cell = wishes[atom]
-            own = [other for other in uses[atom] if cell_of(other) != cell]
             # Under rules that work on changes, it is the assumption behind a level that other derivations use.
-            behind = [s.atom for s in world.steps[atom].walk() if s.how == "assumed"] if atom in world.steps else []
-            own += [e for each in behind if cell_of(each) == cell for e in uses[each] if cell_of(e) != cell]
-            helps = tuple(dict.fromkeys(measurement[each] for each in own))
-            if root := world.steps.get(atom):
-                further = [] if result.monotone else world.further_reasons(atom)[:_MOST_FURTHER]
-                said = (sentence for step in (root, *further) for sentence in _sentences(speaker, step))
-                found[cell] = replace(found[cell], root=root, helps=helps, sentences=tuple(dict.fromkeys(said)))
+            own = [atom, *(step.atom for step in root.walk() if step.how == "assumed" and cell_of(step.atom) == cell)]
+            helped = (measurement[user] for each in own for user in users[str(each)] if cell_of(user) != cell)
+            further = [] if result.monotone else world.further_reasons(atom)
+            said = (sentence for step in (root, *further) for sentence in _sentences(speaker, step))
+            helps, sentences = tuple(dict.fromkeys(helped)), tuple(dict.fromkeys(said))
+            found[cell] = replace(found[cell], root=root, helps=helps, sentences=sentences)
     return {(marginal.species, marginal.step): found[marginal.species, marginal.step] for marginal in marginals}
 
 
 def derivations(result: Abduction, marginals: Sequence[Marginal] | None = None) -> dict[Cell, Derivation]:
     """Return a derivation of the shown level of every species at every step where it has one, or of some."""
-    wanted = result.marginals if marginals is None else marginals
-    return _derive(Tracer(result), [marginal for marginal in wanted if marginal.level is not None])
+    wanted = [each for each in (result.marginals if marginals is None else marginals) if each.level is not None]
+    return _derive(Tracer(result, around={each.species for each in wanted}), wanted)
 
 
 def explain(result: Abduction, species: str, step: int | None = None) -> Explanation:
@@ -248,10 +239,10 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
     """
     problem, worlds = result.problem, result.worlds
     species = species_named(problem.pathway, species, None) or species
-    marginals = [each for each in result.marginals if each.species == species and step in (None, each.step)]
+    marginals = [each for each in result.course(species) if step in (None, each.step)]
     if not marginals:
         raise InputError(f"There is no step {step}. The steps are 0 to {len(problem.times) - 1}.")
-    tracer = Tracer(result, around=species)
+    tracer = Tracer(result, around={species})
     found = _derive(tracer, marginals)
     lost = [atom for atom in worlds.conflicting if cell_of(atom) in found]
     conflicts = {cell_of(each.subject): each for each in conflicts_of(problem, worlds, lost) if each.subject}
@@ -263,14 +254,14 @@ def explain(result: Abduction, species: str, step: int | None = None) -> Explana
         if level != marginal.level
     }
     possible = {atom: () for atom, (_, _, chance) in others.items() if chance > 0}
-    ways = {atom: world.steps.get(atom) for world, atoms in tracer.worlds(possible, whole=False) for atom in atoms}
+    ways = {atom: world.derivation(atom) for world, atoms in tracer.worlds(possible) for atom in atoms}
     board = cache(lambda: Switchboard(problem, worlds.known, worlds.explained, True, worlds.undecided_groups))
     alternatives = defaultdict(list)
     for atom, (when, level, chance) in others.items():
         conflict = None
         if chance > 0:
             reason = _less_likely(chance, ways.get(atom), found[species, when])
-        elif atom in tracer.chances and (conflict := board().conflict(worlds.explained, atom, repair=False)):
+        elif atom in result.probabilities and (conflict := board().conflict(worlds.explained, atom, repair=False)):
             reason = f"It conflicts with {conflict.summary()}." if conflict.culprits else "No rule leads there."
         else:
             reason = "No rule leads there."

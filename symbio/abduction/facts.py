@@ -14,12 +14,15 @@ _FORECAST_SCALE = 1_000_000
 
 
 def facts_of(problem: Problem) -> str:
+    """Return one fact a line."""
     changes, part = problem.changes, problem.part
     pathway = part.pathway if part else problem.pathway
     species, known = pathway.species_index, problem.baseline_levels
     lines = [
         *problem.encoding.facts_of(pathway),
-        f"scale({problem.scale}). level(0..{problem.level_count - 1}). step(0..{len(problem.times) - 1}).",
+        f"scale({problem.scale}).",
+        f"level(0..{problem.level_count - 1}).",
+        f"step(0..{len(problem.times) - 1}).",
         *(f"observed({quote(key)},{level},{step})." for key, level, step in problem.observed),
         *(f"baseline({quote(key)},{known[key]})." for key in species if key in known),
         *(f"exempt({quote(key)})." for key in species if _is_exempt(problem, key)),

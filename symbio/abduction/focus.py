@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from symbio.pathway import Pathway
@@ -31,9 +32,11 @@ def part_around(pathway: Pathway, measured: Collection[str], wanted: Collection[
     influence, index, ids = pathway.influence, pathway.species_index, list(pathway.species_index)
     seen, currency = {index[key] for key in measured}, {index[key] for key in pathway.currency}
 
+    @cache
     def reactions(row: int) -> list[int]:
         return [column for column in influence.changed_by[row] if len(influence.rates[column]) <= _LUMPED]
 
+    @cache
     def drivers(row: int) -> set[int]:
         regulators = (
             index[key]
@@ -49,13 +52,14 @@ def part_around(pathway: Pathway, measured: Collection[str], wanted: Collection[
     room = len(inside) + _MOST_UNMEASURED
     ring = seen - currency
     for _ in range(2):
-        for row in sorted(ring - balanced, key=lambda row: (len(drivers(row) - seen), ids[row])):
+        simple = (row for row in ring - balanced if len(reactions(row)) <= _MOST_REACTIONS)
+        for row in sorted(simple, key=lambda row: (len(drivers(row) - seen), ids[row])):
             needed = drivers(row)
-            judged = len(needed - seen - {row}) <= _MOST_OPEN_DRIVERS and len(reactions(row)) <= _MOST_REACTIONS
-            if judged and len(inside | needed) <= room:
+            if len(needed - seen - {row}) <= _MOST_OPEN_DRIVERS and len(inside | needed) <= room:
                 balanced.add(row)
                 inside |= needed
-        ring = {target for row in ring for target in influence.targets[row]} - currency
+        ring = {target for row in ring for column in influence.acts_on[row] for target in influence.changes[column]}
+        ring -= currency
 
     columns = sorted({column for row in balanced for column in reactions(row)})
     kept = tuple(pathway.reactions[column] for column in columns)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,8 +15,8 @@ from symbio.abduction.engine.posterior import Posterior
 from symbio.abduction.estimates import fold_ranges, value_ranges
 from symbio.abduction.problem import Problem
 from symbio.abduction.wording import Cell, as_level
-from symbio.arrays import NO_PATH, path_lengths
 from symbio.asp import quote
+from symbio.encoding.outline import reachable
 
 Status = Literal[
     "measured",
@@ -147,7 +146,7 @@ def _statuses(
                 found[rows[species], when] = True
         return found
 
-    cut_off = ~among(_reached_by_data(problem) if problem.forecast else _linked_to_data(problem))
+    cut_off = ~among(_informed(problem))
     if problem.forecast:  # it can see a change in a species that no reaction leads to, from its chemistry
         cut_off = cut_off & (moved < 0.5)
     untouched = at(cell for cell, variable in worlds.network.level_variables.items() if variable in posterior.untouched)
@@ -214,26 +213,23 @@ def _bands(problem: Problem, posterior: Posterior) -> Floats:
     return found
 
 
-def _reached_by_data(problem: Problem) -> set[str]:
-    """Return the species that a measured one or the stimulus acts on, however indirectly."""
-    pathway = problem.pathway
-    pairs = [(source, target) for source, own in enumerate(pathway.influence.targets) for target in own]
-    sources, targets = np.array(pairs, np.intp).reshape(-1, 2).T
-    starts = np.isin(list(pathway.species_index), [*problem.measured, *problem.pooled, problem.stimulus or ""])[:, None]
-    return set(compress(pathway.species_index, path_lengths(sources, targets, starts)[:, 0] < NO_PATH))
+def _informed(problem: Problem) -> set[str]:
+    """Return the species that a measured one or the stimulus acts on, however indirectly.
 
-
-def _linked_to_data(problem: Problem) -> set[str]:
-    """Return the species that some chain of reactions joins to a measured one or to the stimulus."""
-    neighbours = defaultdict(list)
-    for reaction in problem.pathway.reactions:
-        participants = reaction.participants
-        for species in participants:
-            neighbours[species].append(participants)
-    linked = {*problem.measured, problem.stimulus or ""}
-    pending = list(linked)
-    while pending:
-        found = set().union(*neighbours[pending.pop()]) - linked
-        linked |= found
-        pending += found
-    return linked
+    With no forecast, any chain of reactions that joins them will do.
+    """
+    pathway, rows = problem.pathway, problem.pathway.species_index
+    sources: Sequence[Iterable[int]]
+    targets: Sequence[Iterable[int]]
+    if problem.forecast:
+        sources, targets = pathway.influence.rates, pathway.influence.changes
+    else:
+        sources = targets = [[rows[key] for key in reaction.participants] for reaction in pathway.reactions]
+    leads_to = defaultdict(list)
+    for reaction, (read, changed) in enumerate(zip(sources, targets, strict=True), len(rows)):
+        leads_to[reaction] = list(changed)
+        for row in read:
+            leads_to[row].append(reaction)
+    starts = (rows[key] for key in (*problem.measured, *problem.pooled, problem.stimulus) if key in rows)
+    reached = reachable(starts, leads_to)
+    return {species for species, row in rows.items() if row in reached}

@@ -38,9 +38,9 @@ class Sentence:
 class Speaker:
     """Words the rules and atoms of one solved problem."""
 
-    def __init__(self, problem: Problem, marginals: Iterable[Marginal] = ()) -> None:
-        self._problem = problem
-        self._marginals = {(each.species, each.step): each for each in marginals}
+    def __init__(self, problem: Problem, course: Callable[[str], Sequence[Marginal]] | None = None) -> None:
+        """`course` gives a species' marginals. Without it, a sentence says nothing of changes and levels."""
+        self._problem, self._course = problem, course
 
     def about(self, atom: Symbol) -> Sentence:
         """Return the sentence of the last template that fits an atom, or else the atom."""
@@ -59,17 +59,21 @@ class Speaker:
             parts.append(template.text[position : field.start()])
             position, value = field.end(), values[field["variable"]]
             if field["form"] == "time" and value.type == SymbolType.Number:
-                parts.append(self.moment(value.number))
+                parts.append(self._moment(value.number))
                 continue
             parts.append(self._name(field["variable"], text_of(value)))
-            step = values.get(field["step"] or "")
-            cell = (text_of(value), step.number) if step is not None and step.type == SymbolType.Number else None
-            if cell and (marginal := self._marginals.get(cell)):
+            if marginal := self._marginal(text_of(value), values.get(field["step"] or "")):
                 clause = self._change if field["form"] == "change" else self._level
                 parts.append(" " + clause(marginal, world))
         return Sentence((*parts, template.text[position:]))
 
-    def moment(self, step: int) -> str:
+    def _marginal(self, species: str, step: Symbol | None) -> Marginal | None:
+        if not self._course or step is None or step.type != SymbolType.Number:
+            return None
+        known = species in self._problem.pathway.species_index and step.number in self._problem.steps
+        return self._course(species)[step.number] if known else None
+
+    def _moment(self, step: int) -> str:
         return self._problem.step_label(step) if step in self._problem.steps else f"step {step}"
 
     def _name(self, variable: str, key: str) -> Name | str:

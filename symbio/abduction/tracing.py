@@ -7,16 +7,17 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from clingo import Function, HeuristicType, Number, Symbol
+from clingo import Function, HeuristicType, Number, Symbol, parse_term
 
+from symbio.abduction.engine.grounding import symbols_of
 from symbio.abduction.oracle import Oracle, choices
-from symbio.abduction.recording import neighbourhood, recording
+from symbio.abduction.recording import Firing, neighbourhood, recording
 from symbio.abduction.result import Abduction
-from symbio.abduction.wording import level_atom, level_in
+from symbio.asp import quote
 from symbio.encoding.outline import Rule
 from symbio.wording.phrases import percent
 
@@ -25,6 +26,7 @@ How = Literal["derived", "measured", "accepted", "assumed", "level", "given", "a
 _STEP_COST = 0.001
 """Of two derivations that are equally likely, the shorter is shown."""
 _NEARLY = -math.log(0.8)
+_MOST_FURTHER = 2
 
 
 @dataclass(frozen=True)
@@ -94,53 +96,43 @@ class Step:
         ]
 
 
-class _Firing(NamedTuple):
-    kind: str
-    rule: int
-    head: Symbol
-    bound: Symbol | None
-    premises: tuple[Symbol, ...]
-    values: tuple[Symbol, ...]
-
-
 class Tracer:
     """Finds worlds of a solved problem, and the derivations in them. Only `complete` worlds decide every group.
 
-    A tracer `around` one species grounds the rules on its neighbourhood alone, where that is enough.
+    A tracer `around` some species grounds the rules on their neighbourhood alone, where that is enough.
     """
 
-    def __init__(self, result: Abduction, complete: bool = True, around: str | None = None) -> None:
+    def __init__(self, result: Abduction, complete: bool = True, around: set[str] | None = None) -> None:
         problem, worlds = result.problem, result.worlds
         self.result, self.outline = result, problem.encoding.outline
-        self.chances = result.probabilities
-        self.measured = {level_atom(*each) for each in problem.observed}
+        self.chances = result.posterior.of_terms
+        self.measured = {f"conc({quote(species)},{level},{step})" for species, level, step in problem.observed}
         facts, is_near = neighbourhood(problem, around)
-        self.known, self.evidence = set(worlds.known), list(filter(is_near, worlds.explained))
+        self.known, self.evidence = set(map(str, worlds.known)), list(filter(is_near, worlds.explained))
         parts = [
             facts,
             *self.outline.constants,
             choices(problem.encoding, complete, worlds.undecided_groups),
             *recording(self.outline),
-            "#show _fired(-1,A,(),(),()) : _assumed(A).",
         ]
         self.oracle = oracle = Oracle("\n".join(parts), "--heuristic=Domain")
         self.required = [oracle.literal(atom) for atom in (*self.evidence, *filter(is_near, worlds.known))]
-        abducibles = (atom for group in worlds.program.groups if is_near(group.name) for atom in group.symbols)
-        self._choices = {atom: oracle.literal(Function("_assumed", [atom])) for atom in abducibles}
+        assumable = oracle.control.symbolic_atoms.by_signature("_assumed", 1)
+        self._choices = {str(each.symbol)[len("_assumed(") : -1]: each.literal for each in assumable}
         with oracle.control.backend() as backend:  # the search assumes the likeliest atoms first
-            for atom, literal in self._choices.items():
-                if (rank := round(1000 * self.chances[atom])) > 0:
+            for term, literal in self._choices.items():
+                if (rank := round(1000 * self.chances.get(term, 0))) > 0:
                     backend.add_heuristic(literal, HeuristicType.True_, rank, 0, [])
-        self._firings: dict[Symbol, _Firing] = {}
-        self._leaves: dict[Symbol, Step | None] = {}
+        self.leaf = cache(self._leaf)
+        self._firing = cache(lambda record: Firing.parse(str(record)))
 
     def worlds(
-        self, wishes: Mapping[Symbol, Sequence[Symbol]], whole: bool = True
+        self, wishes: Mapping[Symbol, Sequence[Symbol]], also: Sequence[Symbol] = ()
     ) -> Iterator[tuple[World, list[Symbol]]]:
         """Yield a few worlds that between them hold every possible one of these atoms, each with those it holds.
 
-        Each atom comes with others that are to hold beside it, if they can. A world that is not `whole` has the
-        derivations of the wished atoms alone.
+        Each atom comes with others that are to hold beside it, if they can. A world has the derivations of its wished
+        atoms, and of those in `also`.
         """
         pending = {atom: [*map(self.oracle.literal, (atom, *beside))] for atom, beside in wishes.items()}
         while pending:
@@ -155,30 +147,26 @@ class Tracer:
                 elif len(blamed) == 1:
                     del pending[blamed[0]]
             if taken:
-                yield self._last_world(None if whole else taken), list(taken)
+                yield self._last_world([*taken, *also]), list(taken)
             pending = {atom: literals for atom, literals in pending.items() if atom not in taken}
 
     def assuming(self, atoms: Collection[Symbol]) -> World:
-        """Return the world that assumes those of these atoms that are abducible, and nothing else."""
-        chosen = set(atoms)
-        self.oracle.core([literal if atom in chosen else -literal for atom, literal in self._choices.items()])
-        return self._last_world()
+        """Return the world that assumes those of these atoms that are abducible, and nothing else.
+
+        It has the derivations of the evidence.
+        """
+        chosen = set(map(str, atoms))
+        self.oracle.core([literal if term in chosen else -literal for term, literal in self._choices.items()])
+        return self._last_world(self.evidence)
 
     def assumptions_behind(self, atoms: Sequence[Symbol]) -> list[Symbol] | None:
         """Return the likely choices of a world in which these atoms hold, if there is one."""
         if self.oracle.core([*self.required, *map(self.oracle.literal, atoms)]) is not None:
             return None
-        return sorted(firing.head for firing in map(self._firing, self.oracle.shown) if firing.rule < 0)
+        return sorted(symbols_of(each.head for each in map(self._firing, self.oracle.shown) if each.rule < 0))
 
-    def _last_world(self, wanted: Iterable[Symbol] | None = None) -> World:
-        return World(self, [self._firing(symbol) for symbol in self.oracle.shown], wanted)
-
-    def _firing(self, symbol: Symbol) -> _Firing:
-        if (firing := self._firings.get(symbol)) is None:
-            rule, head, bound, premises, values = symbol.arguments
-            firing = _Firing(symbol.name, rule.number, head, bound, tuple(premises.arguments), tuple(values.arguments))
-            self._firings[symbol] = firing
-        return firing
+    def _last_world(self, wanted: Iterable[Symbol]) -> World:
+        return World(self, list(map(self._firing, self.oracle.shown)), map(str, wanted))
 
     @cached_property
     def _recorded_rules(self) -> dict[str, list[int]]:
@@ -204,116 +192,137 @@ class Tracer:
         found = (i for i in self._recorded_rules[atom.name] if atoms[Function("_by", [Number(i), atom])] is not None)
         return next((self.outline.running[index] for index in found), None)
 
-    def leaf(self, premise: Symbol) -> Step | None:
-        """Return a premise's step, unless the derivation goes on below it."""
-        if premise not in self._leaves:
-            name, leaf = premise.name, None
-            if name == "_absent":
-                leaf = Step(premise.arguments[0], "absent")
-            elif name == "_given":
-                atom = premise.arguments[0]
-                rule = self.source(atom)
-                how: How = "measured" if atom.name.startswith("observed") else "given"
-                leaf = Step(atom, how, rule, values=self._said.get((rule, atom), ()))
-            elif premise in self.measured:
-                leaf = Step(premise, "measured")
-            elif premise in self.known:
-                leaf = Step(premise, "accepted")
-            elif level_in(premise):
-                leaf = Step(premise, "level", None, self.chances.get(premise))
-            self._leaves[premise] = leaf
-        return self._leaves[premise]
+    def leaf_cost(self, premise: str) -> float | None:
+        """Return what it costs to take a premise as it is, or None if the derivation goes on below it."""
+        if premise[0] == "_" or premise in self.measured or premise in self.known:
+            return 0.0
+        return self.cost(premise) if premise.startswith("conc(") and premise in self.chances else None
 
+    def cost(self, atom: str) -> float:
+        return -math.log(max(self.chances.get(atom, 1), 1e-12))
 
-def _cost(step: Step) -> float:
-    return 0.0 if step.probability is None else -math.log(max(step.probability, 1e-12))
+    def _leaf(self, premise: str) -> Step:
+        atom = parse_term(premise)
+        if premise.startswith("_absent("):
+            return Step(atom.arguments[0], "absent")
+        if premise.startswith("_given("):
+            rule = self.source(atom := atom.arguments[0])
+            how: How = "measured" if atom.name.startswith("observed") else "given"
+            return Step(atom, how, rule, values=self._said.get((rule, atom), ()))
+        if premise in self.measured or premise in self.known:
+            return Step(atom, "measured" if premise in self.measured else "accepted")
+        return Step(atom, "level", None, self.chances[premise])
 
 
 class World:
-    """The likeliest derivation of each atom of one world, by Knuth's generalisation of Dijkstra's algorithm."""
+    """The likeliest derivations of some atoms of one world, by Knuth's generalisation of Dijkstra's algorithm."""
 
-    def __init__(self, tracer: Tracer, firings: Sequence[_Firing], wanted: Iterable[Symbol] | None) -> None:
+    def __init__(self, tracer: Tracer, firings: Sequence[Firing], wanted: Iterable[str]) -> None:
         self._tracer = tracer
-        self.steps: dict[Symbol, Step] = {}
-        self._ways: dict[Symbol, list[_Firing]] = defaultdict(list)
         self._assumed = {firing.head for firing in firings if firing.rule < 0}
-        if wanted is not None:
-            firings = self._behind(wanted, firings)
-        parts: dict[object, list[Symbol]] = defaultdict(list)
-        for firing in firings:
-            if firing.kind == "_part":
-                parts[firing[1:4]] += firing.premises
-        fired = [
-            firing._replace(premises=(*firing.premises, *sorted(set(parts[firing[1:4]])))) if parts else firing
-            for firing in firings
-            if firing.kind == "_fired"
-        ]
-        costs: dict[Symbol, float] = {}
+        self._ways: dict[str, list[Firing]] = {}
+        """For each atom, the best firing and then the others of its rule that are nearly as likely."""
+        self._steps: dict[str, Step] = {}
+        fired = self._behind(wanted, firings)
+        costs: dict[str, float] = {}
         waiting, missing, ready = defaultdict(list), [], list[tuple[float, int, str, int]]()
 
         def offer(index: int) -> None:
-            _, rule, head, _, premises, _ = fired[index]
-            own = _STEP_COST if rule >= 0 else _cost(Step(head, "assumed", None, tracer.chances.get(head)))
-            cost = own + sum(_cost(leaf) if (leaf := tracer.leaf(atom)) else costs[atom] for atom in premises)
-            heapq.heappush(ready, (round(cost, 6), rule, " ".join(map(str, premises)), index))
+            firing = fired[index]
+            own = _STEP_COST if firing.rule >= 0 else tracer.cost(firing.head)
+            below = (costs[atom] if (cost := tracer.leaf_cost(atom)) is None else cost for atom in firing.premises)
+            heapq.heappush(ready, (round(own + sum(below), 6), firing.rule, " ".join(firing.premises), index))
 
         for index, firing in enumerate(fired):
-            needs = {atom for atom in firing.premises if not tracer.leaf(atom)}
+            needs = set(self._derived(firing))
             missing.append(len(needs))
             for atom in needs:
                 waiting[atom].append(index)
             if not needs:
                 offer(index)
         while ready:
-            cost, _, _, index = heapq.heappop(ready)
+            cost, rule, _, index = heapq.heappop(ready)
             head = fired[index].head
-            if head not in costs or (cost < costs[head] + _NEARLY and fired[index].rule == self._ways[head][0].rule):
-                self._ways[head].append(fired[index])
             if head not in costs:
-                costs[head], self.steps[head] = cost, self._step(fired[index])
+                costs[head], self._ways[head] = cost, [fired[index]]
                 for other in waiting[head]:
                     missing[other] -= 1
                     if not missing[other]:
                         offer(other)
+            elif cost < costs[head] + _NEARLY and rule == self._ways[head][0].rule:
+                self._ways[head].append(fired[index])
+
+    def _derived(self, firing: Firing) -> list[str]:
+        return [premise for premise in firing.premises if self._tracer.leaf_cost(premise) is None]
+
+    def _behind(self, wanted: Iterable[str], firings: Sequence[Firing]) -> list[Firing]:
+        """Return the firings that a derivation of these atoms might use, in their order and with their parts."""
+        by_head, parts = defaultdict(list), defaultdict[tuple[int, str, str], set[str]](set)
+        for index, firing in enumerate(firings):
+            if firing.is_part:
+                parts[firing[1:4]].update(firing.premises)
+            else:
+                by_head[firing.head].append(index)
+        kept, pending = {}, list(wanted)
+        while pending:
+            for index in by_head.pop(pending.pop(), ()):
+                firing = firings[index]
+                if more := parts.get(firing[1:4]):
+                    firing = firing._replace(premises=(*firing.premises, *sorted(more)))
+                kept[index] = firing
+                pending += self._derived(firing)
+        return [kept[index] for index in sorted(kept)]
+
+    def _below(self, atom: str) -> list[str]:
+        """Return an atom and the derived ones in its derivation."""
+        found, pending = dict[str, None](), [atom] if atom in self._ways else []
+        while pending:
+            if (head := pending.pop()) not in found:
+                found[head] = None
+                pending += self._derived(self._ways[head][0])
+        return list(found)
+
+    def uses(self, atom: Symbol) -> set[str]:
+        """Return the atoms that the derivation of this one reads, as they are written."""
+        return {premise for head in self._below(str(atom)) for premise in self._ways[head][0].premises}
 
     def further_reasons(self, atom: Symbol) -> list[Step]:
         """Return other, nearly as likely, firings of the rules in an atom's derivation: a second push, for instance."""
-        found, seen, pending = list[Step](), {atom}, [atom]
-        while pending:
-            best, *others = self._ways[pending.pop()]
-            found += map(self._step, others)
-            below = [each for each in best.premises if each not in seen and not self._tracer.leaf(each)]
-            seen.update(below)
-            pending += below
-        return found
+        others = [firing for head in self._below(str(atom)) for firing in self._ways[head][1:]][:_MOST_FURTHER]
+        for firing in others:
+            for premise in self._derived(firing):
+                self._build(premise)
+        return list(map(self._step, others))
 
-    def _behind(self, wanted: Iterable[Symbol], firings: Sequence[_Firing]) -> list[_Firing]:
-        """Return, in their order, the firings that a derivation of these atoms might use."""
-        by_head = defaultdict(list)
-        for index, firing in enumerate(firings):
-            by_head[firing.head].append(index)
-        kept, pending = [], list(wanted)
-        while pending:
-            for index in by_head.pop(pending.pop(), ()):
-                kept.append(index)
-                pending += (atom for atom in firings[index].premises if not self._tracer.leaf(atom))
-        return [firings[index] for index in sorted(kept)]
+    def derivation(self, atom: Symbol) -> Step | None:
+        self._build(term := str(atom))
+        return self._steps.get(term)
 
-    def _step(self, firing: _Firing) -> Step:
+    def _build(self, atom: str) -> None:
+        for head in sorted(set(self._below(atom)) - self._steps.keys(), key=self._order.__getitem__):
+            self._steps[head] = self._step(self._ways[head][0])
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        """Premises come first."""
+        return {head: position for position, head in enumerate(self._ways)}
+
+    def _step(self, firing: Firing) -> Step:
         if firing.rule < 0:
             return self._assumption(firing.head)
         rule = self._tracer.outline.running[firing.rule]
         premises = tuple(self._premise(atom, rule) for atom in firing.premises)
-        return Step(firing.head, "derived", rule, None, premises, firing.values)
+        head, values = symbols_of([firing.head, firing.values])
+        return Step(head, "derived", rule, None, premises, tuple(values.arguments))
 
-    def _assumption(self, atom: Symbol) -> Step:
-        tracer = self._tracer
-        if atom in tracer.known:
+    def _assumption(self, term: str) -> Step:
+        tracer, atom = self._tracer, parse_term(term)
+        if term in tracer.known:
             return Step(atom, "accepted")
-        return Step(atom, "assumed", tracer.source(atom), tracer.chances.get(atom))
+        return Step(atom, "assumed", tracer.source(atom), tracer.chances.get(term))
 
-    def _premise(self, atom: Symbol, reader: Rule) -> Step:
-        step = self._tracer.leaf(atom) or self.steps[atom]
+    def _premise(self, atom: str, reader: Rule) -> Step:
+        step = self._steps[atom] if self._tracer.leaf_cost(atom) is None else self._tracer.leaf(atom)
         if step.how == "level" and atom in self._assumed:
             step = self._assumption(atom)
         # A rule that only renames its one premise, and has no comment of its own, is passed over.

@@ -13,7 +13,7 @@ from symbio.discretization.levels import Levels
 from symbio.discretization.result import Discretization, mean_by, put_on_levels
 from symbio.discretization.time_steps import TimeSteps, choose_time_steps
 from symbio.errors import InputError, require_choice
-from symbio.measurements import Measurements, for_log_scale
+from symbio.measurements import Data, Measurements, as_courses, for_log_scale, read_measurements
 from symbio.progress import Progress
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ RESOLUTION = 0.03
 
 
 def discretize(
-    measurements: Measurements,
+    measurements: Data,
     *,
     levels: int | Levels | None = None,
     steps: int = 10,
@@ -50,6 +50,7 @@ def discretize(
     The result's columns are `experiment`, `species`, `step`, `time`, `value`, `level` and the level's `meaning`.
     """
     require_choice("method", method, METHODS)
+    measurements = as_courses(read_measurements(measurements))
     usable = for_log_scale(measurements) if log else measurements
     usable, unit = _in_one_unit(usable, levels.unit if isinstance(levels, Levels) else None)
     series = [one for one in usable.series if len(one.times)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from clingo.ast import AST
@@ -41,13 +41,9 @@ class Encoding:
     def name(self) -> str:
         return " + ".join(file.name for file in self.files)
 
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(map(str, self.outline.statements))
-
     def mentions(self, predicate: str) -> bool:
-        """Whether the rules name a predicate, so that facts which are costly to make are made only when read."""
-        return bool(re.search(rf"\b{predicate}\(", self._text))
+        """Whether the rules read a predicate, so that facts which are costly to make are made only then."""
+        return any(name == predicate for name, _ in self.outline.read)
 
     @property
     def reads_changes(self) -> bool:
@@ -55,8 +51,8 @@ class Encoding:
 
     @property
     def needs_scale(self) -> str | None:
-        found = re.search(r"^needs_scale\((\w+)\)\.$", self._text, re.MULTILINE)
-        return found[1] if found else None
+        heads = (rule.head for rule in self.outline.rules if rule.head and not rule.body)
+        return next((head.arguments[0] for head in heads if head.signature == ("needs_scale", 1)), None)
 
     @cached_property
     def outline(self) -> Outline:
@@ -85,7 +81,7 @@ class Encoding:
         detailed = not self.outline.read.isdisjoint(DETAILS)
         if detailed:
             pathway = replace(pathway, observed=(), reactions=tuple(each for each in pathway.reactions if not each.off))
-        lines = to_facts(pathway, structure_only=not detailed).split("\n")
+        lines = to_facts(pathway, structure_only=not detailed).split("\n")[:-1]
         if self.mentions("currency"):
             lines += [f"currency({asp.quote(species)})." for species in sorted(pathway.currency)]
         if self.mentions("net_change"):
@@ -151,7 +147,13 @@ def read_encoding(sources: Sources) -> Encoding:
     """Read bundled encodings by name, and users' files by path."""
     if isinstance(sources, Encoding):
         return sources
-    return Encoding(tuple(map(_read, [sources] if isinstance(sources, RuleFile | str | Path) else sources)))
+    return _encoding_of(tuple(map(_read, [sources] if isinstance(sources, RuleFile | str | Path) else sources)))
+
+
+@lru_cache(maxsize=16)
+def _encoding_of(files: tuple[RuleFile, ...]) -> Encoding:
+    """The same text is parsed and checked once."""
+    return Encoding(files)
 
 
 def rule_paths(sources: Sources | None) -> dict[str, Path]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from clingo.ast import AST, ASTType, Sign
 
@@ -19,6 +19,7 @@ from symbio.encoding.templates import COMMENT, Template
 from symbio.encoding.vocabulary import DETAILS, EFFECTS, GIVEN, MEASURED, STATED
 
 Signature = tuple[str, int]
+Node = TypeVar("Node")
 
 RESERVED = {
     ("abducible", 3),
@@ -193,7 +194,7 @@ def _comment_above(lines: Sequence[str], line: int) -> tuple[int, str]:
     return end, comment[0] if len(comment) == 1 else re.split(r"(?<=\.) (?=[A-Z])", " ".join(comment), maxsplit=1)[0]
 
 
-def reachable(starts: Iterable[Signature], edges: Mapping[Signature, Iterable[Signature]]) -> set[Signature]:
+def reachable(starts: Iterable[Node], edges: Mapping[Node, Iterable[Node]]) -> set[Node]:
     found = set(starts)
     pending = list(found)
     while pending:

@@ -158,7 +158,7 @@ def _hypotheses(result: Abduction, likely: Callable[[Iterable[Symbol]], list[Sym
             defaultdict[Symbol, list[Symbol]](list),
         )
         for evidence, measurement in as_measurements(result.problem, tracer.evidence).items():
-            steps = list(world.steps[evidence].walk()) if evidence in world.steps else []
+            steps = list(root.walk()) if (root := world.derivation(evidence)) else []
             leaves = [step.atom for step in steps if step.how in ("assumed", "accepted", "measured")]
             shared = [term("explains", measurement), *_cited(result, steps)]
             for atom in leaves:

@@ -107,13 +107,12 @@ def _atoms(symbols: Iterable[Symbol], problem: Problem, most: int = _MOST_NAMES)
     by_step, others = defaultdict(list), []
     for symbol in symbols:
         if level := as_level(symbol):
-            by_step[level[2]].append(f"{level[0]}={level[1]}")
+            by_step[level.step].append(f"{level.species}={level.level}")
         else:
             others.append(str(symbol))
     timed = len(problem.times) > 2 or by_step.keys() != {0}
     parts = [
-        (f"{estimates.moment(problem, step)}: " if timed else "") + _some(by_step[step], most)
-        for step in sorted(by_step)
+        (f"{problem.step_label(step)}: " if timed else "") + _some(by_step[step], most) for step in sorted(by_step)
     ]
     return "; ".join(parts + others)
 
@@ -121,8 +120,9 @@ def _atoms(symbols: Iterable[Symbol], problem: Problem, most: int = _MOST_NAMES)
 def _difference(hypothesis: Hypothesis, best: Hypothesis, problem: Problem) -> str:
     before, after = set(best.symbols), set(hypothesis.symbols)
     added = [symbol for symbol in hypothesis.symbols if symbol not in before]
-    replaced = {level[::2] for symbol in added if (level := as_level(symbol))}
-    dropped = [s for s in best.symbols if s not in after and (as_level(s) or ())[::2] not in replaced]
+    replaced = {level.cell for symbol in added if (level := as_level(symbol))}
+    gone = (symbol for symbol in best.symbols if symbol not in after)
+    dropped = [symbol for symbol in gone if not ((level := as_level(symbol)) and level.cell in replaced)]
     parts = [f"{word} {_atoms(atoms, problem, 8)}" for word, atoms in (("with", added), ("without", dropped)) if atoms]
     return ", ".join(parts)
 

@@ -10,7 +10,6 @@ from symbio.crosscheck.abduction import CrossCheck, Simulated
 from symbio.crosscheck.baselines import UNKNOWN
 from symbio.crosscheck.recovery import METHODS, Comparison, Reading, Score
 from symbio.presentation.blocks import APPENDIX, Block, Finding, Table, Text
-from symbio.presentation.estimates import moment
 from symbio.presentation.names import Names
 from symbio.wording.phrases import counted, fold, percent
 
@@ -73,7 +72,7 @@ def _reliances(result: CrossCheck, names: Names) -> Table:
             names.species(each.species),
             "all"
             if len(each.steps) >= len(result.problem.times) - 1 > 1
-            else [moment(result.problem, step) for step in each.steps],
+            else [result.problem.step_label(step) for step in each.steps],
             "its own" if each.p_robust is None else names.species(each.baseline),
             "any level alike" if each.source == UNKNOWN else f"the {each.source}",
             None if each.p_robust is None else percent(each.p_robust),
@@ -134,7 +133,7 @@ def _values(title: str, truth: str, found: Sequence[Comparison], problem: Proble
     rows = [
         (
             names.species(each.species),
-            moment(problem, each.step),
+            problem.step_label(each.step),
             text(each.guesses["abduced"]),
             text(each.truth),
             _share(each.probability),

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbio.abduction import Abduction, Marginal, Problem
 from symbio.abduction.sentences import occasion
@@ -21,10 +20,6 @@ LEANING = 0.5
 _MOST_ROWS, _MOST_NAMES = 30, 24
 
 
-def moment(problem: Problem, step: int) -> str:
-    return problem.step_label(step)
-
-
 def call(marginal: Marginal) -> tuple[str, float]:
     """Return "up", "down" or "same", or where changes are not known the level; and the probability of that."""
     if marginal.p_up is None or marginal.p_down is None:
@@ -35,38 +30,43 @@ def call(marginal: Marginal) -> tuple[str, float]:
     return max(sides.items(), key=lambda side: side[1])
 
 
-def _inferred(result: Abduction) -> list[Marginal]:
-    said = (each for each in result.marginals if not each.measured and each.status not in (*SILENT, *_GIVEN))
-    return [each for each in said if each.level is not None]
+def _is_inferred(marginal: Marginal) -> bool:
+    return marginal.status not in (*SILENT, *_GIVEN, "measured")
+
+
+def _likely(marginals: Iterable[Marginal]) -> list[Marginal]:
+    return [each for each in marginals if _is_inferred(each) and each.level is not None and call(each)[1] >= _LIKELY]
 
 
 def finding(result: Abduction, names: Names) -> str:
     if result.explains_nothing:
         return "These rules explain none of the observations."
-    problem, likely = result.problem, [each for each in _inferred(result) if call(each)[1] >= _LIKELY]
+    problem = result.problem
     if problem.changes is None:
-        found = [f"{names.species(each.species)} {occasion(problem, [each.step])}" for each in likely]
+        found = [
+            f"{names.species(each.species)} {occasion(problem, [each.step])}" for each in _likely(result.marginals)
+        ]
         if not found:
             return f"The measurements settle no other level with a probability of {percent(_LIKELY)} or more."
         return f"The measurements settle {counted(len(found), 'unmeasured level')}: {joined(found, 4)}."
-    subject = "Not measured alone" if any(each.species in problem.pooled for each in likely) else "Not measured"
+    subject = "Not measured alone" if any(_likely(result.course(key)) for key in problem.pooled) else "Not measured"
     sentences = [
         f"{subject}, but probably {verb}: {joined(found, 5)}."
-        for side, verb in (("up", "rose"), ("down", "fell"))
-        if (found := _movers(result, side, names))
+        for verb, found in zip(("rose", "fell"), _movers(result, names), strict=True)
+        if found
     ]
     return " ".join(sentences) or "No unmeasured metabolite is likely to have moved."
 
 
-def _movers(result: Abduction, side: str, names: Names) -> list[str]:
-    """Return the names of the unmeasured species that probably went one way, the furthest first."""
-    measured = {each.species for each in result.marginals if each.measured and each.step}
-    unmeasured = (each for each in _inferred(result) if each.species not in measured)
-    likely = [each for each in unmeasured if call(each)[0] != "same" and call(each)[1] >= _LIKELY]
-    furthest: dict[str, Marginal] = {}
-    for each in sorted(likely, key=lambda each: -abs(math.log(each.fold or 1))):
-        furthest.setdefault(each.species, each)
-    return [names.species(key) for key, each in furthest.items() if call(each)[0] == side]
+def _movers(result: Abduction, names: Names) -> tuple[list[str], ...]:
+    """Return the names of the unmeasured species that probably rose, and of those that fell, the furthest first."""
+    measured = {species for species, _, step in result.problem.observed if step}
+    moved = (each for each in result.marginals if (each.p_up or 0) >= _LIKELY or (each.p_down or 0) >= _LIKELY)
+    sides: dict[str, str] = {}
+    for each in sorted(_likely(moved), key=lambda each: -abs(math.log(each.fold or 1))):
+        if each.species not in measured:
+            sides.setdefault(each.species, call(each)[0])
+    return tuple([names.species(key) for key, own in sides.items() if own == side] for side in ("up", "down"))
 
 
 def trust(result: Abduction) -> str:
@@ -103,28 +103,29 @@ def _cell(marginal: Marginal, problem: Problem) -> str:
     return f"{value} {side} ({sure})" if marginal.step and chance >= LEANING else value
 
 
-def _clearest(course: Sequence[Marginal]) -> Marginal:
-    """Return the unmeasured value that is surest to have moved, and among the very sure the largest."""
-    return max((each for each in course if not each.measured), key=_clarity)
-
-
 def _clarity(marginal: Marginal) -> tuple[float, float]:
+    """An unmeasured value is the clearer the surer it is to have moved, and among the very sure the larger it is."""
+    if marginal.measured:
+        return -1, 0
     return min(max(marginal.p_up or 0, marginal.p_down or 0), 0.95), abs(math.log(marginal.fold or 1))
 
 
 def tables(result: Abduction, names: Names) -> Iterator[Block]:
-    problem, courses = result.problem, defaultdict(list)
-    steps = range(problem.scale == "relative", len(problem.own_steps))
-    for marginal in result.marginals:
-        if marginal.step in steps and marginal.species not in problem.assumed:
-            courses[marginal.species].append(marginal)
-    hidden = {key: course for key, course in courses.items() if not all(each.measured for each in course)}
-    silent = [key for key, course in hidden.items() if all(each.status in (*SILENT, "baseline") for each in course)]
-    shown = [hidden[key] for key in hidden.keys() - silent]
-    shown.sort(key=lambda course: problem.pathway.species_index[course[0].species])
+    problem, marginals = result.problem, result.marginals
+    steps, shown, silent = range(problem.scale == "relative", len(problem.own_steps)), [], []
+    for first in range(0, len(marginals), len(problem.times)):
+        course = marginals[first + steps.start : first + steps.stop]
+        statuses = {each.status for each in course}
+        if course[0].species in problem.assumed or statuses == {"measured"}:
+            continue
+        if statuses <= {*SILENT, "baseline"}:
+            silent.append(course[0].species)
+        else:
+            shown.append(course)
     if problem.changes:
-        shown.sort(key=lambda course: _clarity(_clearest(course)), reverse=True)
-    yield _conditions(result, names)
+        shown.sort(key=lambda course: max(map(_clarity, course)), reverse=True)
+    if result.others:
+        yield _conditions(result, names)
     yield _estimates(problem, shown, steps, names)
 
     lines = [f"Unconstrained by the data: {joined(map(names.species, silent), _MOST_NAMES)}."] if silent else []
@@ -135,62 +136,53 @@ def tables(result: Abduction, names: Names) -> Iterator[Block]:
 
 
 def _estimates(problem: Problem, courses: Sequence[Sequence[Marginal]], steps: range, names: Names) -> Table:
-    header = ["metabolite", *(moment(problem, step) for step in steps)]
-    rows = [[names.species(course[0].species), *(_cell(each, problem) for each in course)] for course in courses]
+    def cells(course: Sequence[Marginal]) -> Iterator[str]:
+        yield names.species(course[0].species)
+        yield from (_cell(each, problem) for each in course)
+        if problem.changes:
+            clearest = max(course, key=_clarity)
+            ends = _sized(clearest, problem)[1]
+            yield f"{ends} at {problem.step_label(clearest.step)}" if ends and len(steps) > 1 else ends or ""
+
+    header = ["metabolite", *map(problem.step_label, steps)]
     caption = "The likeliest level."
     if problem.changes:
         unit = (problem.levels and problem.levels.unit) or "concentration"
         value = "Fold change from the baseline" if problem.scale == "relative" else f"In {unit}, or as a fold change"
         caption = f"{value}, and where one direction is likelier than not, how sure that is. The clearest come first."
         header.append("80% interval")
-        for row, course in zip(rows, courses, strict=True):
-            clearest = _clearest(course)
-            ends = _sized(clearest, problem)[1]
-            row.append(f"{ends} at {moment(problem, clearest.step)}" if ends and len(steps) > 1 else ends or "")
     if any(each.measured for course in courses for each in course):
         caption += " Measured values are in brackets."
     title = f"Unmeasured metabolites in {problem.experiment}" if problem.others else "Unmeasured metabolites"
-    return Table(title, header, rows, caption, _MOST_ROWS)
+    return Table(title, header, courses, caption, _MOST_ROWS, cells=cells)
 
 
 def _conditions(result: Abduction, names: Names) -> Table:
-    def movers(answer: Abduction, side: str) -> str:
-        return joined(_movers(answer, side, names), 4)
-
-    rows = [
-        (
-            answer.problem.experiment,
-            movers(answer, "up"),
-            movers(answer, "down"),
-            held_out and f"{math.exp(held_out.error):.2f}-fold",
-            held_out and f"{math.exp(held_out.guess_error):.2f}-fold",
+    def cells(answer: Abduction) -> tuple[str, ...]:
+        held_out = answer.held_out
+        errors = (
+            [f"{math.exp(each):.2f}-fold" for each in (held_out.error, held_out.guess_error)] if held_out else ["", ""]
         )
-        for answer in (result, *result.others)
-        for held_out in [answer.held_out]
-    ]
+        return answer.problem.experiment, *(joined(found, 4) for found in _movers(answer, names)), *errors
+
     header = ("condition", "probably rose", "probably fell", "error", "error of the median")
     caption = "The errors are those of recovering each measured metabolite while it is hidden. --csv has every value."
-    return Table("Each condition", header, rows if result.others else [], caption, _MOST_ROWS)
+    return Table("Each condition", header, (result, *result.others), caption, _MOST_ROWS, cells=cells)
 
 
 def every_value(result: Abduction, names: Names) -> Table:
     problem = result.problem
     unit = None if problem.scale == "relative" else ""
-    rows = [
-        (
-            names.species(each.species),
-            moment(problem, each.step),
-            each.status,
-            each.estimate,
-            interval(*each.interval, unit) if each.interval and each.interval[0] < each.interval[1] else None,
-            each.level,
-            *(
-                None if chance is None or each.status == "assumed" else percent(chance)
-                for chance in (each.p_up, each.p_down)
-            ),
-        )
-        for each in result.marginals
-    ]
+
+    def cells(each: Marginal) -> Iterator[object]:
+        yield from (names.species(each.species), problem.step_label(each.step), each.status, each.estimate)
+        yield interval(*each.interval, unit) if each.interval and each.interval[0] < each.interval[1] else None
+        yield each.level
+        for chance in (each.p_up, each.p_down):
+            yield None if chance is None or each.status == "assumed" else percent(chance)
+
     header = ["metabolite", "when", "status", "estimate", "80% interval", "level"]
     header += ("probability of a rise", "probability of a fall")
-    return Table("Every value", header, rows, frames=[str(each.step) for each in result.marginals])
+    return Table(
+        "Every value", header, result.marginals, frames=[str(each.step) for each in result.marginals], cells=cells
+    )

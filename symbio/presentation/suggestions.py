@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symbio.presentation.blocks import Block, Finding, Table
-from symbio.presentation.estimates import moment
 from symbio.presentation.names import Names
 from symbio.suggest import Suggestions
 
@@ -18,7 +17,7 @@ def suggestions(result: Suggestions, names: Names) -> Iterator[Block]:
     best, step = useful[0]
     yield Finding(
         f"Measure {names.species(best.species)} next."
-        + (f" If only once, then at {moment(problem, step)}." if problem.timed else ""),
+        + (f" If only once, then at {problem.step_label(step)}." if problem.timed else ""),
         "This is what the abduction expects, so it is only as good as that.",
     )
     rows = [
@@ -27,7 +26,7 @@ def suggestions(result: Suggestions, names: Names) -> Iterator[Block]:
             names.species(each.species),
             None if each.error_removed is None else f"{each.error_removed:.1%}",
             each.gain,
-            moment(problem, step) if problem.timed else None,
+            problem.step_label(step) if problem.timed else None,
             tuple(map(names.species, each.informs)),
         )
         for each, step in useful

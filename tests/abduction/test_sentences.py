@@ -107,7 +107,7 @@ def test_each_alternative_differs_from_the_best_in_substance(pulse):
 @pytest.mark.parametrize("species", ["dhap", "e4p", "pep", "atp"])
 def test_the_neighbourhood_gives_the_account_that_the_whole_pathway_gives(pulse, species):
     near = explain(pulse, species).derivations
-    whole = derivations(pulse, [each.marginal for each in near]).values()
+    whole = [each for (key, _), each in derivations(pulse).items() if key == species]
     assert [each.root.atom for each in near] == [each.root.atom for each in whole]
     assert [each.sentences[:1] for each in near] == [each.sentences[:1] for each in whole]
 

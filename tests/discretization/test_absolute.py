@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -150,3 +151,9 @@ def test_smoothing_finds_more_true_levels_and_rounds_their_mean():
     for found in smooth.observations:
         series = smooth.series[int(found.species[1:])]
         assert abs(found.level - series.levels[series.steps == found.step].mean()) <= 0.5
+
+
+def test_a_path_or_a_data_frame_serves_as_the_table():
+    frame = pd.DataFrame({"time": [0, 1, 2, 3], "g6p (mM)": [1.0, 1.1, 9.0, 9.5]})
+    assert [each.level for each in discretize(frame, levels=2).observations] == [0, 0, 1, 1]
+    assert discretize("ecoli_glycolysis/pulse.csv", levels=3).levels.count == 3

@@ -22,7 +22,7 @@ def chains(factors: Sequence[Factor], bases: Sequence[int]) -> list[Layer]:
     layers: list[Layer] = []
     for diagram, scope, _ in factors:
         if diagram not in edges:
-            edges[diagram] = [(s, v, t[s, v][:, None]) for t in diagram.tables() for s, v in [(t >= 0).nonzero()]]
+            edges[diagram] = [(s, v, t[None, s, v]) for t in diagram.tables() for s, v in [(t >= 0).nonzero()]]
         start = len(layers)
         for position in reversed(range(len(scope))):
             state, value, targets = edges[diagram][position]

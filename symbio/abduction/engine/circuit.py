@@ -31,13 +31,13 @@ class Layer(NamedTuple):
     children: tuple[int, ...]
     """Indices of layers that come earlier in the list."""
     targets: Ints
-    """Edges by children."""
+    """[child, edge]."""
     summed: bool = False
     """Whether `best` sums over this choice instead of making it."""
 
 
 class _Level(NamedTuple):
-    """All layers of one height, which are evaluated together."""
+    """Layers of one height and with about as many children, which are evaluated together."""
 
     nodes: slice | Ints
     layers: int
@@ -45,17 +45,14 @@ class _Level(NamedTuple):
     node: Ints
     """For each edge, counted within the level."""
     first_edge: Ints
-    """For each node, and one past the last. `first_kid` is the same for each edge."""
+    """For each node, and one past the last."""
     literal: Ints
     kids: Ints
-    edge_of_kid: Ints | None
-    """None when each edge has one kid."""
-    first_kid: Ints
+    """[child, edge], filled up with node 0."""
 
-    def over_kids(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+    def over_kids(self, combine: np.ufunc, values: NDArray[Any]) -> Any:
         """Return, for each edge, the values of its kids combined."""
-        below = values[self.kids]
-        return below if self.edge_of_kid is None else combine.reduceat(below, self.first_kid[:-1])
+        return values[self.kids[0]] if len(self.kids) == 1 else combine.reduce(values[self.kids])
 
 
 def starts_of(counts: Sequence[int] | Ints) -> Ints:
@@ -81,7 +78,7 @@ def _scatter(index: Ints, values: Floats, size: int) -> Floats:
 
 def free_choice(base: int, size: int) -> Layer:
     """Return the layer of a variable that nothing restricts."""
-    return Layer(base, np.zeros(size, int), np.arange(size), (), np.zeros((size, 0), int))
+    return Layer(base, np.zeros(size, int), np.arange(size), (), np.zeros((0, size), int))
 
 
 class Circuit:
@@ -91,7 +88,8 @@ class Circuit:
         heights: list[int] = []
         for layer in layers:
             heights.append(1 + max([heights[child] for child in layer.children], default=0))
-        order = sorted(range(len(layers)), key=heights.__getitem__)
+        ranks = [(heights[at], (len(layer.children) - 1).bit_length()) for at, layer in enumerate(layers)]
+        order = sorted(range(len(layers)), key=ranks.__getitem__)
         widths = np.array([layer.state[-1] + 1 for layer in layers], np.int64)
         first = np.empty_like(widths)
         first[order] = 1 + starts_of(widths[order])[:-1]
@@ -100,8 +98,7 @@ class Circuit:
         self._roots = first[sorted(set(range(len(layers))) - {child for layer in layers for child in layer.children})]
         self._summed = np.append(False, np.repeat([layers[index].summed for index in order], widths[order])) > 0
         self._levels = [
-            self._level(layers, np.array(list(group)), first, widths)
-            for _, group in groupby(order, heights.__getitem__)
+            self._level(layers, np.array(list(group)), first, widths) for _, group in groupby(order, ranks.__getitem__)
         ]
 
     @staticmethod
@@ -111,11 +108,10 @@ class Circuit:
         start = int(first[indices[0]])
         node = np.concatenate([layer.state for layer in members]) + np.repeat(first[indices] - start, edges)
         literal = np.concatenate([layer.value for layer in members]) + np.repeat([x.base for x in members], edges)
-        fan = np.repeat([len(layer.children) or 1 for layer in members], edges)
-        if members[0].children:
-            kids = np.concatenate([(layer.targets + first.take(layer.children)).ravel() for layer in members])
-        else:
-            kids = np.zeros(len(node), np.int64)
+        kids = np.zeros((max(len(layer.children) for layer in members) or 1, len(node)), np.int64)
+        for layer, at in zip(members, starts_of(edges).tolist(), strict=False):
+            for row, child in enumerate(layer.children):
+                kids[row, at : at + len(layer.state)] = layer.targets[row] + first[child]
         return _Level(
             slice(start, start + int(widths[indices].sum())),
             len(members),
@@ -124,8 +120,6 @@ class Circuit:
             starts_of(np.bincount(node)),
             literal,
             kids,
-            np.repeat(np.arange(len(node)), fan) if len(kids) > len(node) else None,
-            starts_of(fan),
         )
 
     def restricted(self, allowed: Floats) -> Circuit:
@@ -137,17 +131,9 @@ class Circuit:
             node, edges = spans(level.first_edge[nodes], level.first_edge[nodes + 1])
             taken = allowed[level.literal[edges]] > 0
             edges, node = edges[taken], node[taken]
-            edge_of_kid, places, first_kid = None, edges, level.first_kid
-            if level.edge_of_kid is not None:
-                edge_of_kid, places = spans(first_kid[edges], first_kid[edges + 1])
-                first_kid = starts_of(first_kid[edges + 1] - first_kid[edges])
-            reached[kids := level.kids[places]] = True
-            kept = {"nodes": nodes + level.nodes.start, "layer_of_node": level.layer_of_node[nodes], "node": node}
-            part._levels.append(
-                level._replace(
-                    **kept, literal=level.literal[edges], kids=kids, edge_of_kid=edge_of_kid, first_kid=first_kid
-                )
-            )
+            reached[kids := level.kids[:, edges]] = True
+            own = level.layers, level.layer_of_node[nodes], node, level.first_edge, level.literal[edges], kids
+            part._levels.append(_Level(nodes + level.nodes.start, *own))
         part._levels.reverse()
         return part
 
@@ -187,7 +173,8 @@ class Circuit:
             slopes.append(slope)
             if level.nodes.start > 1:
                 share = slope * weight
-                _add(flow, level.kids, share if level.edge_of_kid is None else share[level.edge_of_kid])
+                for kids in level.kids:
+                    _add(flow, kids, share)
         if not slopes:
             return log_total, np.zeros_like(weights)
         literals = np.concatenate([level.literal for level in reversed(self._levels)])
@@ -201,7 +188,7 @@ class Circuit:
         return int(np.prod(value[self._roots]))
 
     def _edge(self, level: _Level, edge: int) -> tuple[int, list[int]]:
-        kids = level.kids[level.first_kid[edge] : level.first_kid[edge + 1]].tolist()
+        kids = level.kids[:, edge].tolist()
         return int(level.literal[edge]), [kid for kid in kids if kid and not self._summed[kid]]
 
     def best(self, log_weights: Floats, limit: int) -> Iterator[tuple[float, list[int]]]:

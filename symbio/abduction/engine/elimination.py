@@ -59,12 +59,12 @@ class _Builder:
         index, renumbered = dict[int, int](), dict[int, Ints | None]()
         for variable in parents:  # children first, so that dead ends are cut from below
             width, state, value, below = edges[variable]
-            targets = np.empty((len(state), len(below)), np.int64)
-            for column, (child, target) in enumerate(below.items()):
-                targets[:, column] = target if (numbers := renumbered[child]) is None else numbers[target]
+            targets = np.empty((len(below), len(state)), np.int32)
+            for row, (child, target) in enumerate(below.items()):
+                targets[row] = target if (numbers := renumbered[child]) is None else numbers[target]
             if targets.min(initial=0) < 0:
-                alive = (targets >= 0).all(1)
-                state, value, targets = state[alive], value[alive], targets[alive]
+                alive = (targets >= 0).all(0)
+                state, value, targets = state[alive], value[alive], targets[:, alive]
             if not len(state):
                 raise Unsatisfiable
             live = np.bincount(state, minlength=width) > 0

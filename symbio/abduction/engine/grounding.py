@@ -30,8 +30,6 @@ Body = tuple[tuple[int, ...], int, tuple[int, ...] | None]
 """Literals, which must all hold. Or for an aggregate: literals, the bound that their weights must reach, and those."""
 FACT: Sequence[Body] = (((), 0, None),)
 
-_CUT = ',_cut(""),'
-"""Parts the arguments of a declaration. No string can hold it, as its quotes would be escaped."""
 _FACT_LINE = re.compile(r"\n1 0 1 (\d+) 0 0(?=\n)")
 _RULE_LINE = re.compile(r"\n1 0 (?!1 \d+ 0 0\n)(?:0|1 (\d+)) ([01]) (.*)")
 _SHOWN_LINE = re.compile(r"\n4 \d+ (.*) (?:0|1 -\d+|1 (\d+))(?=\n)")
@@ -97,7 +95,7 @@ class GroundProgram:
             if not term.startswith("_row(_"):
                 self.atoms[term] = atom
                 continue
-            name, *arguments = term[6:-1].split(_CUT)
+            name, *arguments = term[6:-1].split(asp.CUT)
             if atom != TRUE:
                 raise BrokenContract(
                     name,
@@ -128,7 +126,7 @@ def _shows(encoding: Encoding) -> Iterator[str]:
         yield f"#show {name}/{arity}."
     for name, arity in sorted(RESERVED):
         variables = tuple(f"X{position}" for position in range(arity))
-        yield f"#show _row(_{_CUT.join([name, *variables])}) : {Atom(name, variables)}."
+        yield f"#show _row(_{asp.CUT.join([name, *variables])}) : {Atom(name, variables)}."
 
 
 def _weight(term: str) -> float:

@@ -49,7 +49,7 @@ def _disjunction(layers: Sequence[Layer], root: int, nones: set[int]) -> tuple[D
     for index in reversed(order):
         base, states, values, children, targets, _ = layers[index]
         own = functions[index] = [BDD.false] * (states[-1] + 1)
-        for state, value, entered in zip(states.tolist(), values.tolist(), targets.tolist(), strict=True):
+        for state, value, entered in zip(states.tolist(), values.tolist(), targets.T.tolist(), strict=True):
             below = all_of(functions[child][target] for child, target in zip(children, entered, strict=True))
             own[state] |= holds.get(base + value, BDD.true) & below
             check_size(own[state])

@@ -34,7 +34,7 @@ def abduce(
 
     Example: symbio abduce --pathway ecoli_glycolysis
     """
-    from symbio.abduction import program, solve
+    from symbio.abduction import solve
     from symbio.progress import Deadline
 
     deadline = Deadline(timeout)
@@ -52,6 +52,8 @@ def abduce(
     )
     inputs = setup.inputs(problem)
     if export_program:
+        from symbio.abduction import program
+
         if export_program.resolve() in (path.resolve() for path in inputs.values()):
             raise InputError(f"{export_program} is an input of this run. Export to another file.")
         write_text(export_program, program.export_program(result))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from symbio.abduction import Abduction, Marginal, Problem, derivations
-from symbio.presentation.estimates import SILENT, call, moment
+from symbio.presentation.estimates import SILENT, call
 from symbio.presentation.explanation import heading, in_words
 from symbio.presentation.names import Names
 from symbio.report import charts
@@ -48,7 +48,7 @@ def abduction(result: Abduction, names: Names) -> Iterator[Plan]:
 def explanation(result: Explanation, names: Names) -> Iterator[Plan]:
     if result.derivations:
         problem, marginals = result.derivations[0].problem, [each.marginal for each in result.derivations]
-        steps = [moment(problem, each.step) for each in marginals]
+        steps = [problem.step_label(each.step) for each in marginals]
         chances = list(zip(*(each.probabilities for each in marginals), strict=True))
         yield Chart(
             "probabilities",
@@ -108,7 +108,7 @@ def _frames(answer: Abduction, names: Names, prefix: str, several: bool) -> dict
 
     frames = {}
     for step in range(bool(prefix) and problem.scale == "relative", len(problem.own_steps)):
-        title = (f"{problem.experiment}, " if several and problem.timed else "") + moment(problem, step)
+        title = (f"{problem.experiment}, " if several and problem.timed else "") + problem.step_label(step)
         frames[f"{prefix}{step}"] = Frame(f"{prefix}{step}", title, partial(mark, step)), answer, step
     return frames
 
@@ -201,7 +201,7 @@ def _over_time(problem: Problem, courses: Courses, interest: Focus, names: Names
             [[-1 if mark.level is None else mark.level for mark in row] for row in marks],
             _scale(problem),
             ("", list(map(names.species, rows))),
-            ("", [moment(problem, step) for step in range(len(problem.times))]),
+            ("", [problem.step_label(step) for step in range(len(problem.times))]),
             {("o", "measured"): outlines == "heavy", ("_", SURENESS["hollow"]): outlines == "hollow"},
             "not inferred",
         )
