@@ -29,34 +29,45 @@ class Trial(NamedTuple):
 
 
 def best_trial(without: Fit, with_claim: Fit, stimuli: Sequence[str]) -> Trial | None:
-    """Return the most telling of some five-fold pulses, should the claim be true and of a typical strength."""
-    constants = {key: value for key, value in with_claim.named_constants.items() if key in without.named_constants}
-    trials = [_trial(without, with_claim, constants, stimulus) for stimulus in stimuli[:_MOST_STIMULI]]
-    return max((each for each in trials if np.isfinite(each.gain)), key=lambda each: each.gain, default=None)
+    """Return the most telling of some five-fold pulses, should the claim be true and of a typical strength.
+
+    To fit again can only narrow the gap between two simulations, so a pulse with too small a gap is not fitted.
+    """
+    typical = {key: value for key, value in with_claim.named_constants.items() if key in without.named_constants}
+    pulses = [_pulse(without, with_claim, typical, stimulus) for stimulus in stimuli[:_MOST_STIMULI]]
+    best = None
+    for trial, data in sorted(pulses, key=lambda pulse: -pulse[0].gain):
+        if best is None or trial.gain > best.gain:
+            both = appended(without.courses, replace(data, changes=data.changes * data.measured.any(0)))
+            gain = _rise(without, both, data.changes) - _rise(with_claim, both, data.changes)
+            if np.isfinite(gain) and (best is None or gain > best.gain):
+                best = trial._replace(gain=gain)
+    return best
 
 
-def _trial(without: Fit, with_claim: Fit, typical: Mapping[Key, float], stimulus: str) -> Trial:
+def _pulse(without: Fit, with_claim: Fit, typical: Mapping[Key, float], stimulus: str) -> tuple[Trial, Courses]:
+    """Return a trial whose gain is the gap between the two simulations, and the data that it would give."""
     known = without.courses
     times = np.ones(1) if known.steady else known.typical_time * _SAMPLES
     pulse = Condition("", stimulus, {stimulus: Samples(times, np.full(len(times), TYPICAL_PULSE))})
     grid = on_grid(known.species, [pulse], known.noise, known.steady)
-    otherwise = _simulated(without.laws, without.named_constants, grid)
     expected = _simulated(with_claim.laws, typical, grid)
+    gaps = np.abs(expected - _simulated(without.laws, without.named_constants, grid)) / known.noise
 
-    differences = np.abs(expected - otherwise).max(0) / known.noise
-    telling = np.argsort(-differences, kind="stable")[:_MOST_MEASURED]
-    telling = telling[differences[telling] >= differences.max() / 4]
+    telling = np.argsort(-gaps.max(0), kind="stable")[:_MOST_MEASURED]
+    telling = telling[gaps.max(0)[telling] >= gaps.max() / 4]
     counts = grid.counts.copy()
     counts[:, telling] = grid.measured.any(1, keepdims=True)
-    both = appended(known, replace(grid, changes=expected * counts.any(0), counts=counts))
-
-    def rise(fit: Fit) -> float:
-        laws = RateLaws(fit.laws.hypothesis, replace(fit.laws.setting, courses=both))
-        start = Fit(laws, laws.start(fit.named_constants), np.vstack([fit.changes, expected]), fit.discounts)
-        return improve(start, 8).cost - fit.cost
-
     measure = tuple(known.species[row] for row in telling)
-    return Trial(stimulus, measure, () if known.steady else tuple(times.tolist()), rise(without) - rise(with_claim))
+    trial = Trial(stimulus, measure, () if known.steady else tuple(times.tolist()), float((counts * gaps**2).sum()))
+    return trial, replace(grid, changes=expected, counts=counts)
+
+
+def _rise(fit: Fit, both: Courses, expected: Floats) -> float:
+    """Return how far a fit's cost rises with a further condition, whose courses start as they are expected."""
+    laws = RateLaws(fit.laws.hypothesis, replace(fit.laws.setting, courses=both))
+    start = Fit(laws, laws.start(fit.named_constants), np.vstack([fit.changes, expected]), fit.discounts)
+    return improve(start, 8).cost - fit.cost
 
 
 def _simulated(laws: RateLaws, constants: Mapping[Key, float], grid: Courses) -> Floats:

@@ -26,16 +26,16 @@ def followed_species(pathway: Pathway, measured: Mapping[str, float], needed: Co
     if len(everything) <= MOST_SPECIES:
         return everything
     seeds = {*needed, *sorted(measured, key=lambda key: (-measured[key], key))[:_MOST_MEASURED]}
-    followed, reactants = set(seeds), _main_reactants(pathway).values()
+    followed, reactants = set(seeds), set(_main_reactants(pathway).values())
     while len(followed) < MOST_SPECIES:
         joins: dict[frozenset[str], set[str]] = {}
         for keys in reactants:
-            if 0 < len(lacking := keys - followed) <= 2 and (reached := keys & followed):
-                joins.setdefault(lacking, set()).update(reached)
+            if not keys.isdisjoint(followed) and 0 < len(lacking := keys - followed) <= 2:
+                joins.setdefault(lacking, set()).update(keys & followed)
         if not joins:
             break
         worth = {
-            keys: (len(ends) + len(ends & seeds) + len(keys & set(measured))) / len(keys)
+            keys: (len(ends) + len(ends & seeds) + len(measured.keys() & keys)) / len(keys)
             for keys, ends in joins.items()
         }
         followed |= min(worth, key=lambda keys: (-worth[keys], sorted(keys)))
@@ -70,8 +70,9 @@ def _varying(pathway: Pathway) -> set[str]:
 
 def _main_reactants(pathway: Pathway) -> dict[str, frozenset[str]]:
     """Return for each enzyme's reaction the species that it changes, less the currency."""
+    ids, currency = [each.id for each in pathway.species], pathway.currency
     found = {
-        reaction.id: frozenset(pathway.species[row].id for row in changes) - pathway.currency
+        reaction.id: frozenset([ids[row] for row in changes]) - currency
         for reaction, changes in zip(pathway.reactions, pathway.influence.changes, strict=True)
         if len(changes) <= _LUMPED
     }

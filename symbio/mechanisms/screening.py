@@ -9,6 +9,7 @@ has a closed form. It misses whatever needs the constants to move far, so the be
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -67,7 +68,8 @@ class Screen:
             for span, whole in zip(courses.spans, self._precisions, strict=True):
                 along = effect[rows] @ (whole[:, rows][..., rows] @ effect[rows])
                 precisions[column] += (rates[span] * (along @ rates[span])).sum(0)
-            precisions[column] -= ((rates.T @ (effect[rows] @ self._absorbed[:, rows])) ** 2).sum(1)
+            absorbed = effect[rows] @ self._absorbed[:, rows]
+            precisions[column] -= (rates * np.linalg.multi_dot([absorbed, absorbed.T, rates])).sum(0)
             pulls[column] = self._pulls @ effect @ rates
 
         # Where a regulator is missing the fit may have all but stopped its reaction, so it must be able to restart it.
@@ -84,25 +86,31 @@ class Screen:
 
     def _of_conversions(self) -> Floats:
         """Return [substrate, product]. The last column is for a drain."""
-        courses, count = self._courses, len(self._courses.species)
-        precisions, pulls = np.zeros((2, count, count + 1))
-        for source in range(count):
-            rate, directions = self._conversion(source)
-            absorbed = np.tensordot(rate, self._absorbed, 1)
-            gram = -absorbed @ absorbed.T
-            for span, whole in zip(courses.spans, self._precisions, strict=True):
-                gram += rate[span] @ np.tensordot(rate[span], whole, 1)
-            precisions[source] = (directions * (gram @ directions)).sum(0)
-            pulls[source] = rate @ self._pulls @ directions
-        return _evidence(precisions, pulls, np.array(10 * _GREAT_STRENGTH))
+        rates, (used, made) = self._first_order_rates, self._conversions
+        absorbed = np.tensordot(rates.T, self._absorbed, 1)
+        # Of a substrate's rate along each species: its precision, and what it shares with that along the substrate.
+        own = -np.einsum("sip,sip->si", absorbed, absorbed)
+        shared = -np.einsum("sip,sp->si", absorbed, np.einsum("ssp->sp", absorbed))
+        for span, whole in zip(self._courses.spans, self._precisions, strict=True):
+            pairs = rates[span, None] * rates[span]
+            own += np.tensordot(pairs, np.einsum("tiui->tui", whole), ((0, 1), (0, 1)))
+            shared += np.einsum("tus,tsui->si", pairs, whole)
+        own, shared, pulls = (np.pad(each, ((0, 0), (0, 1))) for each in (own, shared, rates.T @ self._pulls))
+        precisions = used**2 * own.diagonal()[:, None] + made**2 * own - 2 * used * made * shared
+        return _evidence(precisions, made * pulls - used * pulls.diagonal()[:, None], np.array(10 * _GREAT_STRENGTH))
 
-    def _conversion(self, source: int) -> tuple[Floats, Floats]:
-        """Return the course of a slow first-order rate, and [species, product]: what each such reaction changes."""
+    @cached_property
+    def _first_order_rates(self) -> Floats:
+        """[point, substrate]"""
+        return np.exp(self._changes) - self._courses.at_rest[:, None]
+
+    @cached_property
+    def _conversions(self) -> tuple[Floats, Floats]:
+        """[substrate, product]: how fast a slow reaction lowers the fold of the one, and raises that of the other."""
         pools = np.exp(self._fit.constants[self._laws.parts["pool"]])
-        stoichiometry = np.eye(len(pools), len(pools) + 1)
-        stoichiometry[source] -= 1
-        fluxes = _SLOW * self._laws.turnover * np.minimum(pools[source], [*pools, np.inf])
-        return np.exp(self._changes[:, source]) - self._courses.at_rest, stoichiometry * fluxes / pools[:, None]
+        products = np.append(pools, np.inf)
+        fluxes = _SLOW * self._laws.turnover * np.minimum(pools[:, None], products)
+        return fluxes / pools[:, None], fluxes / products
 
     def likeness(self, mechanisms: Sequence[Mechanism]) -> Floats:
         """Return the cosine between each two effects, of what is left once the constants have taken up their share."""
@@ -117,8 +125,11 @@ class Screen:
     def _effect(self, each: Mechanism) -> Floats:
         index = self._courses.index
         if each.kind == "reaction":
-            rate, directions = self._conversion(index[each.species or ""])
-            return np.outer(rate, directions[:, index[each.product] if each.product else -1])
+            source, product = index[each.species or ""], index[each.product] if each.product else -1
+            direction, (used, made) = np.zeros(len(index)), self._conversions
+            direction[product] = made[source, product]
+            direction[source] -= used[source, product]
+            return np.outer(self._first_order_rates[:, source], direction)
         column = self._laws.hypothesis.pathway.reaction_index[each.reaction]
         if each.species:
             drive = self._changes[:, index[each.species]]
