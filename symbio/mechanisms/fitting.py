@@ -66,7 +66,7 @@ class Fit:
         self.variances = np.where(courses.measured, courses.variances * discounts, 1.0)
         self.gaps = np.where(courses.measured, courses.changes - laws.baselines(constants) - changes, 0)
         self.steps = courses.formula[2] * ~(courses.pulsed & courses.steady)
-        self.cost = np.inf
+        self.cost, self.misfits = np.inf, np.full(len(discounts), np.inf)
         with np.errstate(all="ignore"):
             residuals = self._linearise()
             self.covariance = Covariance(self.a, self.step_variances, self.variances)
@@ -85,17 +85,13 @@ class Fit:
     def solution(self, against: Collection[Key] | None = None) -> Solution:
         """`against` names the constants of a rival. Those that it lacks bear Occam's penalty."""
         if self.cost == np.inf:
-            return Solution(
-                {}, self.changes, self.discounts, np.inf, np.full(len(self.discounts), np.inf), 0 * self.discounts
-            )
-        counts = self.courses.measured.sum(0)
-        misfits = self.squares / np.where(counts, counts, len(self.changes))
+            return Solution({}, self.changes, self.discounts, np.inf, self.misfits, 0 * self.discounts)
         occam = 0.0
         if against is not None and any(own := [key not in against for key in self.laws.keys]):
             spread = solve_triangular(self._factored[1], np.diag(1 / self.laws.scales)[:, own], lower=True)
             occam = max(-float(np.linalg.slogdet(spread.T @ spread)[1]), 0.0)
         return Solution(
-            self.named_constants, self.changes, self.next_discounts, self.cost, misfits, self._leverages, occam
+            self.named_constants, self.changes, self.next_discounts, self.cost, self.misfits, self._leverages, occam
         )
 
     def speeds(self, net_rates: Floats) -> Floats:
@@ -126,14 +122,12 @@ class Fit:
     def _score(self) -> None:
         laws, counts = self.laws, self.courses.measured.sum(0)
         self.pulls = self.a.transposed_times(self.multipliers)
-        self.squares = self.discounts * (
-            self.step_variances * self.multipliers**2 + self.variances * self.pulls**2
-        ).sum(0)
-        excess = ((_DISCOUNT_DEGREES + self.squares) / (_DISCOUNT_DEGREES + counts)).clip(1)
-        self.next_discounts = capped = excess.clip(max=_MOST_DISCOUNT)
-        misfit = np.minimum(self.squares, counts) + (_DISCOUNT_DEGREES + counts) * (
-            np.log(capped) + excess / capped - 1
-        )
+        squares = self.discounts * (self.step_variances * self.multipliers**2 + self.variances * self.pulls**2).sum(0)
+        self.misfits = squares / np.where(counts, counts, len(self.changes))
+        degrees = _DISCOUNT_DEGREES + counts
+        excess = np.maximum((_DISCOUNT_DEGREES + squares) / degrees, 1)
+        self.next_discounts = capped = np.minimum(excess, _MOST_DISCOUNT)
+        misfit = np.minimum(squares, counts) + degrees * (np.log(capped) + excess / capped - 1)
         # Without this determinant, unstable kinetics would explain any course as amplified noise.
         spread = self.covariance.log_determinant - 2 * np.linalg.slogdet(self.a.own)[1].sum()
         spread -= np.log(self.variances).sum()

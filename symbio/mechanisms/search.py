@@ -38,19 +38,21 @@ def first_fit(hypothesis: Hypothesis, setting: Setting) -> Fit:
 
     Other hypotheses are compared with the result under its own setting, `laws.setting`.
     """
-    best = best_of_starts(hypothesis, setting)
-    measured = setting.courses.measured.any(0)
-    if np.mean(best.solution().misfits[measured] > UNEXPLAINED) > _MUCH:
+    best = _best_of_starts(hypothesis, setting)
+    if np.mean(best.misfits[setting.courses.seen] > UNEXPLAINED) > _MUCH:
         for haste, speed in _HASTY_STARTS[: 1 if _work(best.laws) > _LARGE else None]:
             laws = RateLaws(hypothesis, replace(setting, haste=haste))
             best = min(best, improve(from_scratch(laws, speed), 40, damping=10, enough=1), key=_cost)
     return best
 
 
-def best_of_starts(hypothesis: Hypothesis, setting: Setting) -> Fit:
+def one_start(laws: RateLaws, speed: float = _SPEEDS[0]) -> Fit:
+    return improve(from_scratch(laws, speed), 25, damping=10)
+
+
+def _best_of_starts(hypothesis: Hypothesis, setting: Setting) -> Fit:
     laws = RateLaws(hypothesis, setting)
-    speeds = _SPEEDS[: 2 if _work(laws) > _LARGE else None]
-    best = min((improve(from_scratch(laws, speed), 25, damping=10) for speed in speeds), key=_cost)
+    best = min((one_start(laws, speed) for speed in _SPEEDS[: 2 if _work(laws) > _LARGE else None]), key=_cost)
     if best.cost == np.inf:
         raise LimitError("No rate laws could be fitted to these data. Check their units, and their baseline.")
     if (strained := _strained(best.solution(), UNEXPLAINED)).any():
@@ -80,7 +82,7 @@ def refit(hypothesis: Hypothesis, setting: Setting, start: Solution, anew: bool 
             weak[part] = np.where(new[part], shift + laws.centres[part] * (kind == "forward"), weak[part])
         fit = Fit(laws, weak, start.changes, start.discounts)
     best = improve(fit, 6)
-    if near.any() and (anew or (troubled and best.solution().misfits[near].max() > 0.8 * UNEXPLAINED)):
+    if near.any() and (anew or (troubled and best.misfits[near].max() > 0.8 * UNEXPLAINED)):
         best = min(best, improve(afresh(laws, start, near), 10, rival=best.cost), key=_cost)
     return best.solution(against=start.constants)
 
@@ -159,7 +161,7 @@ class Search:
         """Return a candidate's best solution, once it has had a start that owes nothing to the plain pathway's."""
         laws = self.plain.laws
         laws = RateLaws(laws.hypothesis.adding(self.candidates.mechanisms[number]), laws.setting)
-        return min(improve(from_scratch(laws, _SPEEDS[0]), 25, damping=10).solution(), self.refits[number], key=_cost)
+        return min(one_start(laws).solution(), self.refits[number], key=_cost)
 
     def _screen(self, name: str, fit: Fit) -> Screen:
         screen = Screen(fit if fit.cost < np.inf else self.plain)

@@ -20,9 +20,9 @@ from symbio.mechanisms.design import best_trial
 from symbio.mechanisms.fitting import Fit, improve
 from symbio.mechanisms.held_out import held_out_errors, mean_held_out_error
 from symbio.mechanisms.mechanism import Hypothesis, Mechanism
-from symbio.mechanisms.rate_laws import Setting
+from symbio.mechanisms.rate_laws import RateLaws, Setting
 from symbio.mechanisms.results import Claim, Evidence, Experiment, Verdict, Weighing
-from symbio.mechanisms.search import best_of_starts, first_fit, refit
+from symbio.mechanisms.search import first_fit, one_start, refit
 from symbio.mechanisms.study import read_study
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress, silently
@@ -122,7 +122,7 @@ def _fitted(
     fits = [first_fit(hypotheses[0], setting)]
     for done, hypothesis in enumerate(hypotheses[1:], 1):
         progress(done, len(hypotheses))
-        fits.append(best_of_starts(hypothesis, fits[0].laws.setting))
+        fits.append(one_start(RateLaws(hypothesis, fits[0].laws.setting)))
     adding, removing = [(b, a) for a, b in pairs], list(pairs)
     for own, rival in (*adding, *removing, *adding):
         laws = fits[own].laws
