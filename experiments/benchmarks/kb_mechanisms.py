@@ -3,45 +3,31 @@
 It takes every EVERYth of the simulated regulation cases, with at most 30 species.
 """
 
-import gzip
-import json
 import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
 
-from experiments.benchmarks.score import facts
-from experiments.data import CASES
+from experiments.training.mechanism_cases import regulation_cases
 from symbio.knowledge import KnowledgeBase
-from symbio.measurements import Measurements, Series
 
 
 def enhanced(case, folder):
     """Return the mechanisms that were accepted, and the round that accepted them."""
-    (folder / "pathway.lp").write_text(facts(case["pathway"]))
-    pulses = {f"pulse {number}": pulse for number, pulse in enumerate(case["experiments"])}
-    series = [
-        Series(species, np.array(pulse["times"], float), np.array(values, float), experiment=name)
-        for name, pulse in pulses.items()
-        for species, values in pulse["measured"].items()
-    ]
-    kb = KnowledgeBase(folder / "kb")
-    stimuli = {name: pulse["stimulus"] for name, pulse in pulses.items()}
-    kb.init(folder / "pathway.lp", data=Measurements(tuple(series), stimuli=stimuli))
+    kb = KnowledgeBase(folder)
+    kb.init(case.pathway, data=case.measurements)
     entries = kb.enhance().entries
     return [str(fact.atom) for fact in kb.status().state.mechanisms], entries[-1] if entries else None
 
 
 def main(every):
-    with gzip.open(CASES / "regulation.jsonl.gz") as lines:
-        cases = [case for case in map(json.loads, lines) if len(case["pathway"]["species"]) <= 30][::every]
+    cases = [case for case in regulation_cases() if len(case.pathway.species) <= 30][::every]
     found, wrong, alarms, ratios = [], 0, [], []
     for case in cases:
         with tempfile.TemporaryDirectory() as folder:
-            accepted, entry = enhanced(case, Path(folder))
-        truth = '{}("{}","{}")'.format(*case["truth"]) if case["truth"] else None
-        print(case["name"], truth, accepted, file=sys.stderr, flush=True)
+            accepted, entry = enhanced(case, folder)
+        truth = case.truth and case.truth.text.removesuffix(".")
+        print(case.name, truth, accepted, file=sys.stderr, flush=True)
         (found if truth else alarms).append(truth in accepted if truth else bool(accepted))
         wrong += sum(atom != truth for atom in accepted)
         if accepted and entry.score and entry.score_before:

@@ -88,8 +88,8 @@ def _differences(journal: Journal, entry: Entry) -> Iterator[str]:
     ):
         yield from (f"{origin} {named([atom])} {words}" for atom, origin in one if (atom, origin) not in other)
     for key in filter(ours.__contains__, theirs):
-        if key[1] == "assumed" and None in (theirs[key].probability, ours[key].probability):
-            continue  # it has one only where its round needed the forecast anyway
+        if key[1] == "assumed" and ours[key].probability is None:
+            continue  # in a large pathway, none is worked out
         was, now = theirs[key].probability or 0, ours[key].probability or 0
         if abs(was - now) > _TOLERANCE:
             yield f"{named([key[0]])} has the probability {now:.4g}, not {was:.4g}"

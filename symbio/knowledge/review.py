@@ -18,6 +18,8 @@ from symbio.pathway import Pathway
 from symbio.wording.phrases import percent
 
 _CERTAIN = 1 - 1e-9
+_LARGE = 100
+"""From this many species on, the forecast is not made just to give an assumption its probability."""
 _KEPT_SHARE = 0.5
 """A guess is withdrawn once its probability is below this share of what it was when accepted."""
 
@@ -54,7 +56,16 @@ def review(revision: Revision, new: Sequence[Fact], number: int, sketch: abducti
     answer = abduction.solve(alone, top=0, parameters={}) if alone else revision.unaided
     if new:
         _require_possible(answer, [fact.atom for fact in new])
-        revision.add([replace(f, probability=None if alone else rounded(answer.probabilities[f.atom])) for f in new])
+        if alone and len(revision.state.pathway.species) >= _LARGE:
+            revision.notes.append(
+                "The measurements allow what is assumed. How likely they make it is not worked out in so large a "
+                f"pathway: `symbio abduce --kb {revision.state.folder}` shows that, before it is assumed."
+            )
+            revision.add(new)
+        else:
+            revision.add(
+                [replace(fact, probability=rounded(revision.unaided.probabilities[fact.atom])) for fact in new]
+            )
     if old or answer.conflicting:
         _withdraw_contradicted(revision, answer, number)
         _withdraw_unsupported(revision)
@@ -83,23 +94,23 @@ def _require_possible(answer: abduction.Abduction, atoms: Sequence[Symbol]) -> N
         raise contradiction(problem, answer.monotone, atoms, answer.explained)
 
 
-def _withdraw_contradicted(revision: Revision, unaided: abduction.Abduction, number: int) -> None:
+def _withdraw_contradicted(revision: Revision, answer: abduction.Abduction, number: int) -> None:
     """Measurements outrank assumptions, new ones outrank old ones, and all of those outrank guesses.
 
     A new measurement counts against a guess even if it is itself set aside, for its conflict with other measurements.
     """
-    problem = unaided.problem
+    problem = answer.problem
     standing = {fact.atom: fact for fact in revision.state.levels("assumed", "abduced")}
     fresh = {fact.atom for fact in revision.state.facts if fact.round == number}
-    lost = [atom for atom, level in as_measurements(problem, unaided.conflicting).items() if level in fresh]
-    if not lost and unaided.allows(list(standing)):
+    lost = [atom for atom, level in as_measurements(problem, answer.conflicting).items() if level in fresh]
+    if not lost and answer.allows(list(standing)):
         return
-    chances, kept = unaided.probabilities, unaided.explained
+    chances, kept = answer.probabilities, answer.explained
 
     def strength(fact: Fact) -> tuple[bool, bool, float, int]:
         return fact.atom in fresh, fact.origin == "assumed", chances.get(fact.atom, 0), -fact.round
 
-    board = Switchboard(problem, list(standing), [*kept, *lost], complete=not unaided.monotone)
+    board = Switchboard(problem, list(standing), [*kept, *lost], complete=not answer.monotone)
     for evidence in (kept, *([atom] for atom in lost)):
         while (conflict := board.conflict(evidence, repair=False)) and conflict.of("accepted"):
             weakest = min((standing[each.atom] for each in conflict.of("accepted") if each.atom), key=strength)

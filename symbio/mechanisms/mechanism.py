@@ -60,8 +60,7 @@ class Hypothesis(NamedTuple):
         return self._with_reactions((*self.pathway.reactions, Reaction(mechanism.reaction, substrates, products)))
 
     def removing(self, mechanism: Mechanism) -> Hypothesis:
-        if mechanism.kind in ENZYME_CHANGES:
-            return Hypothesis(self.pathway, tuple(each for each in self.changes if each != mechanism))
+        """Take out a regulator or a reaction."""
         if mechanism.kind in REGULATORS:
             return self._regulated(mechanism, present=False)
         return self._with_reactions(tuple(each for each in self.pathway.reactions if each.id != mechanism.reaction))

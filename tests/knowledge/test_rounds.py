@@ -362,10 +362,13 @@ def test_guesses_keep_their_probabilities_on_record_until_something_bears_on_the
     assert now() == moved
 
 
-def test_an_assumption_alone_takes_no_forecast(kb, without_forecast):
+def test_an_assumption_in_a_large_pathway_takes_no_forecast_and_says_so(kb, without_forecast, monkeypatch):
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
+    assert 0 < kb.add(assumed=["dhap=0@1"], dry_run=True).changes[0].probability < 0.2
+    monkeypatch.setattr("symbio.knowledge.review._LARGE", 5)
     with without_forecast():
-        kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
-        assert kb.add(assumed=["dhap=0@1"]).changes[0].probability is None
+        added = kb.add(assumed=["dhap=0@1"])
+        assert added.changes[0].probability is None and any("not worked out" in note for note in added.notes)
         assert kb.add(assumed=["dhap=6@1"]).atoms("withdrawn") == ['conc("dhap",0,1)']
         with pytest.raises(InputError, match="no abducible"):
             kb.add(assumed=["e4p=6@0"])

@@ -3,19 +3,17 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from symbio import knowledge
 from symbio.cli import options
 from symbio.cli.output import Answer, analysis, progress
 from symbio.cli.problem import SETTINGS, Baseline, Encodings, Selection, SetupOptions, read_tables
 from symbio.cli.terminal import lines_of
 from symbio.errors import InputError
 from symbio.presentation import Presenter
-
-if TYPE_CHECKING:
-    from symbio.knowledge import Proposal
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The knowledge base's folder.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
@@ -40,14 +38,13 @@ def init(
 
     Example: symbio kb init study --pathway ecoli_glycolysis
     """
-    from symbio.knowledge import KnowledgeBase, Settings
     from symbio.pathway import source_files
 
     if not setup.pathway:
         raise InputError("Give a pathway with --pathway.")
-    result = KnowledgeBase(folder).init(
+    result = knowledge.KnowledgeBase(folder).init(
         setup.pathway,
-        settings=Settings(**{name: getattr(setup, name) for name in SETTINGS}),
+        settings=knowledge.Settings(**{name: getattr(setup, name) for name in SETTINGS}),
         currency=setup.currency or (),
         not_currency=setup.not_currency or (),
         measured=measured or (),
@@ -63,11 +60,8 @@ def status(folder: Folder) -> Answer:
 
     Example: symbio kb status ecoli_glycolysis
     """
-    from symbio.knowledge import KnowledgeBase
-
-    kb = KnowledgeBase(folder)
-    result = kb.status()
-    return Answer(result, inputs=kb.files())
+    kb = knowledge.KnowledgeBase(folder)
+    return Answer(kb.status(), inputs=kb.files())
 
 
 def add(
@@ -95,9 +89,7 @@ def add(
 
     Example: symbio kb add study --measured pg3=2@0
     """
-    from symbio.knowledge import KnowledgeBase
-
-    result = KnowledgeBase(folder).add(
+    result = knowledge.KnowledgeBase(folder).add(
         measured=measured or (),
         assumed=assumed or (),
         replace=replace,
@@ -130,10 +122,8 @@ def enhance(
 
     Example: symbio kb enhance study --min-probability 0.8
     """
-    from symbio.knowledge import KnowledgeBase
-
     with nullcontext() if ask else progress("Weighing mechanisms") as report:
-        result = KnowledgeBase(folder).enhance(
+        result = knowledge.KnowledgeBase(folder).enhance(
             min_probability=min_probability,
             selection=selection,
             mechanisms=mechanisms,
@@ -161,9 +151,7 @@ def retract(
 
     Example: symbio kb retract study pg3@0
     """
-    from symbio.knowledge import KnowledgeBase
-
-    result = KnowledgeBase(folder).retract(
+    result = knowledge.KnowledgeBase(folder).retract(
         *facts or (), rounds=rounds or (), guesses=guesses, encoding=encoding or (), note=note, dry_run=dry_run
     )
     return Answer(result, view=_changes())
@@ -178,9 +166,7 @@ def log(
 
     Example: symbio kb log study pg3
     """
-    from symbio.knowledge import KnowledgeBase
-
-    result = KnowledgeBase(folder).log(species)
+    result = knowledge.KnowledgeBase(folder).log(species)
     return Answer(result, view=_changes()) if details or species else Answer(result)
 
 
@@ -193,10 +179,7 @@ def diff(
 
     Example: symbio kb diff study 1 3
     """
-    from symbio.knowledge import KnowledgeBase
-
-    result = KnowledgeBase(folder).diff(old, new)
-    return Answer(result)
+    return Answer(knowledge.KnowledgeBase(folder).diff(old, new))
 
 
 def merge(
@@ -208,9 +191,7 @@ def merge(
 
     Example: symbio kb merge study ../colleague/study
     """
-    from symbio.knowledge import KnowledgeBase
-
-    return Answer(KnowledgeBase(folder).merge(other, dry_run=dry_run), view=_changes())
+    return Answer(knowledge.KnowledgeBase(folder).merge(other, dry_run=dry_run), view=_changes())
 
 
 def undo(folder: Folder) -> Answer:
@@ -218,10 +199,7 @@ def undo(folder: Folder) -> Answer:
 
     Example: symbio kb undo study
     """
-    from symbio.knowledge import KnowledgeBase
-
-    result = KnowledgeBase(folder).undo()
-    return Answer(result, view=_changes())
+    return Answer(knowledge.KnowledgeBase(folder).undo(), view=_changes())
 
 
 def replay(folder: Folder) -> Answer:
@@ -229,10 +207,8 @@ def replay(folder: Folder) -> Answer:
 
     Example: symbio kb replay study
     """
-    from symbio.knowledge import KnowledgeBase
-
     with progress("Replaying") as report:
-        result = KnowledgeBase(folder).replay(report)
+        result = knowledge.KnowledgeBase(folder).replay(report)
     return Answer(result, status=int(not result.reproduced))
 
 
@@ -242,7 +218,7 @@ def _changes() -> Presenter:
     return changes
 
 
-def _ask(proposed: "Proposal") -> bool | None:
+def _ask(proposed: "knowledge.Proposal") -> bool | None:
     """Put a proposal to the user on standard error. The end of input counts as "stop"."""
     from symbio.presentation.knowledge import proposal
 
