@@ -14,7 +14,6 @@ from clingo import Function, Number, String, Symbol
 from symbio.abduction.conflicts import Conflict, Switchboard, conflicts_of
 from symbio.abduction.findings import Surprise
 from symbio.abduction.marginals import Marginal
-from symbio.abduction.preparation import species_named
 from symbio.abduction.problem import Problem
 from symbio.abduction.result import Abduction
 from symbio.abduction.sentences import Sentence, Speaker
@@ -29,6 +28,7 @@ from symbio.abduction.wording import (
     step_name,
 )
 from symbio.errors import InputError
+from symbio.measurements.matching import species_named
 from symbio.results import Result
 from symbio.wording.phrases import listed, percent
 

@@ -21,11 +21,10 @@ from symbio.measurements import (
     Measurements,
     as_courses,
     match,
-    match_names,
     read_baseline,
     read_measurements,
 )
-from symbio.measurements.matching import NameMap
+from symbio.measurements.matching import NameMap, species_named
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Deadline
 from symbio.wording.phrases import listed
@@ -214,13 +213,6 @@ def whole_encoding(sources: Sources | None, pathway: Pathway, has_data: bool) ->
 
 def replaced_levels_note(pathway: Pathway) -> str:
     return f"The data take the place of the {len(pathway.observed)} levels that {pathway.name} carries."
-
-
-def species_named(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:
-    if name is None or name in pathway.species_index:
-        return name
-    named = match_names([name], pathway, name_map).species_of.get(name, ())
-    return pathway.get_species(named[0] if named else name).id
 
 
 def _reader_notes(pathway: Pathway) -> Sequence[str]:

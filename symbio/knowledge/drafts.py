@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from symbio import asp
-from symbio.abduction.preparation import as_baseline, replaced_levels_note, species_named, whole_encoding
+from symbio.abduction.preparation import as_baseline, replaced_levels_note, whole_encoding
 from symbio.abduction.wording import cell_of, level_atom, level_in
 from symbio.chemistry import units
 from symbio.discretization import Levels, discretize
@@ -23,7 +23,7 @@ from symbio.knowledge.points import Point, points_of
 from symbio.knowledge.state import Settings, State, parse_pathway
 from symbio.knowledge.storage import PATHWAY, RULES
 from symbio.measurements import Data, Measurements, as_courses, match, read_measurements
-from symbio.measurements.matching import NameMap
+from symbio.measurements.matching import NameMap, species_named
 from symbio.pathway import Pathway, load, source_files, to_facts
 from symbio.wording.phrases import listed
 

@@ -233,6 +233,14 @@ def match_names(
     return _match([_Name(name) for name in names], pathway, name_map, compartment, values=lambda _: (), by_size=False)
 
 
+def species_named(pathway: Pathway, name: str | None, name_map: NameMap) -> str | None:
+    """Return the id of the one species that a user names, such as a stimulus."""
+    if name is None or name in pathway.species_index:
+        return name
+    named = match_names([name], pathway, name_map).species_of.get(name, ())
+    return pathway.get_species(named[0] if named else name).id
+
+
 def match(
     measurements: Data, pathway: PathwayLike, name_map: NameMap = None, *, compartment: str | None = None
 ) -> Matching:

@@ -19,11 +19,10 @@ from symbio.measurements import (
     as_courses,
     for_log_scale,
     match,
-    match_names,
     read_baseline,
     read_measurements,
 )
-from symbio.measurements.matching import NameMap
+from symbio.measurements.matching import NameMap, species_named
 from symbio.mechanisms.courses import MOST_TIMES, Condition, Floats, Samples, on_grid
 from symbio.mechanisms.focus import SURROUNDINGS, followed_species, part_of
 from symbio.mechanisms.rate_laws import Setting
@@ -119,7 +118,7 @@ def read_study(
             "together. For many strains or patients, use `symbio diagnose`."
         )
     named = {name: measurements.stimuli.get(name) or stimulus for name in measurements.experiments}
-    stimuli = {name: _species_named(pathway, written, name_map) for name, written in named.items() if written}
+    stimuli = {name: species_named(pathway, written, name_map) for name, written in named.items() if written}
     if baseline is not None:
         given = baseline if isinstance(baseline, Measurements) else read_baseline(baseline)
         baseline = match(given, pathway, name_map, compartment=compartment).require_any().measurements
@@ -164,12 +163,6 @@ def read_study(
         repeats,
         tuple(dict.fromkeys(notes)),
     )
-
-
-def _species_named(pathway: Pathway, name: str, name_map: NameMap) -> str:
-    if name in pathway.species_index:
-        return name
-    return pathway.get_species(next(iter(match_names([name], pathway, name_map).species_of.get(name, ())), name)).id
 
 
 def _assumptions(conditions: Sequence[Condition], noise: Mapping[str, float], steady: bool) -> list[str]:

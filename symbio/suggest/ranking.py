@@ -10,10 +10,10 @@ from clingo import Symbol
 
 from symbio.abduction import Problem, prepare, solve
 from symbio.abduction.information import Gain, conditioned_gains
-from symbio.abduction.preparation import species_named
 from symbio.abduction.wording import level_in
 from symbio.errors import InputError, require_choice
 from symbio.measurements import Data
+from symbio.measurements.matching import species_named
 from symbio.pathway import PathwayLike
 from symbio.progress import Deadline, Progress, silently
 from symbio.results import Result

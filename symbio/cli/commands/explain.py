@@ -22,7 +22,7 @@ def explain(
     Example: symbio explain pg3 --pathway ecoli_glycolysis
     """
     from symbio import abduction
-    from symbio.abduction.preparation import species_named
+    from symbio.measurements.matching import species_named
     from symbio.presentation import explanation
     from symbio.progress import Deadline
 
