@@ -30,7 +30,7 @@ def checked(result: CheckedRobustness, names: Names) -> Iterator[Block]:
         (pair for pair in pairs if pair.input not in absent and (pair.p_robust, pair.simulated) != (None, None)),
         key=lambda pair: (pair.input == pair.output, pair.simulated is None, _best_value(pair), pair.p_robust or 0),
     )
-    yield Finding(_found(pairs, ranked, names), _trust(result))
+    yield Finding(_found(pairs, ranked, names), _trust(result) if ranked else "")
     outputs = list(dict.fromkeys(pair.output for pair in pairs))
 
     def matrix(title: str, caption: str, text: Callable[[CheckedPair], str | None]) -> Table:
@@ -85,9 +85,9 @@ def _found(pairs: Sequence[CheckedPair], ranked: Sequence[CheckedPair], names: N
     simulated = first.simulated is not None
     others = [pair for pair in ranked if pair.input != pair.output and (pair.simulated is not None) == simulated]
     sensitive = sum(_best_value(pair) <= 0.5 for pair in others)
-    verdict = "not robust" if simulated else "likely not robust"
-    number = f"{sensitive:,} are" if sensitive > 1 else f"{sensitive or 'none'} is"
-    found = f"Of {counted(len(others), 'pair')} of species, {number} {verdict}."
+    likely = "" if simulated else "likely "
+    number = f"{sensitive:,} are" if sensitive > 1 else "1 is" if sensitive else "each is"
+    found = f"Of {counted(len(others), 'pair')} of species, {number} {likely}{'not ' if sensitive else ''}robust."
     return found + (f" The least robust is {target}, to {source}." if _best_value(first) < 1 and others else "")
 
 
@@ -147,7 +147,7 @@ def _unknowns(unknowns: Sequence[Unknown], names: Names) -> Table:
 
 def _totals(totals: Sequence[Total], names: Names) -> Table:
     def row(total: Total) -> tuple[str, str | None]:
-        terms = [names.species(key) if n == 1 else f"{n:g} {names.species(key)}" for key, n in total.members.items()]
+        terms = [names.species(key) if n == 1 else f"{n:g} × {names.species(key)}" for key, n in total.members.items()]
         largest = sorted((total.shares or {}).items(), key=lambda item: -item[1])[:2]
         shares = [f"{names.species(key)} {percent(share)}" for key, share in largest if share]
         return " + ".join(terms[:6]) + (f" + {len(terms) - 6} more" if len(terms) > 6 else ""), ", ".join(shares)

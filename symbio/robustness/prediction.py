@@ -183,8 +183,8 @@ def _judge(
 ) -> tuple[Array, Array]:
     """Return [pair, threshold]: the probability that r is above it; and each basis. Only structure gives 0 or 1."""
     sources, targets = wanted.T
-    cases = ~graph.connected[sources, targets], given_amounts(pathway)[sources] == 0, ~graph.changed[targets]
-    basis = np.select(cases, [NO_PATH, ABSENT, HELD], NETWORK)
+    cases = given_amounts(pathway)[sources] == 0, ~graph.connected[sources, targets], ~graph.changed[targets]
+    basis = np.select(cases, [ABSENT, NO_PATH, HELD], NETWORK)
     predicted = model.predict(pathway, graph, wanted[basis == NETWORK], progress)
     above = np.repeat((basis == NO_PATH)[:, None].astype(float), predicted.shape[1], axis=1)
     above[basis == NETWORK] = predicted.clip(1e-4, 1 - 1e-4).round(4)
