@@ -2,8 +2,7 @@
 
     python -m experiments.benchmarks.robustness_training_speed CASES.npz [cpu|cuda] [EVERY]
 
-With EVERY = 10, only every tenth model is used. On a GPU it also tries other precisions and compilation, and
-compares the GPU's results with the CPU's.
+With EVERY = 10, only every tenth model is used. On a GPU it also compares the results with the CPU's.
 """
 
 import sys
@@ -61,27 +60,21 @@ def learner_of(data, device, members):
     return learner, prepare(learner, 0)
 
 
-def default_pass(data, device, members, variant=None):
+def default_pass(data, device, members):
     learner, optimizer = learner_of(data, device, members)
-    if variant == "bfloat16":
-        learner.loss = torch.autocast("cuda", torch.bfloat16)(learner.loss)
-    if variant == "compiled":
-        learner.network.score = torch.compile(learner.network.score, dynamic=True)
 
     def run():
-        with matrix_precision("highest" if variant == "float32" or device.type == "cpu" else "high"):
+        with matrix_precision("highest" if device.type == "cpu" else "high"):
             run_epoch(learner, optimizer, 0, 1, 0)
 
     if device.type == "cuda":
-        print(f"The first pass of {members} member(s), {variant}: {seconds(run, device):.1f} s", flush=True)
+        print(f"The first pass of {members} member(s): {seconds(run, device):.1f} s", flush=True)
     return run
 
 
 def passes(data, device):
     runs = {"published, stock loader": stock_pass(data, device)}
     runs |= {f"default, {members} member(s)": default_pass(data, device, members) for members in (1, 10)}
-    for variant in ("float32", "bfloat16", "compiled") if device.type == "cuda" else ():
-        runs[f"default, 10 members, {variant}"] = default_pass(data, device, 10, variant)
     return runs
 
 

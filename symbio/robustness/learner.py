@@ -142,9 +142,9 @@ class DefaultLearner(Learner):
 
     def loss(self, batch: Batch) -> Tensor:
         reading = self.network.read(batch.structure)
-        odds = self.network.score(reading, batch.queries).index_select(1, batch.pair).float()
+        odds = self.network.score(reading, batch.queries).index_select(1, batch.pair)
         errors = cross_entropy(odds, batch.target.expand_as(odds), reduction="none") @ self.mix / self.mix.sum()
-        starts = self.network.starts_above_zero(reading).float()
+        starts = self.network.starts_above_zero(reading)
         start_errors = cross_entropy(starts, batch.starts.expand_as(starts), reduction="none") * batch.starts_seen.T
         return (errors * batch.weight.T).sum() + self.recipe.start_weight * start_errors.mean(1).sum()
 
@@ -160,7 +160,7 @@ class DefaultLearner(Learner):
     @torch.no_grad()
     def log_odds(self, data: Dataset) -> Array:
         """Return [member, pair, threshold]."""
-        return torch.cat(list(self._log_odds(data)), 1).float().cpu().numpy()
+        return torch.cat(list(self._log_odds(data)), 1).cpu().numpy()
 
     def _log_odds(self, data: Dataset) -> Iterator[Tensor]:
         device = self.backend.device

@@ -116,7 +116,8 @@ def predict_robustness(
         "starts at zero"), the `estimate` of r with its 80% interval from `low` to `high`, and any `proof`.
     """
     written = as_pathway(pathway)
-    _check_size(written, inputs := None if inputs is None else written.species_ids(inputs), outputs)
+    inputs = None if inputs is None else written.species_ids(inputs)
+    _check_size(written, inputs, outputs)
     model, pathway = model if isinstance(model, Model) else Model.open(model), in_standard_form(written)
     rows, columns = ([pathway.species_index[key] for key in written.species_ids(one)] for one in (inputs, outputs))
     graph, notes = Graph.of(pathway), []

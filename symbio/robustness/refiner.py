@@ -43,11 +43,11 @@ def refine(weights: Weights, features: Features, odds: Array) -> Array:
     return np.concatenate([refined(ops, rows[part], odds[part], known[part]).mean(axis=0) for part in parts])
 
 
-def quantiles(above: Array, shares: tuple[float, ...] = (0.1, 0.5, 0.9)) -> Array:
-    """Return [pair, share]: quantiles of r, from the probabilities that it is above each of THRESHOLDS."""
+def quantiles(above: Array) -> Array:
+    """Return [pair, (10%, 50%, 90%)]: quantiles of r, from the probabilities that it is above each of THRESHOLDS."""
     below, label = 1 - above[:, _ASCENDING], 1 - above[:, :1]
     # The label's own probability stands, and the others give way to it.
     below = np.sort(np.where(_KNOTS[2:-1] < THRESHOLDS[0], np.minimum(below, label), np.maximum(below, label)))
     below = np.column_stack([0 * label, _AT_ZERO * below[:, 0], below, 1 + 0 * label])
     widths, rises = np.diff(_KNOTS), np.diff(below) + 1e-12
-    return np.column_stack([((share - below[:, :-1]) / rises).clip(0, 1) @ widths for share in shares])
+    return np.column_stack([((share - below[:, :-1]) / rises).clip(0, 1) @ widths for share in (0.1, 0.5, 0.9)])

@@ -1,9 +1,12 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
 from symbio.crosscheck.robustness import check_robustness
 from symbio.pathway import load
+from symbio.presentation.names import Names
+from symbio.presentation.robustness import checked
 from symbio.simulation import robustness_values
 
 MATH = '<math xmlns="http://www.w3.org/1998/Math/MathML"><ci>{}</ci></math>'
@@ -45,6 +48,29 @@ def test_links_outside_the_reactions_are_not_passed_off_as_robust(tmp_path):
     result = check_robustness(load(tmp_path / "model.xml"), "A", ["total", "copy"])
     assert [pair[2:5] for pair in result.pairs] == [(None, "rule", 0.5), (1, "no path", 0)]
     assert any("simulation contradicts" in note for note in result.notes)
+
+
+def test_a_proof_gives_way_to_the_models_own_kinetics(tmp_path):
+    """Under mass action A would forget its start. Here it is made and used at one constant rate, so it keeps it."""
+    reactions = "".join(
+        f'<reaction id="{side}" reversible="false"><listOf{side}><speciesReference species="A"/></listOf{side}>'
+        f"<kineticLaw>{MATH.format('c')}</kineticLaw></reaction>"
+        for side in ("Reactants", "Products")
+    )
+    head = LINKED_OUTSIDE_THE_REACTIONS.split("<listOfInitialAssignments>")[0]
+    (path := tmp_path / "model.xml").write_text(f"{head}<listOfReactions>{reactions}</listOfReactions></model></sbml>")
+    assert check_robustness(path, "A", "A", simulate=False).pairs[0].proof
+    result = check_robustness(path, "A", "A")
+    assert (result.pairs[0].simulated, result.pairs[0].proof) == (0, None)
+    assert any("no proof is given" in note for note in result.notes)
+
+
+def test_a_pair_that_simulation_leaves_open_is_not_counted_as_simulated():
+    result = check_robustness("bove_example", "C", ["A", "F"])
+    left_open = result.pairs[1]._replace(simulated=None, reason="the output ends at zero")
+    finding = next(checked(replace(result, pairs=(result.pairs[0], left_open)), Names(load("bove_example"))))
+    assert left_open.p_robust < 0.5
+    assert finding.text == "Of 1 pair of species, each is robust."
 
 
 def test_one_pair_shows_its_reactions_and_a_wrong_name_its_neighbour(cli):

@@ -76,7 +76,7 @@ def test_an_input_at_zero_has_no_robustness(cli, tmp_path):
     assert (pair.p_robust, pair.basis, pair.interval) == (None, "starts at zero", None)
     listed = cli("robustness", "--pathway", "bove_example", "--output", "F", "--labels", "ids").out
     assert [line.split()[0] for line in listed.splitlines() if line.split()[1:2] == ["F"]].count("E") == 0
-    assert "start at zero have no robustness: E and F" in listed
+    assert "start at zero have no robustness: E, F and H" in listed
 
 
 def test_the_missing_amount_that_decides_a_pair_is_named():
@@ -84,6 +84,15 @@ def test_the_missing_amount_that_decides_a_pair_is_named():
     (found,) = (one for one in result.unknowns if one.kind == "initial amount")
     assert found.species == "B"
     assert found.robust_if_low > found.robust_if_high + 0.2
+
+
+def test_no_unknown_of_an_unconnected_reaction_is_named():
+    """The bystanders have the shape of the reaction that matters, and all could saturate together with it."""
+    steps = [(Reaction(f"make{n}", (("S", 1),), ((f"P{n}", 1),)), Reaction(f"use{n}", ((f"P{n}", 1),))) for n in "012"]
+    species = Species("S", initial=1, fixed=True), *(Species(f"P{n}", initial=1) for n in "012")
+    unknowns = predict_robustness(Pathway("three", species, sum(steps, ())), "S", "P0").unknowns
+    assert ("Km", "S", "make0") in [one[2:5] for one in unknowns]
+    assert {one.reaction for one in unknowns} <= {None, "make0", "use0"}
 
 
 def test_quantiles_of_an_even_spread():

@@ -84,6 +84,18 @@ def test_an_unusual_pathway_is_named_as_such():
     assert len(result.pairs) == 160
 
 
+def test_a_large_pathway_needs_inputs_or_takes_those_nearest_to_the_output(monkeypatch):
+    every = by_pair(predict_robustness(pathway := chain(12, reversible=True), outputs="S5"))
+    monkeypatch.setattr("symbio.robustness.prediction.MOST_PAIRS", 48)
+    monkeypatch.setattr("symbio.robustness.prediction._PAIRS_NEAR_OUTPUTS", 36)
+    for inputs in (None, ["S0", "S1", "S2", "S3", "S4"]):
+        with pytest.raises(InputError, match="Name up to 4 with `inputs=`"):
+            predict_robustness(pathway, inputs)
+    near = predict_robustness(pathway, outputs="S5")
+    assert by_pair(near) == pytest.approx({(key, "S5"): every[key, "S5"] for key in ("S4", "S5", "S6")}, abs=2e-4)
+    assert "the 3 nearest" in near.notes[0]
+
+
 def test_influence_is_the_change_when_a_reaction_is_taken_out():
     pathway = load("bove_example")
     result = predict_robustness(pathway, "C", "F")

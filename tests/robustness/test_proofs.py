@@ -74,6 +74,17 @@ def test_an_activator_is_a_catalyst():
     }
 
 
+def test_a_catalyst_that_no_reaction_changes_moves_the_steady_state():
+    """The steady level of A is k1 E / k2."""
+    pairs = predict_robustness(network("E>E+A", "A>"), outputs="A").pairs
+    assert {pair.input: pair.proof for pair in pairs} == {"E": None, "A": "absolute robustness"}
+
+
+def test_concentrations_in_two_compartments_give_no_shares():
+    species = Species("A", compartment="cell", initial=1), Species("B", compartment="medium", initial=3)
+    assert conserved_totals(replace(network("A>B"), species=species), [0]) == (({"A": 1, "B": 1}, None),)
+
+
 def test_totals_count_each_member_and_leave_out_open_species():
     pathway = network("M+M>D", "D>M+M", ">A", "A>")
     assert [total.members for total in conserved_totals(pathway, range(3))] == [{"M": 1, "D": 2}]
