@@ -40,7 +40,7 @@ class Findings(NamedTuple):
         gains, misfits = np.full((2, len(candidates.priors)), np.nan)
         for number, solution in search.refits.items():
             gains[number], misfits[number] = search.plain.cost - solution.evidence, solution.misfits.max()
-        is_regulator = np.array([each.kind in REGULATORS for each in candidates.mechanisms])
+        is_regulator = np.isin(search.places.kinds, REGULATORS)
         return cls(candidates.priors, is_regulator, search.movement, gains, misfits, search.screens)
 
     def evidence(self) -> Features:

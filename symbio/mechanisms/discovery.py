@@ -80,8 +80,8 @@ def discover(
         best = search.from_scratch(order[0])
     claims = tuple(
         Claim(
-            **possible.mechanisms[number]._asdict(),
-            text=possible.mechanisms[number].text,
+            *possible.mechanisms[number],
+            possible.mechanisms[number].text,
             log_bayes_factor=float(factors[number]),
             probability=probabilities[number],
             group=groups.get(number),
@@ -102,7 +102,7 @@ def discover(
 
 def _groups(search: Search, ranked: list[int], factors: Floats) -> dict[int, int]:
     """Each candidate joins the first better one with nearly the same effect and no decisively larger Bayes factor."""
-    likeness = search.screen.likeness([search.candidates.mechanisms[number] for number in ranked])
+    likeness = search.screen.likeness(search.places, ranked)
     leaders, groups = list[int](), {}
     for place, number in enumerate(ranked):
         alike = [

@@ -10,13 +10,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import log_ndtr
 
 from symbio.mechanisms.courses import Floats
 from symbio.mechanisms.fitting import Fit
 from symbio.mechanisms.mechanism import ENZYME_CHANGES, REGULATORS, Mechanism
+from symbio.mechanisms.rate_laws import RateLaws
 
 _SHAPES = (np.expm1, np.positive, lambda y: -np.expm1(-y), lambda y: 2 * np.tanh(y / 2), lambda y: np.expm1(2 * y) / 2)
 """How a rate may follow a regulator's log fold: linear, logarithmic, reciprocal, saturating and cooperative."""
@@ -24,6 +27,29 @@ _SHAPE_PRIORS = {"activator": (0.45, 0.2, 0.05, 0.2, 0.1), "inhibitor": (0.1, 0.
 _USUAL_STRENGTH, _GREAT_STRENGTH, _P_GREAT = 0.7, 5.0, 0.15
 _SLOW = np.exp(-2)
 """A slow reaction, against the centre of the prior on its flux."""
+
+
+class Places(NamedTuple):
+    """Mechanisms as numbers. Each array has a value for each."""
+
+    kinds: NDArray[np.str_]
+    rows: NDArray[np.intp]
+    """The reaction acted on, or a new one's substrate."""
+    columns: NDArray[np.intp]
+    """The regulator, the condition, or a new reaction's product. A drain has -1."""
+
+    @classmethod
+    def of(cls, mechanisms: Sequence[Mechanism], laws: RateLaws) -> Places:
+        species, reactions = laws.courses.index, laws.hypothesis.pathway.reaction_index
+
+        def place(each: Mechanism) -> tuple[int, int]:
+            if each.kind == "reaction":
+                return species[each.species or ""], species[each.product] if each.product else -1
+            column = species[each.species] if each.species else laws.courses.conditions.index(each.condition or "")
+            return reactions[each.reaction], column
+
+        rows, columns = np.array([place(each) for each in mechanisms]).T
+        return cls(np.array([each.kind for each in mechanisms]), rows, columns)
 
 
 class Screen:
@@ -45,18 +71,12 @@ class Screen:
         self._rates = self._laws.rates(fit.constants, self._changes)[0].net
         self._effects = self._laws.effects(fit.constants)
 
-    def log_bayes_factors(self, mechanisms: Sequence[Mechanism]) -> Floats:
-        index, reactions = self._courses.index, self._laws.hypothesis.pathway.reaction_index
-        tables = self._of_reactions()
-        conversions = self._of_conversions() if any(each.kind == "reaction" for each in mechanisms) else np.zeros(0)
-
-        def look_up(each: Mechanism) -> float:
-            if each.kind == "reaction":
-                return conversions[index[each.species or ""], index[each.product] if each.product else -1]
-            column = index[each.species] if each.species else self._courses.conditions.index(each.condition or "")
-            return tables[each.kind][reactions[each.reaction], column]
-
-        return np.nan_to_num([look_up(each) for each in mechanisms])
+    def log_bayes_factors(self, places: Places) -> Floats:
+        found = np.zeros(len(places.kinds))
+        for kind, table in {**self._of_reactions(), "reaction": self._of_conversions()}.items():
+            own = places.kinds == kind
+            found[own] = table[places.rows[own], places.columns[own]]
+        return np.nan_to_num(found)
 
     def _of_reactions(self) -> dict[str, Floats]:
         """Return [reaction, species] for each kind of regulator, and [reaction, condition] for each enzyme change."""
@@ -112,9 +132,9 @@ class Screen:
         fluxes = _SLOW * self._laws.turnover * np.minimum(pools[:, None], products)
         return fluxes / pools[:, None], fluxes / products
 
-    def likeness(self, mechanisms: Sequence[Mechanism]) -> Floats:
+    def likeness(self, places: Places, numbers: Sequence[int]) -> Floats:
         """Return the cosine between each two effects, of what is left once the constants have taken up their share."""
-        effects = np.array([self._effect(each) for each in mechanisms])
+        effects = np.array([self._effect(places.kinds[k], places.rows[k], places.columns[k]) for k in numbers])
         absorbed = np.tensordot(effects, self._absorbed, 2)
         gram = -absorbed @ absorbed.T
         for span, whole in zip(self._courses.spans, self._precisions, strict=True):
@@ -122,21 +142,15 @@ class Screen:
         sizes = np.sqrt(gram.diagonal().clip(1e-300))
         return gram / sizes / sizes[:, None]
 
-    def _effect(self, each: Mechanism) -> Floats:
-        index = self._courses.index
-        if each.kind == "reaction":
-            source, product = index[each.species or ""], index[each.product] if each.product else -1
-            direction, (used, made) = np.zeros(len(index)), self._conversions
-            direction[product] = made[source, product]
-            direction[source] -= used[source, product]
-            return np.outer(self._first_order_rates[:, source], direction)
-        column = self._laws.hypothesis.pathway.reaction_index[each.reaction]
-        if each.species:
-            drive = self._changes[:, index[each.species]]
-        else:
-            drive = self._courses.condition == self._courses.conditions.index(each.condition or "")
-        sign = 1 if each.kind in ("activator", "enzyme_up") else -1
-        return np.outer(sign * self._rates[:, column] * drive, self._effects[:, column])
+    def _effect(self, kind: str, row: int, column: int) -> Floats:
+        if kind == "reaction":
+            direction, (used, made) = np.zeros(len(self._effects)), self._conversions
+            direction[column] = made[row, column]
+            direction[row] -= used[row, column]
+            return np.outer(self._first_order_rates[:, row], direction)
+        drive = self._changes[:, column] if kind in REGULATORS else self._courses.condition == column
+        sign = 1 if kind in ("activator", "enzyme_up") else -1
+        return np.outer(sign * self._rates[:, row] * drive, self._effects[:, row])
 
 
 def _evidence(precisions: Floats, pulls: Floats, great: Floats) -> Floats:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from symbio.errors import LimitError
 from symbio.mechanisms.candidates import Candidates
 from symbio.mechanisms.courses import Flags, Floats
 from symbio.mechanisms.fitting import Fit, Solution, afresh, from_scratch, improve
-from symbio.mechanisms.mechanism import REGULATORS, Hypothesis, Mechanism
+from symbio.mechanisms.mechanism import REGULATORS, Hypothesis
 from symbio.mechanisms.rate_laws import RateLaws, Setting
-from symbio.mechanisms.screening import Screen
+from symbio.mechanisms.screening import Places, Screen
 from symbio.progress import Progress
 
 UNEXPLAINED = 3.0
@@ -114,7 +113,8 @@ class Search:
         self.refits: dict[int, Solution] = {}
         self.screens: dict[str, Floats] = {}
         """Log Bayes factors, to first order about each of several sets of constants."""
-        self.movement = movement(candidates.mechanisms, plain.laws)
+        self.places = Places.of(candidates.mechanisms, plain.laws)
+        self.movement = _movement(self.places, plain.laws)
         self._log_priors = np.log(candidates.priors) + 1.5 * self.movement["regulator moves"]
         work = _work(plain.laws)
         share = int(min(6.5 / (1 + work), 5))
@@ -129,7 +129,7 @@ class Search:
         self._screen("unbent", afresh(laws, start, strained))
         self._screen("unfitted", from_scratch(laws))
         self.screen = self._screen("fitted", self.plain)
-        nearby = np.where(_acting_on(self.candidates.mechanisms, laws, strained), 3.0, 0.0)
+        nearby = np.where(_acting_on(self.places, laws, strained), 3.0, 0.0)
         self._fit(self._pick(_tamed(self.screens["fitted"]), self._wide), start, anew=nearby > 0)
         for evidence in (_tamed(self.screens["unbent"]) + nearby, _tamed(self.screens["unfitted"]), nearby):
             self._fit(self._pick(evidence, self._narrow), start, anew=True)
@@ -165,7 +165,7 @@ class Search:
 
     def _screen(self, name: str, fit: Fit) -> Screen:
         screen = Screen(fit if fit.cost < np.inf else self.plain)
-        self.screens[name] = screen.log_bayes_factors(self.candidates.mechanisms)
+        self.screens[name] = screen.log_bayes_factors(self.places)
         return screen
 
     def _pick(self, evidence: Floats, count: int, but: int | None = None) -> list[int]:
@@ -193,34 +193,26 @@ class Search:
             self._progress(min(self._done, self._budget - 1), self._budget)
 
 
-def _acting_on(mechanisms: Sequence[Mechanism], laws: RateLaws, species: Flags) -> Flags:
+def _acting_on(places: Places, laws: RateLaws, species: Flags) -> Flags:
     """Return which candidates would change how fast these species are made or used."""
-    reactions = laws.hypothesis.pathway.reactions
-    near = {reactions[column].id for column in np.flatnonzero(laws.stoichiometry[species].any(0))}
-    named = set(compress(laws.courses.species, species))
-    return np.array(
-        [
-            each.reaction in near or (each.kind == "reaction" and bool(named & {each.species, each.product}))
-            for each in mechanisms
-        ]
-    )
+    kinds, rows, columns = places
+    of_species, of_reactions = np.flatnonzero(species), np.flatnonzero(laws.stoichiometry[species].any(0))
+    is_new = kinds == "reaction"
+    return np.where(is_new, np.isin(rows, of_species) | np.isin(columns, of_species), np.isin(rows, of_reactions))
 
 
-def movement(mechanisms: Sequence[Mechanism], laws: RateLaws) -> dict[str, Floats]:
+def _movement(places: Places, laws: RateLaws) -> dict[str, Floats]:
     """Return how far each regulator moves, alone and together with a reactant, as logs that are 0 from ample on.
 
     One that stays still cannot matter in these conditions. One that was not measured is taken to move a little.
     """
-    courses, index = laws.courses, laws.hypothesis.pathway.reaction_index
+    courses = laws.courses
     sizes = np.where(courses.followed, np.abs(courses.changes) * courses.measured, _UNSEEN_MOVE)
     alone = np.sort(sizes, axis=0)[-3:].mean(0) if len(sizes) > 12 else sizes.max(0)
     pairs = np.minimum(sizes[:, :, None], sizes[:, None, :]).max(0) * (1 - np.eye(len(alone)))
     together = np.array([pairs[reactants != 0].max(0, initial=0) for reactants in laws.stoichiometry.T])
-    found = np.ones((2, len(mechanisms)))
-    for number, each in enumerate(mechanisms):
-        if each.kind in REGULATORS:
-            row = courses.index[each.species or ""]
-            found[:, number] = alone[row], 2 * together[index[each.reaction], row]
+    found, own = np.ones((2, len(places.kinds))), np.isin(places.kinds, REGULATORS)
+    found[:, own] = alone[places.columns[own]], 2 * together[places.rows[own], places.columns[own]]
     return dict(zip(("regulator moves", "it moves with a reactant"), np.log(found.clip(0.05, 1)), strict=True))
 
 

@@ -16,7 +16,7 @@ from symbio.mechanisms.fitting import Fit, from_scratch, improve
 from symbio.mechanisms.held_out import held_out_errors
 from symbio.mechanisms.mechanism import Mechanism
 from symbio.mechanisms.rate_laws import RateLaws
-from symbio.mechanisms.screening import _evidence
+from symbio.mechanisms.screening import Places, Screen, _evidence
 
 
 @settings(max_examples=5)
@@ -112,6 +112,17 @@ def test_the_screens_bayes_factor_is_the_integral_over_strengths(precision, pull
 
     found = _evidence(np.array(precision, float), np.array(pull, float), np.array(5.0))
     assert found == pytest.approx(np.log(quad(integrand, 0, 60, points=[0.1, 1])[0]), abs=1e-6)
+
+
+def test_the_screen_of_new_reactions_is_that_of_their_effects_by_dense_algebra(fit):
+    species, screen = fit.courses.species, Screen(fit)
+    places = Places.of([Mechanism.conversion(s, p) for s in species[::3] for p in (*species[1::3], None)], fit.laws)
+    effects = np.array([screen._effect(*place) * fit.steps for place in zip(*places, strict=True)])
+    whitened, (absorbed, gradient) = fit.covariance.whiten(effects.transpose(1, 2, 0)), fit.absorbed
+    taken = whitened.T @ absorbed
+    precisions = (whitened**2).sum(0) - (taken**2).sum(1)
+    pulls = (effects * fit.multipliers).sum((1, 2)) - taken @ gradient
+    assert screen.log_bayes_factors(places) == pytest.approx(_evidence(precisions, pulls, np.array(50.0)), abs=1e-3)
 
 
 @given(st.lists(st.floats(1e-3, 1e4), min_size=1, max_size=200, unique=True))
