@@ -47,14 +47,6 @@ def case_pathway(name: str, facts: Record) -> Pathway:
     return Pathway(name, species, reactions)
 
 
-def hidden_values(case: Record, bands: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the truth, and the probabilities of a fall and of a rise, for the hidden species after the baseline."""
-    rows = [case["pathway"].species_index[species] for species in case["truth"]]
-    middle = bands.shape[2] // 2
-    bands = bands[rows, 1:]
-    return np.array(list(case["truth"].values()))[:, 1:], bands[..., :middle].sum(2), bands[..., middle + 1 :].sum(2)
-
-
 def score(truth: Floats, down: Floats, up: Floats) -> dict[str, float]:
     moved = np.abs(truth) > MOVED
     actual = np.sign(truth) * moved

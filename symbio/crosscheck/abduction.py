@@ -125,7 +125,6 @@ def cross_check(
     time_limit: float = 120,
     timeout: float | None = None,
     progress: Progress | None = None,
-    seed: int = 0,
     **settings: Any,
 ) -> CrossCheck:
     """Hide each measured species in turn and recover it; where there are kinetics, also simulate the experiment.
@@ -142,18 +141,16 @@ def cross_check(
     if start is not None and (fold is not None or not 0 <= start < math.inf):
         raise InputError("Give either `start=`, a model time from 0 up, or `fold=`.")
     deadline = Deadline(timeout)
-    problem = (
-        pathway
-        if isinstance(pathway, Problem)
-        else prepare(pathway, measurements, forecast=False, seed=seed, deadline=deadline, **settings)
-    )
+    settings |= {"forecast": False, "deadline": deadline}
+    problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, **settings)
     if fold is not None and (problem.stimulus is None or not 0 < fold < math.inf):
         raise InputError(
             "`fold=` is the size of a pulse: give a number above 0, and name its species with `stimulus=`."
         )
 
-    def abduced(posed: Problem) -> Abduction:
-        return solve(posed, top=0, seed=seed, deadline=deadline)
+    has_kinetics = problem.pathway.sbml and problem.discretization
+    if simulate and not has_kinetics and (start is not None or fold is not None):
+        raise InputError("`start=` and `fold=` need `measurements=`, and an SBML pathway with rate laws.")
 
     @cache
     def whole() -> Problem:
@@ -166,7 +163,7 @@ def cross_check(
     rings = rings_around(problem, set[str]().union(*turns))
     comparisons, exact = list[Comparison](), True
     for done, group in enumerate(turns, 1):
-        result = abduced(without(problem, group))
+        result = solve(without(problem, group), top=0, deadline=deadline)
         comparisons += compare(result, {cell: truth for cell, truth in truths.items() if cell[0] in group}, rings)
         exact &= result.exact
         notes += result.problem.forecast.notes if result.problem.forecast else ()
@@ -176,16 +173,14 @@ def cross_check(
     comparisons.sort(key=lambda each: (problem.pathway.species_index[each.species], each.step))
 
     simulated = None
-    if simulate and problem.pathway.sbml and problem.discretization:
+    if simulate and has_kinetics:
         from symbio.crosscheck.replay import replay
 
         run, remarks = replay(problem, start, fold, time_limit)
         notes += remarks
         if run:
-            result = abduced(whole())
+            result = solve(whole(), top=0, deadline=deadline)
             simulated, exact = _beside(result, run.experiment, dict(run.readings), notes), exact and result.exact
-    elif simulate and (start is not None or fold is not None):
-        raise InputError("`start=` and `fold=` need `measurements=`, and an SBML pathway with rate laws.")
     if not comparisons and not simulated:
         raise InputError(
             "There is nothing to hide. That takes a metabolite measured after the baseline, neither fixed nor the "

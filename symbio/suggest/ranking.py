@@ -84,7 +84,6 @@ def suggest_measurement(
     about: Iterable[str] | None = None,
     method: Method | None = None,
     known: Sequence[Symbol] = (),
-    seed: int = 0,
     timeout: float | None = None,
     progress: Progress | None = None,
     **settings: Any,
@@ -103,26 +102,26 @@ def suggest_measurement(
     """
     require_choice("method", method, (None, *get_args(Method)))
     deadline, advance = Deadline(timeout), progress or silently
-    problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, seed=seed, **settings)
+    problem = pathway if isinstance(pathway, Problem) else prepare(pathway, measurements, deadline=deadline, **settings)
     method = method or ("forecast" if problem.forecast else "worlds")
     if method == "forecast" and not problem.forecast:
         raise InputError('`method="forecast"` needs `measurements=`, and rules that read forecast/4.')
     if method == "worlds" and about:
         raise InputError('`about=` needs `method="forecast"`.')
 
-    offered, wanted = ({species_named(problem.pathway, name, None) for name in own or ()} for own in (among, about))
+    offered, wanted = (_species(problem, names) for names in (among, about))
     settled = {(name, step) for name, _, step in (*problem.observed, *filter(None, map(level_in, known)))}
     steps = range(1 if problem.scale == "relative" else 0, len(problem.own_steps))
     unknown = [(name, step) for name in problem.pathway.species_index for step in steps if (name, step) not in settled]
     cells = [cell for cell in unknown if cell[0] in offered or not offered]
 
     if wanted and not any(name in wanted for name, _ in unknown):
-        raise InputError(f"`about=` names only what is measured already: {listed(sorted(filter(None, wanted)))}.")
+        raise InputError(f"`about=` names only what is measured already: {listed(sorted(wanted))}.")
 
     notes, exact = list(problem.notes), False
     if method == "worlds":
-        problem = problem.focused(set(filter(None, offered)))
-        result = solve(replace(problem, others=()), top=0, known=known, seed=seed, deadline=deadline)
+        problem = problem.focused(offered)
+        result = solve(replace(problem, others=()), top=0, known=known, deadline=deadline)
         gains, exact, notes = conditioned_gains(result, cells, deadline, advance), result.exact, list(result.notes)
     else:
         notes += problem.encoding.check(problem.pathway)
@@ -143,6 +142,11 @@ def suggest_measurement(
     elif not any(each.gain for each in suggestions):
         notes.append("Under these rules, no one measurement tells anything of another level.")
     return Suggestions(problem, suggestions, method, exact, tuple(notes))
+
+
+def _species(problem: Problem, names: Iterable[str] | None) -> set[str]:
+    names = [names] if isinstance(names, str) else names or ()
+    return {species_named(problem.pathway, name, None) or name for name in names}
 
 
 def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:

@@ -12,6 +12,7 @@ from experiments.training.perturbation_cases import bench_cases, score  # noqa: 
 from experiments.training.pulse_cases import read_cases  # noqa: E402
 from symbio.learned import Weights, shipped  # noqa: E402
 from symbio.linear_response import predict_changes  # noqa: E402
+from symbio.linear_response.forecast import prediction  # noqa: E402
 from symbio.pathway import load  # noqa: E402
 from symbio.perturbation.voting import calibrated  # noqa: E402
 
@@ -68,6 +69,7 @@ def test_forecast(tmp_path, monkeypatch):
     monkeypatch.setattr(pulse_train, "evaluate", lambda ops, cases: "")
     case = min(read_cases(), key=lambda case: len(case["pathway"].reactions))
     batch = pulse_train.on_device(pulse_batches.pack([pulse_train.example_of(case)], 1)[0])
-    like_the_shipped(pulse_train.learn(itertools.repeat(batch), [case], steps=1, reports=1), tmp_path / "w")
-    forecast = predict_changes(case["pathway"], case["times"], case["changes"], weights=tmp_path / "w")
+    learned = like_the_shipped(pulse_train.learn(itertools.repeat(batch), [case], steps=1, reports=1), tmp_path / "w")
+    monkeypatch.setattr(prediction, "shipped", lambda kind, priors: learned if kind == "forecast" else shipped(kind))
+    forecast = predict_changes(case["pathway"], case["times"], case["changes"])
     assert np.isfinite(forecast.median).all()

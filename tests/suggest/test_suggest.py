@@ -99,7 +99,7 @@ def test_the_middle_of_an_unmeasured_stretch_tells_most(yeast):
 
 def test_the_pick_depends_on_what_matters(yeast):
     problem = prepare(**yeast, stimulus="glc_ext")
-    picks = [symbio.suggest_measurement(problem, among=["pg2", "glycerol"], about=[key]) for key in ("pep", "glyc3p")]
+    picks = [symbio.suggest_measurement(problem, among=["pg2", "glycerol"], about=key) for key in ("pep", "glyc3p")]
     assert [each.suggestions[0].species for each in picks] == ["pg2", "glycerol"]
 
 

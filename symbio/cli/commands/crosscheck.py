@@ -47,7 +47,6 @@ def crosscheck(
             time_limit=time_limit,
             timeout=timeout,
             progress=advance,
-            seed=setup.seed,
         )
     return Answer(result, problem.pathway, setup.inputs(problem))
 

@@ -38,14 +38,7 @@ def suggest(
     )
     with progress("Weighing measurements") as advance:
         result = suggest_measurement(
-            problem,
-            among=among,
-            about=about,
-            method=method,
-            known=setup.known,
-            seed=setup.seed,
-            timeout=timeout,
-            progress=advance,
+            problem, among=among, about=about, method=method, known=setup.known, timeout=timeout, progress=advance
         )
     return Answer(result, problem.pathway, setup.inputs(problem), most=top)
 

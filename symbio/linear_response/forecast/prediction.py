@@ -10,13 +10,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symbio.errors import InputError
-from symbio.learned import Weights, shipped
+from symbio.learned import shipped
 from symbio.linear_response.forecast import distributions, features, smoother
 from symbio.linear_response.forecast.experiment import Experiment, Readings
 from symbio.linear_response.forecast.held_out import HeldOut, median_of_the_others
@@ -45,7 +44,6 @@ def predict_changes(
     *,
     stimulus: str | None = None,
     seed: int = 0,
-    weights: Path | None = None,
 ) -> ChangeForecast:
     """Predict the natural log of every species' fold change, from the measured ones.
 
@@ -55,20 +53,15 @@ def predict_changes(
         measured: For each species, its log fold change at each time, with NaN for a gap.
         stimulus: The species whose rise set off the changes.
         seed: Of the result's `samples`, and of the rate laws that are fitted to a batch.
-        weights: A file to use in place of the kinetic network's shipped weights.
 
     Returns:
         A distribution for each species and time, and how well the measured ones are recovered.
     """
-    return predict_experiments(pathway, [Experiment(times, measured, stimulus)], seed=seed, weights=weights)[0]
+    return predict_experiments(pathway, [Experiment(times, measured, stimulus)], seed=seed)[0]
 
 
 def predict_experiments(
-    pathway: PathwayLike,
-    experiments: Sequence[Experiment],
-    *,
-    seed: int = 0,
-    weights: Path | None = None,
+    pathway: PathwayLike, experiments: Sequence[Experiment], *, seed: int = 0
 ) -> list[ChangeForecast]:
     """Forecast several conditions together. They weigh the predictors as one, and fill each other's gaps.
 
@@ -86,7 +79,7 @@ def predict_experiments(
     for number, own in enumerate(readings):
         predictors: dict[str, Kinetic | Smoothed] = {name: fits[number] for name, fits in smoothed.items()}
         if settled:
-            predictors["kinetics"] = Kinetic.of(settled, own, _network(weights), seed)
+            predictors["kinetics"] = Kinetic.of(settled, own, shipped("forecast", features.PRIORS), seed)
         conditions.append(_Condition(pathway, own, predictors))
 
     shares, held_out = _weighed(conditions)
@@ -95,10 +88,6 @@ def predict_experiments(
         condition.forecast(shares, recovered, order, seed)
         for condition, recovered in zip(conditions, held_out, strict=True)
     ]
-
-
-def _network(file: Path | None) -> Weights:
-    return Weights.open(file, "forecast", features.PRIORS) if file else shipped("forecast", features.PRIORS)
 
 
 @lru_cache(maxsize=1)
