@@ -120,7 +120,8 @@ from symbio.measurements import as_changes, read_measurements
         "name,WT (ratio to IS),KO (ratio to IS) | pyruvate,0.1,0.4 | pep,2,1",
         # Doses, and the letters FC
         "name,control,drug 10 uM | pyruvate,1,4 | pep,2,1",
-        "name,strain WT,strain FC | pyruvate,10,40 | pep,200,100",
+        "name,WT,strain FC | pyruvate,0.5,2 | pep,2,1",
+        "name,mouse WT,mouse FC | pyruvate,10,40 | pep,200,100",
         "name,WT,KO,FC | pyruvate,2,8,4 | pep,1,0.5,0.5",
         "name,KO FC,KO SD,KO p | pyruvate,4,0.3,0.01 | pep,0.5,0.1,0.02",
         # Titles inside a table
@@ -187,6 +188,7 @@ def test_a_fourfold_rise_and_a_halving(file, text):
         ("fed_1a,fed_1b,starved_1a,starved_1b", ["fed", "fed", "starved", "starved"]),
         ("strain FC,strain MC,strain BC,K12", ["strain FC", "strain MC", "strain BC", "K12"]),
         ("WT 1 uM,WT 2 uM,KO 1 uM,KO 2 uM", ["WT 1 uM", "WT 2 uM", "KO 1 uM", "KO 2 uM"]),
+        ("diet FC_1,diet FC_2,diet MC_1,diet MC_2", ["diet FC", "diet FC", "diet MC", "diet MC"]),
         ("HN,LN,X,Z", ["HN", "LN", "X", "Z"]),
         ("lag,log,late log,stationary", ["lag", "log", "late log", "stationary"]),
         ("WT week 1,WT week 2,KO pH5,KO pH6", ["WT week 1", "WT week 2", "KO pH5", "KO pH6"]),
@@ -251,7 +253,7 @@ def test_names_of_samples(file, values, labels, places):
         ("Up,FC,Down,FC | pyruvate,2,malate,3 | citrate,4,fumarate,2", "a second table"),
         ("name,fold | Increased, | A,4 | Decreased, | B,2", "nothing falls"),
         ("name,WT,KO | A,1,4 | B,trace,2 | C,trace,1", "is not a number"),
-        ("name,WT,strain FC | A,10,40 | B,200,100", "a fold change or a sample"),
+        ("name,WT,FC | A,10,40 | B,200,100", "a fold change or a sample"),
         (",Glucose (mM),, | name,0,5,25 | A,1,2,3", "or a dose"),
         ("time,fraction,name,value | 0,cells,A,1 | 0,medium,A,9 | 5,cells,A,2 | 5,medium,A,30", "holds compartments"),
         ("name,strain,m/z,0 min,5 min | A,WT,87,1,2 | ,KO,87,1,4 | B,WT,91,3,2 | ,KO,91,3,1", "no name"),

@@ -243,12 +243,15 @@ def stacked(grid: Table, header: int) -> Iterator[tuple[str, Table]]:
 
 def _sections(grid: Table, header: int) -> list[tuple[str, Table]]:
     """Part a table at rows such as "WT" and "KO", if the same names or times come again under each."""
-    rows = [row for row in grid.text.titles() if row > header and not is_comment(grid.rows[row])]
-    if len(rows) < 2 or any(map(_has_values, (grid.rows[row] for row in range(header + 1, rows[0])))):
+    leading = takewhile(lambda cells: not _has_values(cells), grid.rows[header + 1 : header + _MOST_HEADER_ROWS])
+    first = next((cells[0] for cells in leading if cells[0] and filled(cells) == 1 and not is_comment(cells)), None)
+    if first is None:
         return []
     labels = grid.cells(0)
     uses = Counter(labels)
-    rows = [row for row in rows if uses[labels[row]] <= uses[labels[rows[0]]]]  # the others are names with no values
+    lone = (row for row in grid.text.titles() if row > header and not is_comment(grid.rows[row]))
+    if not (rows := [row for row in lone if uses[labels[row]] <= uses[first]]):  # the others are names with no values
+        return []
     spans = [range(start + 1, stop) for start, stop in pairwise([*rows, len(labels)]) if stop > start + 1]
     keys = [set(labels[span.start : span.stop]) for span in spans]
     if len(keys) < 2 or not all(2 * len(own & keys[0]) > len(own) for own in keys):

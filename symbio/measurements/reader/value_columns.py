@@ -31,8 +31,8 @@ _DECORATED = [
 _CHANGE_UNITS = ("log2 fold", "log10 fold", "ln fold", FOLD, "% change", PERCENT_OF, "log fold", Z)
 """In order of preference. Logarithms keep their digits where a change is a large fall."""
 _DOSE = lazy(r"(?<![^\s_+-])(\d+(?:[.,]\d+)?)[ _]+[^\d\s_()\[\]]+$")
-_CODE = lazy(r"(?<![^\W_])(?:(?!CV|RT)[A-Z]{1,2}|\d)$")
-_LOG_PHASE = lazy(r"(?i)((early|mid|late)[ _-]?)?log")
+_CODE = lazy(r"(?<![^\W_])(?!CV|RT)[A-Z]{1,2}(?=(?:[ _-]\d+)?$)")
+_OF_A_SAMPLE = lazy(r"(?i)(early|mid|late)[ _-]?log.*|log|(strain|diet|line|clone|isolate)[ _-](FC|LN|Z)")
 _DIFFERENCE = lazy(r"(?i)delta|Δ|diff|change|.+ [-−] .+")
 _RANGE = lazy(r"(?i)(.*?)[ _.(]+(min(imum)?|max(imum)?|q[13]|iqr|range|p[27]5|[27]5(th|%))\)?")
 _SAMPLED = 50
@@ -134,19 +134,16 @@ def _settle_lookalikes(columns: Sequence[Column], layout: Layout) -> None:
     scaled = [one for one in columns if samples and (one.is_change or is_log(one.line.unit))]
     shapes = {_shape(one.text) for one in samples} if scaled else set()
     for one in scaled:
-        if (one.text != "FC" and _shape(one.text) in shapes) or _LOG_PHASE.fullmatch(one.text):
+        if (one.text != "FC" and _shape(one.text) in shapes) or _OF_A_SAMPLE.fullmatch(one.text):
             one.as_sample()
-        elif "FC" in one.text and _is_bare_fold(one) and _lies_among(one, samples, layout):
-            one.as_sample()
-            one.line.doubt('may be a fold change or a sample. Head it "fold change", or rename the sample')
-
-
-def _is_bare_fold(column: Column) -> bool:
-    return column.line.unit == FOLD and not contrast(column.stem).reference
+    folds = [one for one in scaled if one.line.unit == FOLD and "FC" in one.text and not contrast(one.stem).reference]
+    if len(folds) == 1 and _lies_among(folds[0], samples[:_SAMPLED], layout):
+        folds[0].as_sample()
+        folds[0].line.doubt('may be a fold change or a sample. Head it "fold change", or rename the sample')
 
 
 def _shape(header: str) -> str:
-    """Return what "strain FC" has in common with "strain MC", and mid-log_2 with mid-log_1."""
+    """Return what "strain FC" has in common with "strain MC"."""
     return _CODE.sub(lambda code: "#" * len(code[0]), header)
 
 
