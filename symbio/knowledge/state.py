@@ -25,7 +25,7 @@ from symbio.knowledge.scale import Scale
 from symbio.knowledge.storage import FACTS, MEASUREMENTS, PATHWAY, RULES, SETTINGS, Files, refuse_conflict_markers
 from symbio.measurements import Measurements
 from symbio.pathway import Pathway
-from symbio.pathway import facts as pathway_facts
+from symbio.pathway.formats import read_document
 
 _UNDO_ADVICE = "Correct it, or take back the edit with `symbio kb undo`."
 
@@ -63,7 +63,7 @@ class Settings:
 
 @lru_cache(maxsize=4)
 def parse_pathway(text: str, file: Path) -> Pathway:
-    return pathway_facts.read_facts(Document(file, text.encode()))
+    return read_document(Document(file, text.encode()))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from symbio import __version__
-from symbio.files.documents import MAX_BYTES
+from symbio.files.documents import Document
 from symbio.files.writing import written_whole
 from symbio.pathway.model import Pathway
 from symbio.pathway.parts import Gene, Reaction, Species
@@ -35,16 +35,15 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("SYMBIO_CACHE") or user_cache_path("symbio")))
 
 
-def entry_for(path: Path, details: bool) -> Path | None:
-    """Return where a file's pathway is or would be kept; None for a pipe, or a file that is quick to read."""
+def entry_for(document: Document, details: bool) -> Path | None:
+    """Return where a file's pathway is or would be kept; None for one that is quick to read, or takes in others."""
+    if len(document.data) < SMALLEST_FILE or b"externalModelDefinition" in document.data:
+        return None
     try:
-        if not path.is_file() or not SMALLEST_FILE <= path.stat().st_size <= MAX_BYTES:
-            return None
-        with path.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256")
+        digest = hashlib.sha256(document.data)
         # A checkout changes its readers without changing its version.
         readers = sorted(file.stat().st_mtime_ns for file in Path(__file__).parent.rglob("*.py"))
-        digest.update(ascii((__version__, readers, path.name, details)).encode())
+        digest.update(ascii((__version__, readers, document.path.name, details)).encode())
         return cache_folder() / "models" / f"{digest.hexdigest()}.json"
     except (OSError, RuntimeError):  # the latter when there is no home folder
         return None

@@ -103,7 +103,7 @@ def load(source: PathwayLike | Sequence[PathwayLike], *, details: bool = True) -
     """
     distinct = {_locate(one) if _is_named(one) else id(one): one for one in _listed(source)}
     parts = [
-        _named(_read(place, details, first=not n), place, one) if isinstance(place, Path) else _from_object(one)
+        _from_file(place, one, details, first=not n) if isinstance(place, Path) else _from_object(one)
         for n, (place, one) in enumerate(distinct.items())
     ]
     pathways = [part for part in parts if isinstance(part, Pathway)]
@@ -193,8 +193,9 @@ def _locate(source: str | Path) -> Path:
     raise unknown_name("file", path.name, place, [*(other.name for other in path.parent.glob("*")), *bundled])
 
 
-def _named(part: Any, path: Path, source: str | Path) -> Any:
+def _from_file(path: Path, source: str | Path, details: bool, first: bool) -> Any:
     """A folder's pathway goes by the folder's name, unless it has its own."""
+    part = read_document(Document.open(path), details, first)
     unnamed = isinstance(part, Pathway) and part.name == "pathway" and path != Path(source)
     return replace(part, name=path.resolve().parent.name) if unnamed else part
 
@@ -210,19 +211,16 @@ def _from_object(source: Any) -> Any:
 
 
 @no_collection()
-def _read(path: Path, details: bool, first: bool) -> Any:
-    """Return a pathway, or a table that adds to one."""
-    entry = entry_for(path, details)
+def read_document(document: Document, details: bool = True, first: bool = True) -> Any:
+    """Return a pathway, or a table that adds to one. A large model comes from the cache, or goes into it."""
+    entry = entry_for(document, details)
     if entry and (recalled := recall(entry)):
         return recalled
-    document = Document.open(path)
     form = _format_of(document)
     assert form.reader
     options = {"details": details, "first": first}
     part = _function(form.reader)(document, **{name: options[name] for name in form.options})
-    large = form.kept and len(part.reactions) >= FEWEST_REACTIONS
-    # Not if it takes in other files, or was changed while it was read.
-    if entry and large and b"externalModelDefinition" not in document.data and entry == entry_for(path, details):
+    if entry and form.kept and len(part.reactions) >= FEWEST_REACTIONS:
         keep(entry, part)
     return part
 

@@ -158,7 +158,7 @@ def large(core, tmp_path, monkeypatch):
 def test_a_large_model_is_read_once_until_it_changes(large, monkeypatch):
     first = load(large)
     with monkeypatch.context() as patch:
-        patch.setattr(formats, "Document", None)
+        patch.setattr(formats, "_format_of", None)
         again = load(large)
     assert (again, [(type(note), note) for note in again.notes]) == (
         first,
