@@ -100,6 +100,7 @@ class Journal:
             earlier = all(other is None or 1 <= other < number for other in (entry.parent, entry.restores))
             places = [*entry.files.items(), *(entry.draft or {}).items()]
             sound = entry.round == number and earlier and all(_is_place(*place) for place in places)
+            sound = sound and all(0 <= chance <= 1 for chance in (entry.chances or {}).values())
         except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
             version, sound = _stored_format(text), False
         require_format(version, file)

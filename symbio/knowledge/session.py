@@ -156,10 +156,10 @@ class Session(Record):
 
 
 def forecast_of(state: State) -> str | None:
-    """Return the release and the start of the hash of the forecast's weights, if the rules read the forecast."""
+    """Return the release and the start of each hash of the forecast's weights, if the rules read the forecast."""
     if not (state.has_data and state.encoding.mentions("forecast")):
         return None
-    return f"{__version__} {file_hash(shipped_file('forecast'))[:19]}"
+    return " ".join([__version__, *(file_hash(shipped_file(name))[:19] for name in ("forecast", "smoother"))])
 
 
 def _moved(revision: Revision) -> dict[str, float]:
