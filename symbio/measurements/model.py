@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -21,7 +20,7 @@ Role = Literal[
 ]  # fmt: skip
 PER_VALUE = ("times", "values", "sd", "counts", "below", "above", "conditions")
 """The fields of a series that have an entry for each value."""
-_BELOW_DETECTION = (', "below_detection": false', ', "below_detection": true')
+_BELOW_DETECTION = (',"below_detection":false', ',"below_detection":true')
 
 
 @dataclass
@@ -152,7 +151,7 @@ class Measurements(Result):
         def labels(experiment: str) -> Callable[[Any], str]:
             def label(place: Any) -> str:
                 condition, time = (experiment, place) if self.timed else (self.conditions[place], None)
-                return f'"condition": {json.dumps(condition)}, "time": {json.dumps(time)}, "value": '
+                return orjson.dumps({"condition": condition, "time": time}).decode()[1:-1] + ',"value":'
 
             return cache(label)
 
@@ -167,8 +166,8 @@ class Measurements(Result):
             if censored:
                 below = [False] * len(values) if series.below is None else series.below.tolist()
                 values = list(map(add, values, map(_BELOW_DETECTION.__getitem__, below)))
-            start = f'{{"name": {json.dumps(series.name)}, '
-            pieces = [f"}}, {start}"] * (3 * len(values))
+            start = f'{{"name":{orjson.dumps(series.name).decode()},'
+            pieces = [f"}},{start}"] * (3 * len(values))
             pieces[0], pieces[1::3], pieces[2::3] = start, middles, values
             yield "".join(pieces) + "}"
 
