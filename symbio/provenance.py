@@ -6,7 +6,7 @@ import platform
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,8 @@ _DISTRIBUTIONS = {
     "numba": "numba",
     "numpy": "numpy",
     "pysat": "python-sat",
-    "roadrunner": "libroadrunner",
     "scipy": "scipy",
+    "symbio.simulation": "libroadrunner",  # which only a child process imports
     "torch": "torch",
     "torch_geometric": "torch-geometric",
 }
@@ -43,8 +43,14 @@ def _files(value: object) -> Iterator[Path]:
 
 def provenance(command: list[str], options: Mapping[str, Any], inputs: Mapping[str, Path]) -> dict[str, Any]:
     """Describe a run. Files that the options name are hashed, and so are `inputs`, under their keys."""
+    from importlib.metadata import PackageNotFoundError, version
+
     named = {str(path): path for path in _files(list(options.values()))}
-    loaded = {name: version(name) for module, name in _DISTRIBUTIONS.items() if module in sys.modules}
+    loaded = {}
+    for module, name in _DISTRIBUTIONS.items():
+        if module in sys.modules:
+            with suppress(PackageNotFoundError):
+                loaded[name] = version(name)
     return {
         "command": shlex.join(["symbio", *command]),
         "versions": {"symbio": __version__, "python": platform.python_version(), **loaded},

@@ -166,6 +166,10 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(models, expected, t
     assert contents(tmp_path) == expected
 
 
+def test_the_provenance_names_the_simulator(cli, tmp_path):
+    assert "libroadrunner" in cli("label", "bove_example", "-o", tmp_path, "--json").json["provenance"]["versions"]
+
+
 def test_a_mistyped_scheduler_is_named(cli, tmp_path):
     pytest.importorskip("distributed")
     run = cli("label", "bove_example", "-o", tmp_path, "--scheduler", "tcp://127.0.0.1:port")
