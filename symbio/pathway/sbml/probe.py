@@ -8,7 +8,7 @@ import numpy as np
 
 from symbio.pathway.parts import Reaction
 from symbio.pathway.sbml.evaluation import Value, evaluate
-from symbio.pathway.sbml.mathml import Formula
+from symbio.pathway.sbml.mathml import Call, Formula
 from symbio.pathway.sbml.values import Values
 
 # States are drawn in rings around the initial state, each so many decades wide. The nearest ring that shows an
@@ -41,6 +41,12 @@ class Probe:
     ) -> None:
         self.used = used
         self._free = [name for name in used if values.is_free(name)]
+        self.signs: dict[str, int] = {}
+        self.two_faced: list[str] = []
+        if not others and _is_mass_action(law, values):  # half of all laws, and there is nothing to find out
+            self.is_defined, self._turns_when_pushed, self.directions, self.forward = True, False, {1}, 1
+            self.signs = dict.fromkeys(used, 1)
+            return
         state = values.state({**others, **self._states(values, reaction)})
         rates = np.broadcast_to(evaluate(law, state), (len(self._free) + 3, STATES))
         for name in set(used).difference(self._free):
@@ -51,8 +57,6 @@ class Probe:
         self._turns_when_pushed = bool((np.sign(pushed[0]) * pushed[1] < 0).any())
         self.directions = {-1, 1} if self._turns_when_pushed else self._directions(base, pushed, reaction)
         self.forward = -1 if self.directions == {-1} else 1
-        self.signs: dict[str, int] = {}
-        self.two_faced: list[str] = []
         if self._free:
             self._vote(self.forward * base, self.forward * rates[3:])
 
@@ -106,6 +110,20 @@ class Probe:
         if later._turns_when_pushed:
             self.directions = {-1, 1}
         return self
+
+
+def _is_mass_action(law: Formula, values: Values, may_vary: bool = True) -> bool:
+    """Whether a law is a product of variables and positive constants, perhaps over such constants."""
+    if isinstance(law, Call):
+        return law.operator in ("times", "divide") and all(
+            _is_mass_action(factor, values, may_vary and (law.operator == "times" or not place))
+            for place, factor in enumerate(law.operands)
+        )
+    if not isinstance(law, str):
+        return law > 0
+    if law in values.source.definitions:
+        return False
+    return may_vary and values.typical(law) > 0 if law in values.variables else 0 < values.start[law] < np.inf
 
 
 def _signs_among(rates: Value) -> set[int]:
