@@ -20,7 +20,7 @@ from symbio.progress import Progress
 from symbio.provenance import file_hash
 from symbio.results import Result
 from symbio.simulation import cluster, effects, robustness
-from symbio.simulation.document import approximations
+from symbio.simulation.equations import approximations
 from symbio.simulation.families import FAMILIES_FILE, group, read_families, wiring_hash
 from symbio.simulation.isolation import (
     KILLED,
@@ -30,6 +30,7 @@ from symbio.simulation.isolation import (
     UndeterminedError,
     check_time_limit,
     end_children,
+    fork_ahead,
     isolated,
     require_simulator,
 )
@@ -140,6 +141,7 @@ def label(
         raise InputError(f"{folder} is a file. Labels are written to a folder, so give another name.")
     run.folder.mkdir(parents=True, exist_ok=True)
     tasks = [(name, path, variant) for variant in range(resample + 1) for name, path in files.items()]
+    fork_ahead(min(jobs, len(tasks)))
     with cluster.connect(scheduler) if scheduler else nullcontext((operator.call, jobs)) as (call, width):
         threads = ThreadPoolExecutor(width)
         try:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
-from xml.etree.ElementTree import SubElement
+from html import escape
+from xml.etree.ElementTree import SubElement, fromstring, tostring
 
 import numpy as np
 
@@ -14,8 +16,7 @@ from symbio.pathway.sbml.evaluation import evaluate
 from symbio.pathway.sbml.mathml import Formula, call
 from symbio.pathway.sbml.source import Source
 from symbio.pathway.sbml.values import Values
-from symbio.simulation import document
-from symbio.simulation.terms import as_mathml
+from symbio.simulation.document import as_math
 
 _RATE_SPREAD, _KM_SPREAD = 2.0, 1.5
 """Standard deviations of natural logs."""
@@ -26,14 +27,14 @@ def lawless(pathway: Pathway) -> list[Reaction]:
     """Return the reactions of a partly kinetic model that have no rate law."""
     if not pathway.partial_sbml:
         return []
-    source = Source.of(replace(pathway, sbml=pathway.partial_sbml))
+    source = Source.of(pathway)
     missing = source.reactions.keys() - source.rate_laws.keys() if source.rate_laws else ()
     return [reaction for reaction in pathway.reactions if reaction.id in missing]
 
 
 def completions(pathway: Pathway, count: int) -> Iterator[Pathway]:
     """Yield complete models. A drawn law turns its substrates over about as fast as the given laws do theirs."""
-    source = Source.of(replace(pathway, sbml=pathway.partial_sbml))
+    source = Source.of(pathway)
     values, missing = Values(source, pathway.species_index, defaultdict(list)), lawless(pathway)
     with np.errstate(all="ignore"):
         typical = {key: abs(float(values.typical(key))) for key in pathway.species_index}
@@ -47,8 +48,8 @@ def completions(pathway: Pathway, count: int) -> Iterator[Pathway]:
     turnover = float(np.exp(np.median(speeds[np.isfinite(speeds)]))) if np.isfinite(speeds).any() else 1.0
     random = np.random.default_rng(0)
     for _ in range(count):
-        root, saturating = document.bare_copy(source), random.random() > _MASS_ACTION
-        elements = {element.get("id"): element for element in root.iterfind("model/listOfReactions/reaction")}
+        root, saturating = deepcopy(source.root), random.random() > _MASS_ACTION
+        elements = {element.get("id"): element for element in root.iter(source.namespace + "reaction")}
         for reaction in missing:
             speed = turnover * random.lognormal(0, _RATE_SPREAD)
             ways = [reaction, reaction.turned()] if reaction.reversible else [reaction]
@@ -56,9 +57,9 @@ def completions(pathway: Pathway, count: int) -> Iterator[Pathway]:
             # The reader may have turned the reaction, and the document has it as it was written.
             law = call("times", -1.0 if reaction.backwards else 1.0, call("minus", *rates) if rates[1:] else rates[0])
             element = elements[reaction.id]
-            element[:] = [child for child in element if child.tag != "kineticLaw"]
-            SubElement(SubElement(element, "kineticLaw"), "math", xmlns=document.MATHML).append(as_mathml(law))
-        yield replace(pathway, sbml=document.as_text(root), partial_sbml=None)
+            element[:] = [child for child in element if child.tag != source.namespace + "kineticLaw"]
+            SubElement(element, source.namespace + "kineticLaw").append(fromstring(as_math(law, escape)))
+        yield replace(pathway, sbml=tostring(root, encoding="unicode"), partial_sbml=None)
 
 
 def _one_way(

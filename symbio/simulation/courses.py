@@ -14,10 +14,10 @@ import numpy as np
 from symbio.errors import InputError
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.pathway.sbml.notes import UNREAD_PACKAGES
-from symbio.pathway.sbml.units import concentration_unit
+from symbio.pathway.sbml.units import concentration_unit, time_unit
 from symbio.results import Result
-from symbio.simulation import document
 from symbio.simulation.effects import check_fold
+from symbio.simulation.equations import approximations
 from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated, require_simulator
 from symbio.simulation.model import Array, Model
 from symbio.simulation.robustness import UNTIL, check_until
@@ -155,8 +155,8 @@ def simulate(
     try:
         return isolated(_simulate, pathway, request, time_limit=time_limit)
     except UndeterminedError as error:
-        way_out = " A pulse needs a steady state; `initial=` changes the model's own start instead."
-        raise type(error)(f"The result for {pathway.name} is undetermined: {error}.{way_out * bool(pulse)}") from None
+        way_out = " A pulse needs a steady state; `initial=` changes the model's own start instead." if pulse else ""
+        raise type(error)(f"The result for {pathway.name} is undetermined: {error}.{way_out}") from None
 
 
 def _grid(until: float | None, points: int, times: Sequence[float] | None) -> Array | None:
@@ -185,17 +185,17 @@ def _changing(key: str) -> Iterator[None]:
 
 def _simulate(pathway: Pathway, request: _Request) -> Simulation:
     model = Model(pathway, request.rates, request.amounts)
-    unit, known = (None, {}) if request.amounts else concentration_unit(model.source)
+    source = model.source
+    unit, known = (None, {}) if request.amounts else concentration_unit(source)
     factors = np.array([known.get(key, 1.0) for key in model.ids])
     starts = {key: value / known.get(key, 1.0) for key, value in request.initial.items()}
-    notes = list(document.approximations(pathway))
+    notes = list(approximations(pathway))
 
     def start() -> None:
         with _changing(", ".join(starts)):
             model.restart(starts)
         for reaction, fold in request.rates.items():
-            with _changing(reaction):
-                model.multiply_rate(reaction, fold)
+            model.multiply_rate(reaction, fold)
 
     if request.steady_state or request.pulse:
         state = find_steady_state(model, start)
@@ -222,7 +222,7 @@ def _simulate(pathway: Pathway, request: _Request) -> Simulation:
     columns = [pathway.species_index[key] for key in request.species]
     if request.amounts:
         notes.append("Values are amounts, in the model's own units of substance.")
-    elif counted := [key for key in request.species if key in model.source.species and not model.has_volume(key)]:
+    elif counted := [key for key in request.species if key in source.species and not source.has_volume(key)]:
         notes.append(f"Given as amounts, as their compartment has no size: {listed(counted)}.")
     return Simulation(
         "pulse" if request.pulse else "steady state" if request.steady_state else "time course",
@@ -230,7 +230,7 @@ def _simulate(pathway: Pathway, request: _Request) -> Simulation:
         times,
         (values * factors)[:, columns],
         tuple(unit if key in known else None for key in request.species),
-        document.time_unit(model.source),
+        time_unit(source),
         tuple(notes),
     )
 

@@ -1,137 +1,103 @@
-"""Prepares a pathway's SBML for libRoadRunner: bare of what has no bearing on it, with a multiplier on each rate."""
+"""Writes a model's equations as the SBML that libRoadRunner compiles."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Collection
-from xml.etree.ElementTree import Element, SubElement, tostring
+from collections.abc import Callable, Iterable, Mapping
 
-from symbio.chemistry import units
-from symbio.files.documents import local_name
-from symbio.pathway import Pathway
-from symbio.pathway.sbml.mathml import MATH
-from symbio.pathway.sbml.source import Source, is_true
+from symbio.pathway.sbml.mathml import MATH, TIME, Call, Formula
+from symbio.pathway.sbml.source import is_true
+from symbio.simulation.equations import Equations, Event
 
-MATHML = MATH.removesuffix("math").strip("{}")
-_LISTS = ("listOfParameters", "listOfInitialAssignments", "listOfRules", "listOfReactions", "listOfEvents")
-SPEED = "symbio_speed_of_fast_reactions"
-FAST = 1e6
-_WITHOUT_DYNAMICS = {"notes", "annotation", "listOfConstraints", "listOfUnitDefinitions"}
+_MATHML = MATH.removesuffix("math").strip("{}")
+_SBML = '<sbml xmlns="http://www.sbml.org/sbml/level3/version2/core" level="3" version="2">'
+_SYMBOL = '<csymbol encoding="text" definitionURL="http://www.sbml.org/sbml/symbols/{0}">{0}</csymbol>'
+_NOT_FINITE = {"nan": "<notanumber/>", "inf": "<infinity/>", "-inf": "<apply><minus/><infinity/></apply>"}
+_QUALIFIERS = {"root": "degree", "log": "logbase"}
 
 
-def multiplier_of(reaction: str) -> str:
-    """Return the id of the parameter that multiplies a reaction's whole rate."""
-    return f"symbio_multiplier__{reaction}"
+def to_sbml(equations: Equations, ids: Mapping[str, str]) -> str:
+    """Return a model of parameters, rules and events, which go by their `ids`.
+
+    Only a diluted species stays a species, with one reaction, so that libRoadRunner keeps track of its amount.
+    """
+    source, diluted = equations.source, equations.diluted
+    sizes, changed = set(diluted.values()), {*source.ruled, *equations.rates, *equations.definitions}
+    compartments, species, parameters, rules, reactions = [], [], [], [], []
+
+    def math_of(formula: Formula) -> str:
+        return as_math(formula, ids.__getitem__)
+
+    for key, value in (dict.fromkeys(equations.definitions, 0.0) | equations.variables).items():
+        named = f'id="{ids[key]}" constant="{_flag(key not in changed and source.is_constant(key))}"'
+        number = repr(value).replace("inf", "INF").replace("nan", "NaN")
+        if key in diluted:
+            place = f'compartment="{ids[diluted[key]]}" boundaryCondition="{_flag(key not in equations.rates)}"'
+            species.append(f'<species {named} {place} hasOnlySubstanceUnits="false" initialConcentration="{number}"/>')
+        elif key in sizes:
+            compartments.append(f'<compartment {named} spatialDimensions="3" size="{number}"/>')
+        else:
+            parameters.append(f'<parameter {named} value="{number}"/>')
+    for key, formula in equations.definitions.items():
+        rules.append(f'<assignmentRule variable="{ids[key]}">{math_of(formula)}</assignmentRule>')
+    for key, rate in equations.rates.items():
+        if key in diluted and key not in source.rate_rules:
+            made = _listed("Products", [f'<speciesReference species="{ids[key]}" stoichiometry="1" constant="true"/>'])
+            law = f"<kineticLaw>{math_of(rate)}</kineticLaw>"
+            reactions.append(f'<reaction id="to_{ids[key]}" reversible="true">{made}{law}</reaction>')
+        else:
+            rules.append(f'<rateRule variable="{ids[key]}">{math_of(rate)}</rateRule>')
+    rules += [f"<algebraicRule>{math_of(formula)}</algebraicRule>" for formula in equations.zeros]
+    events = [_event(event, ids) for event in equations.events if "trigger" in event.formulas]
+    lists = {"Compartments": compartments, "Species": species, "Parameters": parameters, "Rules": rules}
+    model = "".join(_listed(*one) for one in (*lists.items(), ("Reactions", reactions), ("Events", events)))
+    return f'<?xml version="1.0" encoding="UTF-8"?>{_SBML}<model>{model}</model></sbml>'
 
 
-def bare_copy(source: Source) -> Element:
-    """Return the document without notes, annotations and packages, and with tags free of namespaces."""
-    namespaces = (source.namespace, f"{{{MATHML}}}")
-
-    def copy(element: Element) -> Element:
-        kept = Element(local_name(element.tag), {k: v for k, v in element.items() if "{" not in k and k != "metaid"})
-        kept.text, kept.tail = element.text, element.tail
-        if element.tag == MATH:
-            kept.set("xmlns", MATHML)
-        for child in element:
-            if child.tag.startswith(namespaces) and local_name(child.tag) not in _WITHOUT_DYNAMICS:
-                kept.append(copy(child))
-        return kept
-
-    root = copy(source.root)
-    root.set("xmlns", source.namespace.strip("{}"))
-    return root
-
-
-def as_text(root: Element) -> str:
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode")
+def _event(event: Event, ids: Mapping[str, str]) -> str:
+    """What a file of Level 2 does not say of an event is true."""
+    trigger = event.element.findall("{*}trigger")[0]
+    options = "".join(f' {name}="{_flag(is_true(trigger, name, True))}"' for name in ("initialValue", "persistent"))
+    parts = [
+        f"<{tag}{options if tag == 'trigger' else ''}>{as_math(formula, ids.__getitem__)}</{tag}>"
+        for tag, formula in event.formulas.items()
+    ]
+    assignments = [
+        f'<eventAssignment variable="{ids[key]}">{as_math(formula, ids.__getitem__)}</eventAssignment>'
+        for key, formula in event.assignments
+    ]
+    early = _flag(is_true(event.element, "useValuesFromTriggerTime", True))
+    return (
+        f'<event useValuesFromTriggerTime="{early}">{"".join(parts)}{_listed("EventAssignments", assignments)}</event>'
+    )
 
 
-def approximations(pathway: Pathway) -> tuple[str, ...]:
-    """Return a note for each feature of the model that libRoadRunner lacks, and that is approximated here."""
-    notes = {
-        r"""\sfast=["'](true|1)""": f"Reactions marked as fast run {FAST:,.0f} times faster than their laws say.",
-        "/sbml/symbols/delay": "Delayed terms are interpolated, and before time 0 they keep their initial values.",
-    }
-    return tuple(note for pattern, note in notes.items() if re.search(pattern, pathway.sbml or ""))
+def _listed(kind: str, items: Iterable[str]) -> str:
+    return f"<listOf{kind}>{text}</listOf{kind}>" if (text := "".join(items)) else ""
 
 
-def uses_symbol(element: Element, symbol: str) -> bool:
-    return any(one.get("definitionURL", "").endswith(f"/{symbol}") for one in element.iter("csymbol"))
+def _flag(value: bool) -> str:
+    return "true" if value else "false"
 
 
-def fill_unread_parameters(root: Element) -> None:
-    """libRoadRunner refuses a parameter with no value, even one that only records when an event fired."""
-    if blank := [one for one in root.iterfind("model/listOfParameters/parameter") if "value" not in one.attrib]:
-        read = {(one.text or "").strip() for one in root.iter("ci")}
-        for parameter in blank:
-            if parameter.get("id") not in read:
-                parameter.set("value", "NaN")
+def as_math(formula: Formula, spell: Callable[[str], str]) -> str:
+    """Return a <math> element. `spell` gives the text for a name."""
 
+    def mathml(part: Formula) -> str:
+        if isinstance(part, str):
+            return _SYMBOL.format("time") if part == TIME else f"<ci>{spell(part)}</ci>"
+        if not isinstance(part, Call):
+            if math.isfinite(part):
+                return f"<cn>{part}</cn>"
+            return _NOT_FINITE[str(part)]
+        operands = [mathml(operand) for operand in part.operands]
+        if part.operator == "piecewise":
+            pieces = [f"<piece>{a}{b}</piece>" for a, b in zip(operands[::2], operands[1::2], strict=False)]
+            otherwise = f"<otherwise>{operands[-1]}</otherwise>" if len(operands) % 2 else ""
+            return f"<piecewise>{''.join(pieces)}{otherwise}</piecewise>"
+        if qualifier := _QUALIFIERS.get(part.operator):
+            operands[0] = f"<{qualifier}>{operands[0]}</{qualifier}>"
+        head = _SYMBOL.format("rateOf") if part.operator == "rateOf" else f"<{part.operator}/>"
+        return f"<apply>{head}{''.join(operands)}</apply>"
 
-def add_multipliers(root: Element, reactions: Collection[str]) -> None:
-    """Multiply each named reaction's law by a new parameter that starts at 1."""
-    for reaction in root.findall("model/listOfReactions/reaction"):
-        if (key := reaction.attrib["id"]) in reactions:
-            _multiply(reaction, add_parameter(root, multiplier_of(key), 1.0))
-
-
-def speed_up_fast_reactions(root: Element) -> bool:
-    """Turn reactions that are marked as always at equilibrium into very fast ones. Return whether there are any."""
-    fast = [reaction for reaction in root.iterfind("model/listOfReactions/reaction") if is_true(reaction, "fast")]
-    if fast:
-        add_parameter(root, SPEED, FAST)
-    for reaction in fast:
-        reaction.set("fast", "false")
-        _multiply(reaction, SPEED)
-    return bool(fast)
-
-
-def _multiply(reaction: Element, parameter: str) -> None:
-    for law in reaction.iterfind("kineticLaw/math"):
-        law[:] = [apply("times", name(parameter), *law)]
-
-
-def add_parameter(root: Element, key: str, value: float, constant: bool = True) -> str:
-    parameters = listing(root, "listOfParameters")
-    SubElement(parameters, "parameter", id=key, value=repr(value), constant=str(constant).lower())
-    return key
-
-
-def listing(root: Element, tag: str) -> Element:
-    """Return one of the model's lists. A new one goes where Level 2 wants it."""
-    model = root.findall("model")[0]
-    if model.find(tag) is None:
-        later = _LISTS[_LISTS.index(tag) :]
-        model.insert(next((at for at, child in enumerate(model) if child.tag in later), len(model)), Element(tag))
-    return model.findall(tag)[0]
-
-
-def apply(operator: str, *operands: Element) -> Element:
-    element = Element("apply")
-    element.extend([Element(operator), *operands])
-    return element
-
-
-def name(key: str) -> Element:
-    element = Element("ci")
-    element.text = key
-    return element
-
-
-def clock() -> Element:
-    element = Element("csymbol", encoding="text", definitionURL="http://www.sbml.org/sbml/symbols/time")
-    element.text = "time"
-    return element
-
-
-def time_unit(source: Source) -> str | None:
-    """Return the unit of time, when the model names one itself."""
-    key = source.model.get("timeUnits", "time")
-    definitions = source.items(source.model, "listOfUnitDefinitions", "unitDefinition")
-    parts = [part for one in definitions if one.get("id") == key for part in source.items(one, "listOfUnits", "unit")]
-    if len(parts) != 1 or parts[0].get("kind") != "second" or source.number(parts[0], "exponent", 1) != 1:
-        return "s" if key == "second" else None
-    size = source.number(parts[0], "multiplier", 1) * 10 ** source.number(parts[0], "scale", 0)
-    return next((unit for unit in ("ms", "s", "min", "h", "d") if math.isclose(units.seconds(unit) or 0, size)), None)
+    return f'<math xmlns="{_MATHML}">{mathml(formula)}</math>'

@@ -12,8 +12,8 @@ from symbio.errors import InputError
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.simulation.document import approximations
-from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
+from symbio.simulation.equations import approximations
+from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, each_row, isolated
 from symbio.simulation.model import NO_KINETICS, Model
 from symbio.simulation.steady import SteadyState, steady_state
 
@@ -106,16 +106,11 @@ def measure(
         model.restart()
         model.multiply_rate(reaction, fold)
 
-    rows: dict[str, Row | str] = {}
-    for done, reaction in enumerate(reactions, 1):
-        try:
-            after = steady_state(model, partial(change, reaction), before.peaks)
-            rows[reaction] = [_log_fold(before, after, index) for index in range(len(pathway.species))]
-        except UndeterminedError as error:
-            rows[reaction] = str(error)
-        if progress:
-            progress(done, len(reactions))
-    return rows
+    def row(reaction: str) -> Row:
+        after = steady_state(model, partial(change, reaction), before.peaks)
+        return [_log_fold(before, after, index) for index in range(len(pathway.species))]
+
+    return each_row(row, reactions, progress)
 
 
 def _log_fold(before: SteadyState, after: SteadyState, index: int) -> float | str:

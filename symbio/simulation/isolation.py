@@ -1,7 +1,8 @@
 """Runs a function in a child process, which may hang or crash without harm to the caller.
 
-A child is a fresh interpreter, so it is safe beside threads, in notebooks and inside Dask workers. Idle ones are
-kept for the next call. Their limit counts processor time, so that a busy machine gives the same answers.
+A child is a fresh interpreter, which is safe beside threads, in notebooks and inside Dask workers. Where it is safe
+to, the caller forks instead, and the child has little left to import. Idle children are kept for the next call.
+Their limit counts processor time, so that a busy machine gives the same answers.
 """
 
 from __future__ import annotations
@@ -15,8 +16,9 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -43,29 +45,81 @@ class KilledError(UndeterminedError):
     """Something outside ended the child, so the model may not be at fault."""
 
 
+class _Fork:
+    """A copy of this process that serves it. It has what `_Child` uses of a `Popen`."""
+
+    def __init__(self) -> None:
+        (requests, asking), (hearing, replies) = os.pipe(), os.pipe()
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                gc.freeze()  # the parent's objects are not the child's to clean up
+                for place, stream in enumerate((requests, replies, os.open(os.devnull, os.O_WRONLY))):
+                    os.dup2(stream, place)
+                os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)
+                for ending in (signal.SIGPROF, signal.SIGTERM):
+                    signal.signal(ending, signal.SIG_DFL)
+                serve()
+            finally:
+                os._exit(1)
+        os.close(requests)
+        os.close(replies)
+        self.stdin, self.stdout = os.fdopen(asking, "wb"), os.fdopen(hearing, "rb")
+
+    def poll(self, options: int = getattr(os, "WNOHANG", 0)) -> int | None:
+        if self.returncode is None:
+            with suppress(ChildProcessError):  # the program ignores SIGCHLD, so the status is lost
+                ended, status = os.waitpid(self.pid, options)
+                self.returncode = os.waitstatus_to_exitcode(status) if ended else None
+                return self.returncode
+            self.returncode = 0
+        return self.returncode
+
+    def wait(self) -> int:
+        return self.poll(0) or 0
+
+    def kill(self) -> None:
+        if self.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
+
+def _may_fork() -> bool:
+    """Not beside another thread, even a library's, nor with libRoadRunner as the caller may have set it up."""
+    return os.path.isdir(tasks := "/proc/self/task") and len(os.listdir(tasks)) == 1 and "roadrunner" not in sys.modules
+
+
+def _fresh_interpreter() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))} | _ONE_THREAD,
+    )
+
+
 class _Child:
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))} | _ONE_THREAD,
-        )
+        self.process = process = _Fork() if _may_fork() else _fresh_interpreter()
+        assert process.stdin and process.stdout
+        self.requests, self.replies = process.stdin, process.stdout
 
     def ask(self, request: object, progress: Progress | None) -> tuple[str, Any]:
-        assert self.process.stdin and self.process.stdout
-        pickle.dump(request, self.process.stdin)
-        self.process.stdin.flush()
-        while (reply := pickle.load(self.process.stdout))[0] == "progress":
+        pickle.dump(request, self.requests)
+        self.requests.flush()
+        while (reply := pickle.load(self.replies))[0] == "progress":
             if progress:
                 progress(*reply[1])
         return reply
 
     def end(self) -> None:
         self.process.kill()
-        with suppress(OSError), self.process:
-            pass
+        self.process.wait()
+        self.replies.close()
+        with suppress(BrokenPipeError):
+            self.requests.close()
 
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -97,6 +151,25 @@ def isolated(function: Callable[..., T], *arguments: Any, time_limit: float, pro
     if outcome == "error":
         raise value
     return value
+
+
+def each_row(function: Callable[[str], T], keys: Sequence[str], progress: Progress | None) -> dict[str, T | str]:
+    """Return what a function gives for each key, or else the reason why that is undetermined."""
+    rows: dict[str, T | str] = {}
+    for done, key in enumerate(keys, 1):
+        try:
+            rows[key] = function(key)
+        except UndeterminedError as error:
+            rows[key] = str(error)
+        if progress:
+            progress(done, len(keys))
+    return rows
+
+
+def fork_ahead(count: int) -> None:
+    """Have that many children ready, as none can be forked once threads have started."""
+    while len(_idle) < count and _may_fork():
+        _idle.append(_Child())
 
 
 def require_simulator() -> None:
@@ -142,7 +215,7 @@ def _set_alarm(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
     if seconds:
         wall = seconds * (_WALL_TIME_PER_PROCESSOR_TIME if counts_processor_time else 1)
-        faulthandler.dump_traceback_later(wall, exit=True)
+        faulthandler.dump_traceback_later(wall, file=2, exit=True)
     else:
         faulthandler.cancel_dump_traceback_later()
 
@@ -150,6 +223,7 @@ def _set_alarm(seconds: float) -> None:
 def serve() -> None:
     """Answer the parent's requests until it goes away."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.simplefilter("ignore")
     gc.set_threshold(50_000)  # an XML tree is thousands of objects with no cycle among them
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libRoadRunner and CVODE print from C

@@ -5,28 +5,31 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
+from statistics import median
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbio.pathway import Pathway
-from symbio.pathway.sbml.evaluation import State
-from symbio.pathway.sbml.mathml import names_in
-from symbio.pathway.sbml.source import Source
-from symbio.simulation import document
-from symbio.simulation.delays import Delays
+from symbio.pathway.sbml.evaluation import State, evaluate
+from symbio.simulation.delays import History
+from symbio.simulation.document import to_sbml
+from symbio.simulation.equations import FAST, SPEED, Equations, multiplier_of
 from symbio.simulation.isolation import NO_SIMULATOR, UndeterminedError
-from symbio.simulation.terms import add_term_multipliers
 
 Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
 _INSTANT = 1e-12
+_NOTHING = 1e-30
 _OPTIONS = {
     "RANDOM_SEED": 0,  # it breaks ties between simultaneous events
     "ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES": True,
+    "PYTHON_ENABLE_NAMED_MATRIX": False,
+    # That is a third of the compiling. Without it libRoadRunner neither resets values nor scales tolerances.
+    "LOADSBMLOPTIONS_MUTABLE_INITIAL_CONDITIONS": False,
 }
+_FAILURES = {"CONV_FAILURE": "its steps did not converge", "ERR_FAILURE": "it could not keep to its tolerance"}
 T = TypeVar("T")
 
 
@@ -47,44 +50,47 @@ class Model:
         except ImportError:
             raise UndeterminedError(NO_SIMULATOR) from None
 
-        self.pathway = pathway
-        self.source = source = Source.of(pathway)
-        root = document.bare_copy(source)
-        document.fill_unread_parameters(root)
-        document.add_multipliers(root, set(multiplied))
-        if set(multiplied) - source.reactions.keys():
-            add_term_multipliers(root, source, pathway, set(multiplied))
-        self.has_fast_reactions = document.speed_up_fast_reactions(root)
-        self.delays = Delays(root) if document.uses_symbol(root, "delay") else None
-        self.has_events = root.find("model/listOfEvents/event") is not None
-        self.reads_time = document.uses_symbol(root, "time")
+        np.seterr(all="ignore")  # the process is this model's own
+        self.pathway, self.ids = pathway, list(pathway.species_index)
+        self.equations = equations = Equations(pathway, multiplied, amounts)
+        self.source = equations.source
+        ids = {name: f"v{place}" for place, name in enumerate((*equations.variables, *equations.definitions))}
+        self._names = {key: name for name, key in ids.items()}
+        self._selections = {name: f"[{key}]" if name in equations.diluted else key for name, key in ids.items()}
         roadrunner.Logger.disableLogging()
         for option, value in _OPTIONS.items():
             roadrunner.Config.setValue(getattr(roadrunner.Config, option), value)
         try:
-            self.runner = roadrunner.RoadRunner(document.as_text(root))
+            self._runner: Any = roadrunner.RoadRunner(to_sbml(equations, ids))
         except (RuntimeError, ValueError) as error:
-            raise UndeterminedError(f"libRoadRunner cannot load the model ({_plain(error)})") from None
-        self.values: Any = self.runner.model
-        self.ids = [species.id for species in pathway.species]
-        self.selections = [key if amounts or not self.has_volume(key) else f"[{key}]" for key in self.ids]
-        self.runner.timeCourseSelections = self.selections
-        self.time = 0.0
-        present = [value for value in np.abs(self.read()) if 0 < value < math.inf]
-        self._scale = float(np.clip(np.median(present), 1e-12, 1)) if present else 1.0
+            raise UndeterminedError(f"libRoadRunner cannot load the model ({self._plain(error)})") from None
+        self._values = self._runner.model
+        self._clock_and_events = roadrunner.SelectionRecord.TIME
+        ruled = {self._names[key] for key in self._runner.getAssignmentRuleIds()}  # by algebraic rules too
+        self._starts = {name: value for name, value in equations.variables.items() if name not in ruled}
+        self.state_variables = [
+            self._names[self._values.getStateVectorId(place)] for place in range(len(equations.rates))
+        ]
+        self.select(equations.shown)
+        self.restart()
+        present = [value for value in np.abs(self.read()).tolist() if 0 < value < math.inf]
+        self._scale = min(max(median(present), 1e-12), 1.0) if present else 1.0
         self._accuracy: tuple[float, float, int] | None = None
+        self._weights = np.array([self._weight(name) for name in self.state_variables])
 
-    def has_volume(self, key: str) -> bool:
-        if key not in self.source.species:
-            return False
-        compartment = self.source.compartments.get(self.source.species[key].get("compartment", ""))
-        return compartment is not None and self.source.number(compartment, "spatialDimensions", 3) != 0
+    def _weight(self, name: str) -> float:
+        """Return what a variable's absolute tolerance is a share of: its start, or else a concentration of 1."""
+        value = abs(self.get(name))
+        size = abs(self.equations.initial(self.equations.size(name))) or 1.0
+        if name in self.equations.diluted:  # the solver holds its amount
+            return value * size if value > _NOTHING else size
+        return value if value > _NOTHING else size if name in self.source.species and self.source.is_amount(name) else 1
 
     def solve(self, action: Callable[[], T], tolerance: float, most_steps: int) -> T:
         """Return what an action gives at a relative tolerance. Where the solver stumbles, try others.
 
-        libRoadRunner multiplies the absolute tolerance by each species' start. For a species that starts at 0 it does
-        not, so the tolerance here also follows the model's scale: a nanomolar model is solved as well as any.
+        The absolute tolerance follows the model's scale, for the sake of species that start at 0: a nanomolar model is
+        solved as well as any.
         """
         absolute = tolerance * 1e-6
         ladder = [
@@ -102,149 +108,115 @@ class Model:
 
     def _set_accuracy(self, accuracy: tuple[float, float, int]) -> None:
         if accuracy != self._accuracy:
-            self.restart()
-            settings = ("relative_tolerance", "absolute_tolerance", "maximum_num_steps")
-            for setting, value in zip(settings, accuracy, strict=True):
-                self.runner.integrator.setValue(setting, value)
-            self._accuracy = accuracy
+            self._accuracy = relative, absolute, most_steps = accuracy
+            integrator = self._runner.getIntegrator()
+            integrator.setValue("relative_tolerance", relative)
+            integrator.setValue("absolute_tolerance", (absolute * self._weights).tolist() or absolute)
+            integrator.setValue("maximum_num_steps", most_steps)
+
+    def get(self, name: str) -> float:
+        """Return what a name in the equations stands for now."""
+        return self._values.getValue(self._selections[name])
+
+    def put(self, values: Mapping[str, float]) -> None:
+        for name, value in values.items():
+            self._values.setValue(self._selections[name], value)
+
+    def select(self, names: Sequence[str]) -> None:
+        """Choose the columns that `integrate` returns."""
+        self._runner.timeCourseSelections = [self._selections[name] for name in names]
 
     def read(self) -> Array:
-        return np.array([self.values.getValue(selection) for selection in self.selections])
+        return np.array([self.get(name) for name in self.equations.shown])
 
     def restart(self, starts: Mapping[str, float] | None = None) -> None:
         """Go back to time 0, with some initial values changed, and with them the initial assignments that use them."""
-        self.runner.resetAll()
-        self.time = 0.0
-        if self.delays:
-            self.delays.forget()
-        if not starts:
-            return
-        for key, value in starts.items():
-            self.set(key, value)
-        if followers := {follower for key in starts for follower in self._followers(key)} - starts.keys():
-            state = State(self.source.start, lambda name: np.float64(math.nan))
-            state.update({key: np.float64(self.values.getValue(self._symbol(key))) for key in starts})
-            for key in sorted(followers, key=lambda key: (key not in self.source.compartments, key)):
-                with np.errstate(all="ignore"):
-                    self.values.setValue(self._symbol(key), float(state[key]))
+        self._set_time(0.0)
+        self.put(self._starts)
+        if self.equations.events:
+            self._runner.reset(self._clock_and_events)
+        self._history = History(self.equations.delayed.values())
+        if starts:
+            for key, value in starts.items():
+                self.set(key, value)
+            self.put(self.equations.following({key: self.get(key) for key in starts}))
+
+    def _set_time(self, time: float) -> None:
+        self._time = time
+        self._values.setTime(time)
 
     def set(self, key: str, value: float) -> None:
-        if key in self.source.assignment_rules:
+        if key not in self._starts:
             raise UndeterminedError("a rule sets its value, so it cannot be changed")
-        selection = self.selections[self.pathway.species_index[key]]
-        try:
-            self.values.setValue(selection, value)
-        except RuntimeError as error:
-            raise UndeterminedError(f"it cannot be changed ({_plain(error)})") from None
-        if not math.isclose(self.values.getValue(selection), value, rel_tol=1e-9):
-            raise UndeterminedError("the change did not take effect")
+        now = State({}, lambda name: self.get(name) if name in self._selections else self.equations.initial(name))
+        self.put({key: float(evaluate(self.equations.in_formulas(key, value), now))})
 
     def multiply_rate(self, reaction: str, fold: float) -> None:
-        """Multiply a reaction's whole rate from now on. The model needs a multiplier for it."""
-        multiplier = document.multiplier_of(reaction)
-        witness = reaction if reaction in self.source.reactions else multiplier
-        before = self.values.getValue(witness)
-        self.values.setValue(multiplier, fold)
-        if math.isfinite(before) and not math.isclose(self.values.getValue(witness), fold * before, rel_tol=1e-9):
-            raise UndeterminedError("the change of its rate did not take effect")
+        """Multiply the whole rate of one of the `multiplied` reactions from now on."""
+        self.put({multiplier_of(reaction): fold})
 
     def run(self, spans: Sequence[float] | Array) -> Array:
         """Advance by the last of the ascending `spans` of time. Return a row for now, and one after each span."""
-        times = [self.time, *(self.time + float(span) for span in spans)]
-        try:
-            if self.has_fast_reactions and not self.time:
-                self._equilibrate()
-            if self.delays:
-                rows = self.delays.run(self.runner, self.selections, times)
-            else:
-                rows = np.array(self.runner.simulate(times=times))
-        except (RuntimeError, ValueError) as error:
-            raise _solver_error(error) from None
-        self.time = times[-1]
+        times = [self._time, *(self._time + float(span) for span in spans)]
+        if SPEED in self._starts and not self._time:  # the fast reactions get an instant in which nothing else moves
+            self.put({SPEED: FAST / _INSTANT})
+            self.integrate([0.0, _INSTANT])
+            self.put({SPEED: FAST})
+            self._set_time(0.0)
+        rows = self._history.run(self, times) if self.equations.delayed else self.integrate(times)
+        self._time = times[-1]
         return rows
+
+    def integrate(self, times: list[float]) -> Array:
+        try:
+            return np.array(self._runner.simulate(times=times))
+        except (RuntimeError, ValueError) as error:
+            if "TOO_MUCH_WORK" in str(error):
+                raise TooManyStepsError("the solver failed (it took too many steps)") from None
+            cause = next((cause for code, cause in _FAILURES.items() if code in str(error)), self._plain(error))
+            raise SolverError(f"the solver failed ({cause})") from None
+
+    def steps(self) -> int:
+        """Return how many steps the solver has taken so far."""
+        return self._runner.getIntegrator().getStatistics()["num_steps"]
 
     def keeps(self, key: str, value: float, first_row: Array) -> bool:
         """Whether a run began from the value that was set. An event at that moment can overwrite it."""
-        found = first_row[self.pathway.species_index[key]]
-        return self.has_fast_reactions or math.isclose(found, value, rel_tol=1e-6)
-
-    def _equilibrate(self) -> None:
-        """Give the fast reactions an instant in which nothing else moves."""
-        self.values.setValue(document.SPEED, document.FAST / _INSTANT)
-        self.runner.oneStep(0, _INSTANT)
-        self.values.setValue(document.SPEED, document.FAST)
-        self.values.setTime(0)
+        return SPEED in self._starts or math.isclose(first_row[self.pathway.species_index[key]], value, rel_tol=1e-6)
 
     def bookmark(self, start: Callable[[], object], replay: Callable[[], object]) -> Callable[[], None]:
         """Return a function that comes back to this moment. Events leave hidden state, so those models `replay`."""
-        sizes_first = sorted(self.state_variables, key=lambda key: key not in self.source.compartments)
-        saved = {key: self.values.getValue(key) for key in sizes_first}
-        time = self.time if self.reads_time else 0.0  # far from 0, the clock is too coarse for fast changes
+        saved = {name: self.get(name) for name in self._starts}
+        time = self._time if self.equations.reads_time else 0.0  # far from 0, the clock is too coarse for fast changes
 
         def come_back() -> None:
-            start()
-            if self.has_events:
+            if self.equations.events:
+                start()
                 replay()
-                return
-            self.time = time
-            self.values.setTime(time)
-            for key, value in saved.items():
-                self.values.setValue(key, value)
+            else:
+                self._set_time(time)
+                self.put(saved)
 
         return come_back
 
-    @cached_property
-    def state_variables(self) -> list[str]:
-        """What the solver integrates, in its order."""
-        return [self.values.getStateVectorId(place) for place in range(len(self.runner.getRatesOfChange()))]
-
-    def jacobian(self, keys: Sequence[str]) -> Array:
-        """Return how the rate of change of each variable depends on each, by central differences."""
-        places = [self.state_variables.index(key) for key in keys]
+    def jacobian(self, names: Sequence[str]) -> Array:
+        """Return how the rate of change of each of these `state_variables` depends on each, by central differences."""
+        places = [self.state_variables.index(name) for name in names]
         columns = []
-        for key in keys:
-            value = self.values.getValue(key)
+        for name in names:
+            key = self._selections[name].strip("[]")  # as the solver holds it
+            value = self._values.getValue(key)
             step = 1e-5 * abs(value) or 1e-12
             rates = []
             for moved in (value + step, value - step):
-                self.values.setValue(key, moved)
-                rates.append(self.runner.getRatesOfChange())
-            self.values.setValue(key, value)
+                self._values.setValue(key, moved)
+                rates.append(self._runner.getRatesOfChange())
+            self._values.setValue(key, value)
             columns.append((rates[0] - rates[1])[places] / (2 * step))
         return np.array(columns).T
 
-    def _symbol(self, key: str) -> str:
-        """Return the selection for what an id means in formulas."""
-        return f"[{key}]" if key in self.source.species and not self.source.is_amount(key) else key
-
-    def _followers(self, key: str) -> list[str]:
-        """Return the variables and constants whose initial value is worked out from that of `key`."""
-        reached, stack = {key: None}, [key]
-        while stack:
-            new = [user for user in self._users.get(stack.pop(), ()) if user not in reached]
-            reached |= dict.fromkeys(new)
-            stack += new
-        return [name for name in reached if name != key and name not in self.source.definitions]
-
-    @cached_property
-    def _users(self) -> dict[str, list[str]]:
-        users: dict[str, list[str]] = {}
-        for key, formula in self.source.start.items() if self.source.initial_assignments else ():
-            for name in names_in(formula):
-                users.setdefault(name, []).append(key)
-        return users
-
-
-def _plain(error: Exception) -> str:
-    """Return libRoadRunner's message without its place in the C++ source."""
-    return " ".join(re.split(r",? at \w[^(]*::|; In |\s+While roadrunner|, define ", str(error))[0].split()).rstrip(
-        "."
-    )[:200]
-
-
-def _solver_error(error: Exception) -> SolverError:
-    if "TOO_MUCH_WORK" in str(error):
-        return TooManyStepsError("the solver failed (it took too many steps)")
-    causes = {"CONV_FAILURE": "its steps did not converge", "ERR_FAILURE": "it could not keep to its tolerance"}
-    cause = next((cause for code, cause in causes.items() if code in str(error)), _plain(error))
-    return SolverError(f"the solver failed ({cause})")
+    def _plain(self, error: Exception) -> str:
+        """Return libRoadRunner's message in the model's names, and without its place in the C++ source."""
+        message = re.split(r",? at \w[^(]*::|; In |\s+While roadrunner|, define ", str(error))[0]
+        message = re.sub(r"\bv\d+\b", lambda found: self._names.get(found[0], found[0]), message)
+        return " ".join(message.split()).rstrip(".")[:200]

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from symbio.pathway import Pathway
 from symbio.pathway.sbml.mathml import Call, Formula, names_in
 from symbio.pathway.sbml.source import Source
-from symbio.simulation import document
 
 SPREAD = 3.0
 
@@ -28,24 +28,24 @@ def resampled(pathway: Pathway, seed: str) -> Pathway:
     for reaction in source.reactions.values():
         shaping += [source.coefficient(reference) for _, _, reference in source.references(reaction)]
     free = used - ({name for part in shaping for name in names_in(part)} - pathway.species_index.keys())
-    root = document.bare_copy(source)
-    free -= {(name.text or "").strip() for name in root.iterfind("model/listOfEvents//ci")}
+    root, names = deepcopy(source.root), {"": source.namespace.strip("{}")}
+    free -= {(name.text or "").strip() for name in root.iterfind("model/listOfEvents//{*}ci", names)}
     draws = random.Random(seed)
 
     def scale(element: Element, attribute: str) -> None:
         if math.isfinite(value := source.number(element, attribute)):
             element.set(attribute, repr(value * SPREAD ** draws.uniform(-1, 1)))
 
-    for species in root.iterfind("model/listOfSpecies/species"):
+    for species in root.iterfind("model/listOfSpecies/species", names):
         scale(species, "initialAmount" if "initialAmount" in species.attrib else "initialConcentration")
-    for parameter in root.iterfind("model/listOfParameters/parameter"):
+    for parameter in root.iterfind("model/listOfParameters/parameter", names):
         if parameter.get("id") in free:
             scale(parameter, "value")
-    for reaction in root.iterfind("model/listOfReactions/reaction"):
-        for parameter in reaction.iterfind("kineticLaw/*/*[@value]"):
+    for reaction in root.iterfind("model/listOfReactions/reaction", names):
+        for parameter in reaction.iterfind("kineticLaw/*/*[@value]", names):
             if f"{reaction.get('id')}/{parameter.get('id')}" in free:
                 scale(parameter, "value")
-    return replace(pathway, sbml=document.as_text(root))
+    return replace(pathway, sbml=tostring(root, encoding="unicode"))
 
 
 def _exponents_and_conditions(formula: Formula) -> Iterator[Formula]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from symbio.errors import InputError
 from symbio.pathway import Pathway, PathwayLike, as_pathway
 from symbio.progress import Progress
 from symbio.results import Result
-from symbio.simulation.document import approximations
-from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, isolated
+from symbio.simulation.equations import approximations
+from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, each_row, isolated
 from symbio.simulation.model import NO_KINETICS, Array, Model
 from symbio.simulation.steady import ZERO
 
@@ -138,17 +139,9 @@ def measure(
     span: tuple[float, float],
     progress: Progress | None = None,
 ) -> Table:
-    with np.errstate(all="ignore"):
-        sweep = _Sweep(Model(pathway), until, span)
-        columns = [pathway.species_index[key] for key in outputs]
-        rows: dict[str, Row | str] = {}
-        for done, key in enumerate(inputs, 1):
-            try:
-                rows[key] = sweep.row(key, columns)
-            except UndeterminedError as error:
-                rows[key] = str(error)
-            if progress:
-                progress(done, len(inputs))
+    sweep = _Sweep(Model(pathway), until, span)
+    columns = [pathway.species_index[key] for key in outputs]
+    rows = each_row(partial(sweep.row, columns=columns), inputs, progress)
     return Table(rows, bool(sweep.settled[sweep.readable].all()))
 
 

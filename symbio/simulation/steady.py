@@ -13,7 +13,7 @@ from symbio.simulation.model import Array, Model, SolverError, TooManyStepsError
 from symbio.wording.phrases import listed
 
 TOLERANCE = 1e-8
-_MOST_STEPS = 20_000
+_MOST_STEPS, _MOST_STEPS_IN_ALL = 20_000, 200_000
 _AT_REST = 1e-5
 """The largest relative change over a tenfold span of time."""
 ZERO = 1e-9
@@ -41,7 +41,7 @@ def steady_state(model: Model, prepare: Callable[[], object], peaks: Array | Non
         prepare()
         return settle(model, peaks)
 
-    if model.delays:
+    if model.equations.delayed:
         raise UndeterminedError("steady states of models with delays are not simulated")
     try:
         return model.solve(attempt, TOLERANCE, _MOST_STEPS)
@@ -53,18 +53,18 @@ def steady_state(model: Model, prepare: Callable[[], object], peaks: Array | Non
 
 def settle(model: Model, peaks: Array | None = None) -> SteadyState:
     inert = np.array([not reactions for reactions in model.pathway.influence.acts_on])
-    rows = model.run(_FIRST_LOOK)
+    most_steps = model.steps() + _MOST_STEPS_IN_ALL
+    rows = _run(model, _FIRST_LOOK, most_steps)
     peaks = np.fmax(np.fmax.reduce(np.abs(rows)), 0 if peaks is None else peaks)
     elapsed = _FIRST_LOOK[-1]
     while True:
-        rows = model.run(elapsed * _SPAN)
+        rows = _run(model, elapsed * _SPAN, most_steps)
         elapsed *= 10
         peaks = np.fmax(peaks, np.fmax.reduce(np.abs(rows)))
         gone = np.abs(rows).max(axis=0) <= ZERO * peaks
-        with np.errstate(invalid="ignore"):
-            moving = ~(np.ptp(rows, axis=0) <= _AT_REST * np.abs(rows[-1])) & ~gone
-            # An end product that is still filling up slows down. One that piles up for ever does not.
-            piling_up = ~(np.abs(rows[-1]) < 2 * np.abs(rows[0]))
+        moving = ~(np.ptp(rows, axis=0) <= _AT_REST * np.abs(rows[-1])) & ~gone
+        # An end product that is still filling up slows down. One that piles up for ever does not.
+        piling_up = ~(np.abs(rows[-1]) < 2 * np.abs(rows[0]))
         last = elapsed >= _LAST_SPAN
         if not (moving & ~(inert & (piling_up | last))).any():
             break
@@ -75,6 +75,18 @@ def settle(model: Model, peaks: Array | None = None) -> SteadyState:
     if _is_unstable(model, state):
         raise UndeterminedError("there is no stable steady state")
     return state
+
+
+def _run(model: Model, spans: Array, most_steps: int) -> Array:
+    """The solver counts its steps anew after each event, so it would follow a periodic stimulus for ever."""
+    if not model.equations.events and not model.equations.reads_time:
+        return model.run(spans)
+    rows = [model.read()]
+    for span in np.diff(spans, prepend=0):
+        rows.append(model.run([span])[-1])
+        if model.steps() > most_steps:
+            raise TooManyStepsError
+    return np.array(rows)
 
 
 def _is_unstable(model: Model, state: SteadyState) -> bool:

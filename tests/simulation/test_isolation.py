@@ -1,6 +1,8 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 from collections import deque
 
 import pytest
@@ -30,6 +32,23 @@ def test_the_caller_survives(call, error, message):
     with pytest.raises(error, match=message):
         isolated(*call, time_limit=0.2 if error is OutOfTimeError else 60)
     assert isolated(abs, -1, time_limit=5) == 1
+
+
+def test_a_forked_child_is_as_safe_as_a_fresh_one():
+    script = """
+import os, re, signal
+from symbio.simulation import isolation
+signal.signal(signal.SIGPROF, signal.SIG_IGN)
+for call in (os.write, 1, b"noise"), (os.abort,), (re.fullmatch, "(a+)+", "a" * 80 + "b"), (abs, -1):
+    try:
+        print(isolation.isolated(*call, time_limit=0.2))
+    except isolation.UndeterminedError as error:
+        print(type(error).__name__)
+print(type(isolation._idle[0].process).__name__)
+"""
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    lines = subprocess.check_output([sys.executable, "-c", script], env=one_thread, text=True, timeout=60).split()
+    assert lines == ["5", "UndeterminedError", "OutOfTimeError", "1", "_Fork" if sys.platform == "linux" else "Popen"]
 
 
 def test_without_libroadrunner_simulation_is_refused_and_its_column_is_empty(monkeypatch, tmp_path):

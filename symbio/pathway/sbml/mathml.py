@@ -62,8 +62,8 @@ def names_in(formula: Formula) -> list[str]:
 
 
 class MathReader:
-    def __init__(self, functions: Mapping[str, Element]) -> None:
-        self._sources = functions
+    def __init__(self, functions: Mapping[str, Element], keep_delays: bool = False) -> None:
+        self._sources, self._keep_delays = functions, keep_delays
         self._functions: dict[str, tuple[list[str], Formula]] = {}
         self.met_delay = False
 
@@ -112,7 +112,7 @@ class MathReader:
             return substitute(body, values | rates)
         if operator == "csymbol" and _symbol(head) == "delay":
             self.met_delay = True
-            return operands[0]
+            return call("delay", *operands) if self._keep_delays else operands[0]
         if operator == "csymbol":
             return _rate(operands[0]) if _symbol(head) == "rateOf" else math.nan
         if operator in ("root", "log") and len(operands) == 1:

@@ -35,6 +35,8 @@ def read_sbml(document: Document, details: bool = True) -> Pathway:
     notes += describe_findings(reader.findings) + describe_omissions(source) + reader.balance.genes.notes()
     has_kinetics = len(source.rate_laws) == len(source.reactions) and bool(source.rate_laws or source.ruled)
     text = document.text.lstrip() if (source.rate_laws or has_kinetics) and not source.unread_packages else None
+    if text:
+        source.keep_for(text)
     pathway = Pathway(
         document.name,
         species,
@@ -143,7 +145,7 @@ class _Reader:
             elif not coefficient:
                 self.findings[Finding.ZERO_COEFFICIENT].append(f"{species} in {key}")
                 continue
-            elif self.kinetics.varies(formula) or reference.get("id") in self.source.rate_rules:
+            elif self.kinetics.varies(formula):
                 self.findings[Finding.VARYING_COEFFICIENT].append(f"{species} in {key}")
             amounts = sides[side if coefficient > 0 else -side]
             amounts[species] = amounts.get(species, 0.0) + abs(coefficient)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 from xml.etree.ElementTree import Element
 
 from symbio.errors import InputError
@@ -28,7 +29,11 @@ def is_true(element: Element, attribute: str, default: bool = False) -> bool:
 
 
 class Source:
-    def __init__(self, document: Document) -> None:
+    """In its formulas a delayed term stands for its present value, unless it is to `keep_delays`."""
+
+    _latest: ClassVar[tuple[str, Source] | None] = None
+
+    def __init__(self, document: Document, keep_delays: bool = False) -> None:
         self.path = document.path
         self.root = document.xml
         self.namespace = self.root.tag.removesuffix("sbml")
@@ -40,15 +45,23 @@ class Source:
         self.species = self._by_id("listOfSpecies", "species")
         self.parameters = self._by_id("listOfParameters", "parameter")
         self.reactions = self._by_id("listOfReactions", "reaction")
-        self.math = MathReader(self._by_id("listOfFunctionDefinitions", "functionDefinition"))
+        self.math = MathReader(self._by_id("listOfFunctionDefinitions", "functionDefinition"), keep_delays)
         self.assignment_rules = self._formulas("listOfRules", "assignmentRule", "variable")
         self.rate_rules = self._formulas("listOfRules", "rateRule", "variable")
         self.initial_assignments = self._formulas("listOfInitialAssignments", "initialAssignment", "symbol")
 
     @classmethod
-    def of(cls, pathway: Pathway) -> Source:
-        assert pathway.sbml
-        return cls(Document(Path(pathway.name), pathway.sbml.encode()))
+    def of(cls, pathway: Pathway, keep_delays: bool = False) -> Source:
+        """Return the source of a pathway's kinetics. It may be shared, so leave it as it is."""
+        text = pathway.sbml or pathway.partial_sbml
+        assert text
+        if (latest := cls._latest) and latest[0] == text and not keep_delays:
+            return latest[1]
+        return cls(Document(Path(pathway.name), text.encode()), keep_delays)
+
+    def keep_for(self, text: str) -> None:
+        """A model is often simulated right after it is read, and need not be parsed again."""
+        Source._latest = text, self
 
     def items(self, parent: Element, listing: str, kind: str) -> list[Element]:
         holder = parent.find(self.namespace + listing)
@@ -109,7 +122,7 @@ class Source:
         formula = self.math.read(reference.find(self.namespace + "stoichiometryMath")) if len(reference) else None
         if formula is None:
             key = reference.get("id", "")
-            assigned = key in self.assignment_rules or key in self.initial_assignments
+            assigned = key in self.ruled or key in self.initial_assignments
             formula = key if assigned else self.number(reference, "stoichiometry", 1.0)
         factor = self.species[reference.attrib["species"]].get("conversionFactor", self.model.get("conversionFactor"))
         return call("times", formula, factor) if factor else formula
@@ -141,11 +154,19 @@ class Source:
         """The rate rules that move species. In a model of equations alone all do, even those of parameters."""
         return {key: rule for key, rule in self.rate_rules.items() if key in self.species or not self.reactions}
 
+    def has_volume(self, key: str) -> bool:
+        """Whether a name is that of a species in a compartment that has a size."""
+        compartment = self.compartments.get(self.species[key].get("compartment", "")) if key in self.species else None
+        return compartment is not None and self.number(compartment, "spatialDimensions") != 0
+
     def is_amount(self, species: str) -> bool:
         """Whether a species' id means an amount in formulas, not a concentration."""
-        compartment = self.compartments.get(self.species[species].get("compartment", ""))
-        pointlike = compartment is None or self.number(compartment, "spatialDimensions") == 0
-        return pointlike or is_true(self.species[species], "hasOnlySubstanceUnits")
+        return not self.has_volume(species) or is_true(self.species[species], "hasOnlySubstanceUnits")
+
+    def is_constant(self, name: str) -> bool:
+        """Whether the model declares that nothing changes it."""
+        element = self.species.get(name, self.parameters.get(name, self.compartments.get(name)))
+        return element is None or is_true(element, "constant", default=name not in self.species)
 
     @cached_property
     def start(self) -> dict[str, Formula]:
@@ -180,11 +201,11 @@ class Source:
             if any(name.startswith(space) for part in self.model.iter() for name in (part.tag, *part.attrib))
         ]
 
-    @property
-    def ruled(self) -> list[str]:
+    @cached_property
+    def ruled(self) -> Collection[str]:
         """The names that rules or events set."""
         by_events = (target for target, _ in self.event_assignments)
-        return list(dict.fromkeys((*self.rate_rules, *self.assignment_rules, *by_events)))
+        return dict.fromkeys((*self.rate_rules, *self.assignment_rules, *by_events))
 
     @property
     def has_formulas(self) -> bool:
@@ -207,10 +228,12 @@ class Source:
 
     @cached_property
     def event_assignments(self) -> list[tuple[str, Formula]]:
+        return [one for event in self.items(self.model, "listOfEvents", "event") for one in self.assignments(event)]
+
+    def assignments(self, event: Element) -> list[tuple[str, Formula]]:
         assignments = []
-        for event in self.items(self.model, "listOfEvents", "event"):
-            for assignment in self.items(event, "listOfEventAssignments", "eventAssignment"):
-                with self.reading(assignment.get("variable", "")):
-                    if (formula := self.math.read(assignment)) is not None:
-                        assignments.append((assignment.get("variable", ""), formula))
+        for assignment in self.items(event, "listOfEventAssignments", "eventAssignment"):
+            with self.reading(assignment.get("variable", "")):
+                if (formula := self.math.read(assignment)) is not None:
+                    assignments.append((assignment.get("variable", ""), formula))
         return assignments

@@ -1,4 +1,4 @@
-"""Works out the one unit of concentration that a model's species are reported in."""
+"""Works out the one unit of concentration that a model's species are reported in, and its unit of time."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from functools import cache
 
-from symbio.chemistry.units import MOLAR_UNITS
+from symbio.chemistry.units import MOLAR_UNITS, seconds
 from symbio.pathway.sbml.source import Source
 
 _BASES = {"mole": (1.0, 1, 0), "litre": (1.0, 0, 3), "liter": (1.0, 0, 3), "metre": (10.0, 0, 1), "meter": (10.0, 0, 1)}
@@ -49,3 +49,14 @@ def concentration_unit(source: Source) -> tuple[str | None, dict[str, float]]:
     commonest = math.log10(Counter(molar.values()).most_common(1)[0][0])
     unit = min(MOLAR_UNITS, key=lambda name: abs(MOLAR_UNITS[name] - commonest))
     return unit, {key: float(f"{size / 10.0 ** MOLAR_UNITS[unit]:.12g}") for key, size in molar.items()}
+
+
+def time_unit(source: Source) -> str | None:
+    """Return the unit of time, when the model names one itself."""
+    key = source.model.get("timeUnits", "time")
+    definitions = source.items(source.model, "listOfUnitDefinitions", "unitDefinition")
+    parts = [part for one in definitions if one.get("id") == key for part in source.items(one, "listOfUnits", "unit")]
+    if len(parts) != 1 or parts[0].get("kind") != "second" or source.number(parts[0], "exponent", 1) != 1:
+        return "s" if key == "second" else None
+    size = source.number(parts[0], "multiplier", 1) * 10 ** source.number(parts[0], "scale", 0)
+    return next((unit for unit in ("ms", "s", "min", "h", "d") if math.isclose(seconds(unit) or 0, size)), None)
