@@ -20,14 +20,14 @@ MAX_XML_DEPTH = 400
 _CHUNK = 2**18
 
 
-def read_bytes(path: Path) -> bytes:
-    """Return a file's content, unpacked when it is packed by gzip or bzip2."""
+def read_bytes(path: Path, most: int | None = None) -> bytes:
+    """Return a file's content or its first so many bytes, unpacked when it is packed by gzip or bzip2."""
     try:
         with path.open("rb") as stream:
             start = stream.peek(10)
             is_gzip, is_bzip2 = start.startswith(b"\x1f\x8b"), start[:3] + start[4:10] == b"BZh1AY&SY"
             content = gzip.GzipFile(fileobj=stream) if is_gzip else bz2.BZ2File(stream) if is_bzip2 else stream
-            data = content.read(MAX_BYTES + 1)
+            data = content.read(most or MAX_BYTES + 1)
     except (EOFError, zlib.error, OSError) as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(f"{path}: {reason}.") from error
@@ -47,7 +47,7 @@ class Document:
     @classmethod
     def open(cls, path: Path) -> Document:
         data = read_bytes(path)
-        if not data.removeprefix(b"\xef\xbb\xbf").strip():
+        if not (content := data.removeprefix(b"\xef\xbb\xbf")) or content.isspace():
             raise InputError(f"{path} is empty.")
         return cls(path, data)
 

@@ -115,16 +115,16 @@ def _read_text(source: str, text: str) -> Table:
     if not text.isascii():
         text = _FULL_WIDTH_DIGIT.sub(lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
         text = unicodedata.normalize("NFC", text)
-    if len(text) > MAX_CELLS and any(mark in text and text.count(mark) > MAX_CELLS for mark in "\n\r,;\t|"):
-        raise too_many_cells(source)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_CELLS:
+        raise too_many_cells(source)
     if text.startswith(MWTAB_START):  # tabs part its cells, and its quotes are plain text
         return _grid(source, lines := text.split("\n"), range(1, len(lines) + 1), "\t")
     try:
         if (separator := _separator(text) or " ") == " ":
             text = re.sub(r"(?m)^[ \t]+|(?<=^#)[ \t]+", "", text).replace("\t", " ")
-        lines, numbers = _unquoted(text, separator)
+        lines, numbers = _unquoted(source, text, separator)
     except csv.Error as error:
         raise InputError(f"{source} is not a readable table: {error}. Check it for an unclosed quote.") from error
     if lines and _lacks_corner(lines, separator):
@@ -140,7 +140,7 @@ def _read_text(source: str, text: str) -> Table:
     return grid
 
 
-def _unquoted(text: str, separator: str) -> tuple[list[str], Sequence[int]]:
+def _unquoted(source: str, text: str, separator: str) -> tuple[list[str], Sequence[int]]:
     """Return each row as `as_line` has it, and the number of its last line in the file."""
 
     def without_quotes(line: str) -> str:
@@ -148,8 +148,10 @@ def _unquoted(text: str, separator: str) -> tuple[list[str], Sequence[int]]:
         head, tail = (line, "") if cut < 0 else (line[:cut], line[cut:])
         return as_line(next(csv.reader([head], delimiter=separator, skipinitialspace=True)), separator) + tail
 
-    lines = text.removesuffix("\n").split("\n")
+    lines = text.split("\n")
     quoted = [n for n, line in enumerate(lines) if '"' in line] if '"' in text else []
+    if quoted and text.count(separator) > MAX_CELLS:  # before the csv module makes a string of each
+        raise too_many_cells(source)
     are_few = len(quoted) * _CHARACTERS_A_QUOTED_LINE < len(text)
     if separator != " " and are_few and not any(lines[n].count('"') % 2 for n in quoted):
         for n in quoted:

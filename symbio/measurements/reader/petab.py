@@ -175,7 +175,7 @@ def is_problem(source: object) -> bool:
 
 def companions(path: Path) -> list[Path]:
     """Return the other files that are read with a problem, or with one of its measurement tables."""
-    if not is_problem(path) and b"observableid" not in read_bytes(path)[:100_000].lower():
+    if not is_problem(path) and b"observableid" not in read_bytes(path, 100_000).lower():
         return []
     files = _files(path) if is_problem(path) else _beside(path)
     kinds = ("problem", "measurement", "observable", "parameter", "condition", "experiment", "sbml")
