@@ -25,7 +25,7 @@ from symbio.pathway.cache import cache_folder
 Loops = TypeVar("Loops", bound=Callable[..., None])
 _Form = tuple[Any, Any]
 """An argument's type: (dtype, dimensions) for an array, (class, forms) for a named tuple, or (int, None)."""
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "forceinline": True,

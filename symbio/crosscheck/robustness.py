@@ -59,7 +59,7 @@ class CheckedRobustness(Result):
     @property
     def disagreements(self) -> list[CheckedPair]:
         """The widest gaps first."""
-        wrong = (pair for pair in self.pairs if pair.agrees is False)
+        wrong = (pair for pair in self.pairs if pair.simulated is not None and pair.agrees is False)
         return sorted(wrong, key=lambda pair: -abs((pair.p_robust or 0) - (pair.simulated or 0)))
 
     def rows(self) -> list[dict[str, Any]]:
@@ -114,7 +114,8 @@ def check_robustness(
 
     from symbio.simulation import robustness_values
 
-    inputs, outputs = (dict.fromkeys(pair[side] for pair in prediction.pairs) for side in range(2))
+    inputs = dict.fromkeys(pair.input for pair in prediction.pairs)
+    outputs = dict.fromkeys(pair.output for pair in prediction.pairs)
     values = robustness_values(pathway, inputs, outputs, until, time_limit=time_limit, progress=progress)
     pairs = [
         CheckedPair.of(predicted, (simulated.r, simulated.settled, simulated.reason))
@@ -128,9 +129,8 @@ def check_robustness(
             f"In {beyond} pair(s), simulation contradicts what the reactions alone imply. The model links them some "
             "other way, as by an event, an initial assignment or a changing volume. Trust the simulation there."
         )
-    if refuted := sorted(
-        {pair.output for pair, value in zip(pairs, values.pairs, strict=True) if pair.proof and value.robust is False}
-    ):
+    sensitive = (pair for pair, value in zip(pairs, values.pairs, strict=True) if value.robust is False)
+    if refuted := sorted({pair.output for pair in sensitive if pair.proof}):
         pairs = [pair._replace(proof=None) if pair.output in refuted else pair for pair in pairs]
         notes.append(
             f"The reactions alone would make {listed(refuted)} absolutely robust, but in simulation that does not "

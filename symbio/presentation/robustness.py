@@ -94,7 +94,7 @@ def _found(pairs: Sequence[CheckedPair], ranked: Sequence[CheckedPair], names: N
 def _trust(result: CheckedRobustness) -> str:
     used = [counted(number, kind.removesuffix("s")) for kind, number in result.prediction.used.items() if number]
     basis = joined(["the structure", *used]) if used else "the structure alone"
-    if judged := sum(pair.agrees is not None for pair in result.pairs):
+    if result.until and (judged := sum(pair.agrees is not None for pair in result.pairs)):
         agreed = f"{judged - len(result.disagreements):,} of {counted(judged, 'pair')}"
         return f"That is by simulation, which agrees with the prediction on {agreed}. The prediction uses {basis}."
     return f"This is predicted from {basis}." + ("" if used else " Initial amounts would make it much surer.")

@@ -18,7 +18,7 @@ from symbio.robustness.factoring import Pattern
 from symbio.robustness.graph import Array
 from symbio.robustness.integration import Laws, Wiring, follow
 
-TIMES = (0.03, 0.3, 3, 30, 300, 3000)
+TIMES: tuple[float, ...] = (0.03, 0.3, 3, 30, 300, 3000)
 """When a course is read, in turnover times. Which of them is the model's time 250 is unknown."""
 RUN_OUT = 1e-7
 """The share of its typical amount under which a species has run out."""
@@ -49,7 +49,7 @@ class CoursePriors:
     """The chance that part of a rate ignores a regulator: where it has up to one activator, and where it has more."""
 
 
-PRIORS = CoursePriors()
+PRIORS: CoursePriors = CoursePriors()
 
 
 class Courses(NamedTuple):

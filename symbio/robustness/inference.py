@@ -70,7 +70,7 @@ class CompiledNetwork(Network):
         return scaled
 
     def send(self, rows: Array, gates: Array, messages: Messages) -> Array:
-        _send(rows, gates, messages, heard := np.zeros((len(rows), messages.count, rows.shape[2]), np.float32))
+        _send(rows, gates, messages, heard := np.zeros((len(rows), messages.size, rows.shape[2]), np.float32))
         return heard
 
     def invert(self, structure: Batch, entries: Array, diagonal: Array) -> Callable[[Batch], Array]:

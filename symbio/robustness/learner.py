@@ -64,7 +64,7 @@ class TorchNetwork(Network):
 
     def send(self, rows: Tensor, gates: Tensor, messages: Messages) -> Tensor:
         sent = rows.index_select(1, messages.rows) * gates.index_select(1, messages.gates)
-        return _summed(sent, messages.targets, messages.count)
+        return _summed(sent, messages.targets, messages.size)
 
     def invert(self, structure: Batch, entries: Tensor, diagonal: Tensor) -> Callable[[Batch], Tensor]:
         lengths = [count * size**2 for size, count in structure.blocks]

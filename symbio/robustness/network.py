@@ -15,7 +15,7 @@ from typing import NamedTuple
 from symbio.learned import Backend, Tensor
 from symbio.robustness.batches import Batch
 
-THRESHOLDS = (0.5, 0.05, 0.3, 0.7, 0.9, 0.99, 0.9999)
+THRESHOLDS: tuple[float, ...] = (0.5, 0.05, 0.3, 0.7, 0.9, 0.99, 0.9999)
 """The network says whether r exceeds each. The first is the label, and the others give r's interval."""
 
 
@@ -28,12 +28,12 @@ class Shape:
 
 
 class Messages(NamedTuple):
-    """Each message is one row times one gate, and is added to one of `count` targets."""
+    """Each message is one row times one gate, and is added to one of `size` targets."""
 
     rows: Tensor
     gates: Tensor
     targets: Tensor
-    count: int
+    size: int
 
 
 class Reading(NamedTuple):

@@ -224,13 +224,17 @@ def _predictions(pathway: Pathway, wanted: Array, above: Array, basis: Array, pr
     intervals = np.fromiter(zip(low.tolist(), high.tolist(), strict=True), object, len(low))
     columns = (
         *np.array(list(pathway.species_index), object)[wanted.T],
-        np.where(answered, above[:, 0], None),
+        _only(answered, above[:, 0]),
         basis,
-        np.where(answered & graded, values[:, 1].round(2), None),
-        np.where(answered & graded, intervals, None),
-        np.where(proved, ABSOLUTE, None),
+        _only(answered & graded, values[:, 1].round(2)),
+        _only(answered & graded, intervals),
+        _only(proved, ABSOLUTE),
     )
     return tuple(map(Prediction._make, zip(*(column.tolist() for column in columns), strict=True)))
+
+
+def _only(chosen: Array, values: Array | str) -> Array:
+    return np.where(chosen, values, np.array(None))
 
 
 def _used(pathway: Pathway, model: Model) -> dict[str, int]:

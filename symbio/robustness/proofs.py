@@ -38,9 +38,8 @@ class Total(NamedTuple):
 def conserved_totals(pathway: Pathway, inputs: Iterable[int]) -> tuple[Total, ...]:
     """Return small totals, so that each input that is part of any is in one."""
     structure, amounts = Structure.of(pathway), given_amounts(pathway)
-    in_a_law = np.flatnonzero(
-        ((structure.conservation_laws**2).sum(axis=0) > _ZERO) & (structure.made | structure.used)
-    )
+    changed = structure.made | structure.used
+    in_a_law = np.flatnonzero((np.abs(structure.conservation_laws) > _ZERO).any(axis=0) & changed)
     inside = np.isin(structure.change_species, in_a_law)
     reactions, equations = np.unique(structure.change_reaction[inside], return_inverse=True)
     net = np.zeros((len(reactions), len(in_a_law)))
@@ -63,19 +62,16 @@ def _least_balanced(matrix: Array, floors: Array) -> Array | None:
     """Return the vector of least sum, not under `floors`, that the matrix sends to zero, if there is one."""
     import highspy
 
-    (size, count), (columns, rows), solver = matrix.shape, np.nonzero(matrix.T), highspy.Highs()
+    (size, count), (columns, rows) = matrix.shape, np.nonzero(matrix.T)
+    by_column = len(rows), columns.searchsorted(np.arange(count)), rows, matrix[rows, columns]
+    solver = highspy.Highs()
     solver.silent()
     solver.addRows(size, np.zeros(size), np.zeros(size), 0, [], [], [])
-    starts = columns.searchsorted(np.arange(count))
-    solver.addCols(
-        count, np.ones(count), floors, np.full(count, np.inf), len(rows), starts, rows, matrix[rows, columns]
-    )
+    solver.addCols(count, np.ones(count), floors, np.full(count, np.inf), *by_column)
     solver.run()
-    return (
-        np.array(solver.getSolution().col_value)
-        if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
-        else None
-    )
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    return np.array(solver.getSolution().col_value)
 
 
 def _parts(count: int, links: Array) -> Array:
