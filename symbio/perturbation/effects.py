@@ -82,11 +82,11 @@ class Perturbation(Result):
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
         """One for each change and each species that is not fixed."""
-        return tuple(map(_effect, *self._lists()))
+        return tuple(map(Effect._make, _with_intervals(self._lists())))
 
     def effect(self, change: int, species: int) -> Effect:
         """Return one effect, by its places in `changes` and in the pathway's species."""
-        return _effect(*(column.item(change, species) for column in self._columns))
+        return Effect._make(next(_with_intervals([[column.item(change, species)] for column in self._columns])))
 
     def rows(self) -> list[dict[str, Any]]:
         return [dict(zip(_COLUMNS, row, strict=True)) for row in zip(*self._lists(), strict=True)]
@@ -95,9 +95,8 @@ class Perturbation(Result):
     def _columns(self) -> tuple[NDArray[Any], ...]:
         """The table's columns, each [change, species]."""
         down, none, up = np.moveaxis(self.probabilities.astype(float).round(6), 2, 0)
-        estimate, low, high = (
-            (None,) * 3 if self.sizes is None else np.moveaxis(self.sizes.astype(float).round(4), 2, 0)
-        )
+        sizes = np.full((1, 1, 3), None) if self.sizes is None else self.sizes.astype(float).round(4)
+        estimate, low, high = np.moveaxis(sizes, 2, 0)
         proved, if_settled = (np.array(_RULED_OUT)[one @ (1, 2)] for one in (self.impossible, self.unsettling))
         verdict = np.array(VERDICTS, object)[self.probabilities.argmax(2)]
         changes, species = np.array(self.reactions, object)[:, None], np.array(list(self.pathway.species_index), object)
@@ -113,13 +112,14 @@ class Perturbation(Result):
             "fold": self.fold,
             "threshold": self.threshold,
             "changes": [{"name": change.name, "reactions": change.folds} for change in self.changes],
-            "effects": [effect._asdict() for effect in self.effects],
+            "effects": [dict(zip(Effect._fields, row, strict=True)) for row in _with_intervals(self._lists())],
         }
 
 
-def _effect(*row: Any) -> Effect:
-    *first, if_settled, low, high = row
-    return Effect._make((*first, low and (low, high), if_settled))
+def _with_intervals(columns: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Turn the table's columns into the fields of each `Effect`."""
+    *first, if_settled, low, high = columns
+    return zip(*first, zip(low, high, strict=True) if low[0] else low, if_settled, strict=True)
 
 
 class _Prediction(NamedTuple):

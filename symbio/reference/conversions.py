@@ -43,16 +43,7 @@ class Conversions:
         formulas = [_atoms(pathway, forms[0]) for forms in compounds]
         atoms = np.array([[formula.get(element, 0) for element in ELEMENTS] for formula in formulas], float)
         currency = np.array([forms[0] in pathway.currency for forms in compounds], bool)
-
-        changes = []
-        for column, row in enumerate(pathway.influence.changes):
-            net: dict[int, float] = {}
-            for species, amount in row.items():
-                net[compound_of[species]] = net.get(compound_of[species], 0) + amount
-            if len(net) <= MOST_COMPOUNDS:
-                changes += [(column, *item) for item in net.items()]
-        change = np.array(changes, float).reshape(-1, 3).T
-        (reaction, compound), amount = change[:2].astype(np.intp), change[2]
+        reaction, compound, amount = _net_changes(pathway, compound_of)
 
         used, made = np.flatnonzero(amount < 0), np.flatnonzero(amount > 0)
         first, second = occurrences(reaction[made], reaction[used])
@@ -73,6 +64,18 @@ class Conversions:
             (reaction[pairs[0]], compound[pairs[0]], compound[pairs[1]]),
             (shares[0], shares[1]),
         )
+
+
+def _net_changes(pathway: Pathway, compound_of: list[int]) -> tuple[Indices, Indices, Floats]:
+    changes = []
+    for column, row in enumerate(pathway.influence.changes):
+        net: dict[int, float] = {}
+        for species, amount in row.items():
+            net[compound_of[species]] = net.get(compound_of[species], 0) + amount
+        if len(net) <= MOST_COMPOUNDS:
+            changes += [(column, *item) for item in net.items()]
+    reactions, compounds, amounts = np.array(changes, float).reshape(-1, 3).T
+    return reactions.astype(np.intp), compounds.astype(np.intp), amounts
 
 
 def _atoms(pathway: Pathway, key: str) -> dict[str, float]:

@@ -77,7 +77,7 @@ def cheapest(programmes: Sequence[Programme]) -> list[Floats]:
     # Most models' bounds only stand for "no limit", and without them most reactions can be lumped.
     found = list(_solved(programmes, _NO_LIMIT))
     lower, upper = programmes[0].lower.clip(max=-_NO_LIMIT), programmes[0].upper.clip(min=_NO_LIMIT)
-    if all(np.allclose(fluxes, fluxes.clip(lower, upper)) for fluxes in found):
+    if len(found) == len(programmes) and np.allclose(found, np.clip(found, lower, upper)):
         return found
     return list(_solved(programmes, np.inf))
 
@@ -94,7 +94,8 @@ def _solved(programmes: Sequence[Programme], no_limit: float) -> Iterator[Floats
     solver.silent()
     solver.setOptionValue("presolve", "off")
     solver.addRows(size, np.zeros(size), np.zeros(size), 0, [], [], [])
-    solver.addCols(count, *np.zeros((3, count)), balances.nnz, balances.indptr, balances.indices, balances.data)
+    unset = np.zeros(count)
+    solver.addCols(count, unset, unset, unset, balances.nnz, balances.indptr, balances.indices, balances.data)
     for cost, floor, ceiling in zip(costs @ routes, floors @ routes, ceilings @ routes, strict=True):
         solver.changeColsCost(count, np.arange(count), cost)
         solver.changeColsBounds(count, np.arange(count), floor, ceiling)

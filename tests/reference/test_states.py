@@ -79,6 +79,12 @@ def test_bounds_that_no_steady_state_meets_are_relaxed_and_said_to_be(branches):
     assert "least fluxes" in state.notes[-1]
 
 
+def test_a_large_bound_counts_where_nothing_else_limits_growth(branches):
+    state = reference_state(edited(growing(branches), up=lambda r: r.with_bounds(0, 5000)))
+    assert state.basis == "growth"
+    assert 3500 < flux(branches, state, "grow").min() < flux(branches, state, "grow").max() < 4900
+
+
 def test_a_model_with_no_objective_burns_its_medium(core):
     idle = replace(core, reactions=tuple(replace(one, objective=0) for one in core.reactions))
     state = reference_state(idle)

@@ -1,6 +1,6 @@
 """Weighs each cause against a sample: what it would raise or deplete, and whether that is what moved.
 
-NumPy has no fast form of log1p on most processors, so the large arrays take log(1 + x).
+The large arrays take log(1 + x), as NumPy's log1p can be six times as slow.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ LIMIT = 6.5
 """A costlier route is no evidence."""
 SURPRISE = 2.0
 """A measurement counts as moved from this many times the sample's background."""
+_OF_A_CLUE = ("hub", "has flux", "has no flux", "currency")
 _EVERY = slice(None)
 
 
@@ -47,14 +48,11 @@ def panels(
     """Return a panel for each part of the causes. A measurement of a pool follows its nearest member."""
     routes, sizes = Routes(cell, shares, weights), np.array(list(map(len, measured)))
     owners, members = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(measured)
-    costs, reach = np.minimum.reduceat(routes.to_compounds(members, LIMIT), sizes.cumsum() - sizes), routes.reach()
+    costs = np.minimum.reduceat(routes.to_compounds(members, LIMIT), sizes.cumsum() - sizes)
     mean = sparse.csr_array((1 / sizes[owners], (members, owners)), shape=(cell.size, len(sizes)))
-    return [
-        Panel(
-            cell, weights, mean, costs[..., part], cell.of_causes(shares[part]) | {"reach": reach[part]}, kinetic[part]
-        )
-        for part in parts
-    ]
+    known = cell.of_causes(shares) | {"reach": routes.reach()}
+    of_parts = ({name: values[part].astype(np.float32) for name, values in known.items()} for part in parts)
+    return [Panel(cell, weights, mean, costs[..., part], next(of_parts), kinetic[part]) for part in parts]
 
 
 class Panel:
@@ -65,9 +63,8 @@ class Panel:
     ) -> None:
         """`mean` is [compound, measurement], sparse, and `costs` is [measurement, way, cause]."""
         self.weights, self.costs, self.count, self.basis = weights, costs, costs.shape[2], cell.state.basis
-        self._ops = NumpyBackend(weights.arrays)
-        self._of_causes = {name: values.astype(np.float32) for name, values in of_causes.items()}
-        self._of_measurements = {name: values.astype(float) @ mean for name, values in cell.of_compounds.items()}
+        self._ops, self._of_causes = NumpyBackend(weights.arrays), of_causes
+        self._of_measurements = {name: cell.of_compounds[name].astype(float) @ mean for name in _OF_A_CLUE}
         up, down = kinetic.up @ mean, kinetic.down @ mean
         self.kinetic = [(down if way == DEPLETED else up).T for way in WAYS]
         """For each way, [measurement, cause], sparse: how far sampled kinetics move it that way."""
@@ -102,12 +99,10 @@ class Panel:
             "surprise": np.log(np.abs(sample.surprises[places]) / 4),
             "beside the largest": size / beside.max(-1) - 1,
             "as large": np.log((beside >= 0.7 * size[:, None]).sum(1)),
-            **{
-                name: self._of_measurements[name][places[-1]] for name in ("hub", "has flux", "has no flux", "currency")
-            },
+            **{name: values[places[-1]] for name, values in self._of_measurements.items()},
         }
 
-    def _hits(self, sample: Sample, causes: Any = _EVERY) -> Floats:
+    def _hits(self, sample: Sample, causes: Any = _EVERY) -> Tensor:
         """Return [term, row, cause]: the four sums of `cause_scores`. A row is one of the sample's versions or, if it
         has none, one of its measurements."""
         places, features = self.clues(sample)
