@@ -2,7 +2,7 @@
 
     python -m experiments.training.cell_learn [--save] [--by gene|study] [--also]
 
-It needs PyTorch, the public data, and about three minutes of one core. The figures are those of
+It needs PyTorch, the public data, and about two minutes of one core. The figures are those of
 experiments/benchmarks/measured.py.
 """
 
