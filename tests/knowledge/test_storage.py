@@ -73,7 +73,7 @@ def test_a_full_disk_leaves_the_old_state_with_an_error_or_the_new_one(name, tmp
     command = commands(tmp_path)[name]
     start, old, new = prepared(tmp_path, name, command)
     seen = set()
-    for call in range(0, 45, 4):
+    for call in range(0, 200, 4):
         trial = shutil.copytree(start, tmp_path / str(call))
         with monkeypatch.context() as patch:
             fail_from(patch.setattr, call, full)
@@ -84,6 +84,8 @@ def test_a_full_disk_leaves_the_old_state_with_an_error_or_the_new_one(name, tmp
                 expected = "old"
         assert verdict(trial, command, old, new) == expected
         seen.add(expected)
+        if expected == "new":
+            break
     assert seen == {"old", "new"}
 
 
