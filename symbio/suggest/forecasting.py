@@ -24,22 +24,22 @@ def forecast_gains(problem: Problem, cells: Sequence[Cell], targets: Sequence[Ce
     widths = forecast.quantile(0.9) - forecast.quantile(0.1)
     offered, wanted = np.zeros((2, *widths.shape), bool)
     for mask, chosen in ((offered, cells), (wanted, targets)):
-        for species, step in chosen:
-            mask[index[species], step] = widths[index[species], step] > 0
+        mask[[index[species] for species, _ in chosen], [step for _, step in chosen]] = True
+        mask &= widths > 0
     yield from (
         (species, Gain(np.zeros(len(problem.times)))) for species in dict(cells) if not offered[index[species]].any()
     )
 
-    # Each compound is one candidate's own in all its compartments, and what it tells of itself does not count.
     candidates, every = np.flatnonzero(offered.any(1)), np.arange(len(ids))
     doubt, counted = (widths * wanted).astype(np.float32), wanted.astype(np.float32)
     for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
         some = candidates[start : start + _CANDIDATES_AT_ONCE]
         explained = forecast.correlations(some, every) ** 2
-        for own, row in zip(explained, some, strict=True):
+        for own, row in zip(explained, some, strict=True):  # what it tells of itself, in any compartment, is no gain
             own[[row, *(index[form] for form in problem.pathway.whole_cell(ids[row]))]] = 0
-        bits = np.log1p(-explained) @ counted / -np.log(4) * offered[some]
-        removed = explained / (1 + np.sqrt(1 - explained))
+        left = 1 - explained
+        bits = np.log(left) @ counted / -np.log(4) * offered[some]
+        removed = explained / (1 + np.sqrt(left))
         by_step = (removed @ doubt * offered[some]).astype(float) / max(doubt.sum(dtype=float), 1e-300)
         by_species = removed * (offered[some] @ doubt.T)
         for number, row in enumerate(some):

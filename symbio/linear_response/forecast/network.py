@@ -155,7 +155,7 @@ def forward(
 def cumulative(ops: Backend, mixture: Tensor, changes: Tensor) -> Tensor:
     """Return [species, time, k]: the probability of lying below each log fold change."""
     xp = ops.xp
-    shares = xp.exp(8 * xp.tanh(mixture[..., None, 0, :] / 8))
-    centres, widths = 2 * mixture[..., None, 1, :], 0.05 + xp.exp(3 * xp.tanh(mixture[..., None, 2, :] / 3))
-    below = 0.5 + 0.5 * xp.tanh((xp.arcsinh(changes / SCALE)[..., None] - centres) / widths)
-    return (shares * below).sum(-1) / shares.sum(-1)
+    shares = xp.exp(8 * xp.tanh(mixture[..., 0, :, None] / 8))
+    centres, widths = 2 * mixture[..., 1, :, None], 0.05 + xp.exp(3 * xp.tanh(mixture[..., 2, :, None] / 3))
+    below = 0.5 + 0.5 * xp.tanh((xp.arcsinh(changes / SCALE)[..., None, :] - centres) / widths)
+    return (shares * below).sum(-2) / shares.sum(-2)
