@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symbio.abduction.preparation import prepare, whole_encoding
-from symbio.abduction.solver import solve
 from symbio.encoding import Sources, bundled_encodings, read_encoding
 from symbio.errors import ContradictionError, InputError, unknown_name
-from symbio.measurements import Measurements, read_measurements
 from symbio.pathway import PathwayLike, as_pathway, load
 from symbio.results import Result
+
+if TYPE_CHECKING:
+    from symbio.measurements import Data
 
 _TRIAL = "ecoli_glycolysis"
 
@@ -75,16 +75,17 @@ class Checked(Result):
         return {name: value for name, value in vars(self).items() if name != "notes"}
 
 
-def check_encoding(
-    sources: Sources, pathway: PathwayLike | None = None, measurements: Measurements | None = None
-) -> Checked:
+def check_encoding(sources: Sources, pathway: PathwayLike | None = None, measurements: Data | None = None) -> Checked:
     """Raise an encoding's errors: those in its text, then those that show when it runs on a pathway."""
+    from symbio.abduction.preparation import prepare, whole_encoding
+    from symbio.abduction.solver import solve
+
     pathway = None if pathway is None else as_pathway(pathway)
     encoding = whole_encoding(sources, pathway or load(_TRIAL), has_data=True)
     warnings, needs_data = encoding.check(pathway), encoding.needs_scale == "relative"
-    trial = pathway if pathway and (measurements or (pathway.observed and not needs_data)) else load(_TRIAL)
+    trial = pathway if pathway and (measurements is not None or (pathway.observed and not needs_data)) else load(_TRIAL)
     if needs_data and measurements is None:
-        measurements = read_measurements(f"{_TRIAL}/pulse.csv")
+        measurements = f"{_TRIAL}/pulse.csv"
     monotone = None
     try:
         if not encoding.outline.lists_mechanisms:

@@ -54,7 +54,7 @@ def value_ranges(problem: Problem, chances: Floats, folds: Floats) -> Floats:
 def _shaped_by_forecast(problem: Problem, after: Floats) -> Floats:
     assert problem.forecast is not None
     before = problem.forecast_bands
-    usable, unchanged, ends = after.any(2), before.shape[2] // 2, []
+    usable, unchanged, ends = after.sum(2) > 0, before.shape[2] // 2, []
     for share in _SHARES:
         left = share * after.sum(2, keepdims=True) - after.cumsum(2) + after
         reached = (left / np.maximum(after, 1e-300)).clip(0, 1)  # how much of each band lies below the quantile

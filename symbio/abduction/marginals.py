@@ -107,7 +107,7 @@ class Marginals:
         chance = np.take_along_axis(chances, level[..., None], 2)[..., 0]
         status = _statuses(problem, self._posterior, level, chance, np.nan_to_num(up + down))
         estimates = values[..., 1], values[..., ::2], up, down, folds[..., 1], folds[..., ::2]
-        return [status == "measured", chances, np.where(level < 0, None, level), status, *estimates]
+        return [status == "measured", chances, np.where(level < 0, np.array(None), level), status, *estimates]
 
 
 def _listed(column: NDArray[Any]) -> list[Any]:
@@ -183,7 +183,7 @@ def _levels(problem: Problem, posterior: Posterior) -> Floats:
     for (species, step), atoms in worlds.program.levels.items():
         if species in problem.grounded and step in problem.steps:
             found[rows[species], step] = [posterior.of_atom(atoms[x]) if x in atoms else 0.0 for x in every]
-    set_aside = {level.cell for index in worlds.unexplained if (level := as_level(worlds.program.evidence[index]))}
+    set_aside = {lost.cell for index in worlds.unexplained if (lost := as_level(worlds.program.evidence[index]))}
     for species, level, step in problem.observed:
         if (species, step) in set_aside:
             found[rows[species], step] = np.equal(every, level)

@@ -92,8 +92,8 @@ def prepare(
         raise unknown_name("experiment", str(experiment), "the data", names)
     stimuli = {name: species_named(pathway, table.stimuli.get(name), name_map) or stimulus for name in names}
     focus = [focus] if isinstance(focus, str) else focus
-    focus = [key if key == EVERYTHING else pathway.get_species(key).id for key in focus]
-    setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, focus, seed, notes)
+    wanted = frozenset(key if key == EVERYTHING else pathway.get_species(key).id for key in focus)
+    setup = Setup(pathway, encoding, matching, before, stimuli, experiment, scale, levels, steps, wanted, seed, notes)
     return _posed(setup, time_steps, forecast)
 
 
@@ -119,18 +119,7 @@ def without(problem: Problem, hidden: Collection[str]) -> Problem:
 
 def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) -> Problem:
     """Put the data on levels, and make a problem of each condition. The one to answer for holds the others."""
-    table, stimulus = setup.matching.measurements, next(filter(None, setup.stimuli.values()), None)
-    scaled = put_on_scale(
-        setup.pathway,
-        table,
-        setup.baseline,
-        stimulus,
-        setup.encoding,
-        setup.scale,
-        setup.levels,
-        setup.steps,
-        time_steps,
-    )
+    table, scaled = setup.matching.measurements, put_on_scale(setup, time_steps)
     found, names = scaled.discretization, table.experiments
     chosen = names[0] if setup.experiment is None else setup.experiment
     notes = [*setup.notes, *scaled.notes, *found.notes]
@@ -155,7 +144,7 @@ def _posed(setup: Setup, time_steps: TimeSteps | None, forecast: bool = True) ->
         discretization=found,
         changes=scaled.changes,
         setup=setup,
-        focus=frozenset(setup.focus),
+        focus=setup.focus,
         notes=tuple(dict.fromkeys(notes)),
     )
     observations = defaultdict(list)

@@ -40,7 +40,7 @@ class Setup:
     scale: Scale
     levels: int | Levels | None
     steps: int
-    focus: Sequence[str]
+    focus: frozenset[str]
     seed: int
     notes: Sequence[str]
 

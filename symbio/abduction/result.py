@@ -62,8 +62,8 @@ class Abduction(Result):
         return self.levels.of(self.problem.pathway.species_index)
 
     def course(self, species: str) -> tuple[Marginal, ...]:
-        """Return the marginals of one species, given by its id, without making those of all the others."""
-        return self.levels.of([species])
+        """Return the marginals of one species, by its id or name, without making those of all the others."""
+        return self.levels.of([self.problem.pathway.get_species(species).id])
 
     @cached_property
     def unexplained(self) -> tuple[Unexplained, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbio.abduction.problem import Problem, Scale
+from symbio.abduction.problem import Problem, Scale, Setup
 from symbio.chemistry import units
 from symbio.discretization import Discretization, Levels, TimeSteps, choose_baseline, discretize, discretize_changes
 from symbio.encoding import Encoding
@@ -47,29 +47,21 @@ def choose_scale(pathway: Pathway, measurements: Measurements, encoding: Encodin
     return "relative", f"the data ({', '.join(named)}) are not on one scale of concentration"
 
 
-def put_on_scale(
-    pathway: Pathway,
-    measurements: Measurements,
-    baseline: Measurements | None,
-    stimulus: str | None,
-    encoding: Encoding,
-    scale: Scale,
-    levels: int | Levels | None,
-    steps: int,
-    time_steps: TimeSteps | None,
-) -> Scaled:
+def put_on_scale(setup: Setup, time_steps: TimeSteps | None) -> Scaled:
+    pathway, measurements, levels, steps = setup.pathway, setup.matching.measurements, setup.levels, setup.steps
+    stimulus, relative = next(filter(None, setup.stimuli.values()), None), setup.scale == "relative"
     if time_steps and not all(time_steps.hold(series.times) for series in measurements.series):
         time_steps = None
     changes, notes = None, []
-    if scale == "relative" or encoding.reads_changes:
+    if relative or setup.encoding.reads_changes:
         start = choose_baseline(
-            measurements, baseline=baseline, initial=pathway.initial, initial_unit=pathway.unit, stimulus=stimulus
+            measurements, baseline=setup.baseline, initial=pathway.initial, initial_unit=pathway.unit, stimulus=stimulus
         )
-        bands = levels if scale == "relative" else None
+        bands = levels if relative else None
         changes = discretize_changes(measurements, start, levels=bands, steps=steps, time_steps=time_steps)
         time_steps = changes.time_steps
         notes += [*changes.notes, *_stimulus_notes(changes, stimulus)]
-    if changes and scale == "relative":
+    if changes and relative:
         found, pathway = changes, _with_km_levels(pathway, {})
     else:
         found = discretize(measurements, levels=levels, steps=steps, min_levels=_FEWEST_LEVELS, time_steps=time_steps)

@@ -28,13 +28,13 @@ from symbio.progress import Deadline
 from symbio.wording.remarks import Routine
 
 
-def compile_worlds(problem: Problem, deadline: Deadline, approximate: bool = False) -> Worlds:
+def compile_worlds(problem: Problem, deadline: Deadline) -> Worlds:
     """Ground and compile the problem."""
     share = len(problem.grounded) / max(len(problem.pathway.species), 1)
     size = round(share * size_of(problem.pathway)) * len(problem.times) * problem.level_count
     try:
         program = ground(problem.encoding, facts_of(problem), size, deadline)
-        return Worlds(program, deadline, approximate)
+        return Worlds(program, deadline)
     except BrokenContract as error:
         raise problem.encoding.located(error) from None
     except Unsatisfiable:
@@ -54,26 +54,23 @@ def solve(
     ranking: Ranking = "tied",
     restarts: int = 10_000,
     selection: Selection = "greedy",
-    approximate: bool = False,
     seed: int = 0,
     deadline: Deadline | None = None,
 ) -> Abduction:
     """Answer a problem. With `top` at 0 it gives the marginals alone.
 
     `known` atoms are accepted knowledge: they hold in every world, but are no evidence for EM. `parameters` are used
-    in place of learning, and the kinds that they leave out keep their priors. `approximate` uses belief propagation
-    even where exact inference is within the limits. The other arguments are those of `abduce`.
+    in place of learning, and the kinds that they leave out keep their priors. The other arguments are those of
+    `abduce`.
     """
     require_choice("ranking", ranking, get_args(Ranking))
     if top < 0 or restarts < 1:
         raise InputError("`top=` must be 0 or more, and `restarts=` 1 or more.")
     deadline = deadline or Deadline()
     problem = problem.focused({cell[0] for atom in known if (cell := cell_of(atom))})
-    worlds = compile_worlds(problem, deadline, approximate)
+    worlds = compile_worlds(problem, deadline)
     answer_all = problem.setup is not None and problem.setup.experiment is None
-    others = [
-        compile_worlds(each, deadline, approximate) for each in problem.others if answer_all or parameters is None
-    ]
+    others = [compile_worlds(each, deadline) for each in problem.others if answer_all or parameters is None]
     if parameters is None:
         fit = learn([(each.program.groups, each.inference) for each in (worlds, *others)], deadline)
     else:

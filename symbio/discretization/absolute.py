@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from symbio.discretization.hmm import Fit, Method
 
 METHODS = {"vb": "variational free energy", "bic": "BIC", "cs": "Cheeseman-Stutz score"}
-MAX_LEVELS = 8
+_MOST_LEVELS = 8
 RESOLUTION = 0.03
 """No level is narrower than this error: in ln units, or on a linear scale as a share of the values' spread."""
 
@@ -34,7 +34,6 @@ def discretize(
     method: Method = "vb",
     smooth: bool = False,
     min_levels: int = 1,
-    max_levels: int = MAX_LEVELS,
     restarts: int = 0,
     seed: int = 0,
     time_steps: TimeSteps | None = None,
@@ -42,7 +41,7 @@ def discretize(
 ) -> Discretization:
     """Learn levels that all metabolites share, and pool time into at most `steps` steps.
 
-    `method` scores each number of levels from `min_levels` to `max_levels`, unless `levels` fixes the number or gives
+    `method` scores each number of levels from `min_levels` to 8, unless `levels` fixes the number or gives
     the levels themselves. A value's level follows from the edges alone; with `smooth`, as in Synnaeve et al. 2011, it
     is the hidden state, which heeds the neighbouring times too. `seed` matters only when `restarts` adds random starts.
     Levels are fitted to the `log` of the values, unless that is False. `time_steps` are used in place of new ones.
@@ -71,13 +70,13 @@ def discretize(
     from symbio.discretization.hmm import Chains
     from symbio.discretization.selection import fit_counts
 
-    least, most = (min_levels, max(min_levels, max_levels)) if levels is None else (levels, levels)
+    least, most = (min_levels, max(min_levels, _MOST_LEVELS)) if levels is None else (levels, levels)
     if least < 1:
         raise InputError(f"The number of levels must be at least 1, not {least}.")
     courses = [values for _, values in scaled]
     chains = Chains(courses, RESOLUTION * (1.0 if log else float(np.concatenate(courses).std())))
     # Finer fits give good starts to coarser ones, so they are made even when the number of levels is fixed.
-    fits = fit_counts(chains, max(most, MAX_LEVELS), method, restarts=restarts, seed=seed, progress=progress)
+    fits = fit_counts(chains, max(most, _MOST_LEVELS), method, restarts=restarts, seed=seed, progress=progress)
     scores = {count: fit.score for count, fit in fits.items() if least <= count <= most}
     count = max(scores, key=scores.__getitem__, default=len(fits))
 

@@ -35,16 +35,14 @@ def find_levels(
 ) -> Discretization:
     """Turn time courses into levels, on the scale that suits them.
 
-    Args:
-        measurements: The time courses.
-        pathway, name_map: Match the names to this pathway, and place its Km values on the levels.
-        scale: Levels of concentration or of fold change. By default relative with a baseline, and for peak areas.
-        baseline: The values before the stimulus.
-        levels, steps: The number of levels, and the most time steps.
-        progress, fitting: For `discretize`, on the absolute scale.
+    measurements  The time courses.
+    pathway       Match the names to this pathway, with the help of `name_map`, and place its Km values on the levels.
+    scale         Levels of concentration or of fold change. By default relative with a baseline, and for peak areas.
+    baseline      The values before the stimulus.
+    levels        How many levels there are.
+    steps         The most time steps.
 
-    Returns:
-        The levels. Its table has `experiment`, `species`, `step`, `time`, `value` and `level`.
+    `progress` and the `fitting` options are those of `discretize`, which also describes the result's columns.
     """
     pathway = None if pathway is None else as_pathway(pathway)
     require_choice("scale", scale, ("absolute", "relative", None))

@@ -8,8 +8,11 @@ from collections import Counter
 
 import clingo
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from symbio.abduction import abduce, prepare, solve
+from symbio import asp
+from symbio.abduction import abduce, explain, prepare, solve
 from symbio.abduction.facts import facts_of
 from symbio.abduction.wording import as_level
 from symbio.encoding import Encoding, RuleFile, grounding
@@ -127,11 +130,11 @@ def test_marginals_and_likeliest_assignments_agree_with_clingos_models(text, siz
         assert h.score == pytest.approx(assignments[frozenset(map(as_level, h.symbols))])
 
 
-def test_belief_propagation_is_exact_on_a_tree_and_close_on_loops():
+def test_belief_propagation_is_exact_on_a_tree_and_close_on_loops(solve_roughly):
     for links, tolerance in (([(0, 1), (1, 2), (2, 3)], 1e-3), (None, 0.1)):
         pathway = network(4, 1, (("s3", 1, 1 if links else 2), ("s1", 0, 1)), links)
         problem = prepare(pathway, encoding=rules(NOISY), levels=2)
-        exact, rough = solve(problem, parameters={}), solve(problem, parameters={}, approximate=True)
+        exact, rough = solve(problem, parameters={}), solve_roughly(problem, parameters={})
         assert exact.exact and not rough.exact
         for a, b in zip(exact.marginals, rough.marginals, strict=True):
             assert a.probabilities == pytest.approx(b.probabilities, abs=tolerance)
@@ -141,11 +144,11 @@ def test_belief_propagation_is_exact_on_a_tree_and_close_on_loops():
         )
 
 
-def test_approximate_hypotheses_keep_to_the_constraints():
+def test_approximate_hypotheses_keep_to_the_constraints(solve_roughly):
     text = """noisy. abducible(conc(S,L,0), S, L) :- species(S), level(L).
               :- conc(S,L,0), conc(P,L,0), substrate(R,S,_), product(R,P,_)."""
     pathway = network(12, 0, (("s0", 0, 1),), [(i, i + 1) for i in range(11)])
-    result = solve(prepare(pathway, encoding=rules(text), levels=2), approximate=True)
+    result = solve_roughly(prepare(pathway, encoding=rules(text), levels=2))
     assert result.hypotheses
     for h in result.hypotheses:
         level = {species: level for species, level, _ in map(as_level, h.symbols)}
@@ -170,6 +173,27 @@ def test_approximate_hypotheses_keep_to_the_constraints():
 def test_an_encoding_outside_the_contract_is_refused(text, error, message):
     with pytest.raises(error, match=message):
         abduce(network(3, 0, (("s0", 1, 1),)), encoding=rules(text))
+
+
+@settings(max_examples=15, deadline=None)
+@given(st.lists(st.sampled_from([asp.CUT, '"', "\\", "\n", "\r", " 1 5", " 0", "\n1 0 0 0 0", "é", ")"]), max_size=4))
+def test_no_id_is_mistaken_for_a_part_of_the_ground_program(pieces):
+    def answer(name):
+        reactions = (Reaction("r" + name, ((name, 1),), (("p", 1),), km_levels=((name, 0),)),)
+        pathway = Pathway("net", (Species(name), Species("p")), reactions, (("p", 0, 0), ("p", 2, 1)))
+        result = abduce(pathway, encoding="michaelis_menten")
+        (derivation,) = explain(result, "p", 1).derivations
+        assumed = [as_level(step.atom) for step in derivation.root.walk() if step.how == "assumed"]
+        return [each.probabilities for each in result.marginals], assumed
+
+    name = "s" + "".join(pieces)
+    assert answer(name) == (answer("s")[0], [(name, 2, 0)])
+
+
+def test_evidence_may_be_named_by_a_variable():
+    text = """abducible(conc(S,L,0), S, L) :- species(S), level(L).  wanted(busy).  evidence(A) :- wanted(A).
+              busy :- #count { S : conc(S,1,0) } >= 2."""
+    assert abduce(network(3, 0, (("s0", 1, 1),)), encoding=rules(text), levels=2).count == 3
 
 
 def test_endless_grounding_ends_at_the_timeout_or_the_size_limit(monkeypatch):

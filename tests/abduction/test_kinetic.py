@@ -1,5 +1,6 @@
 """What a biologist expects of encodings/kinetic.lp."""
 
+import itertools
 import random
 from dataclasses import replace
 
@@ -132,13 +133,34 @@ def test_em_learns_across_experiments():
     assert three["cause"]["outside"] > one["cause"]["outside"]
 
 
-def test_belief_propagation_stays_close_to_the_exact_answer():
+def test_belief_propagation_stays_close_to_the_exact_answer(solve_roughly):
     pathway = net(step("a", "b"), step("b", "c", reversible=True), step("c", "d", inhibitors=("b",)), fixed="a")
     problem = prepare(pathway, pd.DataFrame({"time": TIMES[:3], "a": [1, 5, 4], "d": [1, 1.2, 2]}), stimulus="a")
-    exact, rough = solve(problem), solve(problem, approximate=True)
+    exact, rough = solve(problem), solve_roughly(problem)
     assert exact.exact and not rough.exact
     assert np.allclose(*([m.probabilities for m in result.marginals] for result in (exact, rough)), atol=0.03)
     assert rough.hypotheses[0].symbols == exact.hypotheses[0].symbols
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_local_search_finds_the_exact_hypotheses_along_a_chain(solve_roughly, seed):
+    names, draw = [f"s{number}" for number in range(40)], np.random.default_rng(seed)
+    pathway = net(*(step(a, b, reversible=True) for a, b in itertools.pairwise(names)), fixed="s0")
+    table = pd.DataFrame({"time": [0, 1], **{name: [1, draw.lognormal(0, 0.7)] for name in names[::4]}})
+    problem = prepare(pathway, table, forecast=False)
+    exact, rough = solve(problem), solve_roughly(problem)
+
+    def log_probability(hypothesis):
+        knowing = solve(problem, top=0, known=hypothesis.symbols, parameters=exact.fit.parameters)
+        after, before = (each.worlds.inference.run(each.posterior.weights)[0] for each in (knowing, exact))
+        return after - before
+
+    assert exact.exact and len(exact.hypotheses) > 1 and len(rough.hypotheses) > 1
+    assert [each.log_score for each in exact.hypotheses] == pytest.approx(list(map(log_probability, exact.hypotheses)))
+    assert log_probability(rough.hypotheses[0]) > exact.hypotheses[0].log_score - 1
+    for each in (*exact.hypotheses[1:], *rough.hypotheses[1:]):
+        species, when, levels, _ = each.departure
+        assert any(f'conc("{species}",{level},{when})' in each.atoms for level in levels)
 
 
 def test_the_published_rules_refuse_the_relative_scale():

@@ -98,7 +98,7 @@ def test_levels_without_data_are_said_to_be_assumed():
 
 
 def test_a_best_count_at_the_limit_is_noted():
-    assert "the most that were tried" in discretize(as_measurements(generate(4, 9, 20)[0]), max_levels=3).notes[-1]
+    assert "the most that were tried" in discretize(as_measurements(generate(10, 20, 40)[0])).notes[-1]
 
 
 def test_a_zero_is_lowest_on_a_log_scale():

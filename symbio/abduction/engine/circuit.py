@@ -39,7 +39,8 @@ class Layer(NamedTuple):
 class _Level(NamedTuple):
     """Layers of one height and with about as many children, which are evaluated together."""
 
-    nodes: slice | Ints
+    nodes: Any
+    """A slice, or in a restricted circuit their numbers."""
     layers: int
     layer_of_node: Ints
     node: Ints

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 from clingo import Symbol, parse_term
 
@@ -31,7 +32,8 @@ Body = tuple[tuple[int, ...], int, tuple[int, ...] | None]
 FACT: Sequence[Body] = (((), 0, None),)
 
 _FACT_LINE = re.compile(r"\n1 0 1 (\d+) 0 0(?=\n)")
-_RULE_LINE = re.compile(r"\n1 0 (?!1 \d+ 0 0\n)(?:0|1 (\d+)) ([01]) (.*)")
+_RULE_LINE = re.compile(r"\n1 0 (?!1 \d+ 0 0\n)(?:0|1 (\d+)) (?:0|1 (-?\d+)) \d+(.*)")
+"""The head, an aggregate's bound, and the body's literals: in an aggregate, each with its weight."""
 _SHOWN_LINE = re.compile(r"\n4 \d+ (.*) (?:0|1 -\d+|1 (\d+))(?=\n)")
 """A term and its condition. All that are asked for are atoms, so a negated one is clingo's way of writing "always"."""
 _LEVEL = re.compile(rf"conc\(({asp.STRING}),(-?\d+),(-?\d+)\)")
@@ -77,17 +79,15 @@ class GroundProgram:
 
     def _read_rules(self, aspif: str) -> bool:
         """Return whether any rule has a negation."""
-        bodies, negates = defaultdict[int, list[Body]](list), False
-        for head, weighted, rest in _RULE_LINE.findall(aspif):
-            numbers = tuple(map(int, rest.split()))
-            body = (numbers[2::2], numbers[0], numbers[3::2]) if weighted == "1" else (numbers[1:], 0, None)
-            negates = negates or min(body[0], default=0) < 0
+        bodies, rules = defaultdict[int, list[Body]](list), _RULE_LINE.findall(aspif)
+        for head, bound, body in rules:
+            numbers = tuple(map(int, body.split()))
             if not head:
                 self.constraints.append(head := TRUE + 1 + len(self.constraints))
-            bodies[int(head)].append(body)
+            bodies[int(head)].append((numbers[::2], int(bound), numbers[1::2]) if bound else (numbers, 0, None))
         self.bodies.update(bodies)
-        self.bodies.update(dict.fromkeys(map(int, _FACT_LINE.findall(aspif)), FACT))
-        return negates
+        self.bodies.update(zip(map(int, _FACT_LINE.findall(aspif)), repeat(FACT)))
+        return any("-" in body for _, _, body in rules)
 
     def _read_shown(self, aspif: str) -> None:
         for term, condition in _SHOWN_LINE.findall(aspif):

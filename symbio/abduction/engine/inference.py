@@ -22,14 +22,12 @@ _MAX_CHECKED_STATES = 50_000
 class Inference:
     """Exact for each independent part that is within the limits, and by belief propagation for the others."""
 
-    def __init__(
-        self, sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline, approximate: bool = False
-    ) -> None:
+    def __init__(self, sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline) -> None:
         self.sizes = sizes
         self.bases = starts_of(sizes)
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self.fixed, self.factors = propagate(factors, {})
-        layers, too_wide = ([], self.factors) if approximate else eliminate(sizes, self.factors, deadline)
+        layers, too_wide = eliminate(sizes, self.factors, deadline)
         self._circuit = Circuit(layers)
         self.edges = self._circuit.edges
         """The size of the exact circuit, with which the cost of a pass grows."""

@@ -17,7 +17,7 @@ from symbio.abduction.engine.sat import solutions
 from symbio.progress import Deadline
 
 _SPARE_CANDIDATES = 4
-_MAX_CLIMBS = 12
+_SHARPENINGS, _MAX_CLIMBS = 2, 12
 _RULED_OUT = 1e-12
 """A trace of weight keeps every message of belief propagation above zero."""
 
@@ -42,7 +42,7 @@ class Likeliest:
         inference, weights, chances = self._inference, self._posterior.weights, self._posterior.of_literals
         if self._exact:
             return self._solutions(self._exact, weights, limit)
-        found = [self._climb(inference, weights, chances, self._likeliest_values(chances))]
+        found = [self._climb(inference, weights, chances, self._start())]
         if limit > 1:
             free = Circuit([free_choice(inference.bases[each], inference.sizes[each]) for each in self._variables])
             nearby = free.best(inference.gains(found[0].values, weights).round(8), limit + _SPARE_CANDIDATES)
@@ -68,10 +68,19 @@ class Likeliest:
             found = Assignment(score + math.log(posterior.of_literals[base + np.array(values)].sum()), chosen)
         return found if found.values.get(variable) in values else None
 
+    def _start(self) -> dict[int, int]:
+        """Each value that is likeliest alone may not fit its neighbours'. So let all lean on each other first."""
+        inference, chances = self._inference.fork(), self._posterior.of_literals
+        chosen = np.isin(inference.owner, self._variables)
+        for _ in range(_SHARPENINGS):
+            leaning = (chances / np.maximum.reduceat(chances, inference.bases[:-1])[inference.owner]) ** 2 + 1e-9
+            chances = inference.run(self._posterior.weights * np.where(chosen, leaning, 1))[1]
+        return self._likeliest_values(chances)
+
     def _solutions(self, circuit: Circuit, weights: Floats, limit: int) -> list[Assignment]:
         total = self._inference.exact_log_weight
         found = circuit.best(np.log(weights), limit)
-        return [Assignment(min(0.0, score - total), self._values(literals)) for score, literals in found]
+        return [Assignment(min(0.0, float(score - total)), self._values(literals)) for score, literals in found]
 
     def _values(self, literals: list[int]) -> dict[int, int]:
         owners = self._inference.owner[literals]

@@ -32,8 +32,8 @@ def evidence_factors(network: Network) -> list[Factor]:
 class Worlds:
     """Raises Unsatisfiable when the facts break a constraint, whatever is abduced."""
 
-    def __init__(self, program: GroundProgram, deadline: Deadline, approximate: bool = False) -> None:
-        self.program, self._deadline, self._approximate = program, deadline, approximate
+    def __init__(self, program: GroundProgram, deadline: Deadline) -> None:
+        self.program, self._deadline = program, deadline
         self.known: Sequence[Symbol] = ()
         self.unexplained: dict[int, list[int] | None] = {}
         """The index of each piece of evidence set aside, with those it conflicts with; None when no rule derives it."""
@@ -101,13 +101,13 @@ class Worlds:
 
     def _infer(self) -> Inference:
         try:
-            return Inference(self.network.sizes, self._factors(self.network), self._deadline, self._approximate)
+            return Inference(self.network.sizes, self._factors(self.network), self._deadline)
         except Unsatisfiable:
             if not self.monotone_network:
                 raise
         self.undecided = self._undecided(self.monotone_network)
         self.network = Network(self.program, self._deadline, optional=set(self.undecided))
-        return Inference(self.network.sizes, self._factors(self.network), self._deadline, self._approximate)
+        return Inference(self.network.sizes, self._factors(self.network), self._deadline)
 
     def _kept(self, evidence: Sequence[Factor]) -> list[Factor]:
         return [factor for factor in evidence if factor.evidence not in self.unexplained]

@@ -45,11 +45,9 @@ def check(
     Example: symbio encoding check michaelis_menten
     """
     from symbio.abduction.catalogue import check_encoding
-    from symbio.measurements import read_measurements
     from symbio.pathway import load
 
-    result = check_encoding(files, load(pathway) if pathway else None, read_measurements(data) if data else None)
-    return Answer(result)
+    return Answer(check_encoding(files, load(pathway) if pathway else None, data or None))
 
 
 def register(app: typer.Typer) -> None:
