@@ -10,13 +10,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from math import isnan, prod
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from symbio.pathway import Pathway
-from symbio.pathway.sbml.evaluation import State, Value, evaluate
+from symbio.pathway.sbml.evaluation import State, evaluate
 from symbio.pathway.sbml.kinetics import Kinetics
 from symbio.pathway.sbml.mathml import TIME, Call, Formula, call, names_in, rate_of
 from symbio.pathway.sbml.rate_rules import shared_terms
@@ -233,7 +233,7 @@ def _start_formulas(source: Source, solved_for: Collection[str]) -> dict[str, Fo
     return formulas
 
 
-def _unvalued(name: str) -> Value:
+def _unvalued(name: str) -> NoReturn:
     raise UndeterminedError(f'the model gives no value for "{name}"')
 
 

@@ -26,10 +26,14 @@ _OPTIONS = {
     "RANDOM_SEED": 0,  # it breaks ties between simultaneous events
     "ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES": True,
     "PYTHON_ENABLE_NAMED_MATRIX": False,
-    # That is a third of the compiling. Without it libRoadRunner neither resets values nor scales tolerances.
+    # This saves a third of the compiling, and leaves it to `Model` to reset values and to scale tolerances.
     "LOADSBMLOPTIONS_MUTABLE_INITIAL_CONDITIONS": False,
 }
-_FAILURES = {"CONV_FAILURE": "its steps did not converge", "ERR_FAILURE": "it could not keep to its tolerance"}
+_FAILURES = {
+    "CONV_FAILURE": "its steps did not converge",
+    "ERR_FAILURE": "it could not keep to its tolerance",
+    "LSETUP_FAIL": "its linear equations have no solution",
+}
 T = TypeVar("T")
 
 
@@ -64,13 +68,13 @@ class Model:
             self._runner: Any = roadrunner.RoadRunner(to_sbml(equations, ids))
         except (RuntimeError, ValueError) as error:
             raise UndeterminedError(f"libRoadRunner cannot load the model ({self._plain(error)})") from None
-        self._values = self._runner.model
+        self._values: Any = self._runner.model
         self._clock_and_events = roadrunner.SelectionRecord.TIME
+
         ruled = {self._names[key] for key in self._runner.getAssignmentRuleIds()}  # by algebraic rules too
         self._starts = {name: value for name, value in equations.variables.items() if name not in ruled}
-        self.state_variables = [
-            self._names[self._values.getStateVectorId(place)] for place in range(len(equations.rates))
-        ]
+        places = range(len(self._runner.getRatesOfChange()))
+        self.state_variables = [self._names[self._values.getStateVectorId(place)] for place in places]
         self.select(equations.shown)
         self.restart()
         present = [value for value in np.abs(self.read()).tolist() if 0 < value < math.inf]
@@ -83,8 +87,10 @@ class Model:
         value = abs(self.get(name))
         size = abs(self.equations.initial(self.equations.size(name))) or 1.0
         if name in self.equations.diluted:  # the solver holds its amount
-            return value * size if value > _NOTHING else size
-        return value if value > _NOTHING else size if name in self.source.species and self.source.is_amount(name) else 1
+            return size * (value if value > _NOTHING else 1.0)
+        if value > _NOTHING:
+            return value
+        return size if name in self.source.species and self.source.is_amount(name) else 1.0
 
     def solve(self, action: Callable[[], T], tolerance: float, most_steps: int) -> T:
         """Return what an action gives at a relative tolerance. Where the solver stumbles, try others.
@@ -108,7 +114,8 @@ class Model:
 
     def _set_accuracy(self, accuracy: tuple[float, float, int]) -> None:
         if accuracy != self._accuracy:
-            self._accuracy = relative, absolute, most_steps = accuracy
+            self._accuracy = accuracy
+            relative, absolute, most_steps = accuracy
             integrator = self._runner.getIntegrator()
             integrator.setValue("relative_tolerance", relative)
             integrator.setValue("absolute_tolerance", (absolute * self._weights).tolist() or absolute)
