@@ -48,7 +48,7 @@ class Table:
 
     def texts(self, rows: Sequence[Any], blank: str = "") -> list[list[str]]:
         """Return the header and some of the rows as text, less the columns in which those rows have nothing."""
-        cells = [[cell_text(value) for value in self.cells(row)] for row in rows]
+        cells = [list(map(cell_text, self.cells(row))) for row in rows]
         filled = [column for column in range(len(self.header)) if any(row[column] for row in cells)]
         return [[self.header[at] for at in filled], *([row[at] or blank for at in filled] for row in cells)]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 
 from symbio.presentation.blocks import Table, side_by_side
 from symbio.report.scenes.svg import markup
@@ -52,5 +53,6 @@ def _part(lines: list[list[str]], starts: list[str]) -> str:
     return f'<div class="scroll"><table><thead><tr>{header}</tr></thead><tbody>{body}</tr></tbody></table></div>'
 
 
+@lru_cache(maxsize=4096)
 def _cell(text: str) -> str:
     return f"<td>{markup(text)}</td>" if len(text) <= _SHORT_CELL else f'<td class="long">{markup(text)}</td>'

@@ -141,7 +141,7 @@ def _with_links(junctions: list[Junction]) -> list[Junction]:
         apart = (key for key, _ in each.regulators if key not in pool[each.species[0]])
         return replace(each, links=tuple(sorted(apart, key=uses.__getitem__)[:_MOST_LINKS]))
 
-    return [linked(each) for each in junctions if each.species]
+    return [linked(each) if each.regulators else each for each in junctions if each.species]
 
 
 def _without_carriers(junctions: list[Junction], spared: Collection[str]) -> list[Junction]:
