@@ -33,7 +33,7 @@ def lines_of(block: Block, most: int | None = None) -> Iterator[str]:
         for part in side_by_side(lines, _across(lines)):
             yield from _aligned(part)
         if rest := len(block.rows) - len(shown):
-            yield f"  ... and {rest:,} more, which --csv and --json have."
+            yield f"  ... and {rest:,} more, which --json has."
 
 
 def _paragraph(text: str, indent: str = "", hanging: str = "") -> str:

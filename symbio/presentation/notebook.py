@@ -38,7 +38,7 @@ def _parts(block: Block) -> Iterator[str]:
         rows = [_row("th", header), *(_row("td", cells) for cells in body)]
         yield _tag("table", "".join(rows))
         if rest := len(block.rows) - len(body):
-            yield f"<p>… and {rest:,} more, which <code>to_frame()</code> has.</p>"
+            yield f"<p>… and {rest:,} more, which <code>to_dict()</code> has.</p>"
 
 
 def _row(tag: str, cells: list[str]) -> str:

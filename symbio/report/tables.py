@@ -24,7 +24,7 @@ def table_html(table: Table, frame_title: Callable[[str], str], heading: str = "
     caption = table.caption
     if len(kept) < len(frames):
         which = f"the first {most:,} rows{' of each choice' * bool(keys)}"
-        caption += f" This has only {which}; --csv and --json give all {len(frames):,}."
+        caption += f" This has only {which}; --json gives all {len(frames):,}."
     starts = [f'<tr data-frame="{markup(frames[at])}">' if keys else "<tr>" for at in kept]
     parts = (
         _part(lines, starts) for lines in side_by_side(table.texts([table.rows[at] for at in kept]), _MOST_COLUMNS)

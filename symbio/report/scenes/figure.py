@@ -21,12 +21,16 @@ _POINTS = 72 / _PIXELS_AN_INCH
 _ALIGNMENT = {"start": "left", "middle": "center", "end": "right"}
 
 
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return [font for font in FONTS if font in installed]
+
+
 @contextmanager
 def house_style() -> Iterator[None]:
     """Keep text as editable text and never as a formula, whatever the user's own settings, and files reproducible."""
-    installed = set(font_manager.get_font_names())
     settings = {
-        "font.family": [*(font for font in FONTS if font in installed), "sans-serif"],
+        "font.family": [*_fonts(), "sans-serif"],
         "font.size": TEXT * _POINTS,
         "text.parse_math": False,
         "axes.spines.top": False,
@@ -71,12 +75,13 @@ def _plot(axes: Axes, plot: Plot) -> None:
 
 
 def _draw(axes: Axes, shapes: Iterable[Box | Line | Polygons | Dots | Words]) -> None:
+    shrunk = 0.88 if _fonts() == ["DejaVu Sans"] else 1  # it is wider than Arial, for which the room was made
     for order, shape in enumerate(shapes):
         look: dict[str, Any] = {"zorder": 1 - 1 / (order + 1)}  # in turn, and all below the spines
         match shape:
             case Words():
                 at, weight = shape.baseline, "bold" if shape.bold else "normal"
-                look |= {"size": shape.size * _POINTS, "color": shape.colour, "weight": weight}
+                look |= {"size": shrunk * shape.size * _POINTS, "color": shape.colour, "weight": weight}
                 look |= {"ha": _ALIGNMENT[shape.anchor], "rotation": 90 * shape.upright, "rotation_mode": "anchor"}
                 axes.text(at.real, at.imag, shape.text, **look)
             case Box():
