@@ -25,54 +25,50 @@ _SPARSE, _FEW_KEYS = 16, 4096
 """A table of all possible keys is quicker than sorting, unless they are this many times those that occur."""
 
 
-def eliminate(sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline) -> tuple[list[Layer], list[Factor]]:
-    """Return the layers of each independent part that is within the limits, and the factors of the other parts."""
-    builder, too_wide = _Builder(sizes, None, deadline), []
-    for part in independent_parts(factors):
+def eliminate(
+    sizes: Sequence[int], factors: Sequence[Factor], deadline: Deadline, chosen: Collection[int] | None = None
+) -> tuple[list[Layer], list[Factor]]:
+    """Return the layers of each independent part that is within the limits, and the factors of the other parts.
+
+    With `chosen`, those variables lie above all others, whose layers are marked as summed. A choice needs every part,
+    so the largest is tried first, and one that is too wide ends the work.
+    """
+    bases, layers, too_wide, budget = starts_of(sizes).tolist(), list[Layer](), [], limits.MAX_EDGES
+    parts = independent_parts(factors)
+    for part in parts if chosen is None else sorted(parts, key=len, reverse=True):
         try:
-            builder.add(part)
+            parents = _tree(sizes, part, chosen or (), deadline)
+            edges = _descend(sizes, part, parents, budget, deadline)
         except TooWide:
+            if chosen is not None:
+                return [], list(factors)
             too_wide += part
-    return builder.layers, too_wide
-
-
-def eliminate_all(
-    sizes: Sequence[int], factors: Sequence[Factor], chosen: Collection[int], deadline: Deadline
-) -> list[Layer]:
-    """Return layers in which the chosen variables lie above all others, which are summed. Raises TooWide."""
-    builder = _Builder(sizes, chosen, deadline)
-    for part in sorted(independent_parts(factors), key=len, reverse=True):
-        builder.add(part)
-    return builder.layers
-
-
-class _Builder:
-    def __init__(self, sizes: Sequence[int], chosen: Collection[int] | None, deadline: Deadline) -> None:
-        self._sizes, self._chosen, self._deadline = sizes, chosen, deadline
-        self._bases, self._budget = starts_of(sizes).tolist(), limits.MAX_EDGES
-        self.layers: list[Layer] = []
-
-    def add(self, part: Sequence[Factor]) -> None:
-        parents = _tree(self._sizes, part, self._chosen or (), self._deadline)
-        edges = _descend(self._sizes, part, parents, self._budget, self._deadline)
-        self._budget -= sum(len(state) for _, state, _, _ in edges.values())
+            continue
+        budget -= sum(len(state) for _, state, _, _ in edges.values())
         index, renumbered = dict[int, int](), dict[int, Ints | None]()
         for variable in parents:  # children first, so that dead ends are cut from below
-            width, state, value, below = edges[variable]
-            targets = np.empty((len(below), len(state)), np.int32)
-            for row, (child, target) in enumerate(below.items()):
-                targets[row] = target if (numbers := renumbered[child]) is None else numbers[target]
-            if targets.min(initial=0) < 0:
-                alive = (targets >= 0).all(0)
-                state, value, targets = state[alive], value[alive], targets[:, alive]
-            if not len(state):
-                raise Unsatisfiable
-            live = np.bincount(state, minlength=width) > 0
-            renumbered[variable] = numbers = None if live.all() else np.where(live, np.cumsum(live) - 1, -1)
-            state = state if numbers is None else numbers[state]
-            summed = self._chosen is not None and variable not in self._chosen
-            index[variable], children = len(self.layers), tuple([index[child] for child in below])
-            self.layers.append(Layer(self._bases[variable], state, value, children, targets, summed))
+            state, value, targets, renumbered[variable] = _without_dead_ends(edges[variable], renumbered)
+            summed = chosen is not None and variable not in chosen
+            index[variable], children = len(layers), tuple([index[child] for child in edges[variable][3]])
+            layers.append(Layer(bases[variable], state, value, children, targets, summed))
+    return layers, too_wide
+
+
+def _without_dead_ends(edges: _Edges, renumbered: dict[int, Ints | None]) -> tuple[Ints, Ints, Ints, Ints | None]:
+    """Return the state, value and targets of the edges that are left; and the states' new numbers, if any is lost."""
+    width, state, value, below = edges
+    targets = np.empty((len(below), len(state)), np.int32)
+    for row, (child, target) in enumerate(below.items()):
+        targets[row] = target if (numbers := renumbered[child]) is None else numbers[target]
+    if targets.min(initial=0) < 0:
+        alive = (targets >= 0).all(0)
+        state, value, targets = state[alive], value[alive], targets[:, alive]
+    if not len(state):
+        raise Unsatisfiable
+    if (live := np.bincount(state, minlength=width) > 0).all():
+        return state, value, targets, None
+    numbers = np.where(live, np.cumsum(live) - 1, -1)
+    return numbers[state], value, targets, numbers
 
 
 def _tree(sizes: Sequence[int], factors: Sequence[Factor], last: Collection[int], deadline: Deadline) -> dict[int, int]:

@@ -9,8 +9,8 @@ import numpy as np
 
 from symbio.abduction.engine.beliefs import BeliefPropagation, normalised
 from symbio.abduction.engine.circuit import Circuit, Floats, Ints, free_choice, starts_of
-from symbio.abduction.engine.elimination import eliminate, eliminate_all
-from symbio.abduction.engine.limits import TooWide, Unsatisfiable
+from symbio.abduction.engine.elimination import eliminate
+from symbio.abduction.engine.limits import Unsatisfiable
 from symbio.abduction.engine.network import Factor, propagate
 from symbio.abduction.engine.sat import Clauses
 from symbio.progress import Deadline
@@ -49,12 +49,10 @@ class Inference:
         """Return the circuit that chooses these variables and sums over the others, or None if it is too wide."""
         if self.beliefs:
             return None
-        try:
-            layers = eliminate_all(self.sizes, self.factors, variables, deadline)
-        except TooWide:
-            return None
+        layers, too_wide = eliminate(self.sizes, self.factors, deadline, variables)
         free = sorted(variable for variable in variables if not self._linked[variable])
-        return Circuit([*layers, *(free_choice(int(self.bases[each]), self.sizes[each]) for each in free)])
+        layers += [free_choice(int(self.bases[variable]), self.sizes[variable]) for variable in free]
+        return None if too_wide else Circuit(layers)
 
     def fork(self) -> Inference:
         """Return a copy that can run under other weights, while the last run of this one stands."""
