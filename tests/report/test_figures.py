@@ -104,3 +104,14 @@ def test_a_cut_heat_map_keeps_the_inputs_that_matter_most_even_if_all_are_likely
     pairs = [pair._replace(p_robust=0.6 if pair.input in "DG" else 0.99) for pair in result.pairs]
     axes = symbio.plot(replace(result, pairs=tuple(pairs)), "robustness").figure().axes[0]
     assert [label.get_text() for label in axes.get_yticklabels()] == ["D", "G"]
+
+
+def test_a_cut_heat_map_of_effects_has_what_its_own_changes_move(ecoli, monkeypatch):
+    monkeypatch.setattr(charts, "MOST_CELLS", 1)
+    result = symbio.perturb(ecoli)
+    axes = symbio.plot(result, "effects", labels="ids").figure().axes[0]
+    (change,), (species,) = (
+        [each.get_text() for each in labels] for labels in (axes.get_yticklabels(), axes.get_xticklabels())
+    )
+    own = [effect for effect in result.effects if change.startswith(f"{effect.reaction} ")]
+    assert species == max(own, key=lambda effect: abs(np.log(effect.estimate))).species
