@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,10 +65,10 @@ class Model:
         for option, value in _OPTIONS.items():
             roadrunner.Config.setValue(getattr(roadrunner.Config, option), value)
         try:
-            self._runner: Any = roadrunner.RoadRunner(to_sbml(equations, ids))
+            self._runner = cast(Any, roadrunner.RoadRunner(to_sbml(equations, ids)))
         except (RuntimeError, ValueError) as error:
             raise UndeterminedError(f"libRoadRunner cannot load the model ({self._plain(error)})") from None
-        self._values: Any = self._runner.model
+        self._values = self._runner.model
         self._clock_and_events = roadrunner.SelectionRecord.TIME
 
         ruled = {self._names[key] for key in self._runner.getAssignmentRuleIds()}  # by algebraic rules too
