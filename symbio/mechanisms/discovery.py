@@ -80,8 +80,8 @@ def discover(
         best = search.from_scratch(order[0])
     claims = tuple(
         Claim(
-            *possible.mechanisms[number],
-            possible.mechanisms[number].text,
+            **possible.mechanisms[number]._asdict(),
+            text=possible.mechanisms[number].text,
             log_bayes_factor=float(factors[number]),
             probability=probabilities[number],
             group=groups.get(number),
