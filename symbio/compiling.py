@@ -1,13 +1,15 @@
 """Compiles loops with Numba on their first use, and keeps the machine code, which later runs load without Numba.
 
 To import Numba and read its own cache takes longer than most commands compute. Code that makes no array and uses
-nothing of `np.random` needs no part of Numba to run, and llvmlite alone loads it ten times as fast.
+nothing of `np.random` needs no part of Numba to run, and llvmlite alone loads it ten times as fast. That
+rests on how Numba passes arguments, so it is done only on Linux, where it is tested. Elsewhere Numba runs the loops.
 """
 
 import ctypes
 import hashlib
 import inspect
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -18,21 +20,17 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numpy as np
+from platformdirs import user_cache_path
 
+from symbio import __version__
 from symbio.files.writing import written_whole
-from symbio.pathway.cache import cache_folder
 
 Loops = TypeVar("Loops", bound=Callable[..., None])
 _Form = tuple[Any, Any]
 """An argument's type: (dtype, dimensions) for an array, (class, forms) for a named tuple, or (int, None)."""
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "forceinline": True,
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
+_LOADS_ALONE = sys.platform == "linux"
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "forceinline": True}
+_ALONE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Loops) -> Loops:
@@ -43,6 +41,9 @@ def kernel(function: Loops) -> Loops:
 
     @wraps(function)
     def call(*arguments: Any) -> None:
+        if not _LOADS_ALONE:
+            _jitted(function, cache=True)(*arguments)
+            return
         words: list[int] = []
         forms = tuple([_flatten(one, words) for one in arguments])
         entry, _ = _loaded(function, forms, len(words))
@@ -77,12 +78,13 @@ def _sources(function: Any) -> set[str]:
 @cache
 def _loaded(function: Any, forms: tuple[_Form, ...], words: int) -> tuple[Any, Any]:
     """Return the compiled function, and the engine that holds its code."""
-    key = repr((forms, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())).encode()
+    key = repr((__version__, forms, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())).encode()
     sources = b"".join(Path(file).read_bytes() for file in sorted({__file__, *_sources(function)}))
     name = f"{function.__name__}.{hashlib.sha256(key + sources).hexdigest()[:16]}.o"
     files = [Path(cache_from_source(inspect.getfile(function))).with_name(name)]
+    # Never under SYMBIO_CACHE, which people may share: whoever writes these files runs code as the one who reads them.
     with suppress(RuntimeError):  # there is no home folder
-        files.append(cache_folder() / "kernels" / name)
+        files.append(user_cache_path("symbio") / "kernels" / name)
     code = _stored(files) or _store(files, _machine_code(function, forms, words))
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -125,7 +127,7 @@ def _machine_code(function: Any, forms: tuple[_Form, ...], words: int) -> bytes:
             return types.BaseTuple.from_types(list(map(typed, parts)), kind)
         return types.int64 if kind is int else types.Array(from_dtype(kind), parts, "C")
 
-    jitted, signature = _jitted(function), tuple(map(typed, forms))
+    jitted, signature = _jitted(function, **_ALONE), tuple(map(typed, forms))
     jitted.compile(signature)
     module = llvm.parse_assembly(jitted.inspect_llvm(signature))
     entry = module.get_function(jitted.overloads[signature].fndesc.mangled_name)
@@ -138,8 +140,8 @@ def _machine_code(function: Any, forms: tuple[_Form, ...], words: int) -> bytes:
 
 
 @cache
-def _jitted(function: Any) -> Any:
+def _jitted(function: Any, **options: Any) -> Any:
     from numba import njit
 
-    names = function.__globals__ | {name: _jitted(one) for name, one in _called(function).items()}
-    return njit(FunctionType(function.__code__, names), **_OPTIONS)
+    names = function.__globals__ | {name: _jitted(one, **options) for name, one in _called(function).items()}
+    return njit(FunctionType(function.__code__, names), **_OPTIONS, **options)
