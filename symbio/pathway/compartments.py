@@ -77,7 +77,7 @@ def split_compartment(text: str, own: Container[str | None] = (), lettered: bool
 def locate(species: Sequence[Species], compartment_names: Mapping[str, str]) -> dict[str, Located]:
     """Place each species by its compartment, or where there is only one, by the ending of its id or name."""
     places = {key: _place(key, compartment_names.get(key, "")) for key in {one.compartment for one in species}}
-    ids = [plain_id(one.id) for one in species]
+    ids = [plain_id(one.id, "species") for one in species]
     lettered = sum(map(bool, map(_LETTERED.fullmatch, ids))) > 0.8 * len(species)
     located = {}
     for one, key in zip(species, ids, strict=True):
@@ -105,7 +105,7 @@ def forms_of(located: Mapping[str, Located]) -> dict[str, tuple[str, ...]]:
         by_stem[one.stem].append(key)
     by_name = defaultdict(list)
     for stem, (key, *others) in by_stem.items():
-        if not others and stem == plain_id(key) and located[key].name:
+        if not others and stem == plain_id(key, "species") and located[key].name:
             by_name[located[key].name.casefold()].append(key)
     # Namesakes in one compartment are states or isomers, not forms.
     namesakes = [keys for keys in by_name.values() if len({located[key].place for key in keys}) == len(keys) > 1]

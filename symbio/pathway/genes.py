@@ -80,14 +80,15 @@ class Genes:
             self._declare(gene)
 
     def _declare(self, gene: Gene) -> str:
-        transcript = _TRANSCRIPT.fullmatch(plain_id(gene.id))
-        name = "" if plain_id(gene.name) == plain_id(gene.id) else gene.name
+        plain = plain_id(gene.id, "gene")
+        transcript = _TRANSCRIPT.fullmatch(plain)
+        name = "" if plain_id(gene.name, "gene") == plain else gene.name
         key = self._firsts.setdefault((transcript[1] or transcript[2], name), gene.id) if transcript else gene.id
         if key == gene.id:
             self._genes[key] = gene if name == gene.name else replace(gene, name=name)
         else:
             first = self._genes[key]
-            self._genes[key] = replace(first, annotations=(*first.annotations, f"transcript:{plain_id(gene.id)}"))
+            self._genes[key] = replace(first, annotations=(*first.annotations, f"transcript:{plain}"))
         self._meant[gene.id] = key
         return key
 

@@ -19,7 +19,7 @@ from symbio.chemistry.compounds import (
 from symbio.chemistry.spelling import Spelling, spellings, without_formula
 from symbio.pathway.compartments import Located, place_named, split_compartment
 from symbio.pathway.identity import compounds_of
-from symbio.pathway.naming import plain_id
+from symbio.pathway.naming import Part, plain_id
 from symbio.pathway.parts import Gene, Reaction, Species
 
 Item = TypeVar("Item", Reaction, Gene)
@@ -44,13 +44,13 @@ def _index(items: Iterable[Species | Reaction | Gene], keys: Iterable[Keys]) -> 
     return dict(index)
 
 
-def _id_spelling(text: str) -> str:
+def _id_spelling(text: str, part: Part = "species") -> str:
     """Spell M_glc__D_e, glc_DASH_D_e and glc-D[e] alike, as the generations of BiGG's ids differ in that."""
-    return _MARKS.sub("_", (plain_id(text) if text.startswith("M_") else text).rstrip("])"))
+    return _MARKS.sub("_", plain_id(text, part).rstrip("])"))
 
 
-def _any_case(key: str) -> str:
-    return _id_spelling(plain_id(key)).casefold()
+def _any_case(key: str, part: Part) -> str:
+    return _id_spelling(key, part).casefold()
 
 
 def _reference(text: str) -> str:
@@ -80,8 +80,10 @@ class Lookup(Generic[Item]):
         return ()
 
 
-_BY_ID: Way = (lambda item: [plain_id(item.id)], plain_id)
-_BY_SPELLING: Way = (lambda item: [_any_case(item.id)], _any_case)
+def _by_id(spell: Callable[[str, Part], str], part: Part) -> Way:
+    return lambda item: [spell(item.id, part)], lambda name: spell(name, part)
+
+
 _BY_NAME: Way = (lambda item: [normalise(item.name)], normalise)
 _BY_REFERENCE: Way = (
     lambda item: [_reference(text) for text in item.annotations if not text.startswith(SYNONYM)],
@@ -90,13 +92,14 @@ _BY_REFERENCE: Way = (
 
 
 def reaction_lookup(reactions: Sequence[Reaction]) -> Lookup[Reaction]:
-    return Lookup(reactions, [_BY_ID, _BY_SPELLING, _BY_NAME, _BY_REFERENCE])
+    return Lookup(reactions, [_by_id(plain_id, "reaction"), _by_id(_any_case, "reaction"), _BY_NAME, _BY_REFERENCE])
 
 
 def gene_lookup(genes: Sequence[Gene]) -> Lookup[Gene]:
     by_symbol: Way = (lambda gene: [gene.name], str)
     by_synonym: Way = (lambda gene: map(_reference, gene.annotations), _reference)
-    return Lookup(genes, [_BY_ID, by_symbol, _BY_SPELLING, _BY_NAME, _BY_REFERENCE, by_synonym])
+    ways = [_by_id(plain_id, "gene"), by_symbol, _by_id(_any_case, "gene"), _BY_NAME, _BY_REFERENCE, by_synonym]
+    return Lookup(genes, ways)
 
 
 class SpeciesLookup:
@@ -122,7 +125,7 @@ class SpeciesLookup:
 
     def _find_whole(self, name: str) -> list[str]:
         if found := self.with_id(name):
-            return [key for key in found if plain_id(key) == plain_id(name)] or found
+            return [key for key in found if plain_id(key, "species") == plain_id(name, "species")] or found
         if found := self.with_stem(name, any_case=True):
             return found
         if named := {*self.by_name.get(normalise(name), ()), *self.by_bare_name.get(normalise(name), ())}:
@@ -137,11 +140,11 @@ class SpeciesLookup:
 
     @cached_property
     def _by_id(self) -> Index:
-        return self._filed([one.id.casefold(), _any_case(one.id)] for one in self._species)
+        return self._filed([one.id.casefold(), _any_case(one.id, "species")] for one in self._species)
 
     def with_id(self, name: str) -> list[str]:
         """Return the species with this id, in any case and spelling."""
-        return self._by_id.get(name.casefold()) or self._by_id.get(_id_spelling(name).casefold(), [])
+        return self._by_id.get(name.casefold()) or self._by_id.get(_any_case(name, "species"), [])
 
     @cached_property
     def by_stem(self) -> Index:

@@ -186,7 +186,8 @@ def is_inorganic(species: Species) -> bool:
     names = [species.id, *(text.removeprefix("bigg:") for text in species.annotations if text.startswith("bigg:"))]
     if atoms := species.atoms:
         return not atoms.keys() & {"C", "R", "X"} or species.formula in ("CO2", "CHO3", "HCO3")
-    return any(_INORGANIC.fullmatch(split_compartment(plain_id(name), lettered=True)[0].lower()) for name in names)
+    stems = (split_compartment(plain_id(name, "species"), lettered=True)[0] for name in names)
+    return any(_INORGANIC.fullmatch(stem.lower()) for stem in stems)
 
 
 def _facing_in(exchange: Reaction, sign: int) -> Reaction:

@@ -18,7 +18,7 @@ from symbio.pathway.compartments import EXTRACELLULAR, OUTSIDE, Located, forms_o
 from symbio.pathway.currency import find_currency, is_solvent
 from symbio.pathway.influence import Influence
 from symbio.pathway.lookup import Lookup, SpeciesLookup, gene_lookup, reaction_lookup
-from symbio.pathway.naming import plain_id
+from symbio.pathway.naming import Part, plain_id
 from symbio.pathway.parts import Gene, Reaction, Species
 from symbio.wording.phrases import listed
 
@@ -117,9 +117,9 @@ class Pathway:
             raise InputError(f"{self.name} names no genes. Give a reaction, or add a table of reactions and genes.")
         return self.genes[self.gene_index[self._only("gene", name, self.find_genes(name), self.genes)]]
 
-    def _only(self, what: str, name: str, found: Sequence[str], known: Sequence[Species | Reaction | Gene]) -> str:
+    def _only(self, what: Part, name: str, found: Sequence[str], known: Sequence[Species | Reaction | Gene]) -> str:
         if not found:
-            spellings = (text for one in known for text in (one.name, plain_id(one.id)) if text)
+            spellings = (text for one in known for text in (one.name, plain_id(one.id, what)) if text)
             error = unknown_name(what, name, self.name, spellings)
             if what == "gene" and (unnamed := next((one.label for one in known if not one.name), None)):
                 raise InputError(f'{error} Genes that it gives no symbol go by their ids, such as "{unnamed}".')
@@ -194,7 +194,7 @@ class Pathway:
         ends = {}
         for reaction in self.reactions:
             changes = [(key, 1 if net > 0 else -1) for key, net in reaction.net_changes.items() if key not in fixed]
-            if len(changes) == 1 and not plain_id(reaction.id).lower().startswith(("dm_", "sk_", "sink_")):
+            if len(changes) == 1 and not plain_id(reaction.id, "reaction").lower().startswith(("dm_", "sk_", "sink_")):
                 ends[reaction.id] = changes[0]
         marked = {key: end for key, end in ends.items() if self.places[end[0]] == EXTRACELLULAR or "EX_" in key}
         # A model that marks few of its ends so, if any, has no other way to the medium than through all of them.

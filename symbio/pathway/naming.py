@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
+Part = Literal["species", "reaction", "gene"]
+
+_PREFIXES: dict[Part, str] = {"species": "M_", "reaction": "R_", "gene": "G_"}
 _SPELT_OUT = {"LPAREN": "(", "RPAREN": ")", "LSQBKT": "[", "RSQBKT": "]", "DASH": "-"}
 _ESCAPE = re.compile(rf"__(\d\d|1[012]\d)__|_({'|'.join(_SPELT_OUT)})_")
 
 
-def plain_id(key: str) -> str:
+def plain_id(key: str, part: Part) -> str:
     """Return an id without the prefix and the escapes that COBRA tools add to make it one of SBML's.
 
-    >>> plain_id("M_pyr__91__c__93__"), plain_id("R_EX_glc_LPAREN_e_RPAREN_")
+    >>> plain_id("M_pyr__91__c__93__", "species"), plain_id("R_EX_glc_LPAREN_e_RPAREN_", "reaction")
     ('pyr[c]', 'EX_glc(e)')
+    >>> plain_id("G_actin", "species")
+    'G_actin'
     """
-    bare = key[2:] if key[:2] in ("M_", "R_", "G_") else key
+    bare = key.removeprefix(_PREFIXES[part])
     return _ESCAPE.sub(lambda found: _SPELT_OUT.get(found[2]) or chr(int(found[1])), bare) or key
 
 

@@ -24,7 +24,7 @@ class Gene:
 
     @property
     def label(self) -> str:
-        return self.name or plain_id(self.id)
+        return self.name or plain_id(self.id, "gene")
 
 
 @dataclass(frozen=True)

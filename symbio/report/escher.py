@@ -63,7 +63,7 @@ def escher_ids(pathway: Pathway) -> dict[str, str]:
 
 
 def bigg_id(species: Species, place: str = "") -> str:
-    stem, suffix = split_compartment(plain_id(species.id), lettered=True)
+    stem, suffix = split_compartment(plain_id(species.id, "species"), lettered=True)
     if not re.fullmatch(r"[a-z]0?", suffix):
         stem, suffix = species.id, ""
     annotated = {one.removeprefix("bigg:") for one in species.annotations if one.startswith("bigg:")}

@@ -67,3 +67,14 @@ def test_bundled_pulse_starts_from_the_bundled_steady_state():
     assert "SIMULATED" in label
     assert first.pop("time") == 0
     assert first == {name: pathway.get_species(name).initial for name in first}
+
+
+def test_only_the_prefix_of_its_own_kind_is_taken_off_an_id():
+    species = Species("G_actin"), Species("actin"), Species("R_state"), Species("M_state")
+    pathway = Pathway("toy", species, (Reaction("M_phase", (("G_actin", 1),), (("actin", 1),)), Reaction("R_v")))
+    assert [pathway.find_species(name) for name in ("Actin", "g_actin", "state")] == [
+        ("actin",),
+        ("G_actin",),
+        ("M_state",),
+    ]
+    assert (pathway.find_reactions("phase"), pathway.find_reactions("v")) == ((), ("R_v",))

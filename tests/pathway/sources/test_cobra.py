@@ -28,16 +28,16 @@ def core():
 def described(pathway):
     """Everything that COBRApy holds too, in its terms."""
     reactions = {
-        plain_id(one.id): (
-            {plain_id(key): count for key, count in one.net_changes.items()},
+        plain_id(one.id, "reaction"): (
+            {plain_id(key, "species"): count for key, count in one.net_changes.items()},
             one.bounds,
             one.objective,
-            {frozenset(map(plain_id, genes)) for genes in one.enzymes},
+            {frozenset(plain_id(gene, "gene") for gene in genes) for genes in one.enzymes},
         )
         for one in (reaction.as_written() for reaction in pathway.reactions)
     }
-    species = {plain_id(s.id): (s.name, s.formula, s.charge, pathway.places[s.id]) for s in pathway.species}
-    return reactions, species, {plain_id(gene.id): gene.label for gene in pathway.genes}
+    species = {plain_id(s.id, "species"): (s.name, s.formula, s.charge, pathway.places[s.id]) for s in pathway.species}
+    return reactions, species, {plain_id(gene.id, "gene"): gene.label for gene in pathway.genes}
 
 
 def test_a_model_object_is_read_as_cobrapy_has_it(core):
