@@ -493,3 +493,39 @@ def test_a_cell_far_down_a_wide_table_is_read_as_in_a_small_one(file, cell, caus
     rows[-1][5] = cell
     with pytest.raises(InputError, match=f"row 151.*{cause}"):
         read_measurements(file(" | ".join(map(";".join, rows))))
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("name,cold,RT,heat | pyruvate,1,2,3 | pep,4,5,6", "RT"),
+        ("name,LB,M9,min | pyruvate,1,2,3 | pep,4,5,6", "min"),
+        ("name,m/z,RT,WT,KO | pyruvate,87,2,3,4 | pep,167,5,6,7", None),
+        ("name,RT (min),WT,KO | pyruvate,2,3,4 | pep,5,6,7", None),
+    ],
+)
+def test_a_column_that_may_be_a_sample_is_not_left_out_silently(file, text, doubted):
+    notes = [note for note in read_measurements(file(text)).notes if "if it is a sample" in note]
+    assert [note.split('"')[1] for note in notes] == ([doubted] if doubted else [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,group,dilution,pyruvate,pep | a,WT,1,1,2 | b,KO,10,4,1",
+        "group,Dil.,pyruvate,pep | WT,1:1,1,2 | KO,1:10,4,1",
+        "name,Dilution factor,WT,KO | pyruvate,10,1,4 | pep,100,2,1",
+        "name,WT,KO | dilution,1,10 | pyruvate,1,4 | pep,2,1",
+        "Dilution,1,10 | name,WT,KO | pyruvate,1,4 | pep,2,1",
+    ],
+)
+def test_a_dilution_is_no_metabolite_or_sample_and_is_said_not_to_be_applied(file, values, text):
+    data = read_measurements(file(text))
+    assert {series.name for series in data.series} == {"pyruvate", "pep"}
+    assert values(file(text)) == {"WT": [1], "KO": [4]}
+    assert any("dilution is not applied" in note for note in data.notes)
+
+
+def test_rows_that_differ_only_in_dilution_are_refused(file):
+    with pytest.raises(InputError, match='"dilution" is not applied'):
+        read_measurements(file("time,dilution,pyruvate,pep | 0,1,1,2 | 5,1,2,3 | 0,10,.14,.25 | 5,10,.24,.35"))

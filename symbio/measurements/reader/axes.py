@@ -14,7 +14,7 @@ from symbio.errors import InputError
 from symbio.files.tables import NumberStyle, Table, is_gap, looks_numeric, word
 from symbio.measurements.model import Role
 from symbio.measurements.reader import headers
-from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.reader.layout import DILUTION, SHEET_WAY_OUT, Layout
 from symbio.measurements.reader.naming import database_ids, read_names, split_isotopes
 from symbio.measurements.reader.samples import is_no_sample, is_unwanted_type, one_label
 from symbio.measurements.reader.scales import stated_unit
@@ -89,6 +89,10 @@ def _summary_rows(layout: Layout, time: int | None, remarks: Remarks) -> set[int
             if is_summary or (column == time and is_no_sample(label)):
                 found.update(table.rows_with(column, label.__eq__))
                 remarks.about(label, "Rows that are no measurement are left out")
+    for column in layout.having("name"):
+        for label in sorted(one for one in table.distinct(column) if "dil" in one.lower() and headers.is_dilution(one)):
+            found.update(table.rows_with(column, label.__eq__))
+            remarks.about(label, f"Left out, as {DILUTION}")
     return found
 
 

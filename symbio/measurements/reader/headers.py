@@ -102,6 +102,8 @@ _SUMMARY = lazy(
     r"|(log2)?foldchange|log2fc|ttest|pvalue"
 )
 
+_DILUTION = lazy(r"(sample|fold|total)?dil(ution|n)?(factor|fold|ratio|x)?")
+
 _REFERENCE = lazy(
     r"controls?|c(n?tr?l|tr|on)|wt|wildtype|before|pre(treatment|dose)?|baseline|basal|ref(erence)?|mock|veh(icle)?"
     r"|un(treated|stimulated|induced|infected)|dmso|saline|pbs|placebo|sham|parent(al)?|healthy|normal|normoxi[ac]|naive"
@@ -158,6 +160,11 @@ def is_annotation(header: str) -> bool:
 def is_summary(label: str) -> bool:
     """Tell a label such as "Average", "t-test" or "LLOQ" from that of a sample."""
     return _SUMMARY.fullmatch(key(label)) is not None
+
+
+def is_dilution(label: str) -> bool:
+    """Tell how far a sample was diluted from a chemostat's dilution rate."""
+    return _DILUTION.fullmatch(key(label)) is not None
 
 
 def is_setting(header: str) -> bool:

@@ -13,7 +13,7 @@ from symbio.measurements.reader import headers, samples
 from symbio.measurements.reader.frames import Frame
 from symbio.measurements.reader.header_rows import read_layers, read_named_columns, refuse_unheaded
 from symbio.measurements.reader.label_columns import label_columns
-from symbio.measurements.reader.layout import COMPUTED, NUMBER_ROLES, Layout
+from symbio.measurements.reader.layout import COMPUTED, DILUTION, NUMBER_ROLES, Layout
 from symbio.measurements.reader.naming import count_compounds
 from symbio.measurements.reader.sample_columns import read_sample_columns
 from symbio.measurements.reader.scales import combined, contrast, title_unit
@@ -36,8 +36,10 @@ def interpret(frame: Frame, options: Options) -> Layout:
     layout = label_columns(frame, options.sheet.label_roles(frame) if options.sheet else {})
     _leave_out_empty(layout)
     _leave_out_before_labels(layout)
+    _leave_out_dilutions(layout)
     if layout.having("value"):
         _read_header(layout, options)
+    _tell_of_lookalikes(layout)
     _read_sample_rows(layout, options.at_start)
     if options.sheet:
         options.sheet.apply(layout)
@@ -65,6 +67,8 @@ def _read_header(layout: Layout, options: Options) -> None:
     layout.header_rows = [layer.line for layer in layers if len(layers) > 1]
     for line in (line for line in layout.header_rows if line.role == "unclear"):
         line.leave_out()
+    for line in (line for line in layout.header_rows if line.role == "ignored" and headers.is_dilution(line.label)):
+        line.why = DILUTION
     _doubt_direction(layout)
     _doubt_doses(layout, titles[-1] if titles else "")
 
@@ -76,6 +80,28 @@ def _leave_out_empty(layout: Layout) -> None:
         are_samples = not layout.names_in_header
         for column in (n for n in empty if are_samples or not layout.columns[n].label):
             layout.columns[column].leave_out()
+
+
+def _leave_out_dilutions(layout: Layout) -> None:
+    """No table says whether its values allow for a dilution already, as a final concentration does."""
+    for column, line in enumerate(layout.columns):
+        if line.role in ("value", "sample", "ignored", "unclear") and headers.is_dilution(line.label):
+            if line.role == "unclear":
+                line.doubt("is not applied. Multiply the values by it, unless they allow for it already, and delete it")
+            else:
+                line.leave_out(DILUTION if layout.frame.body.distinct(column) - {"", "1", "1.0"} else "")
+
+
+def _tell_of_lookalikes(layout: Layout) -> None:
+    """Beside the samples, and with no m/z in the table, RT may be room temperature and min a minimal medium."""
+    if layout.names_in_header or layout.is_long or layout.having("ion"):
+        return
+    samples = {n for n in layout.having("value") if layout.kind(layout.columns[n]) == "amounts"}
+    for column in layout.having("ignored"):
+        line = layout.columns[column]
+        is_short = len(line.label) <= 3 and headers.role_of(line.label) in ("ignored", "time")
+        if is_short and not line.why and layout.frame.numeric[column] and samples & {column - 1, column + 1}:
+            line.why = "it seems to describe each compound, as a retention time does (if it is a sample, rename it)"
 
 
 def _leave_out_before_labels(layout: Layout) -> None:

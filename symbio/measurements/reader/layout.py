@@ -10,6 +10,7 @@ from symbio.wording.remarks import Routine
 
 SHEET_WAY_OUT = "write a sample sheet with `symbio match --write-samples SHEET.csv`, edit it, and pass it as `samples=`"
 COMPUTED = Routine("it is computed from others")
+DILUTION = "a dilution is not applied (multiply the values by it, unless they allow for it already)"
 NUMBER_ROLES: tuple[Role, ...] = ("value", "inverse", "spread", "sem", "count")
 
 
