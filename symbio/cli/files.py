@@ -1,6 +1,7 @@
 """The files that an analysis writes beside its answer. They are checked before it runs."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,7 +96,10 @@ class Files:
             yield f"Wrote {self.report}."
         if self.plot:
             found = pictures(result, choices, self.figure)
-            written = save(found, self.plot)
+            with warnings.catch_warnings(record=True) as warned:
+                written = save(found, self.plot)
+            if any("missing from font" in str(warning.message) for warning in warned):
+                yield f"{self.plot} lacks some letters, which the font does not have. An .svg shows them."
             rest = ", ".join(picture.name for picture in found[len(written) :])
             others = f" --figure chooses another ({rest}), and a .pdf holds all." if rest else ""
             yield f"{self.plot} holds: {', '.join(picture.name for picture in written)}.{others}"
