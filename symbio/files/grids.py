@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 from symbio.errors import InputError
 from symbio.files.bundled import KNOWLEDGE_BASES
 from symbio.files.documents import Document
-from symbio.files.rows import Rows, as_line, other_than, picked
+from symbio.files.rows import SPACES, Rows, as_line, other_than, picked
 from symbio.files.tables import (
     HEADER_SEARCH_ROWS,
     MAX_CELLS,
@@ -42,7 +42,6 @@ MWTAB_START = "#METABOLOMICS WORKBENCH"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHARACTERS_A_QUOTED_LINE = 200
 """In a file with more than this for each line that has quotes, it is quicker to parse only those lines."""
-_SPACES = " \t\n\v\f\xa0\u2009\u202f\u3000"
 _FULL_WIDTH_DIGIT = lazy("[０-９．]")
 
 
@@ -60,7 +59,7 @@ def no_collection() -> Iterator[None]:
 
 def _grid(source: str, lines: Sequence[str], numbers: Sequence[int], separator: str) -> Table:
     """Return lines whose cells are parted by `separator` as a rectangle, without empty rows or an empty margin."""
-    contents = map(str.strip, lines, repeat(separator + _SPACES))
+    contents = map(str.strip, lines, repeat(separator + SPACES))
     kept = other_than(set(compress(count(), map(not_, contents))), len(lines))
     lines, numbers = picked(lines, kept), picked(numbers, kept)
     counts = set(map(str.count, lines, repeat(separator)))

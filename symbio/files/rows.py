@@ -13,6 +13,7 @@ from itertools import count, filterfalse
 from typing import TypeVar, overload
 
 Item = TypeVar("Item")
+SPACES = " \t\n\v\f\xa0\u2009\u202f\u3000"
 _WITHIN_CELL = "\0"
 """Stands for a separator that is part of a cell."""
 _LEADING = 20
@@ -96,8 +97,8 @@ class Rows(Sequence[list[str]]):
 
     def titles(self) -> list[int]:
         """Return the rows that have nothing after their first cell."""
-        ends = self.separator * (self.width - 1)
-        return [row for row, line in enumerate(self.lines) if line.endswith(ends)]
+        empty = self.separator + SPACES
+        return [row for row, line in enumerate(self.lines) if self.separator not in line.rstrip(empty)]
 
     def keep(self, places: Sequence[int]) -> Rows:
         """Return some of the rows, with all that has been split of them."""

@@ -114,6 +114,7 @@ from symbio.measurements import as_changes, read_measurements
         "Sample,pyruvate,pep | WT mean,1,2 | WT SD,0.1,0.3 | KO mean,4,1 | KO SD,0.2,0.5",
         "Sample,pyruvate,pep | LLOQ,0.1,0.1 | WT,1,2 | KO,4,1 | STDEV,2,1 | Fold change,4,0.5 | t-test,0.01,0.02",
         "time,replicate,pyruvate,pep,outlier | 0,1,1,2, | 0,2,1,2, | 5,1,4,1, | 5,2,90,7,yes",
+        "time,pyruvate,pep,used | 0,1,2,1 | 0,1,2,1 | 5,4,1,1 | 5,90,7,0",
         "time,replicate,pyruvate,pep,Used | 0,1,1,2,True | 0,2,1,2,True | 5,1,4,1,True | 5,2,90,7,False",
         "time,replicate,pyruvate,pep,exclude | 0,1,1,2,0 | 0,2,1,2,0 | 5,1,4,1,0 | 5,2,90,7,1",
         "name,WT L/H ratio,KO L/H ratio | pyruvate,0.1,0.4 | pep,2,1",
@@ -363,6 +364,7 @@ def test_a_rise_from_nothing_and_a_fall_to_it_are_bounds(file, text):
     "text",
     [
         "name,0 min,5 min | WT,, | pyruvate,1,2 | pep,3,3 | KO,, | pyruvate,1,4 | pep,3,2",
+        "name, 0 min, 5 min | WT, ,  | pyruvate, 1, 2 | pep, 3, 3 | KO, ,  | pyruvate, 1, 4 | pep, 3, 2",
         "name,0 min,5 min | WT,, | pyruvate,1,2 | atp,, | pep,3,3 | KO,, | pyruvate,1,4 | atp,, | pep,3,2",
         "pyruvate | strain,0 min,5 min | WT,1,2 | KO,1,4",
         "time,pyruvate | min,mM | WT, | 0,1 | 5,2 | KO, | 0,1 | 5,4 | measured twice,",
@@ -500,6 +502,8 @@ def test_a_cell_far_down_a_wide_table_is_read_as_in_a_small_one(file, cell, caus
     [
         ("name,cold,RT,heat | pyruvate,1,2,3 | pep,4,5,6", "RT"),
         ("name,LB,M9,min | pyruvate,1,2,3 | pep,4,5,6", "min"),
+        ("name,control,stress,recovery | pyruvate,1,2,3 | pep,4,5,6", "recovery"),
+        ("name,WT,KO,used | pyruvate,1,2,1 | pep,4,5,0", None),
         ("name,m/z,RT,WT,KO | pyruvate,87,2,3,4 | pep,167,5,6,7", None),
         ("name,RT (min),WT,KO | pyruvate,2,3,4 | pep,5,6,7", None),
     ],
@@ -516,6 +520,7 @@ def test_a_column_that_may_be_a_sample_is_not_left_out_silently(file, text, doub
         "group,Dil.,pyruvate,pep | WT,1:1,1,2 | KO,1:10,4,1",
         "name,Dilution factor,WT,KO | pyruvate,10,1,4 | pep,100,2,1",
         "name,WT,KO | dilution,1,10 | pyruvate,1,4 | pep,2,1",
+        "Sample,,pyruvate Results,pep Results | Name,Dil.,Area,Area | WT,1,1,2 | KO,10,4,1",
         "Dilution,1,10 | name,WT,KO | pyruvate,1,4 | pep,2,1",
     ],
 )

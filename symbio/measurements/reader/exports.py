@@ -100,7 +100,8 @@ def _is_masshunter(grid: Table) -> bool:
 def _masshunter(grid: Table) -> Table:
     """Keep each compound's results, and of the rest only what says which sample a row is."""
     group, header = "", grid.rows[1]
-    labels = {"Name" if "Name" in header else "Data File": "Sample", "Type": "Sample type", "Sample Group": "Group"}
+    labels = {"Type": "Sample type", "Sample Group": "Group", "Dil.": "Dilution"}
+    labels["Name" if "Name" in header else "Data File"] = "Sample"
     kept = {}
     for n, (above, cell) in enumerate(zip(grid.rows[0], header, strict=True)):
         group = above or group

@@ -99,8 +99,15 @@ def _tell_of_lookalikes(layout: Layout) -> None:
     samples = {n for n in layout.having("value") if layout.kind(layout.columns[n]) == "amounts"}
     for column in layout.having("ignored"):
         line = layout.columns[column]
-        is_short = len(line.label) <= 3 and headers.role_of(line.label) in ("ignored", "time")
-        if is_short and not line.why and layout.frame.numeric[column] and samples & {column - 1, column + 1}:
+        is_word = line.label.isalpha() and headers.role_of(line.label) in ("ignored", "time")
+        is_mark = re.fullmatch(f"{headers.EXCLUDED}|{headers.INCLUDED}", line.label, re.I)
+        if (
+            is_word
+            and not is_mark
+            and not line.why
+            and layout.frame.numeric[column]
+            and samples & {column - 1, column + 1}
+        ):
             line.why = "it seems to describe each compound, as a retention time does (if it is a sample, rename it)"
 
 

@@ -32,7 +32,8 @@ _VAGUE = lazy(r"class|label|group(id)?|factors?|tissue|disease|status")
 """These head the classes of compounds as often as those of samples."""
 _PROBABILITY = lazy(r"<.*|0?[.,].*|[01]|.*[eE]-\d+")
 _COUNTER = lazy(
-    r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender|exclude|outlier|include"
+    r"|index|row|no|nr|unnamed0|(batch|plate)(id|no|number)?|(run|injection)order|sex|gender"
+    rf"|{headers.EXCLUDED}|{headers.INCLUDED}"
 )
 
 
