@@ -96,7 +96,7 @@ class Files:
             yield f"Wrote {self.report}."
         if self.plot:
             found = pictures(result, choices, self.figure)
-            with warnings.catch_warnings(record=True) as warned:
+            with warnings.catch_warnings(record=True, action="always") as warned:
                 written = save(found, self.plot)
             if any("missing from font" in str(warning.message) for warning in warned):
                 yield f"{self.plot} lacks some letters, which the font does not have. An .svg shows them."

@@ -138,6 +138,7 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 
 def _json(value: object) -> str:
+    """NaN and the infinities become null."""
     import orjson
 
     def plain(other: object) -> object:
@@ -145,9 +146,13 @@ def _json(value: object) -> str:
 
     try:
         return orjson.dumps(value, plain, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY).decode()
-    except orjson.JSONEncodeError:  # an exact count of hypotheses can pass 64 bits, and Python's own limit of digits
+    except orjson.JSONEncodeError:  # somewhere in it is a count past 64 bits, or a file name that is not UTF-8
+        if isinstance(value, dict):
+            return "{" + ",".join(f"{_json(str(key))}:{_json(item)}" for key, item in value.items()) + "}"
+        if isinstance(value, list | tuple):
+            return f"[{','.join(map(_json, value))}]"
         sys.set_int_max_str_digits(0)
-        return json.dumps(value, allow_nan=False, default=str)
+        return json.dumps(value, default=str)
 
 
 def note(text: str) -> None:

@@ -64,6 +64,13 @@ def test_json_holds_any_count_and_any_record(capsys):
     assert json.loads(capsys.readouterr().out) == expected
 
 
+def test_json_beside_a_huge_count_or_an_odd_file_name_is_as_elsewhere(capsys):
+    numbers = [np.nan, -np.inf, np.int64(2), np.array([0.5])]
+    print_json({"results": {"count": 7**90, "caf\udce9.csv": ["\udce9", *numbers]}})
+    expected = {"count": 7**90, "caf\udce9.csv": ["\udce9", None, None, 2, [0.5]]}
+    assert json.loads(capsys.readouterr().out) == {"results": expected}
+
+
 def test_routine_notes_are_printed_only_when_asked_for(capsys):
     @dataclass(frozen=True)
     class Noted(Result):

@@ -118,6 +118,11 @@ def test_odd_names_stay_text_in_plots_and_tables(cli):
     assert "$a^{$" in words_in(Path("bars.svg").read_text("utf-8"))
 
 
+def test_letters_that_the_font_lacks_get_one_note(cli):
+    Path("p.txt").write_text('"葡萄糖" -> B', "utf-8")
+    assert cli("info", "--pathway", "p.txt", "--plot", "map.png").err.count("map.png lacks some letters") == 1
+
+
 @pytest.mark.parametrize(
     ("outputs", "message"),
     [

@@ -60,3 +60,9 @@ def test_an_axis_holds_its_values_and_its_ticks_say_where_they_are(values):
         assert all(before + 0.08 < after for before, after in pairwise(axis.shares(list(axis.ticks))))
         read = [float(label.replace("−", "-")) for label in axis.ticks.values()]
         assert axis.shares(read) == pytest.approx(axis.shares(list(axis.ticks)), abs=1e-3)
+
+
+@pytest.mark.parametrize("values", [[5e-324, 1], [1e-300, 1e300]])
+def test_a_logarithmic_axis_takes_a_decay_to_almost_nothing(values):
+    low, high = axes.logarithmic(values).shares(values)
+    assert 0 <= low < high <= 1

@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 _ROUND = (1, 2, 5)
 _LEAST_FOLD = 1e-6
+_LEAST_SIZE = 1e-100
+"""Past this, the ratio of an axis' ends may overflow."""
 
 
 class Axis(NamedTuple):
@@ -60,7 +62,7 @@ def spanning(values: ArrayLike, title: str = "", most: int = 5, whole: bool = Fa
 def logarithmic(values: ArrayLike, title: str = "") -> Axis:
     """Return an axis that holds the finite values above zero, with a few plain numbers whatever its range."""
     given = np.asarray(values, float)
-    kept = given[(given > 0) & np.isfinite(given)].tolist() or [1]
+    kept = given[(given > 0) & np.isfinite(given)].clip(_LEAST_SIZE, 1 / _LEAST_SIZE).tolist() or [1]
     margin = max((max(kept) / min(kept)) ** 0.05, 1.1)
     low, high = min(kept) / margin, max(kept) * margin
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
