@@ -131,7 +131,8 @@ def main():
             Path(size).mkdir()
             with chdir(size):
                 run_process(sys.executable, "-m", "experiments.benchmarks.speed.inputs", size, options.seed)
-        calls("call", "report", service, [WARM_UP])  # fills Numba's cache before anything is timed
+        for command in ("report", "discretize"):  # these compile the loops, before anything is timed
+            calls("call", command, service, [WARM_UP])
         time_commands(options.commands or commands, service, options.sizes, options.processes_only)
 
 

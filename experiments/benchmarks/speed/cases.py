@@ -145,6 +145,9 @@ CASES = [
     ),
     Case("abduce", PROBLEM, lambda: symbio.abduce(*problem())),
     Case(
+        "abduce --report", f"page.html {PROBLEM}", lambda: symbio.write_report(symbio.abduce(*problem()), "page.html")
+    ),
+    Case(
         "explain",
         f"{{species}} {PROBLEM}",
         lambda: symbio.explain(symbio.abduce(*problem(), top=0), names()["species"]),
