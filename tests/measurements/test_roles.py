@@ -534,3 +534,15 @@ def test_a_dilution_is_no_metabolite_or_sample_and_is_said_not_to_be_applied(fil
 def test_rows_that_differ_only_in_dilution_are_refused(file):
     with pytest.raises(InputError, match='"dilution" is not applied'):
         read_measurements(file("time,dilution,pyruvate,pep | 0,1,1,2 | 5,1,2,3 | 0,10,.14,.25 | 5,10,.24,.35"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no,name,0 min,5 min | ,WT,, | 1,pyruvate,1,2 | 2,pep,3,3 | ,KO,, | 1,pyruvate,1,4 | 2,pep,3,2",
+        "time,pyruvate,pep | 0,1,3 | 5,2,3 | treated,, | 0,1,3 | 5,4,2",
+    ],
+)
+def test_rows_under_a_title_are_not_taken_for_replicates_of_those_above_it(file, text):
+    with pytest.raises(InputError, match="seems to head the rows below it"):
+        read_measurements(file(text))

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from symbio.errors import InputError
 from symbio.files.tables import Table, looks_numeric
 from symbio.measurements.reader.axes import Axis, first_alike
+from symbio.measurements.reader.headers import names_a_group
 from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
+from symbio.measurements.reader.times import looks_like_time
 from symbio.wording.remarks import Remarks, Routine
 
 Floats = NDArray[np.float64]
@@ -49,7 +51,8 @@ class Repeats:
         spelt = axis.names if axis.isotopes or layout.having("ion") else axis.headers  # G6P_rep1 is no repeat
         keys = first_alike(spelt, axis.conditions, axis.units, spreads, *times, *labels)
         self._sum_isotopologues(axis, keys, values)
-        kept = _kept_if_repeated(axis, keys)
+        if kept := _kept_if_repeated(axis, keys):
+            self._refuse_titled(table)
         if kept and not layout.names_in_header and (layout.having("ion") or not layout.is_long):
             self._keep_strongest(axis, values, kept, self._ions(table, kept))
             kept = _kept_if_repeated(axis, keys)
@@ -57,6 +60,20 @@ class Repeats:
             self._require_alike(axis, keys, values, kept)
         elif kept and self.plain and axis.times and not labels:
             self._require_close(keys, values, kept)
+
+    def _refuse_titled(self, measured: Table) -> None:
+        """Rows that repeat under a row with no values, such as "KO", are no replicates."""
+        body = self.layout.frame.body
+        if len(measured.rows) == len(body.rows):
+            return
+        between = set(range(measured.lines[0], measured.lines[-1])).difference(measured.lines)
+        for column in self.layout.having("name") or self.layout.having("time"):
+            for row in body.rows_with(column, lambda cell: cell.count(" ") < 2 and names_a_group(cell)):
+                if body.lines[row] in between and not looks_like_time(title := body.rows[row][column]):
+                    raise InputError(
+                        f'{body.place(row, column)}: "{title}" seems to head the rows below it. Add a column '
+                        '"condition", and give it in every row.'
+                    )
 
     def _sum_isotopologues(self, axis: Axis, keys: Keys, values: Floats) -> None:
         if not axis.isotopes:
