@@ -12,6 +12,7 @@ import faulthandler
 import gc
 import os
 import pickle
+import select
 import signal
 import subprocess
 import sys
@@ -21,6 +22,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
+from threading import Thread
 from typing import Any, TypeVar
 
 from symbio.errors import InputError, SymbioError
@@ -31,6 +34,7 @@ TIME_LIMIT = 120.0
 KILLED = "the simulator was killed from outside, perhaps for lack of memory"
 NO_SIMULATOR = "libRoadRunner is not installed (it has no build for Linux on ARM)"
 _WALL_TIME_PER_PROCESSOR_TIME = 30
+_MOST_BYTES_TO_FORK = 250e6
 
 
 class UndeterminedError(SymbioError):
@@ -55,11 +59,15 @@ class _Fork:
         if not self.pid:
             try:
                 gc.freeze()  # the parent's objects are not the child's to clean up
-                for place, stream in enumerate((requests, replies, os.open(os.devnull, os.O_WRONLY))):
-                    os.dup2(stream, place)
-                os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)
-                for ending in (signal.SIGPROF, signal.SIGTERM):
-                    signal.signal(ending, signal.SIG_DFL)
+                for number in signal.valid_signals():
+                    if number == signal.SIGPROF or callable(signal.getsignal(number)):
+                        signal.signal(number, signal.SIG_DFL)
+                os.dup2(requests, 0)
+                os.dup2(replies, 1)
+                # The parent's files lead nowhere. Were they closed, a log could write to what took its number.
+                nowhere = os.open(os.devnull, os.O_RDWR)
+                for stream in {2, *map(int, os.listdir("/proc/self/fd"))} - {0, 1}:
+                    os.dup2(nowhere, stream)
                 serve()
             finally:
                 os._exit(1)
@@ -86,8 +94,14 @@ class _Fork:
 
 
 def _may_fork() -> bool:
-    """Not beside another thread, even a library's, nor with libRoadRunner as the caller may have set it up."""
-    return os.path.isdir(tasks := "/proc/self/task") and len(os.listdir(tasks)) == 1 and "roadrunner" not in sys.modules
+    """Not beside another thread, even a library's, nor with libRoadRunner as the caller may have set it up.
+
+    Nor in a large process, as an idle child holds on to all the memory that its parent had.
+    """
+    if sys.platform != "linux" or "roadrunner" in sys.modules or not os.path.isdir(threads := "/proc/self/task"):
+        return False
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return len(os.listdir(threads)) == 1 and pages * os.sysconf("SC_PAGESIZE") < _MOST_BYTES_TO_FORK
 
 
 def _fresh_interpreter() -> subprocess.Popen[bytes]:
@@ -220,6 +234,14 @@ def _set_alarm(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its busy child, but its end of the pipe closes."""
+    watch = select.poll()
+    watch.register(0, select.POLLHUP)
+    watch.poll()
+    os._exit(0)
+
+
 def serve() -> None:
     """Answer the parent's requests until it goes away."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -227,6 +249,8 @@ def serve() -> None:
     gc.set_threshold(50_000)  # an XML tree is thousands of objects with no cycle among them
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libRoadRunner and CVODE print from C
+    if sys.platform == "linux":
+        Thread(target=_end_with_parent, daemon=True).start()
 
     def reply(outcome: str, value: object) -> None:
         replies.write(pickle.dumps((outcome, value)))

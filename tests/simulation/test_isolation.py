@@ -1,5 +1,6 @@
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
@@ -36,8 +37,7 @@ def test_the_caller_survives(call, error, message):
 
 def test_a_forked_child_is_as_safe_as_a_fresh_one():
     script = """
-import os, re, signal
-from symbio.simulation import isolation
+import re
 signal.signal(signal.SIGPROF, signal.SIG_IGN)
 for call in (os.write, 1, b"noise"), (os.abort,), (re.fullmatch, "(a+)+", "a" * 80 + "b"), (abs, -1):
     try:
@@ -46,9 +46,49 @@ for call in (os.write, 1, b"noise"), (os.abort,), (re.fullmatch, "(a+)+", "a" * 
         print(type(error).__name__)
 print(type(isolation._idle[0].process).__name__)
 """
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    lines = subprocess.check_output([sys.executable, "-c", script], env=one_thread, text=True, timeout=60).split()
+    lines = alone(script).communicate(timeout=60)[0].split()
     assert lines == ["5", "UndeterminedError", "OutOfTimeError", "1", "_Fork" if sys.platform == "linux" else "Popen"]
+
+
+def alone(script, **options):
+    """Start a program that has one thread, and so may fork."""
+    script = f"import logging, os, signal, time; from symbio.simulation import isolation\n{script}"
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(
+        [sys.executable, "-c", script], env=one_thread, stdout=subprocess.PIPE, text=True, **options
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_forked_child_leaves_the_callers_log_handlers_and_memory_alone(tmp_path):
+    script = """
+logging.basicConfig(filename="log")
+signal.signal(signal.SIGUSR1, lambda *_: open("checkpoint", "w"))
+isolation.isolated(logging.error, "noise", time_limit=5)
+try:
+    isolation.isolated(signal.raise_signal, signal.SIGUSR1, time_limit=5)
+except isolation.UndeterminedError:
+    print(isolation._may_fork())
+large = b"x" * 260_000_000
+print(isolation._may_fork())
+"""
+    assert alone(script, cwd=tmp_path).communicate(timeout=60)[0].split() == ["True", "False"]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("log", "")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it runs to its time limit")
+@pytest.mark.parametrize("start", ["", "isolation._may_fork = bool"], ids=["forked", "fresh"])
+def test_a_busy_child_ends_when_its_parent_is_killed(start):
+    script = f"""{start}
+import threading
+print(isolation.isolated(os.getpid, time_limit=5), flush=True)
+threading.Timer(0.3, signal.raise_signal, [signal.SIGKILL]).start()
+isolation.isolated(time.sleep, 30, time_limit=30)
+"""
+    with alone(script) as parent:
+        child = os.pidfd_open(int(parent.stdout.readline()))
+    assert select.select([child], [], [], 10)[0]
+    os.close(child)
 
 
 def test_without_libroadrunner_simulation_is_refused_and_its_column_is_empty(monkeypatch, tmp_path):
