@@ -21,6 +21,11 @@ FEATURES = {
     "an algebraic rule": "species C in V = 1; 0 = C + A - 3; -> B; C",
     "constant conditions": "-> A; piecewise(1, k > 1, log(3, 9 + B), k > 0 && time < 2, root(3, A))",
     "initial assignments": "compartment W = 3 * k; species C in W = A + J; q = C^3; C -> ; q * C",
+    "a boundary that is diluted": "V' = 0.2; species $D in V = 2; D -> A; D",
+    "a size that an event changes through a rule": "p = 1; compartment W := p; species C in W = 1; at time > 1: p = 4",
+    "a catalyst": "species E in V = 2; E + A -> E + B; E * A; E -> ; E / 9",
+    "arguments named like species": "function f(A, k) A * k^2 end; -> A; f(k, B)",
+    "a flux in a trigger": "at J < 0.3: k = 1",
     "names like the solver's": "species v0 in V = 1, v1 in V = 2; v1 -> v0; v1 / 1",
 }
 
@@ -38,9 +43,33 @@ def written(tmp_path):
 
 @pytest.mark.parametrize("feature", FEATURES)
 def test_the_equations_run_as_libroadrunner_runs_the_file(written, feature):
+    assert_runs_as_the_file(written(CHAIN + FEATURES[feature]))
+
+
+LOCALS = '<localParameter id="k" value="2"/><localParameter id="V" value="5"/>'
+EDITS = {
+    "local parameters that hide others": (
+        "</kineticLaw>",
+        f"<listOfLocalParameters>{LOCALS}</listOfLocalParameters></kineticLaw>",
+    ),
+    "initial amounts": ("initialConcentration", "initialAmount"),
+    "a conversion factor": ('<species id="B"', '<species id="B" conversionFactor="k"'),
+    "a point that has a size": ('spatialDimensions="3"', 'spatialDimensions="0"'),
+}
+
+
+@pytest.mark.parametrize("growth", ["", "V' = 0.2"])
+@pytest.mark.parametrize("edit", EDITS)
+def test_so_does_what_antimony_cannot_say(written, tmp_path, edit, growth):
+    text = written(CHAIN + growth).sbml
+    assert EDITS[edit][0] in text
+    (tmp_path / "toy.xml").write_text(text.replace(*EDITS[edit]))
+    assert_runs_as_the_file(load(tmp_path / "toy.xml"))
+
+
+def assert_runs_as_the_file(pathway):
     import roadrunner
 
-    pathway = written(CHAIN + FEATURES[feature])
     for amounts in (False, True):
         result = simulate(pathway, until=4, points=4, amounts=amounts)
         runner = roadrunner.RoadRunner(pathway.sbml)

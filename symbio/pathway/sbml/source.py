@@ -157,7 +157,12 @@ class Source:
     def has_volume(self, key: str) -> bool:
         """Whether a name is that of a species in a compartment that has a size."""
         compartment = self.compartments.get(self.species[key].get("compartment", "")) if key in self.species else None
-        return compartment is not None and self.number(compartment, "spatialDimensions") != 0
+        if compartment is None:
+            return False
+        if self.number(compartment, "spatialDimensions") != 0:
+            return True
+        # In Level 3 even a point can have a size, by which formulas divide.
+        return 0 < self.number(compartment, "size") != 1 and not is_true(self.species[key], "hasOnlySubstanceUnits")
 
     def is_amount(self, species: str) -> bool:
         """Whether a species' id means an amount in formulas, not a concentration."""
