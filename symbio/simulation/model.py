@@ -22,6 +22,8 @@ Array = NDArray[np.float64]
 NO_KINETICS = "the pathway has no kinetics"
 _INSTANT = 1e-12
 _NOTHING = 1e-30
+_FIRST_PATIENCE = 20_000
+"""The steps after which to look whether the solver is stuck, before it gets all that are allowed."""
 _OPTIONS = {
     "RANDOM_SEED": 0,  # it breaks ties between simultaneous events
     "ROADRUNNER_DISABLE_PYTHON_DYNAMIC_PROPERTIES": True,
@@ -80,6 +82,7 @@ class Model:
         present = [value for value in np.abs(self.read()).tolist() if 0 < value < math.inf]
         self._scale = min(max(median(present), 1e-12), 1.0) if present else 1.0
         self._accuracy: tuple[float, float, int] | None = None
+        self._patience = _FIRST_PATIENCE
         self._weights = np.array([self._weight(name) for name in self.state_variables])
 
     def _weight(self, name: str) -> float:
@@ -105,12 +108,22 @@ class Model:
             (1e-6 if tolerance < 1e-6 else 1e-8, 1e-12),
         ]
         while True:
-            self._set_accuracy((*ladder.pop(0), most_steps))
+            self._set_accuracy((*ladder[0], min(most_steps, self._patience)))
             try:
                 return action()
             except SolverError as error:
-                if not ladder or (isinstance(error, TooManyStepsError) and (len(ladder) < 2 or self._scale > 1e-3)):
+                too_long = isinstance(error, TooManyStepsError)
+                if too_long and self._patience < most_steps and not self._is_stuck():
+                    self._patience = most_steps
+                    continue
+                del ladder[0]
+                if not ladder or (too_long and (len(ladder) < 2 or self._scale > 1e-3)):
                     raise
+
+    def _is_stuck(self) -> bool:
+        """Whether the solver's steps are far too short to move the clock, as at a singularity."""
+        now = self._runner.getIntegrator().getStatistics()
+        return now["current_time"] + 1000 * now["current_step"] == now["current_time"]
 
     def _set_accuracy(self, accuracy: tuple[float, float, int]) -> None:
         if accuracy != self._accuracy:

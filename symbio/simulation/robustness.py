@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,19 +16,20 @@ from symbio.progress import Progress
 from symbio.results import Result
 from symbio.simulation.equations import approximations
 from symbio.simulation.isolation import TIME_LIMIT, UndeterminedError, each_row, isolated
-from symbio.simulation.model import NO_KINETICS, Array, Model
+from symbio.simulation.model import NO_KINETICS, Array, Model, SolverError
 from symbio.simulation.steady import ZERO
 
 UNTIL = 250.0
 SPAN = (0.8, 1.2)
 ROBUST_ABOVE = 0.5
 _DIVISOR = 0.4
-_LOOSE, _TIGHT = 1e-6, 1e-8
+_LOOSE, _TIGHT, _TIGHTEST = 1e-6, 1e-8, 1e-10
 _MOST_STEPS = 200_000
 _CLOSING_TIMES = np.array([0.8, 0.863, 0.947, 1.0])
 """Uneven, so that no period fits them all."""
 _SETTLED = 1e-3
 _MOST_POINTS = 65
+_REPEATABLE = 0.01
 
 
 class Pair(NamedTuple):
@@ -164,7 +166,7 @@ class _Sweep:
         zero = np.abs(exact[-1]) <= np.where(noisy, 1e-6, ZERO) * np.fmax(peaks, noisy * np.nanmedian(peaks))
         finite = np.isfinite(rows[-1])
         self.readable = finite & ~zero
-        self.reasons = np.where(finite, "the output ends at zero", "the output is not a finite number").tolist()
+        self.ends_at_zero = finite & zero
         self.settled = _settled(exact)
 
         # A model that amplifies the solver's errors, as near a switch, gets the tight tolerance throughout.
@@ -172,8 +174,9 @@ class _Sweep:
         if (self.readable & (amplifies | noisy)).any():
             self.tolerance, rows = _TIGHT, exact
         self.reference = rows[-1]
+        self.erratic = bool((self.readable & (errors[-1] > 0.01 * peaks)).any())
 
-    def row(self, key: str, columns: Sequence[int]) -> Row:
+    def row(self, key: str, columns: list[int]) -> Row:
         start = float(self.starts[self.model.pathway.species_index[key]])
         if key in self.model.source.assignment_rules:
             raise UndeterminedError("a rule sets the input, so it has no initial value to change")
@@ -189,12 +192,26 @@ class _Sweep:
                 ends[factor] = rows[-1]
                 settled &= _settled(rows)
             grid = np.array(sorted(ends))
-            scaled = np.array([ends[factor] for factor in grid]) / (np.abs(self.reference) * _DIVISOR)
+            scaled = self._scaled([ends[factor] for factor in grid])
             factors = _further_factors(grid, scaled[:, self.readable])
-        values = np.round(1 - np.minimum(1, np.ptp(scaled, axis=0)), 4).tolist()
-        valid = (self.readable & np.isfinite(scaled).all(axis=0)).tolist()
-        reasons = np.where(self.readable, "the output is not a finite number", self.reasons).tolist()
-        return Row([values[c] if valid[c] else reasons[c] for c in columns], settled[list(columns)].tolist())
+        values = np.round(1 - np.minimum(1, np.ptp(scaled, axis=0)), 4).astype(object)
+        if self.erratic or (self.tolerance == _TIGHT and len(grid) > 3):
+            with suppress(SolverError):
+                values[self._is_unrepeatable(key, start, ends)] = "r depends on the solver's tolerance"
+        values[~(self.readable & np.isfinite(scaled).all(axis=0))] = "the output is not a finite number"
+        values[self.ends_at_zero] = "the output ends at zero"
+        return Row(values[columns].tolist(), settled[columns].tolist())
+
+    def _is_unrepeatable(self, key: str, start: float, ends: dict[float, Array]) -> Array:
+        """Where a model lingers at an unstable state, it is the solver's errors that decide when it leaves."""
+        factors = sorted({*self.span, 1.0} if self.erratic else self.span)
+        before = self._scaled([ends[factor] for factor in factors])
+        again = self._scaled([self._run({key: start * factor}, self.times, _TIGHTEST)[-1] for factor in factors])
+        zero_anyway = (np.ptp(before, axis=0) >= 1) & (np.ptp(again, axis=0) >= 1)
+        return (np.abs(again - before).max(axis=0) > _REPEATABLE) & ~zero_anyway
+
+    def _scaled(self, ends: list[Array]) -> Array:
+        return np.array(ends) / (np.abs(self.reference) * _DIVISOR)
 
     def _run(
         self, starts: dict[str, float], times: Array, tolerance: float = _LOOSE, steps: int = _MOST_STEPS

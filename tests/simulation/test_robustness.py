@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.linalg import expm
 
 from symbio.pathway import load
-from symbio.simulation import robustness_values
+from symbio.simulation import UndeterminedError, robustness_values, simulate
 from tests.oracles.bove_table import TABLE_1, simulated
 
 
@@ -96,3 +96,20 @@ def test_an_oscillator_has_a_value_but_has_not_settled(oscillator):
 def test_no_kinetics_is_a_reason():
     result = robustness_values(load("ecoli_glycolysis"), "g6p", "f6p")
     assert [pair.reason for pair in result.pairs] == ["the pathway has no kinetics"]
+
+
+@pytest.mark.parametrize(
+    ("number", "erratic", "steady", "output"), [(111, "slp1", "ste9", "cdc13T"), (370, "Tem1_1", "Cdc15_1", "Cdh1_1")]
+)
+def test_a_value_that_the_solvers_errors_decide_is_undetermined(public, number, erratic, steady, output):
+    """At tolerances of 1e-6, 1e-8 and 1e-10, the first pair has r = 1, 0 and 1, and the second 0.94, 0.98 and 0."""
+    path = public / "biomodels" / f"BIOMD{number:010}.xml.gz"
+    doubtful, sure = robustness_values(path, [erratic, steady], [output]).pairs
+    assert (doubtful.r, doubtful.reason) == (None, "r depends on the solver's tolerance")
+    assert sure.r is not None
+
+
+def test_a_solver_that_is_stuck_gives_up_before_the_time_limit(public):
+    path = public / "biomodels" / "BIOMD0000000246.xml.gz"
+    with pytest.raises(UndeterminedError, match="the solver failed"):
+        simulate(path, initial={"Cl_ex": 1.2 * load(path).get_species("Cl_ex").initial}, time_limit=5)
