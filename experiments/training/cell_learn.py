@@ -164,7 +164,7 @@ class CauseRows:
         measurements = np.concatenate([places[0] for places, _ in moved])
         fell = np.concatenate([features["fell"] for _, features in moved])
         agree = (np.array(WAYS) == DEPLETED) == fell[:, None]
-        clues, ways, causes = np.nonzero(np.isfinite(panel.costs)[measurements] & agree[..., None])
+        clues, ways, causes = np.nonzero(np.isfinite(panel.costs())[measurements] & agree[..., None])
         nodes = ways * model.cell.size + model.measured[measurements[clues]]
         used, places = np.unique(nodes * self.count + causes, return_inverse=True)
         self.along, self.places = model.along(weights, used % self.count, used // self.count), torch.tensor(places)

@@ -260,11 +260,10 @@ def _remarks(pathway: Pathway, model: Model, used: dict[str, int], unusual: list
 
 def _set_by_rule(pathway: Pathway) -> Array:
     ruled: set[str] = set()
-    document = pathway.sbml or pathway.partial_sbml or ""
-    if "Rule" in document and any(species.fixed for species in pathway.species):
+    if "Rule" in (pathway.sbml or pathway.partial_sbml or "") and any(species.fixed for species in pathway.species):
         from symbio.pathway.sbml.source import Source
 
-        source = Source.of(replace(pathway, sbml=document))
+        source = Source.of(pathway)
         ruled = {*source.assignment_rules, *source.rate_rules}
     return np.array([species.fixed and species.id in ruled for species in pathway.species])
 

@@ -15,6 +15,7 @@ from symbio.perturbation.cell.causes import panels
 from symbio.perturbation.cell.effects import cell_weights
 from symbio.perturbation.cell.network import Cell
 from symbio.perturbation.cell.responses import responses
+from symbio.perturbation.cell.routes import WAYS, Routes
 from symbio.perturbation.samples import standardised
 
 SYMBOLS = {"b2029": "gnd", "b0720": "gltA", "b3916": "pfkA", "b1723": "pfkB", "b1136": "icd", "b2779": "eno"}
@@ -137,6 +138,16 @@ def test_evidence_is_what_a_cause_loses_without_that_measurement(core):
         kept = np.arange(cell.size) != row
         without = replace(sample, logs=sample.logs * kept, surprises=sample.surprises * kept, present=kept)
         assert lost[row] == pytest.approx((panel.scores([sample]) - panel.scores([without]))[0], abs=1e-3)
+
+
+def test_only_routes_within_the_limit_are_stored_and_a_pool_takes_its_nearest(core):
+    cell = Cell(core)
+    routes = Routes(cell, cell.shares({key: 1} for key in core.reaction_index), cell_weights())
+    pools, forwards = [np.array([3]), np.array([7, 20, 31]), np.array([5])], routes.from_causes(np.arange(cell.count))
+    for way in WAYS:
+        nearest, stored = np.array([forwards[:, pool, way].min(1) for pool in pools]), routes.to_pools(pools, way, 4)
+        assert 0 < stored.nnz == (nearest <= 4).sum() < nearest.size
+        assert stored.toarray() == pytest.approx(nearest * (nearest <= 4))
 
 
 def test_a_few_compounds_respond_as_they_do_among_all(core):

@@ -48,31 +48,33 @@ def panels(
     """Return a panel for each part of the causes. A measurement of a pool follows its nearest member."""
     routes, sizes = Routes(cell, shares, weights), np.array(list(map(len, measured)))
     owners, members = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(measured)
-    costs = np.minimum.reduceat(routes.to_compounds(members, LIMIT), sizes.cumsum() - sizes)
+    costs = [routes.to_pools(measured, way, LIMIT) for way in WAYS]
     mean = sparse.csr_array((1 / sizes[owners], (members, owners)), shape=(cell.size, len(sizes)))
     known = cell.of_causes(shares) | {"reach": routes.reach()}
     of_parts = ({name: values[part].astype(np.float32) for name, values in known.items()} for part in parts)
-    return [Panel(cell, weights, mean, costs[..., part], next(of_parts), kinetic[part]) for part in parts]
+    return [Panel(cell, weights, mean, [one[:, at] for one in costs], next(of_parts), kinetic[at]) for at in parts]
 
 
 class Panel:
     """What each cause would do to each measurement. To weigh a list of hits, it needs `complete` responses."""
 
     def __init__(
-        self, cell: Cell, weights: Weights, mean: Any, costs: Floats, of_causes: Features, kinetic: Responses
+        self, cell: Cell, weights: Weights, mean: Any, costs: list[Any], of_causes: Features, kinetic: Responses
     ) -> None:
-        """`mean` is [compound, measurement], sparse, and `costs` is [measurement, way, cause]."""
-        self.weights, self.costs, self.count, self.basis = weights, costs, costs.shape[2], cell.state.basis
+        """`mean` is [compound, measurement], and `costs` has [measurement, cause] for each way. All are sparse."""
+        self.weights, self._costs, self.count, self.basis = weights, costs, costs[0].shape[1], cell.state.basis
         self._ops, self._of_causes = NumpyBackend(weights.arrays), of_causes
         self._of_measurements = {name: cell.of_compounds[name].astype(float) @ mean for name in _OF_A_CLUE}
         up, down = kinetic.up @ mean, kinetic.down @ mean
         self.kinetic = [(down if way == DEPLETED else up).T for way in WAYS]
         """For each way, [measurement, cause], sparse: how far sampled kinetics move it that way."""
-        self._ease, near = np.empty(costs.shape, np.float32), []
-        for way in WAYS:
-            self._ease[:, way] = hit_ease(self._ops, costs[:, way], way, self.kinetic[way].astype(np.float32).toarray())
-            closeness = 1 / (1 + np.exp(1.3 * (costs[:, way] - 1)))
-            near.append(sparse.csr_array(closeness * (closeness >= 0.01)).T)
+        self._ease, near = np.zeros((mean.shape[1], len(WAYS), self.count), np.float32), []
+        for way, routes in enumerate(one.tocoo() for one in costs):
+            moves = self.kinetic[way].astype(np.float32).toarray()[routes.row, routes.col]
+            self._ease[routes.row, way, routes.col] = hit_ease(self._ops, routes.data, way, moves)
+            closeness = 1 / (1 + np.exp(1.3 * (routes.data - 1)))
+            kept = closeness >= 0.01
+            near.append(sparse.csr_array((closeness[kept], (routes.col[kept], routes.row[kept])), routes.shape[::-1]))
         peculiar = _peculiar(up - down)
         matrices = {
             "backed up": near[BACKED_UP],
@@ -87,6 +89,11 @@ class Panel:
             length = np.sqrt((among_all * (kinetic.up - kinetic.down)).sum(1) + 0.15)
             matrices["kinetics among all"] = among_all @ mean / length[:, None]
         self._matrices = {name: sparse.csr_array(matrix, dtype=np.float32) for name, matrix in matrices.items()}
+
+    def costs(self, causes: Any = _EVERY) -> Floats:
+        """Return [measurement, way, cause], which is infinite past the limit."""
+        costs = np.stack([one[:, causes].toarray() for one in self._costs], 1)
+        return np.where(costs > 0, costs, np.inf)
 
     def clues(self, sample: Sample) -> tuple[tuple[Indices, ...], Features]:
         """Return the places of the measurements that moved, and their features."""
@@ -169,7 +176,7 @@ class Panel:
         lost = self._scores(hits.sum(1), whole) - self._scores((hits.sum(1)[:, None] - hits).clip(min=0), others)
         # A hit is put down to a way that could have caused it.
         wrong_way = (sample.surprises < 0)[:, None] != (np.array(WAYS) == DEPLETED)
-        costs = np.where(hits.any(0)[:, None] & wrong_way[..., None], np.inf, self.costs[..., causes])
+        costs = np.where(hits.any(0)[:, None] & wrong_way[..., None], np.inf, self.costs(causes))
         return lost, np.exp(-costs.min(1) / 2), np.where(np.isfinite(costs.min(1)), costs.argmin(1), -1)
 
 

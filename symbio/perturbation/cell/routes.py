@@ -183,15 +183,17 @@ class Routes:
         costs = dijkstra(self.graph, indices=self.first_cause + causes, limit=FARTHEST)[:, : _blocked(self.cell, 0)]
         return costs.reshape(len(causes), len(WAYS), -1).swapaxes(1, 2).astype(np.float32).clip(max=FARTHEST)
 
-    def to_compounds(self, compounds: Indices, limit: float) -> Floats:
-        """Return the costs, as [compound, way, cause]. Past the limit they are infinite."""
-        ends = np.stack([_node(self.cell, way, compounds) for way in WAYS], 1).ravel()
-        backwards = self.graph.T.tocsr()
-        costs = [
-            dijkstra(backwards, indices=part, limit=limit)[:, self.first_cause :].astype(np.float32)
-            for part in in_chunks(ends, self.size)
-        ]
-        return np.vstack(costs).reshape(len(compounds), len(WAYS), -1)
+    def to_pools(self, pools: list[Indices], way: int, limit: float) -> Any:
+        """Return the costs to each pool's nearest compound, as [pool, cause], sparse. None is past the limit."""
+        backwards, blocks = self.graph.T.tocsr(), []
+        for part in in_chunks(np.arange(len(pools)), self.size):
+            ends, sizes = np.concatenate([pools[at] for at in part]), np.array([len(pools[at]) for at in part])
+            costs = dijkstra(backwards, indices=_node(self.cell, way, ends), limit=limit)[:, self.first_cause :]
+            if len(ends) > len(part):
+                costs = np.minimum.reduceat(costs, sizes.cumsum() - sizes)
+            places = np.nonzero(costs < np.inf)
+            blocks.append(sparse.csr_array((costs[places], places), costs.shape, np.float32))
+        return sparse.vstack(blocks, "csc")
 
     def reach(self) -> Floats:
         """Return [cause]: roughly the log of how many compounds it would raise."""
