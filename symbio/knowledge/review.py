@@ -77,9 +77,9 @@ def _alone(sketch: abduction.Problem, facts: Sequence[Fact]) -> abduction.Proble
     The forecast rules no level out. Nor, under the bundled noisy rules, does any reaction or any other species.
     """
     levels = [level for fact in facts if fact.origin == "assumed" and (level := level_in(fact.atom))]
-    if len(levels) < len(facts) or sketch.changes is None or can_fail(sketch.encoding):
-        return None
     own, whole = {level.species for level in levels}, sketch.pathway
+    if len(levels) < len(facts) or own - whole.species_index.keys() or not sketch.changes or can_fail(sketch.encoding):
+        return None
     pathway = Pathway(whole.name, tuple(each for each in whole.species if each.id in own), (), unit=whole.unit)
     return replace(sketch, pathway=pathway, observed=tuple(e for e in sketch.observed if e[0] in own), others=())
 

@@ -64,7 +64,8 @@ def revise(previous: State | None, draft: State, number: int, merging: bool = Fa
             if fact.origin == "abduced" and (reason := objection(revision.state, fact, revision.errors)):
                 revision.drop(fact, reason)
     levels = [fact for fact in stated if not draft.is_mechanism(fact)]
-    if can_fail(draft.rules) or levels or not (previous and only_loses_guesses(previous, revision.state)):
+    reviewed = previous if number > 1 else None  # files that come without a journal never were
+    if can_fail(draft.rules) or levels or not (reviewed and _only_loses_guesses(reviewed, revision.state)):
         revision.add(levels if merging else [])
         review(revision, [] if merging else levels, number, problem)
     if problem and can_fail(draft.rules):
@@ -72,7 +73,7 @@ def revise(previous: State | None, draft: State, number: int, merging: bool = Fa
     return revision
 
 
-def only_loses_guesses(previous: State, state: State) -> bool:
+def _only_loses_guesses(previous: State, state: State) -> bool:
     """No level vouches for another, so the guesses that are left then keep their probabilities."""
     gone = set(previous.levels("abduced")).difference(state.facts)
     return state == replace(previous, facts=tuple(fact for fact in previous.facts if fact not in gone))

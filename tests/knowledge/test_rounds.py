@@ -362,6 +362,21 @@ def test_guesses_keep_their_probabilities_on_record_until_something_bears_on_the
     assert now() == moved
 
 
+def test_an_assumed_level_goes_with_the_reaction_that_added_its_species(kb):
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(steps=2))
+    kb.add(assumed=['species("x"). reaction("X"). substrate("X","pep",1). product("X","x",1).'])
+    kb.add(assumed=["x=1@1"])
+    assert kb.retract('reaction("X")').atoms("withdrawn") == ['conc("x",1,1)']
+
+
+def test_files_that_come_without_a_journal_are_reviewed(kb):
+    kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(steps=2))
+    shutil.rmtree(kb.path / "journal")
+    with (kb.path / "facts.lp").open("a") as facts:
+        facts.write('assumed(conc("dhap",0,1)).\nassumed(conc("dhap",1,1)).\n')
+    assert len(held(kb, "assumed")) == 1
+
+
 def test_an_assumption_in_a_large_pathway_takes_no_forecast_and_says_so(kb, without_forecast, monkeypatch):
     kb.init("ecoli_glycolysis", data=read_measurements(PULSE), settings=Settings(scale="relative", steps=3))
     assert 0 < kb.add(assumed=["dhap=0@1"], dry_run=True).changes[0].probability < 0.2
