@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from symbio import asp
 from symbio.abduction import abduce, explain, prepare, solve
 from symbio.abduction.facts import facts_of
-from symbio.abduction.wording import as_level
+from symbio.abduction.wording import as_level, level_atom
 from symbio.encoding import Encoding, RuleFile, grounding
 from symbio.errors import ContradictionError, InputError, LimitError
 from symbio.pathway import Pathway, Reaction, Species
@@ -188,6 +188,13 @@ def test_no_id_is_mistaken_for_a_part_of_the_ground_program(pieces):
 
     name = "s" + "".join(pieces)
     assert answer(name) == (answer("s")[0], [(name, 2, 0)])
+
+
+def test_only_levels_and_abducibles_have_a_probability():
+    text = """abducible(conc(S,L,0), S, L) :- species(S), level(L).
+              conc(S,high) :- conc(S,1,0).  evidence(conc("s0",high))."""
+    result = abduce(network(3, 0, (("s0", 1, 1),)), encoding=rules(text), levels=2)
+    assert set(result.probabilities) == {level_atom(f"s{i}", level, 0) for i in range(3) for level in range(2)}
 
 
 def test_evidence_may_be_named_by_a_variable():

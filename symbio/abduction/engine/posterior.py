@@ -11,6 +11,7 @@ from clingo import Symbol
 from symbio.abduction.engine.grounding import symbols_of
 from symbio.abduction.engine.learning import Parameters
 from symbio.abduction.engine.worlds import Worlds
+from symbio.asp import quote
 
 
 class Posterior(Mapping[Symbol, float]):
@@ -34,7 +35,9 @@ class Posterior(Mapping[Symbol, float]):
         program = self.worlds.program
         abducibles = zip(program.groups, self._bases, strict=False)
         found = {term: self._flat[at] for group, base in abducibles for at, term in enumerate(group.terms, base)}
-        return found | {term: self.of_atom(atom) for term, atom in program.atoms.items() if term.startswith("conc(")}
+        for (species, step), atoms in program.levels.items():
+            found |= {f"conc({quote(species)},{level},{step})": self.of_atom(atom) for level, atom in atoms.items()}
+        return found
 
     @cached_property
     def untouched(self) -> set[int]:
