@@ -6,13 +6,18 @@ import os
 import select
 import shutil
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --remote-debugging-pipe --window-size=1400,1200"
 )
+
+
+class ProtocolError(Exception):
+    pass
 
 
 class Browser:
@@ -38,6 +43,8 @@ class Browser:
         )
         while "id" not in (reply := self.message()):
             self.events.append(reply)
+        if "error" in reply:
+            raise ProtocolError(reply["error"])
         return reply["result"]
 
     def heard(self, method):
@@ -50,8 +57,12 @@ class Browser:
         self.wait_for(path)
 
     def wait_for(self, path):
-        while not self.value(f"location.href === {json.dumps(path.as_uri())} && document.readyState === 'complete'"):
-            pass
+        deadline = time.monotonic() + 180
+        while time.monotonic() < deadline:
+            with suppress(ProtocolError):  # the page that was asked has just been replaced
+                if self.value(f"location.href === {json.dumps(path.as_uri())} && document.readyState === 'complete'"):
+                    return
+        raise TimeoutError(f"{path} does not load")
 
     def value(self, expression):
         return self.ask("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")

@@ -122,7 +122,7 @@ def test_after_back_the_controls_and_the_map_agree(browser, page, tmp_path):
     browser.value("addEventListener('unload', () => {}); window.before = true")  # so that it is loaded anew
     browser.ask("Page.navigate", url=elsewhere.as_uri())
     browser.wait_for(elsewhere)
-    browser.value("history.back()")
+    browser.value("setTimeout(() => history.back())")  # after the reply, which leaving the page would cut off
     browser.wait_for(page)
     assert browser.value("window.before") is None
     assert browser.value("document.querySelector('input[type=range]').value") == "3"
