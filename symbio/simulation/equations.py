@@ -149,18 +149,17 @@ class Equations:
         return laws
 
     def _rates_by_reactions(self) -> dict[str, Formula]:
-        source, terms = self._written, defaultdict(list)
+        source, terms, rates = self._written, defaultdict(list), {}
         for key, reaction in source.reactions.items():
             for side, species, reference in source.references(reaction):
-                amount = species in self.diluted or source.is_amount(species)
-                share = call("divide", float(side), 1.0 if amount else self.size(species))
-                terms[species].append(call("times", share, source.coefficient(reference), key))
-        return {
-            key: call("plus", *terms[key])
-            for key, element in source.species.items()
-            if key in terms and key in self.variables
-            if not is_true(element, "boundaryCondition") and not is_true(element, "constant")
-        }
+                terms[species, side].append(call("times", source.coefficient(reference), key))
+        for key, element in source.species.items():
+            made, used = terms[key, 1], terms[key, -1]
+            held = is_true(element, "boundaryCondition") or is_true(element, "constant")
+            if (made or used) and key in self.variables and not held:
+                size = 1.0 if key in self.diluted or source.is_amount(key) else self.size(key)
+                rates[key] = call("divide", call("minus", call("plus", *made), call("plus", *used)), size)
+        return rates
 
     def _multiply_terms(self, pathway: Pathway, rates: dict[str, Formula]) -> None:
         """Some reactions are only terms that the reader found in rate rules. Add (multiplier − 1) times each."""
