@@ -12,7 +12,6 @@ import faulthandler
 import gc
 import os
 import pickle
-import select
 import signal
 import subprocess
 import sys
@@ -23,7 +22,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Thread
 from typing import Any, TypeVar
 
 from symbio.errors import InputError, SymbioError
@@ -53,7 +51,7 @@ class _Fork:
     """A copy of this process that serves it. It has what `_Child` uses of a `Popen`."""
 
     def __init__(self) -> None:
-        (requests, asking), (hearing, replies) = os.pipe(), os.pipe()
+        (requests, asking), (hearing, replies), (holding, lifeline) = os.pipe(), os.pipe(), os.pipe()
         self.returncode: int | None = None
         self.pid = os.fork()
         if not self.pid:
@@ -62,18 +60,18 @@ class _Fork:
                 for number in signal.valid_signals():
                     if number == signal.SIGPROF or callable(signal.getsignal(number)):
                         signal.signal(number, signal.SIG_DFL)
-                os.dup2(requests, 0)
-                os.dup2(replies, 1)
+                for place, stream in enumerate((requests, replies, lifeline)):
+                    os.dup2(stream, place)
                 # The parent's files lead nowhere. Were they closed, a log could write to what took its number.
                 nowhere = os.open(os.devnull, os.O_RDWR)
-                for stream in {2, *map(int, os.listdir("/proc/self/fd"))} - {0, 1}:
+                for stream in set(map(int, os.listdir("/proc/self/fd"))) - {0, 1, 2}:
                     os.dup2(nowhere, stream)
                 serve()
             finally:
                 os._exit(1)
-        os.close(requests)
-        os.close(replies)
-        self.stdin, self.stdout = os.fdopen(asking, "wb"), os.fdopen(hearing, "rb")
+        for stream in (requests, replies, lifeline):
+            os.close(stream)
+        self.stdin, self.stdout, self.stderr = map(os.fdopen, (asking, hearing, holding), ("wb", "rb", "rb"))
 
     def poll(self, options: int = getattr(os, "WNOHANG", 0)) -> int | None:
         if self.returncode is None:
@@ -109,16 +107,16 @@ def _fresh_interpreter() -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))} | _ONE_THREAD,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))} | _ONE_THREAD | _QUIET,
     )
 
 
 class _Child:
     def __init__(self) -> None:
         self.process = process = _Fork() if _may_fork() else _fresh_interpreter()
-        assert process.stdin and process.stdout
-        self.requests, self.replies = process.stdin, process.stdout
+        assert process.stdin and process.stdout and process.stderr
+        self.requests, self.replies, self.lifeline = process.stdin, process.stdout, process.stderr
 
     def ask(self, request: object, progress: Progress | None) -> tuple[str, Any]:
         pickle.dump(request, self.requests)
@@ -132,11 +130,13 @@ class _Child:
         self.process.kill()
         self.process.wait()
         self.replies.close()
+        self.lifeline.close()
         with suppress(BrokenPipeError):
             self.requests.close()
 
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_QUIET = {"PYTHONVERBOSE": "", "PYTHONPROFILEIMPORTTIME": ""}  # they would fill the pipe that nobody reads
 _idle: deque[_Child] = deque()
 _busy: set[_Child] = set()
 if hasattr(os, "register_at_fork"):
@@ -235,11 +235,13 @@ def _set_alarm(seconds: float) -> None:
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed cannot end its busy child, but its end of the pipe closes."""
-    watch = select.poll()
-    watch.register(0, select.POLLHUP)
-    watch.poll()
-    os._exit(0)
+    """Standard error is a pipe that the parent never reads. When that closes, SIGIO ends this process, even in C."""
+    if sys.platform == "linux":
+        import fcntl
+
+        lifeline = os.dup(2)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def serve() -> None:
@@ -248,9 +250,9 @@ def serve() -> None:
     warnings.simplefilter("ignore")
     gc.set_threshold(50_000)  # an XML tree is thousands of objects with no cycle among them
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # libRoadRunner and CVODE print from C
-    if sys.platform == "linux":
-        Thread(target=_end_with_parent, daemon=True).start()
+    _end_with_parent()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # libRoadRunner and CVODE print from C
+    os.dup2(2, 1)
 
     def reply(outcome: str, value: object) -> None:
         replies.write(pickle.dumps((outcome, value)))

@@ -52,7 +52,7 @@ print(type(isolation._idle[0].process).__name__)
 
 def alone(script, **options):
     """Start a program that has one thread, and so may fork."""
-    script = f"import logging, os, signal, time; from symbio.simulation import isolation\n{script}"
+    script = f"import logging, os, signal; from symbio.simulation import isolation\n{script}"
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     return subprocess.Popen(
         [sys.executable, "-c", script], env=one_thread, stdout=subprocess.PIPE, text=True, **options
@@ -80,10 +80,10 @@ print(isolation._may_fork())
 @pytest.mark.parametrize("start", ["", "isolation._may_fork = bool"], ids=["forked", "fresh"])
 def test_a_busy_child_ends_when_its_parent_is_killed(start):
     script = f"""{start}
-import threading
+import re, threading
 print(isolation.isolated(os.getpid, time_limit=5), flush=True)
 threading.Timer(0.3, signal.raise_signal, [signal.SIGKILL]).start()
-isolation.isolated(time.sleep, 30, time_limit=30)
+isolation.isolated(re.fullmatch, "(a+)+", "a" * 80 + "b", time_limit=20)
 """
     with alone(script) as parent:
         child = os.pidfd_open(int(parent.stdout.readline()))
