@@ -541,8 +541,21 @@ def test_rows_that_differ_only_in_dilution_are_refused(file):
     [
         "no,name,0 min,5 min | ,WT,, | 1,pyruvate,1,2 | 2,pep,3,3 | ,KO,, | 1,pyruvate,1,4 | 2,pep,3,2",
         "time,pyruvate,pep | 0,1,3 | 5,2,3 | treated,, | 0,1,3 | 5,4,2",
+        "time,pyruvate,pep,note | ,,,WT | 0,1,3, | 5,2,3, | ,,,KO | 0,1,3, | 5,4,2,",
+        "name,0 min,5 min | on glucose,-,- | pyruvate,1,2 | pep,3,3 | on acetate,-,- | pyruvate,1,4 | pep,3,2",
     ],
 )
 def test_rows_under_a_title_are_not_taken_for_replicates_of_those_above_it(file, text):
     with pytest.raises(InputError, match="seems to head the rows below it"):
         read_measurements(file(text))
+
+
+@pytest.mark.parametrize("between", ["atp,-,-", "Replicate 2,-,-"])
+def test_a_row_with_no_values_may_stand_between_replicates(file, between):
+    text = f"name,0 min,5 min | pyruvate,1,2 | pep,3,3 | {between} | pyruvate,1,3 | pep,3,2 | atp,-,-"
+    assert len(read_measurements(file(text)).to_frame().dropna()) == 8
+
+
+def test_a_remark_on_a_lost_sample_is_no_title(file):
+    text = "time,pyruvate,pep,note | 0,1,3, | 5,2,3, | 10,,,lost | 0,1,3, | 5,3,2, | 10,2,2,"
+    assert len(read_measurements(file(text)).to_frame().dropna()) == 10

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbio.errors import InputError
-from symbio.files.tables import Table, looks_numeric
+from symbio.files.tables import Table, is_gap, looks_numeric
 from symbio.measurements.reader.axes import Axis, first_alike
-from symbio.measurements.reader.headers import names_a_group
+from symbio.measurements.reader.headers import is_replicate_label, names_a_group
 from symbio.measurements.reader.layout import SHEET_WAY_OUT, Layout
 from symbio.measurements.reader.times import looks_like_time
 from symbio.wording.remarks import Remarks, Routine
@@ -52,7 +52,7 @@ class Repeats:
         keys = first_alike(spelt, axis.conditions, axis.units, spreads, *times, *labels)
         self._sum_isotopologues(axis, keys, values)
         if kept := _kept_if_repeated(axis, keys):
-            self._refuse_titled(table)
+            self._refuse_titled(table, keys)
         if kept and not layout.names_in_header and (layout.having("ion") or not layout.is_long):
             self._keep_strongest(axis, values, kept, self._ions(table, kept))
             kept = _kept_if_repeated(axis, keys)
@@ -61,19 +61,26 @@ class Repeats:
         elif kept and self.plain and axis.times and not labels:
             self._require_close(keys, values, kept)
 
-    def _refuse_titled(self, measured: Table) -> None:
-        """Rows that repeat under a row with no values, such as "KO", are no replicates."""
+    def _refuse_titled(self, measured: Table, keys: Keys) -> None:
+        """Rows that repeat under a row with no values are no replicates, if it says "KO" or the table starts over."""
         body = self.layout.frame.body
         if len(measured.rows) == len(body.rows):
             return
         between = set(range(measured.lines[0], measured.lines[-1])).difference(measured.lines)
-        for column in self.layout.having("name") or self.layout.having("time"):
-            for row in body.rows_with(column, lambda cell: cell.count(" ") < 2 and names_a_group(cell)):
-                if body.lines[row] in between and not looks_like_time(title := body.rows[row][column]):
-                    raise InputError(
-                        f'{body.place(row, column)}: "{title}" seems to head the rows below it. Add a column '
-                        '"condition", and give it in every row.'
-                    )
+        restarts = {measured.lines[row] for row in np.flatnonzero(keys == keys[0]).tolist()}
+        labels = self.layout.having("name") or self.layout.having("time")
+        for row in (row for row, line in enumerate(body.lines) if line in between):
+            cells = body.rows[row]
+            column = next((n for n in (*labels, *range(len(cells))) if not is_gap(cells[n])), None)
+            if column is None or looks_like_time(title := cells[column]) or is_replicate_label(title):
+                continue
+            # A metabolite that was never detected has no values either, but it stands in every block.
+            starts_over = body.lines[row + 1] in restarts and body.cells(column).count(title) == 1
+            if starts_over or (title.count(" ") < 2 and names_a_group(title)):
+                raise InputError(
+                    f'{body.place(row, column)}: "{title}" seems to head the rows below it. Add a column '
+                    '"condition", and give it in every row.'
+                )
 
     def _sum_isotopologues(self, axis: Axis, keys: Keys, values: Floats) -> None:
         if not axis.isotopes:
