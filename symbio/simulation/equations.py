@@ -79,7 +79,8 @@ class Equations:
         self._start_formulas = _start_formulas(source, solved_for)
         self._start = State(self._start_formulas, _unvalued)
         self._users: dict[str, list[str]] = defaultdict(list)
-        for key, formula in source.start.items() if source.initial_assignments else ():
+        has_followers = source.initial_assignments or source.compartments.keys() & source.assignment_rules
+        for key, formula in source.start.items() if has_followers else ():
             for name in names_in(formula):
                 self._users[name].append(key)
 
@@ -129,14 +130,9 @@ class Equations:
         return [name for name in reached if name not in keys and name not in self.source.definitions]
 
     def _variables(self, keys: Iterable[str]) -> dict[str, float]:
-        """Compartments come first, as setting a size changes the concentrations in it."""
         source = self.source
         unvalued = source.parameters.keys() - self._start_formulas.keys()  # such as one that only records an event
-        return {
-            key: np.nan if key in unvalued else self.initial(key)
-            for key in sorted(keys, key=lambda key: key not in source.compartments)
-            if key not in source.definitions
-        }
+        return {key: np.nan if key in unvalued else self.initial(key) for key in keys if key not in source.definitions}
 
     def _laws(self) -> dict[str, Formula]:
         laws = dict(self._written.rate_laws)

@@ -142,6 +142,13 @@ class Model:
         for name, value in values.items():
             self._values.setValue(self._selections[name], value)
 
+    def _restore(self, values: Mapping[str, float]) -> None:
+        """A change of size changes the concentrations in a compartment, and rules can make sizes depend on those."""
+        self.put(values)
+        diluted = self.equations.diluted
+        for _ in set(diluted.values()):
+            self.put({name: value for name, value in values.items() if name in diluted})
+
     def select(self, names: Sequence[str]) -> None:
         """Choose the columns that `integrate` returns."""
         self._runner.timeCourseSelections = [self._selections[name] for name in names]
@@ -152,14 +159,16 @@ class Model:
     def restart(self, starts: Mapping[str, float] | None = None) -> None:
         """Go back to time 0, with some initial values changed, and with them the initial assignments that use them."""
         self._set_time(0.0)
-        self.put(self._starts)
+        self._restore(self._starts)
         if self.equations.events:
             self._runner.reset(self._clock_and_events)
         self._history = History(self.equations.delayed.values())
         if starts:
+            kept, changed = {key: self.get(key) for key in self.equations.diluted if key in self._starts}, {}
             for key, value in starts.items():
                 self.set(key, value)
-            self.put(self.equations.following({key: self.get(key) for key in starts}))
+                changed[key] = self.get(key)
+            self._restore(kept | self.equations.following(changed) | changed)
 
     def _set_time(self, time: float) -> None:
         self._time = time
@@ -215,7 +224,7 @@ class Model:
                 replay()
             else:
                 self._set_time(time)
-                self.put(saved)
+                self._restore(saved)
 
         return come_back
 

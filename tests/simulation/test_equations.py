@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import libsbml
 import numpy as np
 import pytest
 
@@ -84,6 +87,32 @@ def test_a_run_leaves_nothing_behind_for_the_next(written, feature):
     both, alone = (robustness_values(pathway, inputs, until=1.7).pairs for inputs in (["A", "B"], ["B"]))
     assert both[2:] == alone
     assert 0 < alone[1].r < 1
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        "p = 1; p' = 1; compartment W := p",
+        "compartment W = 3 * A",
+        "compartment W := 1 + A",
+        "V' = 0.1; compartment W := 1 + Z; compartment U := 1 + C; species D in U = 1; D -> Z; D",
+    ],
+)
+@pytest.mark.parametrize("kind", ["species", "substanceOnly species"])
+def test_each_run_of_a_sweep_starts_as_the_file_would_with_that_value(written, size, kind):
+    import roadrunner
+
+    pathway = written(f"{CHAIN} {size}; {kind} C in W = 2; species Z in V = 4; C -> Z; A * C")
+    document = libsbml.readSBMLFromString(pathway.sbml)
+    document.getModel().removeInitialAssignment("C")
+    document.getModel().getSpecies("C").setInitialConcentration(2)
+    pathway, ends = replace(pathway, sbml=libsbml.writeSBMLToString(document)), []
+    for start in (1, 0.8, 1.2):
+        document.getModel().getSpecies("A").setInitialConcentration(start)
+        runner = roadrunner.RoadRunner(libsbml.writeSBMLToString(document))
+        ends.append(runner.simulate(0, 1, 2, ["[C]", "[Z]"])[-1])
+    found = [pair.r for pair in robustness_values(pathway, ["A"], ["C", "Z"], until=1).pairs]
+    assert found == pytest.approx(1 - np.ptp(ends, axis=0) / ends[0] / 0.4, abs=1e-3)
 
 
 @pytest.mark.parametrize(
