@@ -173,8 +173,12 @@ class _Sweep:
         amplifies = (errors.max(axis=0) > 10 * _LOOSE * peaks) & ~self.settled
         if (self.readable & (amplifies | noisy)).any():
             self.tolerance, rows = _TIGHT, exact
-        self.reference = rows[-1]
-        self.erratic = bool((self.readable & (errors[-1] > 0.01 * peaks)).any())
+        self.reference = self.finest = rows[-1]
+        if self.tolerance == _TIGHT:
+            with suppress(SolverError):
+                self.finest = self._run({}, self.times, _TIGHTEST, _MOST_STEPS // 10)[-1]
+        shifts = np.fmax(errors[-1], np.abs(self.finest - self.reference))
+        self.erratic = bool((self.readable & (shifts > 0.01 * peaks)).any())
 
     def row(self, key: str, columns: list[int]) -> Row:
         start = float(self.starts[self.model.pathway.species_index[key]])
@@ -204,9 +208,9 @@ class _Sweep:
 
     def _is_unrepeatable(self, key: str, start: float, ends: dict[float, Array]) -> Array:
         """Where a model lingers at an unstable state, it is the solver's errors that decide when it leaves."""
-        factors = sorted({*self.span, 1.0} if self.erratic else self.span)
-        before = self._scaled([ends[factor] for factor in factors])
-        again = self._scaled([self._run({key: start * factor}, self.times, _TIGHTEST)[-1] for factor in factors])
+        finer = [self._run({key: start * factor}, self.times, _TIGHTEST)[-1] for factor in self.span]
+        before = self._scaled([ends[factor] for factor in (1.0, *self.span)])
+        again = self._scaled([self.finest, *finer])
         zero_anyway = (np.ptp(before, axis=0) >= 1) & (np.ptp(again, axis=0) >= 1)
         return (np.abs(again - before).max(axis=0) > _REPEATABLE) & ~zero_anyway
 

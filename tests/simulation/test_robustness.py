@@ -98,15 +98,20 @@ def test_no_kinetics_is_a_reason():
     assert [pair.reason for pair in result.pairs] == ["the pathway has no kinetics"]
 
 
-@pytest.mark.parametrize(
-    ("number", "erratic", "steady", "output"), [(111, "slp1", "ste9", "cdc13T"), (370, "Tem1_1", "Cdc15_1", "Cdh1_1")]
-)
-def test_a_value_that_the_solvers_errors_decide_is_undetermined(public, number, erratic, steady, output):
-    """At tolerances of 1e-6, 1e-8 and 1e-10, the first pair has r = 1, 0 and 1, and the second 0.94, 0.98 and 0."""
-    path = public / "biomodels" / f"BIOMD{number:010}.xml.gz"
-    doubtful, sure = robustness_values(path, [erratic, steady], [output]).pairs
-    assert (doubtful.r, doubtful.reason) == (None, "r depends on the solver's tolerance")
+BY_TOLERANCE = "r depends on the solver's tolerance"
+
+
+def test_a_value_that_the_solvers_errors_decide_is_undetermined(public):
+    """At tolerances of 1e-6, 1e-8 and 1e-10, the first pair has r = 0.94, 0.98 and 0."""
+    path = public / "biomodels" / "BIOMD0000000370.xml.gz"
+    doubtful, sure = robustness_values(path, ["Tem1_1", "Cdc15_1"], ["Cdh1_1"]).pairs
+    assert (doubtful.r, doubtful.reason) == (None, BY_TOLERANCE)
     assert sure.r is not None
+
+
+def test_so_is_one_whose_unperturbed_run_they_decide(public):
+    found = robustness_values(public / "biomodels" / "BIOMD0000000111.xml.gz", ["slp1"])
+    assert BY_TOLERANCE in {pair.reason for pair in found.pairs}
 
 
 def test_a_solver_that_is_stuck_gives_up_before_the_time_limit(public):
