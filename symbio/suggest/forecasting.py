@@ -38,7 +38,7 @@ def forecast_gains(problem: Problem, cells: Sequence[Cell], targets: Sequence[Ce
         for own, row in zip(explained, some, strict=True):  # what it tells of itself, in any compartment, is no gain
             own[[row, *(index[form] for form in problem.pathway.whole_cell(ids[row]))]] = 0
         left = 1 - explained
-        bits = np.log(left) @ counted / -np.log(4) * offered[some]
+        bits = np.abs(np.log(left) @ counted) / np.log(4) * offered[some]
         removed = explained / (1 + np.sqrt(left))
         by_step = (removed @ doubt * offered[some]).astype(float) / max(doubt.sum(dtype=float), 1e-300)
         by_species = removed * (offered[some] @ doubt.T)

@@ -35,7 +35,7 @@ class Suggestion:
     gain: float
     """In bits, summed over the other species' unmeasured levels, if it is measured at every step that it lacks."""
     step: int | None
-    """The step that gains most. None when none gains."""
+    """The step that removes most error, or where that is not known gains most. None when none gains."""
     time: float | None
     step_gains: tuple[float, ...]
     informs: tuple[str, ...]
@@ -169,7 +169,7 @@ def _ranked(problem: Problem, gains: dict[str, Gain]) -> tuple[Suggestion, ...]:
                 None if step is None else problem.times[step],
                 tuple(by_step.tolist()),
                 tuple(names[row] for row in gain.informs),
-                None if gain.error_removed is None else float(merit.sum()),
+                None if gain.error_removed is None else round(float(merit.sum()), _DIGITS),
             )
         )
     return tuple(ranked)

@@ -97,6 +97,12 @@ def test_the_middle_of_an_unmeasured_stretch_tells_most(yeast):
     assert 0 < best.error_removed < 1
 
 
+def test_gains_are_rounded_and_none_is_a_negative_zero(yeast):
+    rows = symbio.suggest_measurement(**yeast).suggestions
+    gains = [gain for row in rows for gain in (row.gain, row.error_removed, *row.step_gains) if gain is not None]
+    assert 0 in gains and all(math.copysign(1, gain) > 0 and gain == round(gain, 6) for gain in gains)
+
+
 def test_the_pick_depends_on_what_matters(yeast):
     problem = prepare(**yeast, stimulus="glc_ext")
     picks = [symbio.suggest_measurement(problem, among=["pg2", "glycerol"], about=key) for key in ("pep", "glyc3p")]
