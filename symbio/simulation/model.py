@@ -234,15 +234,28 @@ class Model:
         columns = []
         for name in names:
             key = self._selections[name].strip("[]")  # as the solver holds it
-            value = self._values.getValue(key)
-            step = 1e-5 * abs(value) or 1e-12
-            rates = []
-            for moved in (value + step, value - step):
-                self._values.setValue(key, moved)
-                rates.append(self._runner.getRatesOfChange())
-            self._values.setValue(key, value)
-            columns.append((rates[0] - rates[1])[places] / (2 * step))
+            step = 1e-5 * abs(value := self._values.getValue(key)) or 1e-12
+            above, below = self._rates_at(key, (value + step, value - step))
+            columns.append((above - below)[places] / (2 * step))
         return np.array(columns).T
+
+    def turning(self, span: tuple[float, float]) -> list[str]:
+        """Return the species over whose span of factors some present rate of change turns back, as across a pole."""
+        found, now = [], self._runner.getRatesOfChange()
+        for name in self._starts.keys() & self.ids:
+            value = self.get(name)
+            low, high = self._rates_at(self._selections[name], [value * factor for factor in span])
+            if ((low - now) * (high - now) > (0.01 * now) ** 2).any():
+                found.append(name)
+        return found
+
+    def _rates_at(self, key: str, values: Sequence[float]) -> list[Array]:
+        own, rates = self._values.getValue(key), []
+        for value in values:
+            self._values.setValue(key, value)
+            rates.append(self._runner.getRatesOfChange())
+        self._values.setValue(key, own)
+        return rates
 
     def _plain(self, error: Exception) -> str:
         """Return libRoadRunner's message in the model's names, and without its place in the C++ source."""

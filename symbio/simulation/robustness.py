@@ -153,6 +153,8 @@ class _Sweep:
         self.times = until * _CLOSING_TIMES
         self.tolerance = _LOOSE
         self.starts = model.read()
+        # An input can start past the pole of a law such as (1 − x) / (K + 1 − x), and a long step can jump back.
+        self.delicate = model.turning(span)
 
         # The same run at two tolerances tells a small value from the solver's noise around zero.
         whole_course = np.append(until * np.geomspace(1e-6, 0.5, 12), self.times)
@@ -171,14 +173,14 @@ class _Sweep:
 
         # A model that amplifies the solver's errors, as near a switch, gets the tight tolerance throughout.
         amplifies = (errors.max(axis=0) > 10 * _LOOSE * peaks) & ~self.settled
+        self.finest: Array | None = None
         if (self.readable & (amplifies | noisy)).any():
             self.tolerance, rows = _TIGHT, exact
-        self.reference = self.finest = rows[-1]
-        if self.tolerance == _TIGHT:
             with suppress(SolverError):
-                self.finest = self._run({}, self.times, _TIGHTEST, _MOST_STEPS // 10)[-1]
-        shifts = np.fmax(errors[-1], np.abs(self.finest - self.reference))
-        self.erratic = bool((self.readable & (shifts > 0.01 * peaks)).any())
+                self.finest = self._finest_end({})
+                errors = np.fmax(errors, np.abs(self.finest - exact[-1]))
+        self.reference = rows[-1]
+        self.erratic = bool((self.readable & (errors[-1] > 0.01 * peaks)).any())
 
     def row(self, key: str, columns: list[int]) -> Row:
         start = float(self.starts[self.model.pathway.species_index[key]])
@@ -188,9 +190,10 @@ class _Sweep:
             raise UndeterminedError("the input starts at zero" if not start else "the input has no initial value")
         ends, settled = {1.0: self.reference}, self.settled.copy()
         factors = set(self.span) - {1.0} if 1.0 not in self.span else {*self.span, sum(self.span) / 2} - {1.0}
+        tolerance = _TIGHT if key in self.delicate else self.tolerance
         while factors:
             for factor in sorted(factors):
-                rows = self._run({key: start * factor}, self.times, self.tolerance)
+                rows = self._run({key: start * factor}, self.times, tolerance)
                 if not self.model.keeps(key, start * factor, rows[0]):
                     raise UndeterminedError("the change did not take effect: the model overwrites the input at time 0")
                 ends[factor] = rows[-1]
@@ -199,7 +202,7 @@ class _Sweep:
             scaled = self._scaled([ends[factor] for factor in grid])
             factors = _further_factors(grid, scaled[:, self.readable])
         values = np.round(1 - np.minimum(1, np.ptp(scaled, axis=0)), 4).astype(object)
-        if self.erratic or (self.tolerance == _TIGHT and len(grid) > 3):
+        if self.finest is not None and (self.erratic or len(grid) > 3):
             with suppress(SolverError):
                 values[self._is_unrepeatable(key, start, ends)] = "r depends on the solver's tolerance"
         values[~(self.readable & np.isfinite(scaled).all(axis=0))] = "the output is not a finite number"
@@ -208,11 +211,15 @@ class _Sweep:
 
     def _is_unrepeatable(self, key: str, start: float, ends: dict[float, Array]) -> Array:
         """Where a model lingers at an unstable state, it is the solver's errors that decide when it leaves."""
-        finer = [self._run({key: start * factor}, self.times, _TIGHTEST)[-1] for factor in self.span]
+        assert self.finest is not None
+        finer = [self._finest_end({key: start * factor}) for factor in self.span]
         before = self._scaled([ends[factor] for factor in (1.0, *self.span)])
         again = self._scaled([self.finest, *finer])
         zero_anyway = (np.ptp(before, axis=0) >= 1) & (np.ptp(again, axis=0) >= 1)
         return (np.abs(again - before).max(axis=0) > _REPEATABLE) & ~zero_anyway
+
+    def _finest_end(self, starts: dict[str, float]) -> Array:
+        return self._run(starts, self.times, _TIGHTEST, _MOST_STEPS // 10)[-1]
 
     def _scaled(self, ends: list[Array]) -> Array:
         return np.array(ends) / (np.abs(self.reference) * _DIVISOR)

@@ -114,6 +114,12 @@ def test_so_is_one_whose_unperturbed_run_they_decide(public):
     assert BY_TOLERANCE in {pair.reason for pair in found.pairs}
 
 
+def test_a_start_past_a_pole_is_followed_and_not_stepped_over(public):
+    """From 1.18 times its start, Mcm runs away and the cell never divides. A tolerance of 1e-6 mostly misses that."""
+    found = robustness_values(public / "biomodels" / "BIOMD0000000297.xml.gz", ["Mcm"], ["mass"], span=(0.8, 1.3))
+    assert found.pairs[0].robust is False
+
+
 def test_a_solver_that_is_stuck_gives_up_before_the_time_limit(public):
     path = public / "biomodels" / "BIOMD0000000246.xml.gz"
     with pytest.raises(UndeterminedError, match="the solver failed"):
