@@ -145,7 +145,8 @@ class Equations:
         return laws
 
     def _rates_by_reactions(self) -> dict[str, Formula]:
-        source, terms, rates = self._written, defaultdict(list), {}
+        source, terms = self._written, defaultdict(list)
+        rates: dict[str, Formula] = {}
         for key, reaction in source.reactions.items():
             for side, species, reference in source.references(reaction):
                 terms[species, side].append(call("times", source.coefficient(reference), key))
