@@ -15,12 +15,14 @@ from symbio.discretization.time_steps import TimeSteps, choose_time_steps
 from symbio.errors import InputError, require_choice
 from symbio.measurements import Data, Measurements, as_courses, for_log_scale, read_measurements
 from symbio.progress import Progress
+from symbio.wording.phrases import counted
 
 if TYPE_CHECKING:
     from symbio.discretization.hmm import Fit, Method
 
 METHODS = {"vb": "variational free energy", "bic": "BIC", "cs": "Cheeseman-Stutz score"}
 _MOST_LEVELS = 8
+_LARGEST_LINEAR = 1e100
 RESOLUTION = 0.03
 """No level is narrower than this error: in ln units, or on a linear scale as a share of the values' spread."""
 
@@ -74,6 +76,8 @@ def discretize(
     if least < 1:
         raise InputError(f"The number of levels must be at least 1, not {least}.")
     courses = [values for _, values in scaled]
+    if not log and max(np.abs(values).max() for values in courses) > _LARGEST_LINEAR:
+        raise InputError(f"Values past {_LARGEST_LINEAR:g} can be fitted only on a log scale.")
     chains = Chains(courses, RESOLUTION * (1.0 if log else float(np.concatenate(courses).std())))
     # Finer fits give good starts to coarser ones, so they are made even when the number of levels is fixed.
     fits = fit_counts(chains, max(most, _MOST_LEVELS), method, restarts=restarts, seed=seed, progress=progress)
@@ -83,7 +87,7 @@ def discretize(
     notes = list(usable.notes)
     if count < least:
         notes.append(
-            f"The data hold only {count} different value{'s' * (count > 1)}, too few for {least} levels. "
+            f"The data hold only {counted(count, 'different value')}, too few for {least} levels. "
             "The levels that hold no data are assumed."
         )
     elif count == most > least:

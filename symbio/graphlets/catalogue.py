@@ -51,7 +51,7 @@ class Graphlet:
 
     def describe(self, orbit: int | None = None) -> str:
         """Write it as reactions, with what they only read in parentheses and a star on the nodes of one orbit."""
-        places, transitions = (["*" * (own == orbit) for own in side] for side in self.orbits)
+        places, transitions = (["*" if own == orbit else "" for own in side] for side in self.orbits)
         names = [letter + star for letter, star in zip("ABCD", places, strict=False)]
         reactions = []
         for column, star in zip(zip(*self.arcs, strict=True), transitions, strict=True):

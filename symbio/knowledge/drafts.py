@@ -244,7 +244,8 @@ class Draft:
         held, fresh = Counter(point.reading for point in old), []
         for point in new:
             held[point.reading] -= 1
-            fresh += [point] * (held[point.reading] < 0)
+            if held[point.reading] < 0:
+                fresh.append(point)
         if len(fresh) < len(new):
             self.notes.append(f"{len(new) - len(fresh)} of the values were already there, and are not added again.")
         taken = {point.reading[:3] for point in old}

@@ -40,7 +40,7 @@ def discretization(result: Discretization, names: Names) -> Iterator[Block]:
     if result.time_steps.spacing != "sampled":
         windows = enumerate(zip(result.times, result.windows, strict=True))
         yield Table(
-            f"Time steps: windows of equal width in {'log ' * (result.time_steps.spacing == 'log')}time",
+            f"Time steps: windows of equal width in {'log ' if result.time_steps.spacing == 'log' else ''}time",
             ("step", time, "first sample", "last sample"),
             [(step, *(f"{each:g}" for each in (middle, *ends))) for step, (middle, ends) in windows],
         )
@@ -51,7 +51,7 @@ def discretization(result: Discretization, names: Names) -> Iterator[Block]:
         f"Level at each {time}",
         ("experiment", "metabolite", *(f"{each:g}" for each in result.times)),
         [(experiment, names.species(key), *course) for (experiment, key), course in courses.items()],
-        "A dot is a step with no sample." * any("." in course for course in courses.values()),
+        "A dot is a step with no sample." if any("." in course for course in courses.values()) else "",
         most=None,
     )
     before = result.baseline.values if result.baseline else ()

@@ -80,7 +80,7 @@ def _found(pairs: Sequence[CheckedPair], ranked: Sequence[CheckedPair], names: N
     first = ranked[0]
     source, target = f"the starting amount of {names.species(first.input)}", names.species(first.output)
     if len(pairs) == 1:
-        likely = "likely " * (first.simulated is None and first.basis == NETWORK)
+        likely = "likely " if first.simulated is None and first.basis == NETWORK else ""
         return f"{target} is {likely}{'' if _best_value(first) > 0.5 else 'not '}robust to {source}."
     simulated = first.simulated is not None
     others = [pair for pair in ranked if pair.input != pair.output and (pair.simulated is not None) == simulated]
@@ -105,7 +105,7 @@ def _chance(pair: CheckedPair) -> str | None:
 
 
 def _simulated(pair: CheckedPair) -> str | None:
-    return None if pair.simulated is None else f"{pair.simulated:.2f}" + "*" * (pair.settled is False)
+    return None if pair.simulated is None else f"{pair.simulated:.2f}" + ("*" if pair.settled is False else "")
 
 
 def _listing(
@@ -120,7 +120,7 @@ def _listing(
             _simulated(one),
         )
 
-    caption = f"{DEFINITION} {_R}" + " * is not settled." * any(pair.settled is False for pair in pairs)
+    caption = f"{DEFINITION} {_R}" + (" * is not settled." if any(pair.settled is False for pair in pairs) else "")
     header = ("input", "output", "probability of being robust", "r (80% interval)", "remark", "simulated r")
     return Table(title, header, pairs, caption, most, frames, cells)
 

@@ -52,7 +52,7 @@ def batch(result: Batch, _: Names) -> Iterator[Block]:
 def _matrix(labels: Labels) -> Iterator[Block]:
     cells = defaultdict(list)
     for pair in labels.pairs():
-        cells[pair.input].append(None if pair.r is None else f"{pair.r:.2f}" + "*" * (not pair.settled))
+        cells[pair.input].append(None if pair.r is None else f"{pair.r:.2f}" + ("" if pair.settled else "*"))
     yield Table(
         f"Robustness r of each output at time {labels.settings['until']:g}",
         ("input", *labels.species),

@@ -132,7 +132,7 @@ def comparison_figure(result: Comparison) -> Figure:
 
 def _carriers(counts: Mapping[str, int]) -> str:
     lines = [f"{shortened(name, 34)}: {count:,}" for name, count in islice(counts.items(), 3)]
-    return "\n".join(lines + [f"and {len(counts) - 3:,} more"] * (len(counts) > 3)) or "absent"
+    return "\n".join(lines + ([f"and {len(counts) - 3:,} more"] if len(counts) > 3 else [])) or "absent"
 
 
 class _Drawing:

@@ -23,7 +23,7 @@ def table_html(table: Table, frame_title: Callable[[str], str], heading: str = "
             kept.append(at)
     caption = table.caption
     if len(kept) < len(frames):
-        which = f"the first {most:,} rows{' of each choice' * bool(keys)}"
+        which = f"the first {most:,} rows{' of each choice' if keys else ''}"
         caption += f" This has only {which}; --json gives all {len(frames):,}."
     starts = [f'<tr data-frame="{markup(frames[at])}">' if keys else "<tr>" for at in kept]
     parts = (

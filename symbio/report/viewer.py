@@ -23,7 +23,7 @@ def map_viewer(plan: Map, subject: str) -> str:
     pictures, controls = "".join(_sheet(sheet) for sheet in sheets), []
     if len(frames) > 1:
         options = "".join(
-            f"<option{' selected' * (at == start)}>{markup(f.title)}</option>" for at, f in enumerate(frames)
+            f"<option{' selected' if at == start else ''}>{markup(f.title)}</option>" for at, f in enumerate(frames)
         )
         slider = f'<input type="range" autocomplete="off" min="0" max="{len(frames) - 1}" value="{start}">'
         controls.append(f"<label>{plan.slider} {slider}</label>")

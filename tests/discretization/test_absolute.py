@@ -157,3 +157,8 @@ def test_a_path_or_a_data_frame_serves_as_the_table():
     frame = pd.DataFrame({"time": [0, 1, 2, 3], "g6p (mM)": [1.0, 1.1, 9.0, 9.5]})
     assert [each.level for each in discretize(frame, levels=2).observations] == [0, 0, 1, 1]
     assert discretize("ecoli_glycolysis/pulse.csv", levels=3).levels.count == 3
+
+
+def test_values_whose_squares_overflow_are_refused_on_a_linear_scale():
+    with pytest.raises(InputError, match="only on a log scale"):
+        discretize(pd.DataFrame({"time": [0, 1, 2], "a (mM)": [1e300, 3e300, 5e300]}), log=False)

@@ -89,7 +89,7 @@ def _map(result: Discretization, names: Names) -> Map:
             one = seen.get((experiment, step, key))
             return Mark(one.level, "heavy", value_text(one.value, result.levels)) if one else Mark()
 
-        prefix = f"{experiment}:" * (len(experiments) > 1)
+        prefix = f"{experiment}:" if len(experiments) > 1 else ""
         return Frame(f"{prefix}{step}", f"{prefix} {when(step, result.times[step], result.time_unit)}".strip(), mark)
 
     details = {

@@ -90,7 +90,7 @@ class Drawing:
         groups = (*(each.reactions for each in network.junctions), *network.stubs.values())
         reactions = [reaction for group in groups for reaction in group]
         drawn = len({reaction.id for reaction in reactions})
-        parts = ["The coordinates are the source's."] * network.from_source
+        parts = ["The coordinates are the source's."] if network.from_source else []
         if not network.whole:
             around = "what matters most here" if self.plan.focus else "one well-connected species"
             parts.append(
@@ -151,7 +151,7 @@ class Drawing:
 
     def _junction_lines(self, junction: Junction) -> tuple[str, ...]:
         more = len(junction.reactions) - 1
-        return wrapped(self._enzymes[junction.reactions[0].id] + f" +{more}" * bool(more), _ENZYME_LINE)
+        return wrapped(self._enzymes[junction.reactions[0].id] + (f" +{more}" if more else ""), _ENZYME_LINE)
 
     def _side_text(self, junction: Junction) -> str:
         """Return what the first reaction takes and gives beside its lines, such as "ATP → ADP"."""
@@ -159,7 +159,7 @@ class Drawing:
         for sign in (-1, 1):
             keys = [key for key in changes if changes[key] * sign > 0 and key not in junction.species]
             names = [name for name in map(self.names.brief, keys) if name.lower() not in _UNSAID]
-            sides.append(names[0] + "…" * (len(names) > 1) if names else "")
+            sides.append(names[0] + ("…" if len(names) > 1 else "") if names else "")
         return " → ".join(sides).strip() if any(sides) else ""
 
     def _junction_size(self, junction: Junction) -> complex:
