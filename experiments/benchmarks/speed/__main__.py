@@ -1,7 +1,7 @@
 """Time every command: python -m experiments.benchmarks.speed [COMMAND]...
 
 Needs symbio's extras, and: pip install psutil problog pysdd orbit-count
-The genome-scale models are among the public data. Unless a row says "again", the cache of models starts empty.
+The genome-scale models are among the public data. Unless a row says "cached", the cache of models starts empty.
 """
 
 import argparse
@@ -17,12 +17,10 @@ from threading import Thread
 
 from experiments.benchmarks.speed.cases import CASES
 from experiments.benchmarks.speed.peers import CAP, CAPPED
-from experiments.benchmarks.speed.worker import working_on
+from experiments.benchmarks.speed.worker import WARM_UP, working_on
 from experiments.timing import SYMBIO, run_process
 
 ROOT = Path(__file__).resolve().parents[3]
-WARM_UP = "11"
-"""The size on which the library is first called, to pay for the imports."""
 SIZES = ("12", "50", "500", "iML1515", "Recon3D")
 
 

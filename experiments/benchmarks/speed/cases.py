@@ -11,7 +11,6 @@ from typing import NamedTuple
 import symbio
 from experiments.benchmarks.speed import peers
 from experiments.benchmarks.speed.peers import names
-from experiments.timing import SYMBIO, run_process
 
 
 class Case(NamedTuple):
@@ -23,13 +22,13 @@ class Case(NamedTuple):
     sized: bool = True
     genome_scale: bool = True
     cached: bool = False
-    """Whether an earlier command has read the model."""
+    """Whether it finds the cache of models as the case before it left it."""
     before: Callable[[], object] = lambda: None
     """What must be done first, and is not timed."""
 
     @property
     def title(self):
-        return f"`{self.name}`, again" if self.cached else f"`{self.name}`"
+        return f"`{self.name}`, cached" if self.cached else f"`{self.name}`"
 
     @property
     def command(self):
@@ -39,10 +38,8 @@ class Case(NamedTuple):
         return self.genome_scale or size.isdigit()
 
     def prepare(self):
-        """Give the case a cache of its own."""
-        os.environ["SYMBIO_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
-        if self.cached:
-            run_process(SYMBIO, *self.words())
+        if not self.cached:
+            os.environ["SYMBIO_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
         self.before()
 
     def words(self):
@@ -124,8 +121,6 @@ CASES = [
         "match",
         f"{NET} --data table.csv",
         lambda: symbio.match(symbio.read_measurements("table.csv"), net()),
-        "pandas",
-        peers.pandas_read,
     ),
     Case(
         "discretize",
@@ -161,15 +156,21 @@ CASES = [
     ),
     Case("discover", PROBLEM, lambda: symbio.discover(*problem())),
     Case("kb init", f"study {PROBLEM}", lambda: kb().init(net(), data=symbio.read_measurements("courses.csv"))),
-    Case("kb add", "study --assume {hidden}=1@1", lambda: kb().add(assumed=[names()["hidden"] + "=1@1"]), before=fork),
-    Case("kb merge", "fork study", lambda: symbio.KnowledgeBase("fork").merge("study")),
-    Case("kb enhance", "study", lambda: kb().enhance()),
-    Case("kb status", "study", lambda: kb().status()),
-    Case("kb log", "study", lambda: kb().log()),
-    Case("kb diff", "study", lambda: kb().diff()),
-    Case("kb replay", "study", lambda: kb().replay()),
-    Case("kb retract", "study {hidden}@1", lambda: kb().retract(names()["hidden"] + "@1")),
-    Case("kb undo", "study", lambda: kb().undo()),
+    Case(
+        "kb add",
+        "study --assume {hidden}=1@1",
+        lambda: kb().add(assumed=[names()["hidden"] + "=1@1"]),
+        before=fork,
+        cached=True,
+    ),
+    Case("kb merge", "fork study", lambda: symbio.KnowledgeBase("fork").merge("study"), cached=True),
+    Case("kb enhance", "study", lambda: kb().enhance(), cached=True),
+    Case("kb status", "study", lambda: kb().status(), cached=True),
+    Case("kb log", "study", lambda: kb().log(), cached=True),
+    Case("kb diff", "study", lambda: kb().diff(), cached=True),
+    Case("kb replay", "study", lambda: kb().replay(), cached=True),
+    Case("kb retract", "study {hidden}@1", lambda: kb().retract(names()["hidden"] + "@1"), cached=True),
+    Case("kb undo", "study", lambda: kb().undo(), cached=True),
     Case("perturb --reaction", f"{{reaction}} {NET}", lambda: symbio.perturb(net(), names()["reaction"])),
     Case(
         "perturb --gene",

@@ -46,12 +46,6 @@ def libsbml_convert():
     return capped(lambda: libsbml.writeSBMLToFile(libsbml.readSBMLFromFile(names()["sbml"]), "copy.xml"))
 
 
-def pandas_read():
-    import pandas as pd
-
-    return capped(lambda: pd.read_csv("table.csv"))
-
-
 def hmmlearn_restarts():
     import numpy as np
 
