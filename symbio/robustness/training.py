@@ -117,7 +117,7 @@ class _Session:
 
     def seen(self, in_each_fold: int, on_everything: int) -> Array:
         """[member, pair]: the members of each fold, and then those that see all."""
-        left_out = [*np.repeat(np.arange(self.settings.folds), in_each_fold), *([-1] if on_everything else [])]
+        left_out = [*np.repeat(np.arange(self.settings.folds), in_each_fold), *[-1] * on_everything]
         return self.folds != np.array(left_out)[:, None]
 
     def own_fold(self, odds: Array) -> Array:
