@@ -122,8 +122,12 @@ class Model:
 
     def _is_stuck(self) -> bool:
         """Whether the solver's steps are far too short to move the clock, as at a singularity."""
-        now = self._runner.getIntegrator().getStatistics()
-        return now["current_time"] + 1000 * now["current_step"] == now["current_time"]
+        now = self._statistics()
+        return bool(now) and now["current_time"] + 1000 * now["current_step"] == now["current_time"]
+
+    def _statistics(self) -> dict[str, Any]:
+        """Before 2.12, which needs macOS 15, libRoadRunner gives none. A hopeless run then ends later."""
+        return dict(getattr(self._runner.getIntegrator(), "getStatistics", dict)())
 
     def _set_accuracy(self, accuracy: tuple[float, float, int]) -> None:
         if accuracy != self._accuracy:
@@ -207,7 +211,7 @@ class Model:
 
     def steps(self) -> int:
         """Return how many steps the solver has taken so far."""
-        return self._runner.getIntegrator().getStatistics()["num_steps"]
+        return self._statistics().get("num_steps", 0)
 
     def keeps(self, key: str, value: float, first_row: Array) -> bool:
         """Whether a run began from the value that was set. An event at that moment can overwrite it."""
